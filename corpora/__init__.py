@@ -1,0 +1,1 @@
+"""Data that ships with nerclust, installed as `nerclust.corpora`."""

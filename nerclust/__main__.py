@@ -1,0 +1,3 @@
+from nerclust.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Readers of text, bitexts and labelled files."""

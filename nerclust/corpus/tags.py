@@ -1,0 +1,36 @@
+"""Tag schemes. Everything is IOB2 once it has been read."""
+
+import re
+from collections.abc import Sequence
+
+OUTSIDE = "O"
+PREFIXED = re.compile(r"([BIESLU])-(\S+)", re.IGNORECASE)
+
+Span = tuple[int, int, str]  # first token, one past the last, type
+
+
+def to_iob2(tags: Sequence[str]) -> list[str]:
+    """Convert IOB1, IOB2, IOBES, BILOU or bare labels. A stray `I-` starts an entity."""
+    converted, open_type = [], None
+    for tag in tags:
+        if tag == OUTSIDE:
+            converted.append(tag)
+            open_type = None
+            continue
+        match = PREFIXED.fullmatch(tag)
+        prefix, name = (match[1].upper(), match[2]) if match else ("I", tag)
+        continues = prefix in "IEL" and name == open_type
+        converted.append(f"I-{name}" if continues else f"B-{name}")
+        open_type = name if prefix in "BI" else None
+    return converted
+
+
+def spans(tags: Sequence[str]) -> list[Span]:
+    """The entities of valid IOB2 tags."""
+    found: list[Span] = []
+    for position, tag in enumerate(tags):
+        if tag.startswith("B-"):
+            found.append((position, position + 1, tag[2:]))
+        elif tag != OUTSIDE:
+            found[-1] = found[-1][0], position + 1, tag[2:]
+    return found

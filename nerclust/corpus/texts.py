@@ -1,0 +1,147 @@
+"""Turn what users bring into tokenised text files that can be read more than once."""
+
+import re
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import count, islice
+from pathlib import Path
+
+from nerclust.corpus.labelled import looks_labelled, parse_labelled
+from nerclust.corpus.sources import UNDETERMINED, Source
+from nerclust.corpus.tokenizer import RAW_WARNING, looks_raw, tokenize_lines
+from nerclust.errors import DataError, excerpt, log
+from nerclust.files import digest, read_chunks, read_lines, write_text
+
+_GLANCE = 1 << 16  # characters that decide what a file looks like
+_UP_TO_LAST_SPACE = re.compile(r".*\s", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Text:
+    """Text in one language, a sentence a line."""
+
+    name: str  # the user's name for the file
+    language: str
+    path: Path  # the user's file, or a temporary one made from it
+    encoding: str
+    sha256: str  # of the user's file
+    steps: tuple[str, ...] = ()  # how `path` was made from it
+
+    @property
+    def identity(self) -> object:
+        """All that the content depends on."""
+        return self.sha256, self.language, self.encoding, self.steps
+
+    def description(self) -> dict[str, str]:
+        return {"file": Path(self.name).name, "language": self.language, "sha256": self.sha256}
+
+    def lines(self) -> Iterator[str]:
+        return read_lines(self.path, self.encoding, self.name)
+
+    def blocks(self) -> Iterator[bytes]:
+        """UTF-8 in pieces of a few megabytes that split no token. The last ends a line."""
+        begun, line_is_open = "", False
+        for chunk in filter(None, read_chunks(self.path, self.encoding, self.name)):
+            line_is_open = not chunk.endswith("\n")
+            if whole := _UP_TO_LAST_SPACE.match(chunk):
+                yield (begun + whole[0]).encode()
+                begun = chunk[whole.end() :]
+            else:
+                begun += chunk
+        if line_is_open:
+            yield f"{begun}\n".encode()
+
+    @cached_property
+    def line_count(self) -> int:
+        return sum(block.count(b"\n") for block in self.blocks())
+
+    def glance(self) -> list[str]:
+        """The first lines."""
+        start = next(read_chunks(self.path, self.encoding, self.name))
+        lines = start[:_GLANCE].split("\n")
+        return lines[:-1] if len(start) > _GLANCE and len(lines) > 1 else lines
+
+
+class TextOpener:
+    """Opens sources as `Text`s. Those that need converting are written to `scratch`."""
+
+    def __init__(self, scratch: Path, encoding: str, tokenize: bool, threads: int) -> None:
+        self._encoding, self._tokenize, self._threads = encoding, tokenize, threads
+        self._spare_paths = (scratch / str(number) for number in count())
+
+    def plain(self, source: Source) -> Text:
+        """The file as it is. A pipe is copied, as it can be read only once."""
+        path = Path(source.path)
+        try:
+            if source.path == "-" or not path.is_file():
+                stream = sys.stdin.buffer if source.path == "-" else path.open("rb")
+                path = next(self._spare_paths)
+                with stream, path.open("wb") as copy:
+                    shutil.copyfileobj(stream, copy)
+            language = "-".join(source.languages) or UNDETERMINED
+            return Text(source.path, language, path, self._encoding, digest(path))
+        except OSError as error:
+            raise DataError(f"{source.path}: {error.strerror}") from None
+
+    def sides(self, source: Source) -> list[Text]:
+        """One text, or two from a file that holds a language pair."""
+        text = self.plain(source)
+        if len(source.languages) < 2:
+            return [self._tokenized(text)]
+        separator = "|||" if any("|||" in line for line in islice(text.lines(), 5)) else "\t"
+        sides = (
+            self._rewritten(
+                replace(text, language=language), f"side {side}", _side(text, separator, side)
+            )
+            for side, language in enumerate(source.languages)
+        )
+        return [self._tokenized(side) for side in sides]
+
+    def monolingual(self, source: Source) -> Text:
+        """Text without translations, which may be the tokens of a labelled file."""
+        text = self.plain(source)
+        if not looks_labelled(text.glance()):
+            return self._tokenized(text)
+        sentences = parse_labelled(text.lines(), text.name)
+        return self._rewritten(
+            text, "tokens", (" ".join(sentence.tokens) for sentence in sentences)
+        )
+
+    def _tokenized(self, text: Text) -> Text:
+        if self._tokenize:
+            return self._rewritten(
+                text, "tokenized", tokenize_lines(text.lines(), text.language, self._threads)
+            )
+        if looks_raw(text.glance()):
+            log.warning(f"{text.name}: {RAW_WARNING}")
+        return text
+
+    def _rewritten(self, text: Text, step: str, lines: Iterable[str]) -> Text:
+        path = next(self._spare_paths)
+        write_text(path, (f"{line}\n" for line in lines))
+        return replace(text, path=path, encoding="utf-8", steps=(*text.steps, text.encoding, step))
+
+
+@contextmanager
+def text_opener(encoding: str, tokenize: bool, threads: int) -> Iterator[TextOpener]:
+    """The texts that it opens can be read until the block ends."""
+    with tempfile.TemporaryDirectory(prefix="nerclust-") as scratch:
+        yield TextOpener(Path(scratch), encoding, tokenize, threads)
+
+
+def _side(text: Text, separator: str, side: int) -> Iterator[str]:
+    for number, line in enumerate(text.lines(), 1):
+        sides = line.split(separator) if line.strip() else ["", ""]
+        while len(sides) > 2 and not sides[-1].strip():
+            sides.pop()
+        if len(sides) != 2:
+            raise DataError(
+                f"{text.name}:{number}: expected two sides with one {separator!r} between them, "
+                f"found {len(sides)} in {excerpt(line)}"
+            )
+        yield sides[side]

@@ -1,0 +1,33 @@
+"""The errors that users can cause and mend, and the log for warnings."""
+
+import logging
+from collections.abc import Collection
+
+log = logging.getLogger("nerclust")
+
+
+class NerclustError(Exception):
+    """Base class. The message names the place, the value and the remedy."""
+
+
+class DataError(NerclustError):
+    """A file is missing, damaged or not what it should be. Commands exit with 1."""
+
+
+class UsageError(NerclustError):
+    """An option is out of range or contradicts another. Commands exit with 2."""
+
+
+def require_choice(flag: str, value: str, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise UsageError(f"{flag} {value!r} is unknown; choose from {', '.join(choices)}")
+
+
+def require_at_least(flag: str, value: float, least: float) -> None:
+    if not least <= value < float("inf"):
+        raise UsageError(f"{flag} must be {least} or more, not {value}")
+
+
+def excerpt(text: str) -> str:
+    """Quote a user's text in a message: short, and with control characters made visible."""
+    return repr(text if len(text) <= 60 else text[:57] + "...")

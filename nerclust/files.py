@@ -1,0 +1,136 @@
+"""Read text with errors that name the line, and write files whole or not at all."""
+
+import codecs
+import hashlib
+import os
+import secrets
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from xopen import xopen
+
+from nerclust.errors import DataError, UsageError
+
+StrPath = str | os.PathLike[str]
+StrPaths = StrPath | Sequence[StrPath]
+
+CHUNK_BYTES = 1 << 22
+
+
+def path_list(paths: StrPaths) -> list[StrPath]:
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+
+
+def read_chunks(path: StrPath, encoding: str = "utf-8", name: str | None = None) -> Iterator[str]:
+    """Yield the text of a plain or compressed file in pieces. Errors call the file `name`."""
+    name = name or os.fspath(path)
+    try:
+        "".encode(encoding)  # Refuses codecs that are not for text, such as `hex`.
+        is_utf8 = codecs.lookup(encoding).name == "utf-8"
+    except LookupError:
+        raise UsageError(f"--encoding {encoding!r} is unknown; try latin-1 or utf-16") from None
+    decoder = codecs.getincrementaldecoder("utf-8-sig" if is_utf8 else encoding)()
+    line = 1
+    try:
+        for chunk in _read_bytes(path, name):
+            text = decoder.decode(chunk, final=not chunk)
+            line += text.count("\n")
+            yield text
+    except UnicodeError as error:
+        if isinstance(error, UnicodeDecodeError):
+            line += error.object[: error.start].decode(encoding, "replace").count("\n")
+        raise DataError(
+            f"{name}:{line}: this is not {encoding} text; name the file's encoding with "
+            "--encoding, such as latin-1, cp1252 or utf-16"
+        ) from None
+
+
+def _read_bytes(path: StrPath, name: str) -> Iterator[bytes]:
+    """The last chunk is empty."""
+    try:
+        with xopen(path, "rb", threads=0) as file:
+            while chunk := file.read(CHUNK_BYTES):
+                yield chunk
+    except Exception as error:  # Each decompressor has error types of its own.
+        reason = getattr(error, "strerror", None) or f"the file is damaged or cut short ({error})"
+        raise DataError(f"{name}: {reason}") from None
+    yield b""
+
+
+def read_lines(path: StrPath, encoding: str = "utf-8", name: str | None = None) -> Iterator[str]:
+    """Yield lines without their ends. Only LF ends a line."""
+    begun: list[str] = []
+    for chunk in read_chunks(path, encoding, name):
+        *lines, rest = chunk.split("\n")
+        if lines:
+            lines[0] = "".join([*begun, lines[0]])
+            begun.clear()
+        begun.append(rest)
+        yield from (line.rstrip("\r") for line in lines)
+    if last := "".join(begun):
+        yield last.rstrip("\r")
+
+
+def digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def beside(path: Path) -> Path:
+    """An unused hidden name in the same folder, from which a rename is atomic."""
+    return path.with_name(f".{secrets.token_hex(4)}.{path.name}")
+
+
+def check_writable(path: StrPath) -> None:
+    """Fail now, not after the work, if nothing can be created at `path`."""
+    parent = next(folder for folder in Path(path).resolve().parents if folder.exists())
+    if not parent.is_dir() or not os.access(parent, os.W_OK | os.X_OK):
+        raise DataError(f"{path}: cannot be written, as {parent} is not a writable folder")
+
+
+def check_output_file(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
+    target = Path(path)
+    if _is_stream(target):
+        return
+    if target.is_dir():
+        raise DataError(f"{path}: is a folder; the output is one file")
+    if any(target.resolve() == Path(source).resolve() for source in inputs):
+        raise UsageError(f"{path} is also an input; choose another output")
+    check_writable(path)
+
+
+def _is_stream(path: Path) -> bool:
+    return str(path) in ("-", "/dev/stdout") or path.is_char_device() or path.is_fifo()
+
+
+@contextmanager
+def new_file(path: StrPath) -> Iterator[BinaryIO]:
+    """Yield a file that appears at `path` once the block has succeeded. `-` is standard output.
+
+    A name that ends in .gz, .bz2, .xz or .zst is compressed.
+    """
+    if str(path) in ("-", "/dev/stdout"):
+        yield sys.stdout.buffer
+        sys.stdout.flush()
+    elif _is_stream(Path(path)):
+        with Path(path).open("wb") as stream:
+            yield stream
+    else:
+        target = Path(path).resolve()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft = beside(target)
+        try:
+            with xopen(draft, "wb", threads=0) as file:
+                yield file
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def write_text(path: StrPath, pieces: Iterable[str]) -> None:
+    with new_file(path) as file:
+        for piece in pieces:
+            file.write(piece.encode())

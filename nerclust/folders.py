@@ -1,0 +1,98 @@
+"""Stored folders: written whole or not at all, versioned, and checked when opened."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from nerclust.errors import DataError
+from nerclust.files import StrPath, beside, check_writable, digest, write_text
+from nerclust.version import VERSION
+
+META = "meta.json"
+
+
+@dataclass(frozen=True)
+class FolderFormat:
+    """A kind of folder. Its meta.json has the format version and every file's SHA-256."""
+
+    name: str
+    version: int
+
+    def check_output(self, path: StrPath) -> None:
+        """Fail unless `path` is new, empty or an earlier folder of this kind."""
+        folder = Path(path).resolve()
+        if Path.cwd().is_relative_to(folder):
+            raise DataError(f"{path}: holds the current folder; name a new folder for the output")
+        check_writable(path)
+        if folder.is_file() or (folder.exists() and any(folder.iterdir())):
+            try:
+                self._meta(path)
+            except DataError as error:
+                raise DataError(f"{error}. It is left as it is; choose another output") from None
+
+    @contextmanager
+    def create(self, path: StrPath, meta: dict[str, Any]) -> Iterator[Path]:
+        """Yield an empty folder to fill. It takes the place of `path` once the block succeeds."""
+        folder = Path(path).resolve()
+        draft = beside(folder)
+        draft.mkdir(parents=True)
+        try:
+            yield draft
+            files = {file.name: digest(file) for file in sorted(draft.iterdir())}
+            header = {"format": self.name, "format_version": self.version, "nerclust": VERSION}
+            write_json(draft / META, header | meta | {"files": files})
+            self.check_output(path)
+            self._replace(folder, draft)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+
+    def open(self, path: StrPath) -> dict[str, Any]:
+        """Return meta.json, having checked the files: CRFsuite crashes on a damaged model."""
+        meta = self._meta(path)
+        for name, checksum in meta["files"].items():
+            file = Path(path) / name
+            if not file.is_file() or digest(file) != checksum:
+                raise DataError(f"{file}: is missing, damaged or edited; copy or make it again")
+        return meta
+
+    def _meta(self, path: StrPath) -> dict[str, Any]:
+        if not Path(path).exists():
+            raise DataError(f"{path}: no such folder")
+        try:
+            meta: dict[str, Any] = json.loads((Path(path) / META).read_bytes())
+            ours = meta["format"] == self.name and isinstance(meta["files"], dict)
+            newer = meta["format_version"] > self.version
+        except (OSError, ValueError, KeyError, TypeError):
+            ours = False
+        if not ours:
+            raise DataError(f"{path}: is not a folder of {self.name}, or its {META} is damaged")
+        if newer:
+            raise DataError(
+                f"{path}: has format version {meta['format_version']}, and this nerclust reads "
+                f"up to {self.version}; upgrade nerclust"
+            )
+        return meta
+
+    def _replace(self, folder: Path, draft: Path) -> None:
+        if not (folder / META).exists():
+            draft.replace(folder)
+            return
+        ours = {META, *self._meta(folder)["files"]}
+        old = folder.rename(beside(folder))
+        try:
+            draft.rename(folder)
+        except BaseException:
+            old.rename(folder)
+            raise
+        for file in old.iterdir():
+            if file.name not in ours and not (folder / file.name).exists():
+                file.rename(folder / file.name)  # The user put it there.
+        shutil.rmtree(old)
+
+
+def write_json(path: Path, value: object) -> None:
+    write_text(path, [json.dumps(value, indent=2), "\n"])

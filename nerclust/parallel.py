@@ -1,0 +1,98 @@
+"""Threads, processes and Dask workers. Results always come back in the order of the inputs."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any, Self, TypeVar
+
+from nerclust.errors import DataError, UsageError, require_at_least
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def thread_count(threads: int | None) -> int:
+    """`threads`, or by default all the cores that this process may use."""
+    if threads is not None:
+        require_at_least("--threads", threads, 1)
+        return threads
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Team:
+    """Threads for kernels that release the GIL."""
+
+    def __init__(self, threads: int | None = None) -> None:
+        self.size = thread_count(threads)
+        self._pool = ThreadPoolExecutor(self.size)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
+    def each(self, work: Callable[[int], object]) -> None:
+        """Call `work(thread)` on every thread at once."""
+        others = [self._pool.submit(work, thread) for thread in range(1, self.size)]
+        work(0)
+        for other in others:
+            other.result()
+
+    def share(self, work: Callable[[int, int, int], object], count: int) -> None:
+        """Call `work(thread, first, last)` on equal parts of `range(count)`."""
+        size = self.size
+        self.each(lambda thread: work(thread, count * thread // size, count * (thread + 1) // size))
+
+    def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        if self.size == 1:
+            return map(work, items)
+        return _in_order((self._pool.submit(work, item) for item in items), self.size + 1)
+
+
+def map_in_processes(
+    work: Callable[[Item], Result], items: Iterable[Item], processes: int
+) -> Iterator[Result]:
+    """For work that holds the GIL. joblib does not fork, nor import the caller's script again."""
+    from joblib import Parallel, delayed
+
+    yield from Parallel(processes, return_as="generator")(map(delayed(work), items))
+
+
+class DaskTeam:
+    """The workers of a Dask scheduler, with the same `map` as `Team`."""
+
+    def __init__(self, client: Any) -> None:
+        self._client = client
+
+    def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        # An item travels inside its task, so the scheduler can redo the task of a lost worker.
+        futures = (self._client.submit(work, item, pure=False) for item in items)
+        return _in_order(futures, 2 * max(sum(self._client.nthreads().values()), 1))
+
+
+@contextmanager
+def dask_team(address: str) -> Iterator[DaskTeam]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise UsageError("--scheduler needs Dask: install nerclust with its `dask` extra") from None
+    try:
+        client: Any = Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise DataError(f"no Dask scheduler answers at {address}: {error}") from None
+    with client:
+        yield DaskTeam(client)
+
+
+def _in_order(futures: Iterable[Any], window: int) -> Iterator[Any]:
+    """Keep at most `window` tasks under way, so that memory does not grow with their number."""
+    waiting: deque[Any] = deque()
+    for future in futures:
+        waiting.append(future)
+        if len(waiting) >= window:
+            yield waiting.popleft().result()
+    while waiting:
+        yield waiting.popleft().result()
