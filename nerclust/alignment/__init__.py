@@ -1,0 +1,1 @@
+"""Word aligners, their links, and link counts."""

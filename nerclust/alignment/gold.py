@@ -1,0 +1,65 @@
+"""Score links against gold links (Och and Ney 2003)."""
+
+import os
+import re
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from nerclust.errors import DataError, UsageError, excerpt, log
+from nerclust.files import StrPath, read_lines
+
+Link = tuple[int, int]
+
+_LINK = re.compile(r"([0-9]{1,9})([-pP?])([0-9]{1,9})")
+
+
+class GoldLine(NamedTuple):
+    sure: set[Link]
+    possible: set[Link]  # includes the sure ones
+
+
+@dataclass(frozen=True)
+class LinkScores:
+    """In percent. Precision counts possible links as right, and recall is of the sure ones."""
+
+    precision: float
+    recall: float
+    aer: float
+    lines: int
+
+
+def read_gold(path: StrPath, base: int, encoding: str) -> list[GoldLine]:
+    """Sure links are `i-j` and possible ones `ipj` or `i?j`, counted from `base`."""
+    if base not in (0, 1):
+        raise UsageError(f"--gold-base must be 0 or 1, not {base}")
+    name, gold = os.fspath(path), []
+    for number, line in enumerate(read_lines(path, encoding), 1):
+        gold.append(GoldLine(set(), set()))
+        for text in line.split():
+            if not (match := _LINK.fullmatch(text)):
+                raise DataError(
+                    f"{name}:{number}: {excerpt(text)} is not a link such as 0-1 or 0p1"
+                )
+            link = int(match[1]) - base, int(match[3]) - base
+            if min(link) < 0:
+                raise DataError(f"{name}:{number}: {text} counts from 0; leave out --gold-base 1")
+            gold[-1].possible.add(link)
+            if match[2] == "-":
+                gold[-1].sure.add(link)
+    if not any(line.sure for line in gold):
+        raise DataError(f"{name}: the file has no sure links")
+    if not base and all(min(link) for line in gold for link in line.possible):
+        log.warning(f"{name}: no link has position 0; if they count from 1, add --gold-base 1")
+    return gold
+
+
+def score_last_lines(gold: list[GoldLine], lines: Iterable[list[Link]]) -> LinkScores:
+    """There must be at least as many `lines` as gold ones."""
+    pairs = [(g, {*found}) for g, found in zip(gold, deque(lines, len(gold)), strict=True)]
+    proposed, sure = sum(len(found) for _, found in pairs), sum(len(g.sure) for g in gold)
+    sure_hits = sum(len(found & g.sure) for g, found in pairs)
+    hits = sum(len(found & g.possible) for g, found in pairs)
+    aer = 100 * (1 - (hits + sure_hits) / (proposed + sure))
+    return LinkScores(100 * hits / max(proposed, 1), 100 * sure_hits / sure, aer, len(gold))

@@ -1,0 +1,153 @@
+"""From files to files: align a bitext, join two directions, and score links."""
+
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import BinaryIO
+
+from nerclust.alignment.aligner import train_aligner
+from nerclust.alignment.batches import MAX_LENGTH
+from nerclust.alignment.decoding import symmetrize_links
+from nerclust.alignment.gold import GoldLine, LinkScores, read_gold, score_last_lines
+from nerclust.alignment.links import Links, parse_links
+from nerclust.alignment.models import DEFAULT_MODEL, HEURISTICS, METHODS, MODELS
+from nerclust.alignment.store import ALIGNERS, load_aligner, save_aligner
+from nerclust.corpus.bitext import check_line_counts, read_bitext
+from nerclust.corpus.sources import UNDETERMINED, Source, parse_source
+from nerclust.corpus.texts import Text, TextOpener, text_opener
+from nerclust.errors import DataError, UsageError, require_choice
+from nerclust.files import (
+    StrPath,
+    StrPaths,
+    check_output_file,
+    new_file,
+    path_list,
+    read_lines,
+    write_text,
+)
+from nerclust.parallel import Team
+
+
+def align(
+    files: StrPaths,
+    output: StrPath,
+    *,
+    model: str | None = None,
+    symmetrize: str | None = None,
+    save: StrPath | None = None,
+    load: StrPath | None = None,
+    gold: StrPath | None = None,
+    gold_base: int = 0,
+    tokenize: bool = False,
+    tokens: StrPath | None = None,
+    encoding: str = "utf-8",
+    threads: int | None = None,
+) -> LinkScores | None:
+    """Write a line of links for each line of a bitext; with `gold`, return their scores.
+
+    `files` are two, or one with both sides. The arguments are the flags of `nerclust align`.
+    """
+    sources = [parse_source(file) for file in path_list(files)]
+    require_choice("--model", model or DEFAULT_MODEL, MODELS)
+    if symmetrize is not None:
+        require_choice("--symmetrize", symmetrize, METHODS)
+    if load is not None and (model or save):
+        raise UsageError("--load takes a trained aligner as it is; leave out --model and --save")
+    inputs = [source.path for source in sources] + ([] if gold is None else [os.fspath(gold)])
+    check_output_file(output, inputs)
+    if tokens is not None:
+        check_output_file(tokens, [*inputs, output])
+    if save is not None:
+        ALIGNERS.check_output(save)
+    reference = [] if gold is None else read_gold(gold, gold_base, encoding)
+    with Team(threads) as team, text_opener(encoding, tokenize, team.size) as opener:
+        sides = _open_sides(sources, opener)
+        bitext = read_bitext([sides], team)
+        _check_gold_fits(gold or "", reference, bitext.name, bitext.lines)
+        aligner = (
+            load_aligner(load) if load else train_aligner(bitext, model or DEFAULT_MODEL, team)
+        )
+        with new_file(output) as file:
+            last = _last_lines(
+                _written(aligner.links(bitext, symmetrize, team), file), len(reference)
+            )
+        if save is not None:
+            save_aligner(save, aligner)
+        if tokens is not None:
+            pairs = zip(sides[0].lines(), sides[1].lines(), strict=True)
+            write_text(
+                tokens, (f"{' '.join(a.split())}\t{' '.join(b.split())}\n" for a, b in pairs)
+            )
+    return score_last_lines(reference, last) if reference else None
+
+
+def symmetrize(
+    forward: StrPath, reverse: StrPath, output: StrPath, *, method: str, encoding: str = "utf-8"
+) -> None:
+    """Join the two directions of any aligner. Both files have the left position first."""
+    require_choice("--method", method, HEURISTICS)
+    check_output_file(output, [forward, reverse])
+    with text_opener(encoding, False, 1) as opener, new_file(output) as file:
+        first, second = (opener.plain(Source(os.fspath(path), ())) for path in (forward, reverse))
+        check_line_counts([(first, second)])
+        for blocks in zip(_short_links(first), _short_links(second), strict=True):
+            file.write(symmetrize_links(*blocks, method).to_pharaoh())
+
+
+def score_links(
+    gold: StrPath, links: StrPath, *, gold_base: int = 0, encoding: str = "utf-8"
+) -> LinkScores:
+    """Score the last lines of `links`, as many as `gold` has."""
+    reference, name = read_gold(gold, gold_base, encoding), os.fspath(links)
+    last = _last_lines(parse_links(read_lines(links, encoding), name), len(reference))
+    _check_gold_fits(gold, reference, name, len(last))
+    return score_last_lines(reference, last)
+
+
+def _open_sides(sources: list[Source], opener: TextOpener) -> tuple[Text, Text]:
+    """Languages matter only to the tokeniser, so the files need not name them."""
+    if len(sources) not in (1, 2):
+        raise UsageError("give two files, or one with `|||` or a tab between the sides")
+    wanted = 3 - len(sources)
+    left, right = (
+        text
+        for source in sources
+        for text in opener.sides(
+            source
+            if len(source.languages) == wanted
+            else replace(source, languages=(UNDETERMINED,) * wanted)
+        )
+    )
+    return left, right
+
+
+def _written(blocks: Iterable[Links], file: BinaryIO) -> Iterator[Links]:
+    for links in blocks:
+        file.write(links.to_pharaoh())
+        yield links
+
+
+def _last_lines(blocks: Iterable[Links], count: int) -> list[list[tuple[int, int]]]:
+    """Uses up `blocks`, and returns at least their last `count` lines, if there are so many."""
+    kept: deque[Links] = deque()
+    for links in blocks:
+        kept.append(links)
+        while kept and sum(block.lines for block in kept) - kept[0].lines >= count:
+            kept.popleft()
+    return [line for links in kept for line in links.to_lists()]
+
+
+def _check_gold_fits(path: StrPath, gold: list[GoldLine], name: str, lines: int) -> None:
+    if len(gold) > lines:
+        raise DataError(f"{path} has {len(gold)} lines, more than the {lines} of {name}")
+
+
+def _short_links(file: Text) -> Iterator[Links]:
+    done = 0
+    for links in parse_links(file.lines(), file.name):
+        if (far := (links.left >= MAX_LENGTH) | (links.right >= MAX_LENGTH)).any():
+            line = done + links.line_numbers()[far.argmax()] + 1
+            raise DataError(f"{file.name}:{line}: positions must be below {MAX_LENGTH}")
+        done += links.lines
+        yield links

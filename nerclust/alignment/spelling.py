@@ -1,0 +1,33 @@
+"""What the aligner takes from the spelling of words: stems, and likeness across languages."""
+
+import re
+from collections.abc import Sequence
+from unicodedata import normalize
+
+import numpy as np
+
+from nerclust.arrays import Ids, Ints
+
+# Latin, Greek, Cyrillic, Armenian and Georgian. A few letters from the start make no stem in
+# scripts with a syllable a sign, nor in Arabic and Hebrew, which put clitics in front.
+_ALPHABETIC = re.compile(r"[a-z\u00df-\u058f\u10a0-\u10ff\u1e00-\u1fff]")
+_MARKS = re.compile(r"[\u0300-\u036f]")
+_COMPARED_LETTERS = 12
+
+
+def number_stems(words: Sequence[str], letters: int, stems: dict[str, int]) -> Ids:
+    """The id of each word's stem; new ones are added to `stems`. 0 `letters` keeps words whole."""
+    lowered = "\n".join(words).lower().replace("i\u0307", "i").split("\n")  # Turkish İ
+    if letters:
+        lowered = [word[:letters] if _ALPHABETIC.match(word) else word for word in lowered]
+    return np.array([stems.setdefault(stem, len(stems)) for stem in lowered], np.int32)
+
+
+def signatures(stems: Sequence[str]) -> Ints:
+    """Each stem's letter pairs, without accents, as a set of 63 bits."""
+    plain = _MARKS.sub("", normalize("NFKD", "\n".join(stems))).split("\n")
+    letters = np.array(plain, f"U{_COMPARED_LETTERS}").view(np.uint32).reshape(len(stems), -1)
+    padded = np.pad(letters, ((0, 0), (1, 1))).astype(np.int64)
+    pairs = padded[:, :-1] << 21 | padded[:, 1:]
+    bits = np.where(pairs > 0, 1 << (pairs * 0x2545F4914F6CDD1D >> 32) % 63, 0)
+    return np.bitwise_or.reduce(bits, axis=1)  # type: ignore[no-any-return]
