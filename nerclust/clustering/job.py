@@ -1,0 +1,88 @@
+"""From text files to a cluster folder."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import asdict
+
+from nerclust.alignment.models import MODELS
+from nerclust.clustering.budget import Budget
+from nerclust.clustering.evidence import Gatherer
+from nerclust.clustering.options import DEFAULT_RECIPE, from_recipe
+from nerclust.clustering.search import most_classes
+from nerclust.clustering.solver import Solver
+from nerclust.corpus.collection import open_collection
+from nerclust.corpus.texts import text_opener
+from nerclust.errors import UsageError, require_choice
+from nerclust.files import StrPath, StrPaths, path_list
+from nerclust.parallel import Team, dask_team
+from nerclust.stages import open_stages
+from nerclust.tables.folder import CLUSTERS, Clusters, write_clusters
+
+
+def cluster(
+    files: StrPaths,
+    output: StrPath,
+    *,
+    bitexts: Sequence[StrPaths] = (),
+    links: StrPaths = (),
+    mono: StrPaths = (),
+    recipe: str = DEFAULT_RECIPE,
+    k: int | Sequence[int] | None = None,
+    beta: float | None = None,
+    min_association: float | None = None,
+    bilingual_only: bool | None = None,
+    drop_diagonal: bool | None = None,
+    search: str | None = None,
+    min_count: int | None = None,
+    max_vocabulary: int | None = None,
+    aligner: str | None = None,
+    link_weights: Sequence[float] | None = None,
+    agreement_bonus: float | None = None,
+    seed: int = 0,
+    tokenize: bool = False,
+    encoding: str = "utf-8",
+    threads: int | None = None,
+    cache: StrPath | None = None,
+    scheduler: str | None = None,
+) -> Clusters:
+    """Cluster the words of line-aligned `files`, and write the tables to the folder `output`.
+
+    The arguments are the flags of `nerclust cluster`. Those left at None come from the recipe.
+    """
+    options = from_recipe(
+        recipe,
+        k=None if k is None else sorted({*k} if isinstance(k, Sequence) else {int(k)}),
+        beta=beta,
+        min_association=min_association,
+        bilingual_only=bilingual_only,
+        drop_diagonal=drop_diagonal,
+        search=search,
+        min_count=min_count,
+        max_vocabulary=max_vocabulary,
+        aligner=aligner,
+        link_weights=link_weights,
+        agreement_bonus=agreement_bonus,
+        seed=seed,
+    )
+    require_choice("--aligner", options.aligner, MODELS)
+    CLUSTERS.check_output(output)
+    budget = Budget(most_classes(max(options.k), options.search))
+    with ExitStack() as stack:
+        team = stack.enter_context(Team(threads))
+        workers = stack.enter_context(dask_team(scheduler)) if scheduler else team
+        opener = stack.enter_context(text_opener(encoding, tokenize, team.size))
+        groups = [path_list(group) for group in (files, *bitexts)]
+        collection = open_collection(groups, path_list(mono), path_list(links), opener)
+        if options.bilingual_only and not collection.bitexts:
+            raise UsageError("--bilingual-only needs a bitext: give both files")
+        stages = stack.enter_context(open_stages(cache, output))
+        gatherer = Gatherer(collection, options, stages, team)
+        languages, link_tables = gatherer.gather(workers, budget)
+        solver = Solver(languages, link_tables, options, stages, team)
+        solved = {size: solver.solve(size) for size in options.k}
+        meta = {
+            "options": {"recipe": recipe, **asdict(options), "tokenize": tokenize},
+            "inputs": [text.description() for text in collection.files()],
+            "objective": {str(size): terms for size, (_, terms) in solved.items()},
+        }
+        return write_clusters(output, [t for tables, _ in solved.values() for t in tables], meta)

@@ -1,0 +1,55 @@
+"""What shapes the clusters, and the recipes that name sets of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from nerclust.errors import UsageError, require_at_least, require_choice
+
+MAX_K = 5000
+SEARCHES = "exchange", "merge"
+
+
+@dataclass(frozen=True)
+class Options:
+    k: Sequence[int] = (100,)
+    beta: float = 0.1
+    min_association: float = 0.1
+    bilingual_only: bool = False
+    drop_diagonal: bool = False
+    search: str = "merge"
+    min_count: int = 1
+    max_vocabulary: int | None = None
+    aligner: str = "hmm"
+    link_weights: Sequence[float] = ()
+    agreement_bonus: float = 1.0
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        require_choice("--search", self.search, SEARCHES)
+        if not self.k or not all(2 <= k <= MAX_K for k in self.k):
+            raise UsageError(f"-k must be from 2 to {MAX_K}, not {','.join(map(str, self.k))}")
+        if not 0 <= self.min_association <= 1:
+            raise UsageError(f"--min-association must be from 0 to 1, not {self.min_association}")
+        if not 0 <= self.beta <= 1e6:
+            raise UsageError(f"--beta must be from 0 to 1000000, not {self.beta}")
+        require_at_least("--min-count", self.min_count, 1)
+        require_at_least("--agreement-bonus", self.agreement_bonus, 0)
+        require_at_least("--seed", self.seed, 0)
+        if self.max_vocabulary is not None:
+            require_at_least("--max-vocabulary", self.max_vocabulary, max(self.k))
+        if not all(0 < weight < float("inf") for weight in self.link_weights):
+            raise UsageError("--link-weights must all be above 0")
+        if self.bilingual_only and not self.beta:
+            raise UsageError("--bilingual-only with --beta 0 leaves nothing to optimise")
+
+
+RECIPES = {"paper": Options(search="exchange", aligner="diagonal"), "likelihood": Options()}
+DEFAULT_RECIPE = "likelihood"
+
+
+def from_recipe(recipe: str, **overrides: Any) -> Options:
+    """The recipe's options, with each override that is not None in its place."""
+    require_choice("--recipe", recipe, RECIPES)
+    given = {name: value for name, value in overrides.items() if value is not None}
+    return replace(RECIPES[recipe], **given)
