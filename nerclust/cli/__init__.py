@@ -1,0 +1,85 @@
+"""The `nerclust` command. Each command imports its work only when it runs, to start quickly."""
+
+import gc
+import logging
+import os
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from nerclust.cli import align, cluster, compare, demo, evaluate, export, links, tag, train_ner
+from nerclust.errors import NerclustError, UsageError, log
+from nerclust.version import VERSION
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+app.command()(demo.demo)
+app.command(cls=cluster.PairedOptions)(cluster.cluster)
+app.command()(train_ner.train_ner)
+app.command()(compare.compare)
+app.command()(tag.tag)
+app.command()(evaluate.evaluate)
+app.command()(export.export)
+app.command()(align.align)
+app.add_typer(links.app, name="links")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"nerclust {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show it and exit."),
+    ] = False,
+) -> None:
+    """Learn word clusters from plain and translated text, and use them in a named-entity tagger."""
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        label = "warning" if record.levelno >= logging.WARNING else "note"
+        print(f"{label}: {record.getMessage()}", file=sys.stderr)
+
+
+def run(arguments: list[str] | None = None) -> None:
+    """Run a command, and exit with 0, with 1 for bad data or with 2 for bad usage."""
+    handler = _Messages()
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    try:
+        app(arguments, prog_name="nerclust")
+    except (NerclustError, OSError, MemoryError) as error:
+        print(f"error: {_explain(error)}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+    finally:
+        log.removeHandler(handler)
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "out of memory; when clustering, try --max-vocabulary, --min-count or a lower -k"
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error)
+
+
+def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Unused, and its idle threads spin.
+    gc.set_threshold(100_000)  # Imports and readers make many objects and no garbage.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # Clean up drafts.
+    try:
+        run()
+    finally:
+        gc.freeze()  # spares a last collection over all that numba has loaded

@@ -1,0 +1,123 @@
+from typing import Annotated, Any
+
+from typer.core import TyperCommand
+
+import nerclust
+from nerclust.cli.shared import Encoding, Seed, Threads, Tokenize, argument, comma_list, option
+from nerclust.clustering.options import DEFAULT_RECIPE, RECIPES
+
+
+class PairedOptions(TyperCommand):
+    """typer cannot repeat an option that takes two values, so `--bitext A B` becomes one value."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        joined: list[str] = []
+        for word in args:
+            if joined[-2:-1] == ["--bitext"] and "\0" not in joined[-1] and word[:1] != "-":
+                joined[-1] += f"\0{word}"
+            else:
+                joined.append(word)
+        return super().parse_args(ctx, joined)
+
+
+def cluster(
+    output: Annotated[str, option("--output", "-o", metavar="DIR", help="The folder to write.")],
+    files: Annotated[
+        list[str] | None,
+        argument("[LANG=]FILE...", "Line-aligned translations, a sentence a line; or one text."),
+    ] = None,
+    bitext: Annotated[
+        list[str] | None, option(metavar="FILE1 FILE2", help="A further bitext. Repeatable.")
+    ] = None,
+    links: Annotated[
+        list[str] | None,
+        option(metavar="[L1-L2=]FILE", help="Another aligner's links. Several files are combined."),
+    ] = None,
+    mono: Annotated[
+        list[str] | None,
+        option(
+            metavar="[LANG=]FILE", help="Text without translations, or a CoNLL file. Repeatable."
+        ),
+    ] = None,
+    recipe: Annotated[
+        str, option(metavar="|".join(RECIPES), help="A set of defaults for the options below.")
+    ] = DEFAULT_RECIPE,
+    k: Annotated[
+        str | None, option("-k", metavar="K[,K...]", help="Clusters per language; 100 by default.")
+    ] = None,
+    beta: Annotated[
+        float | None, option(metavar="B", help="The weight of the links; 0.1 by default.")
+    ] = None,
+    min_association: Annotated[
+        float | None,
+        option(metavar="E", help="Drop word pairs linked more loosely; 0.1 by default."),
+    ] = None,
+    bilingual_only: Annotated[
+        bool, option("--bilingual-only", help="Use the links alone, not the words' neighbours.")
+    ] = False,
+    drop_diagonal: Annotated[
+        bool,
+        option("--drop-diagonal", help="Leave out same-class bigrams, as the paper prints it."),
+    ] = False,
+    search: Annotated[
+        str | None, option(metavar="exchange|merge", help="The paper's search, or our better one.")
+    ] = None,
+    min_count: Annotated[
+        int | None, option(metavar="N", help="Rarer words are placed in one last pass.")
+    ] = None,
+    max_vocabulary: Annotated[
+        int | None, option(metavar="N", help="All but the N commonest words are placed last.")
+    ] = None,
+    aligner: Annotated[
+        str | None, option(metavar="hmm|diagonal", help="The model for a bitext without --links.")
+    ] = None,
+    link_weights: Annotated[
+        str | None,
+        option(metavar="W,W...", help="A pair's --links files' weights; equal by default."),
+    ] = None,
+    agreement_bonus: Annotated[
+        float | None,
+        option(metavar="B", help="Pairs in all --links files count 1 + B times; B is 1."),
+    ] = None,
+    seed: Seed = 0,
+    tokenize: Tokenize = False,
+    encoding: Encoding = "utf-8",
+    threads: Threads = None,
+    cache: Annotated[
+        str | None,
+        option(metavar="DIR", help="Keep counts, links and classes here for later runs."),
+    ] = None,
+    scheduler: Annotated[
+        str | None, option(metavar="ADDRESS", help="Count on the workers of this Dask scheduler.")
+    ] = None,
+) -> None:
+    """Learn word clusters from plain or translated text."""
+    from nerclust.report.terminal import clusters_text
+
+    bitexts = [pair.split("\0") for pair in bitext or ()]
+    clusters = nerclust.cluster(
+        files or (),
+        output,
+        bitexts=bitexts,
+        links=links or (),
+        mono=mono or (),
+        recipe=recipe,
+        k=comma_list("-k", k, int),
+        beta=beta,
+        min_association=min_association,
+        bilingual_only=bilingual_only or None,
+        drop_diagonal=drop_diagonal or None,
+        search=search,
+        min_count=min_count,
+        max_vocabulary=max_vocabulary,
+        aligner=aligner,
+        link_weights=comma_list("--link-weights", link_weights, float),
+        agreement_bonus=agreement_bonus,
+        seed=seed,
+        tokenize=tokenize,
+        encoding=encoding,
+        threads=threads,
+        cache=cache,
+        scheduler=scheduler,
+    )
+    print(clusters_text(clusters))

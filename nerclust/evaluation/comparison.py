@@ -1,0 +1,125 @@
+"""Compare candidates with a baseline, seed by seed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+from statistics import fmean, median, stdev
+from typing import NamedTuple
+
+from nerclust.errors import DataError, excerpt, log
+from nerclust.evaluation.predictions import Predictions
+from nerclust.evaluation.significance import (
+    Bootstrap,
+    McNemar,
+    bootstrap,
+    entity_counts,
+    f1_of,
+    holm,
+    mcnemar,
+)
+
+ALPHA = 0.05
+
+
+class System(NamedTuple):
+    name: str
+    seeds: list[Predictions]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """F1 is in percent, a mean over seeds. Each p is a median over seeds, after Holm's correction.
+
+    `split` is None for prediction files, and a spread (standard deviation) is None for one seed.
+    """
+
+    baseline: str
+    candidate: str
+    split: str | None
+    seeds: int
+    f1_baseline: float
+    f1_candidate: float
+    spread_baseline: float | None
+    spread_candidate: float | None
+    mcnemar: McNemar
+    bootstrap: Bootstrap
+
+    @property
+    def gain(self) -> float:
+        return self.f1_candidate - self.f1_baseline
+
+    @property
+    def significant(self) -> bool:
+        """Whether both tests find a difference, and in the same direction."""
+        lead = self.mcnemar.only_candidate - self.mcnemar.only_baseline
+        return max(self.mcnemar.p, self.bootstrap.p) < ALPHA and lead * self.gain > 0
+
+    @property
+    def verdict(self) -> str:
+        if self.significant:
+            side = "better" if self.gain > 0 else "worse"
+            return f"{self.candidate} is significantly {side} than {self.baseline}."
+        if min(self.mcnemar.p, self.bootstrap.p) < ALPHA:
+            return f"The tests disagree on whether {self.candidate} differs from {self.baseline}."
+        return f"{self.candidate} does not differ significantly from {self.baseline}."
+
+
+def compare_systems(
+    baseline: System, candidates: Sequence[System], split: str | None, unit: str, seed: int
+) -> list[Comparison]:
+    raw = [_compare(baseline, candidate, split, unit, seed) for candidate in candidates]
+    corrected = holm([each.mcnemar.p for each in raw]), holm([each.bootstrap.p for each in raw])
+    return [
+        replace(
+            each,
+            mcnemar=replace(each.mcnemar, p=first),
+            bootstrap=replace(each.bootstrap, p=second),
+        )
+        for each, first, second in zip(raw, *corrected, strict=True)
+    ]
+
+
+def _compare(
+    baseline: System, candidate: System, split: str | None, unit: str, seed: int
+) -> Comparison:
+    _check_same_data(baseline, candidate)
+    fewest, most = sorted([len(baseline.seeds), len(candidate.seeds)])
+    seeds = most if fewest == 1 else fewest  # A lone model meets each of the other side's.
+    if seeds < most:
+        log.warning(
+            f"{baseline.name} and {candidate.name} differ in seeds; the first {seeds} count"
+        )
+    ours, theirs = baseline.seeds[:seeds], candidate.seeds[:seeds]
+    counts = [[entity_counts(each) for each in side] for side in (ours, theirs)]
+    f1s = [[float(f1_of(each.sum(axis=0))) for each in side] for side in counts]
+    pairs = [(at % len(ours), at % len(theirs)) for at in range(seeds)]
+    exact = sorted((mcnemar(ours[a], theirs[b], unit) for a, b in pairs), key=lambda test: test.p)
+    sampled = [bootstrap(counts[0][a], counts[1][b], seed) for a, b in pairs]
+    spreads = [stdev(side) if len(side) > 1 else None for side in f1s]
+    return Comparison(
+        baseline.name,
+        candidate.name,
+        split,
+        seeds,
+        fmean(f1s[0]),
+        fmean(f1s[1]),
+        spreads[0],
+        spreads[1],
+        replace(exact[seeds // 2], p=median(test.p for test in exact)),
+        Bootstrap(
+            *(median(getattr(test, key) for test in sampled) for key in ("low", "high", "p"))
+        ),
+    )
+
+
+def _check_same_data(baseline: System, candidate: System) -> None:
+    missing: tuple[list[str], list[str]] = [], []
+    sentences = zip_longest(baseline.seeds[0].data(), candidate.seeds[0].data(), fillvalue=missing)
+    for number, (ours, theirs) in enumerate(sentences, 1):
+        if ours != theirs:
+            first, second = (excerpt(" ".join(s[0])) if s[0] else "missing" for s in (ours, theirs))
+            detail = "has other gold tags" if ours[0] == theirs[0] else f"is {first} and {second}"
+            raise DataError(
+                f"{baseline.name} and {candidate.name} were scored on different data: "
+                f"sentence {number} {detail}"
+            )

@@ -1,0 +1,87 @@
+"""Paired tests of two taggers on the same sentences."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from nerclust.arrays import Floats, Ints
+from nerclust.corpus.tags import spans
+from nerclust.evaluation.predictions import Predictions
+
+UNITS = "entity", "token", "sentence"
+RESAMPLES = 10_000
+
+
+@dataclass(frozen=True)
+class McNemar:
+    """How many items just one tagger gets right, and the exact two-sided p."""
+
+    unit: str
+    only_baseline: int
+    only_candidate: int
+    p: float
+
+
+@dataclass(frozen=True)
+class Bootstrap:
+    """A 95% interval for the gain in F1, and the two-sided p."""
+
+    low: float
+    high: float
+    p: float
+
+
+def mcnemar(baseline: Predictions, candidate: Predictions, unit: str) -> McNemar:
+    from scipy.special import bdtr
+
+    ours, theirs = _mistakes(baseline, unit), _mistakes(candidate, unit)
+    only_baseline, only_candidate = len(theirs - ours), len(ours - theirs)
+    fewer, trials = min(only_baseline, only_candidate), only_baseline + only_candidate
+    p = 1.0 if trials - 2 * fewer <= 1 else 2 * float(bdtr(fewer, trials, 0.5))
+    return McNemar(unit, only_baseline, only_candidate, p)
+
+
+def _mistakes(predictions: Predictions, unit: str) -> set[object]:
+    """An entity is a mistake if it is missed or made up."""
+    wrong: set[object] = set()
+    for at, (gold, predicted) in enumerate(
+        zip(predictions.gold, predictions.predicted, strict=True)
+    ):
+        if unit == "entity":
+            wrong.update((at, span) for span in {*spans(gold)} ^ {*spans(predicted)})
+        elif unit == "token":
+            wrong.update((at, token) for token, tag in enumerate(gold) if tag != predicted[token])
+        elif gold != predicted:
+            wrong.add(at)
+    return wrong
+
+
+def entity_counts(predictions: Predictions) -> Ints:
+    """For each sentence, the right entities, and the gold and predicted ones together."""
+    pairs = zip(map(spans, predictions.gold), map(spans, predictions.predicted), strict=True)
+    return np.array([(len({*gold} & {*found}), len(gold) + len(found)) for gold, found in pairs])
+
+
+def f1_of(counts: Ints) -> Floats:
+    """F1 in percent from summed `entity_counts`, which are the last axis."""
+    return 200 * counts[..., 0] / np.maximum(counts[..., 1], 1)
+
+
+def bootstrap(baseline: Ints, candidate: Ints, seed: int) -> Bootstrap:
+    """Resample sentences, given as `entity_counts`. Those with equal counts are drawn as one."""
+    kinds, sizes = np.unique(np.hstack([baseline, candidate]), axis=0, return_counts=True)
+    draws = np.random.default_rng(seed).multinomial(sizes.sum(), sizes / sizes.sum(), RESAMPLES)
+    totals = draws @ kinds
+    gains = f1_of(totals[:, 2:]) - f1_of(totals[:, :2])
+    low, high = np.percentile(gains, [2.5, 97.5]).tolist()
+    tail = int(min(np.sum(gains <= 0), np.sum(gains >= 0)))
+    return Bootstrap(low, high, min(1.0, 2 * (tail + 1) / (RESAMPLES + 1)))
+
+
+def holm(ps: Sequence[float]) -> list[float]:
+    """Holm's correction for several tests."""
+    corrected, least = [0.0] * len(ps), 0.0
+    for rank, test in enumerate(sorted(range(len(ps)), key=ps.__getitem__)):
+        corrected[test] = least = max(least, min(1.0, (len(ps) - rank) * ps[test]))
+    return corrected

@@ -1,0 +1,29 @@
+"""The whole chain on the bundled sample."""
+
+from importlib.resources import files
+from pathlib import Path
+
+from nerclust.clustering.job import cluster
+from nerclust.evaluation.comparison import Comparison
+from nerclust.files import StrPath
+from nerclust.tagging.judging import compare
+from nerclust.tagging.training import train_ner
+
+K = 20  # A few hundred sentences cannot fill the usual 100 classes.
+
+
+def run_demo(output: StrPath) -> list[Comparison]:
+    """Tag with no clusters, monolingual ones and bilingual ones, and test both for a gain."""
+    folder, sample = Path(output), Path(str(files("nerclust.corpora"))) / "sample"
+    german, english = sample / "parallel.de", sample / "parallel.en"
+    train, test = sample / "train.conll", sample / "test.conll"
+    tables = {
+        "baseline": [],
+        "monolingual": [cluster(german, folder / "clusters-monolingual", k=K)],
+        "bilingual": [cluster([german, english], folder / "clusters-bilingual", k=K)],
+    }
+    runs = [
+        train_ner(train, folder / name, test=test, clusters=clusters, seeds=3, threads=1)
+        for name, clusters in tables.items()
+    ]
+    return compare(*runs)

@@ -1,0 +1,1 @@
+"""What a tagger sees of a token: its spelling and its clusters."""

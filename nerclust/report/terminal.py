@@ -1,0 +1,84 @@
+"""Results as plain text. It has no markup, so users' names and labels print as they are."""
+
+from collections.abc import Sequence
+from statistics import fmean, stdev
+
+from nerclust.alignment.gold import LinkScores
+from nerclust.evaluation.comparison import ALPHA, Comparison
+from nerclust.evaluation.scores import Score, Scores
+from nerclust.tables.folder import Clusters
+
+
+def clusters_text(clusters: Clusters) -> str:
+    rows, links = [["table", "words", "tokens", "MI, bits"]], []
+    for k, terms in clusters.meta["objective"].items():
+        for language, size in clusters.meta["languages"].items():
+            path, mi = clusters.tables(language)[int(k)], terms["mi"][language]
+            rows.append([str(path), f"{size['words']:,}", f"{size['tokens']:,}", f"{mi:.4f}"])
+        links += [
+            f"{pair}, K = {k}: AVI {avi:.4f} bits over all links"
+            for pair, avi in terms["avi"].items()
+        ]
+    return "\n".join([_table(rows), *links])
+
+
+def link_scores_text(scores: LinkScores) -> str:
+    return (
+        f"AER {scores.aer:.2f}  precision {scores.precision:.2f}  recall {scores.recall:.2f}  "
+        f"on the last {scores.lines} lines"
+    )
+
+
+def scores_text(scores: Scores) -> str:
+    def row(name: str, score: Score) -> list[str]:
+        figures = score.precision, score.recall, score.f1
+        return [name, *(f"{figure:.2f}" for figure in figures), f"{score.support:,}"]
+
+    rows = [["type", "precision", "recall", "F1", "entities"]]
+    rows += [row(name, score) for name, score in scores.types.items()]
+    return f"{_table([*rows, row('all', scores)])}\nF1 {scores.f1:.2f}  {scores.signature}"
+
+
+def split_text(split: str, seeds: Sequence[Scores]) -> str:
+    if len(seeds) == 1:
+        return f"{split}\n{scores_text(seeds[0])}"
+    f1s = [scores.f1 for scores in seeds]
+    summary = f"Mean F1 of {len(seeds)} seeds: {_f1(fmean(f1s), stdev(f1s))}"
+    return f"{split}, first seed\n{scores_text(seeds[0])}\n{summary}"
+
+
+def comparisons_text(comparisons: Sequence[Comparison]) -> str:
+    notes = [f"Significant means p < {ALPHA} in both tests."]
+    if len(comparisons) > 1:
+        notes.append(f"Each p has Holm's correction for {len(comparisons)} candidates.")
+    if any(each.seeds == 1 for each in comparisons):
+        notes.append("One seed hides the noise of training: use --seeds 3 before claiming a gain.")
+    return "\n\n".join([*map(_comparison, comparisons), "\n".join(notes)])
+
+
+def _comparison(result: Comparison) -> str:
+    exact, sampled = result.mcnemar, result.bootstrap
+    split = f" on {result.split}" if result.split else ""
+    seeds = f"; mean F1 and median tests of {result.seeds} seeds" if result.seeds > 1 else ""
+    return (
+        f"{result.candidate} against {result.baseline}{split}{seeds}\n"
+        f"  F1         {_f1(result.f1_candidate, result.spread_candidate)} against "
+        f"{_f1(result.f1_baseline, result.spread_baseline)}: {result.gain:+.2f}\n"
+        f"  McNemar    p = {exact.p:.2g}; by {exact.unit}, only the candidate is right on "
+        f"{exact.only_candidate} and only the baseline on {exact.only_baseline}\n"
+        f"  Bootstrap  p = {sampled.p:.2g}; "
+        f"95% interval {sampled.low:+.2f} to {sampled.high:+.2f}\n"
+        f"  {result.verdict}"
+    )
+
+
+def _f1(mean: float, spread: float | None) -> str:
+    return f"{mean:.2f}" + ("" if spread is None else f" (sd {spread:.2f})")
+
+
+def _table(rows: Sequence[Sequence[str]]) -> str:
+    """The first column is flush left, and the others flush right."""
+    first, *others = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return "\n".join(
+        "  ".join([row[0].ljust(first), *map(str.rjust, row[1:], others)]) for row in rows
+    )

@@ -1,0 +1,119 @@
+"""Run folders: a trained tagger with all that it needs, its predictions and its scores."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from nerclust.corpus.labelled import Sentence
+from nerclust.errors import DataError
+from nerclust.evaluation.predictions import Predictions, conll_lines, read_predictions
+from nerclust.evaluation.scores import Score, Scores, score
+from nerclust.files import StrPath, write_text
+from nerclust.folders import FolderFormat, write_json
+from nerclust.progress import track
+from nerclust.tables.reading import Lookup, read_own_table
+from nerclust.tagging.crf import FEATURE_SET, Extractor, Tagger
+
+RUNS = FolderFormat("runs", 1)
+
+_MODEL = "model.crfsuite"
+_METRICS = "metrics.json"
+
+
+@dataclass(frozen=True)
+class Run:
+    """A run folder, from `train_ner` or `open_run`. It can stand wherever its path can."""
+
+    path: Path
+    meta: dict[str, Any]
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"path": self.path, "meta": self.meta}
+
+    @property
+    def scores(self) -> dict[str, list[Scores]]:
+        """For `dev` and `test`, if they were given, the scores of each seed."""
+        return {
+            split: [
+                Scores(
+                    **each | {"types": {name: Score(**row) for name, row in each["types"].items()}}
+                )
+                for each in metrics["seeds"]
+            ]
+            for split, metrics in json.loads((self.path / _METRICS).read_bytes()).items()
+        }
+
+    def tag(self, sentences: Iterable[Sequence[str]]) -> list[list[str]]:
+        """IOB2 tags for sentences given as lists of tokens."""
+        return [self._tagger.tag(tokens) for tokens in track(list(sentences), "Tagging")]
+
+    def evaluate(self, sentences: Sequence[Sentence]) -> Scores:
+        tokens = [sentence.tokens for sentence in sentences]
+        return score(
+            Predictions(tokens, [sentence.tags for sentence in sentences], self.tag(tokens))
+        )
+
+    @cached_property
+    def _tagger(self) -> Tagger:
+        RUNS.open(self.path)  # The folder may have changed since it was opened.
+        lookups = [
+            read_own_table(self.path / table["file"], table["hierarchical"])
+            for table in self.meta["tables"]
+        ]
+        return Tagger((self.path / _MODEL).read_bytes(), Extractor(lookups))
+
+
+def open_run(path: StrPath) -> Run:
+    meta = RUNS.open(path)
+    if meta.get("feature_set") != FEATURE_SET:
+        raise DataError(f"{path}: its feature set is newer than this nerclust; upgrade nerclust")
+    return Run(Path(path), meta)
+
+
+def stored_predictions(run: Run, split: str) -> list[Predictions]:
+    if split not in run.meta["splits"]:
+        raise DataError(f"{run.path}: has no {split} predictions; train it with --{split}")
+    seeds = range(run.meta["options"]["seeds"])
+    return [read_predictions(run.path / _predictions_file(split, seed)) for seed in seeds]
+
+
+def write_run(
+    path: StrPath,
+    model: bytes,
+    lookups: Sequence[Lookup],
+    predictions: Mapping[str, Sequence[Predictions]],
+    meta: dict[str, Any],
+) -> Run:
+    tables = {f"clusters.{number}.tsv": lookup for number, lookup in enumerate(lookups)}
+    listed = [{"file": name, "hierarchical": table.hierarchical} for name, table in tables.items()]
+    header = {"feature_set": FEATURE_SET, "tables": listed, "splits": list(predictions)}
+    with RUNS.create(path, header | meta) as folder:
+        (folder / _MODEL).write_bytes(model)
+        for name, table in tables.items():
+            rows = [f"{word}\t{cluster}\n" for word, cluster in table.cluster_of.items()]
+            write_text(folder / name, ["".join(rows)])
+        for split, seeds in predictions.items():
+            for seed, each in enumerate(seeds):
+                lines = conll_lines(each.tokens, each.gold, each.predicted)
+                write_text(folder / _predictions_file(split, seed), lines)
+        write_json(
+            folder / _METRICS, {split: _metrics(seeds) for split, seeds in predictions.items()}
+        )
+    return open_run(path)
+
+
+def _predictions_file(split: str, seed: int) -> str:
+    return f"{split}.predictions{f'.{seed + 1}' if seed else ''}.conll"
+
+
+def _metrics(seeds: Sequence[Predictions]) -> dict[str, Any]:
+    scores = [asdict(score(each)) for each in seeds]
+    means = {key: fmean(each[key] for each in scores) for key in ("precision", "recall", "f1")}
+    return means | {"seeds": scores}
