@@ -1,0 +1,137 @@
+import json
+import random
+from math import comb
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import nerclust
+from nerclust.corpus.tags import to_iob2
+from nerclust.evaluation.comparison import System, compare_systems
+from nerclust.evaluation.predictions import Predictions, conll_lines
+from nerclust.evaluation.scores import score
+from nerclust.evaluation.significance import McNemar, bootstrap, entity_counts, f1_of, holm, mcnemar
+from tests.helpers import write
+
+
+def predictions(*sentences):
+    """Each sentence is `gold tags / predicted tags`."""
+    gold, found = ([sentence.split("/")[side].split() for sentence in sentences] for side in (0, 1))
+    return Predictions([["w"] * len(tags) for tags in gold], gold, found)
+
+
+def finds(pattern):
+    """A one-token entity in each sentence, found where the pattern has a 1."""
+    return predictions(*("B-X / B-X" if hit == "1" else "B-X / O" for hit in pattern))
+
+
+def saved(name, each):
+    return write(name, "".join(conll_lines(each.tokens, each.gold, each.predicted)))
+
+
+@pytest.mark.parametrize(
+    ("only_baseline", "only_candidate", "p"),
+    [(0, 0, 1), (3, 3, 1), (0, 1, 1), (0, 5, 2 / 32), (1, 9, 22 / 1024), (8, 2, 112 / 1024)],
+)
+def test_mcnemar_matches_hand_computed_cases(only_baseline, only_candidate, p):
+    baseline = finds("10" + "1" * only_baseline + "0" * only_candidate)
+    candidate = finds("10" + "0" * only_baseline + "1" * only_candidate)
+    expected = McNemar("entity", only_baseline, only_candidate, pytest.approx(p))
+    assert mcnemar(baseline, candidate, "entity") == expected
+
+
+def test_mcnemar_is_exact_for_large_counts():
+    result = mcnemar(finds("1" * 400 + "0" * 600), finds("0" * 400 + "1" * 600), "entity")
+    assert result.p == pytest.approx(2 * sum(comb(1000, n) for n in range(401)) / 2**1000, rel=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("unit", "expected"), [("entity", (1, 2)), ("token", (1, 1)), ("sentence", (0, 0))]
+)
+def test_the_unit_decides_the_items(unit, expected):
+    baseline = predictions("B-X I-X O / B-X O O")  # misses the entity, and makes up a shorter one
+    candidate = predictions("B-X I-X O / B-X I-X B-Y")
+    result = mcnemar(baseline, candidate, unit)
+    assert (result.only_baseline, result.only_candidate) == expected
+
+
+def test_the_bootstrap_agrees_with_plain_resampling():
+    draw = random.Random(0)
+    ours, theirs = (entity_counts(finds(draw.choices("01", [1, odds], k=80))) for odds in (1, 2))
+    samples = (draw.choices(range(80), k=80) for _ in range(4000))
+    gains = np.array([f1_of(theirs[s].sum(axis=0)) - f1_of(ours[s].sum(axis=0)) for s in samples])
+    result = bootstrap(ours, theirs, seed=0)
+    assert [result.low, result.high] == pytest.approx(np.percentile(gains, [2.5, 97.5]), abs=1)
+    assert result.p == pytest.approx(2 * min(np.mean(gains <= 0), np.mean(gains >= 0)), abs=0.03)
+
+
+def test_holm():
+    assert holm([0.04, 0.01, 0.03, 0.9]) == pytest.approx([0.09, 0.04, 0.09, 0.9])
+
+
+tags = st.sampled_from(["O", "B-X", "I-X", "B-Y-Z", "I-Y-Z"])
+
+
+@given(st.lists(st.lists(st.tuples(tags, tags), min_size=1), min_size=1))
+def test_seqeval_and_the_bootstrap_count_the_same_f1(sentences):
+    gold, found = (
+        [to_iob2([pair[side] for pair in each]) for each in sentences] for side in (0, 1)
+    )
+    each = Predictions(gold, gold, found)
+    assert score(each).f1 == pytest.approx(f1_of(entity_counts(each).sum(axis=0)))
+
+
+def test_scores_per_type_from_iob1():
+    scores = nerclust.evaluate(
+        saved("p", predictions("I-X I-X O I-Y / I-X I-X I-Y I-Y", "I-X / O"))
+    )
+    assert (scores.precision, scores.recall, scores.f1) == pytest.approx((50, 100 / 3, 40))
+    assert (scores.types["X"].recall, scores.types["X"].support, scores.types["Y"].f1) == (50, 2, 0)
+
+
+def test_identical_taggers_get_p_of_one(command):
+    path = saved("p", finds("1101"))
+    (result,) = json.loads(command("compare", path, path, "--json").out)["comparisons"]
+    assert result["mcnemar"] == {"unit": "entity", "only_baseline": 0, "only_candidate": 0, "p": 1}
+    assert result["bootstrap"] == {"low": 0, "high": 0, "p": 1}
+    assert result["f1_baseline"] == result["f1_candidate"] == pytest.approx(600 / 7)
+
+
+def test_verdicts_and_holms_correction(command):
+    weak, strong = saved("weak", finds("1" * 10 + "0" * 10)), saved("strong", finds("1" * 20))
+    assert "strong is significantly better than weak." in command("compare", weak, strong).out
+    assert "weak is significantly worse than strong." in command("compare", strong, weak).out
+    first, second = nerclust.compare(weak, strong, weak)
+    assert first.mcnemar.p == pytest.approx(2 * 2 / 1024)
+    assert second.verdict == "weak does not differ significantly from weak."
+
+
+def test_one_significant_test_is_not_enough():
+    (result,) = nerclust.compare(saved("a", finds("1" * 15 + "0" * 5)), saved("b", finds("1" * 20)))
+    assert result.bootstrap.p < 0.05 < result.mcnemar.p
+    assert not result.significant
+
+
+def test_seeds_give_mean_spread_and_median_p():
+    baseline = System("a", [finds("0" * 10)] * 3)
+    candidate = System("b", [finds("1" * n + "0" * (10 - n)) for n in (10, 0, 6)])
+    (result,) = compare_systems(baseline, [candidate], None, "entity", 0)
+    assert result.f1_candidate == pytest.approx((100 + 0 + 75) / 3)
+    assert result.spread_candidate == pytest.approx(np.std([100, 0, 75], ddof=1))
+    assert result.mcnemar == McNemar("entity", 0, 6, pytest.approx(2 / 64))
+
+
+@pytest.mark.parametrize(
+    "other", ["w B-X O\n", "w B-X O\n\nv B-X O\n", "w B-X O\n\nw B-Y O\n", "w B-X O\nw B-X O\n"]
+)
+def test_different_data_is_refused(command, other):
+    outcome = command("compare", saved("a", finds("11")), write("b", other))
+    assert outcome.code == 1
+    assert "different data: sentence" in outcome.err
+
+
+def test_a_labelled_file_is_not_taken_for_predictions():
+    with pytest.raises(nerclust.DataError, match="expected predictions"):
+        nerclust.evaluate(write("p", "Ulm\tB-LOC\nist\tO\n"))

@@ -1,0 +1,171 @@
+import json
+import pickle
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from sklearn.base import clone
+
+import nerclust
+from nerclust.tables.reading import read_lookups
+from nerclust.tagging.algorithms import ALGORITHMS
+from nerclust.tagging.crf import Extractor
+from tests.helpers import contents, token_lists, write, write_lines
+
+
+def names_file(name, numbers):
+    """Only a name's cluster tells a person from a place."""
+    kinds = ("PER", "LOC")
+    words = [
+        "".join(chr(97 + n * p % 23) for p in (3, 7, 11)).title() + chr(97 + n // 23)
+        for n in numbers
+    ]
+    rows = [f"hier\tO\n{word}\tB-{kinds[n % 2]}\n" for n, word in zip(numbers, words, strict=True)]
+    return write_lines(name, rows), [
+        f"{word}\t{n % 2 + 5}" for n, word in zip(numbers, words, strict=True)
+    ]
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_clusters_carry_labels_to_unseen_words(algorithm):
+    (train, seen), (test, unseen) = (
+        names_file("train", range(200)),
+        names_file("test", range(200, 260)),
+    )
+    table = write_lines("table", seen + unseen)
+    plain, helped = (
+        nerclust.train_ner(train, "run", test=test, clusters=given, algorithm=algorithm).scores[
+            "test"
+        ][0]
+        for given in ([], table)
+    )
+    assert plain.f1 < 80
+    assert helped.f1 > 95
+
+
+def test_a_moved_run_tags_as_it_did_without_the_cluster_folder(sample, clusters):
+    shutil.copytree(clusters, "clusters")
+    test = sample / "test.conll"
+    trained = nerclust.train_ner(sample / "train.conll", "run", test=test, clusters="clusters")
+    expected = trained.scores["test"][0]
+    shutil.rmtree("clusters")
+    shutil.move("run", "elsewhere")
+    assert nerclust.open_run("elsewhere").evaluate(nerclust.read_labelled(test)) == expected
+    assert nerclust.evaluate("elsewhere/test.predictions.conll") == expected
+    assert expected.f1 > 50
+
+
+def test_seeds_and_folds_repeat_exactly_in_any_number_of_processes(sample):
+    for threads in 1, 2:
+        run = nerclust.train_ner(
+            sample / "test.conll", str(threads), folds=3, seeds=2, threads=threads
+        )
+    files = contents("1")
+    assert files == contents("2")
+    assert files["dev.predictions.conll"] != files["dev.predictions.2.conll"]
+    held_out = [row[:2] for row in token_lists("1/dev.predictions.conll")]
+    assert held_out == token_lists(sample / "test.conll")[: len(held_out)] != []
+    seen = run.evaluate(nerclust.read_labelled(sample / "test.conll"))
+    assert run.scores["dev"][0].f1 < 80 < seen.f1
+    (result,) = nerclust.compare("1", "2")
+    assert (result.split, result.seeds) == ("dev", 2)
+
+
+def test_tag_reads_columns_lines_and_raw_text(command, run):
+    tokens = ["Anna", "wohnt", "in", "Ko\u0308ln", "."]
+    (tags,) = run.tag([["Anna", "wohnt", "in", "Köln", "."]])
+    assert tags[3] == "B-LOC"
+    expected = "".join(f"{token}\t{tag}\n" for token, tag in zip(tokens, tags, strict=True)) + "\n"
+    layouts = (
+        " ".join(tokens),
+        "\n".join(tokens),
+        " O\n".join([*tokens, ""]),
+        json.dumps({"tokens": tokens}),
+    )
+    for content in layouts:
+        assert command("tag", run.path, write("in", content)).out == expected
+    command("tag", run.path, write("raw", "Anna wohnt in Köln."), "--tokenize", "-o", "out")
+    assert [row[1] for row in token_lists("out") if row] == tags
+
+
+def test_tag_never_overwrites_its_input(command, run):
+    assert command("tag", run.path, write("in", "Ulm ruft"), "-o", "in").code == 2
+
+
+def test_a_token_with_a_space_stays_one_column():
+    data = write("data", "New York\tB-LOC\nruft\tO\n")
+    nerclust.train_ner(data, "run", dev=data)
+    assert nerclust.evaluate("run/dev.predictions.conll").support == 1
+
+
+def test_a_damaged_model_is_an_error(command, run, sample):
+    shutil.copytree(run, "run")
+    write("run/model.crfsuite", Path("run/model.crfsuite").read_bytes()[:500])
+    outcome = command("evaluate", "run", sample / "test.conll")
+    assert outcome.code == 1
+    assert "model.crfsuite: is missing, damaged" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "message"),
+    [
+        ("empty", 1, "empty: the file has no sentences"),
+        ("outside", 1, "no token is part of an entity"),
+        ("good --test empty", 1, "empty: the file has no sentences"),
+        ("good --folds 2", 1, "too few for --folds 2"),
+        ("good --clusters good", 1, "good:1: expected"),
+        ("good --clusters .", 1, "is not a folder of clusters"),
+        ("good --folds 2 --dev good", 2, "not both"),
+        ("good --seeds 0", 2, "--seeds must be 1 or more"),
+        ("good --tag-column 3", 2, "has columns 1 to 2"),
+    ],
+)
+def test_bad_input_writes_no_model(command, arguments, code, message):
+    write("empty", "")
+    write("outside", "ist O\n")
+    write("good", "Ulm B-LOC\n")
+    outcome = command("train-ner", "-o", "run", *arguments.split())
+    assert outcome.code == code
+    assert message in outcome.err
+    assert not Path("run").exists()
+
+
+def test_cluster_features_are_the_taggers_own(clusters):
+    tokens = ["Der", "Stadtrat", "tagt", "xyzzy"]
+    (ours,) = nerclust.ClusterFeatures(clusters).transform([tokens])
+    full, base = (
+        Extractor(read_lookups(given, None, "utf-8"))(tokens) for given in ([clusters], [])
+    )
+    assert [a | b for a, b in zip(base, ours, strict=True)] == full
+    assert all(isinstance(value, str) for features in ours for value in features.values())
+
+
+def test_features_cover_neighbours_paths_and_unknown_words():
+    paths = write("paths", "0010110\tVerein\t3\n1\tder\t9\n")
+    first, second, third = nerclust.ClusterFeatures(paths).transform(
+        [["Der", "Sportverein", "qq"]]
+    )[0]
+    assert first["cluster0[0]"] == second["cluster0[-1]"] == "1"
+    assert (first["cluster0[1]"], second["cluster0/4[0]"]) == ("0010110", "0010")
+    assert third["cluster0[0]"] == "?"
+
+
+def test_cluster_features_clone_and_pickle(clusters):
+    features, sentences = nerclust.ClusterFeatures(clusters.path), [["the", "der"], []]
+    german = features.fit_transform(sentences)
+    assert clone(features).transform(sentences) == german
+    assert pickle.loads(pickle.dumps(features)).transform(sentences) == german
+    assert features.set_params(language="en").transform(sentences) != german
+    with pytest.raises(nerclust.UsageError, match="list of tokens"):
+        features.transform(["der Hund"])
+
+
+def test_tagging_loads_no_numba(run, clusters):
+    script = (
+        f"import nerclust, sys; nerclust.open_run({str(run.path)!r}).tag([['Ulm']]);"
+        f"nerclust.ClusterFeatures({str(clusters.path)!r}).transform([['Ulm']]);"
+        "print('numba' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"

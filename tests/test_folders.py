@@ -1,0 +1,68 @@
+import gzip
+import json
+from pathlib import Path
+
+import pytest
+
+from nerclust import DataError
+from nerclust.files import write_text
+from nerclust.folders import FolderFormat
+from tests.helpers import contents, write
+
+THINGS = FolderFormat("things", 1)
+
+
+def make(content, kind=THINGS, name="a"):
+    with kind.create("out", {}) as folder:
+        write(folder / name, content)
+
+
+def test_a_failure_leaves_the_earlier_folder_and_no_draft():
+    make("old")
+    before = contents("out")
+    with pytest.raises(UnicodeEncodeError):
+        make("\ud800")
+    assert contents("out") == before
+    assert list(Path().iterdir()) == [Path("out")]
+
+
+def test_a_failure_leaves_the_earlier_file_and_no_draft():
+    write_text("out.gz", ["old"])
+    with pytest.raises(ZeroDivisionError):
+        write_text("out.gz", (str(1 / n) for n in (1, 0)))
+    assert gzip.decompress(Path("out.gz").read_bytes()) == b"old"
+    assert list(Path().iterdir()) == [Path("out.gz")]
+
+
+def test_replacing_drops_our_old_files_and_keeps_the_users():
+    make("old")
+    write("out/notes.txt", "mine")
+    make("new", name="b")
+    assert set(contents("out")) == {"b", "meta.json", "notes.txt"}
+
+
+def test_other_folders_are_never_overwritten():
+    make("theirs", FolderFormat("others", 1))
+    with pytest.raises(DataError, match="left as it is"):
+        make("ours")
+    Path("out/meta.json").unlink()
+    with pytest.raises(DataError, match="left as it is"):
+        make("ours")
+    assert contents("out") == {"a": b"theirs"}
+
+
+def test_an_output_under_a_file_is_refused():
+    with pytest.raises(DataError, match="cannot be written"):
+        THINGS.check_output(write("file", "") / "out")
+
+
+def test_damage_and_newer_versions_are_refused():
+    make("whole")
+    assert THINGS.open("out")["format_version"] == 1
+    write("out/a", "whol")
+    with pytest.raises(DataError, match="damaged"):
+        THINGS.open("out")
+    meta = json.loads(Path("out/meta.json").read_bytes())
+    write("out/meta.json", json.dumps(meta | {"format_version": 2}))
+    with pytest.raises(DataError, match="upgrade nerclust"):
+        THINGS.open("out")

@@ -1,0 +1,36 @@
+import os
+import pty
+import subprocess
+import sys
+from pathlib import Path
+
+import nerclust
+
+ROOT = Path(__file__).parent.parent
+
+
+def test_the_demo_runs_the_chain_and_calls_itself_a_toy(command):
+    outcome = command("demo", "-o", "demo")
+    assert (outcome.code, outcome.err) == (0, "")
+    assert "toy" in outcome.out
+    assert outcome.out.count("McNemar") == 2
+    tables = [
+        len(nerclust.open_run(f"demo/{name}").meta["tables"]) for name in ("baseline", "bilingual")
+    ]
+    assert tables == [0, 1]
+
+
+def test_every_public_name_loads_and_is_documented():
+    page = (ROOT / "docs/python.md").read_text("utf-8")
+    for name in nerclust.__all__:
+        assert getattr(nerclust, name).__name__ == name
+        assert f"`{name}" in page
+
+
+def test_progress_shows_on_a_terminal_and_users_text_is_no_markup():
+    script = "from nerclust.progress import track; list(track([1], '[/red].de'))"
+    screen, terminal = pty.openpty()
+    arguments, environment = [sys.executable, "-c", script], os.environ | {"TERM": "xterm"}
+    subprocess.run(arguments, stderr=terminal, env=environment, check=True)
+    assert b"[/red].de" in os.read(screen, 10_000)
+    assert subprocess.run(arguments, capture_output=True, check=True).stderr == b""
