@@ -1,0 +1,97 @@
+"""Run whole processes and measure them. Shared by the benchmarks in this folder."""
+
+import argparse
+import gzip
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+NERCLUST = [sys.executable, "-m", "nerclust"]
+COST_COLUMNS = "CPU s", "Wall s", "Peak MB"
+
+
+class Cost(NamedTuple):
+    cpu: float
+    wall: float
+    megabytes: float
+
+    def then(self, other):
+        return Cost(
+            self.cpu + other.cpu, self.wall + other.wall, max(self.megabytes, other.megabytes)
+        )
+
+    def cells(self):
+        return f"{self.cpu:.1f}", f"{self.wall:.1f}", f"{self.megabytes:.0f}"
+
+
+def measure(*command, output=os.devnull, repeats=1, **environment):
+    """The run with the median wall time. OpenMP programs get one thread."""
+    costs = []
+    for _ in range(repeats):
+        with Path(output).open("wb") as out, tempfile.TemporaryFile() as err:
+            start = time.perf_counter()
+            variables = os.environ | {"OMP_NUM_THREADS": "1"} | environment
+            process = subprocess.Popen(
+                list(map(str, command)), stdout=out, stderr=err, env=variables
+            )
+            _, status, usage = os.wait4(process.pid, 0)
+            wall = time.perf_counter() - start
+            if status:
+                err.seek(0)
+                sys.exit(f"{command} failed:\n{err.read().decode(errors='replace')[-2000:]}")
+        costs.append(Cost(usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss * 1024 / 1e6))
+    return sorted(costs, key=lambda cost: cost.wall)[repeats // 2]
+
+
+def parser(description):
+    return argparse.ArgumentParser(
+        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+
+
+def peer_flag(arguments, peers):
+    arguments.add_argument(
+        "--peers", nargs="*", choices=peers, default=peers, help="by default all that are on PATH"
+    )
+
+
+def on_path(names):
+    for name in names:
+        if shutil.which(name):
+            yield name
+        else:
+            print(f"{name} is not on PATH", file=sys.stderr)
+
+
+def lines(path):
+    """Streamed, because Linux counts this process's memory in the peak of each child."""
+    with (gzip.open if str(path).endswith(".gz") else open)(path, "rb") as file:
+        for line in file:
+            yield line.decode().rstrip("\r\n")
+
+
+def write_lines(path, content):
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(f"{line}\n" for line in content)
+    return path
+
+
+@contextmanager
+def scratch():
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder)
+
+
+def print_header(*names):
+    print_row(*names)
+    print_row(*["---"] * len(names))
+
+
+def print_row(*cells):
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
