@@ -34,9 +34,9 @@ class Team:
     def __exit__(self, *_: object) -> None:
         self._pool.shutdown(cancel_futures=True)
 
-    def each(self, work: Callable[[int], object]) -> None:
-        """Call `work(thread)` on every thread at once."""
-        others = [self._pool.submit(work, thread) for thread in range(1, self.size)]
+    def each(self, work: Callable[[int], object], threads: int | None = None) -> None:
+        """Call `work(thread)` on every thread at once, or on the first `threads`."""
+        others = [self._pool.submit(work, thread) for thread in range(1, threads or self.size)]
         work(0)
         for other in others:
             other.result()

@@ -5,9 +5,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from nerclust.arrays import Ids, Ints, Mask
-from nerclust.jit import kernel
+from nerclust.jit import helper, kernel, prefetch
 
-_SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)  # 2**64 divided by the golden ratio
+_SCRAMBLE = 0x2545F4914F6CDD1D  # odd, and with its bits well mixed
 
 
 class Sparse(NamedTuple):
@@ -87,17 +87,22 @@ def _unpack(keys: Ints, counts: Ints) -> Pairs:
     return Pairs((keys >> 32).astype(np.int32), keys.astype(np.int32), counts)
 
 
+@helper
+def _hash(key: int) -> int:
+    mixed = key * _SCRAMBLE
+    return (mixed ^ mixed >> 32) * _SCRAMBLE >> 28
+
+
 @kernel
 def _insert(entries: Ints, slots: Ints) -> int:
     """Add rows of (key, count) to `slots`, and return how many keys are new."""
     mask, new = len(slots) - 1, 0
     for entry in range(len(entries)):
+        prefetch(slots, 2 * (_hash(entries[min(entry + 16, len(entries) - 1), 0]) & mask))
         key, count = entries[entry, 0], entries[entry, 1]
         if count == 0:
             continue
-        mixed = np.uint64(key) * _SCRAMBLE
-        mixed = (mixed ^ mixed >> np.uint64(32)) * _SCRAMBLE
-        slot = np.int64(mixed >> np.uint64(28)) & mask
+        slot = _hash(key) & mask
         while slots[slot, 1] != 0 and slots[slot, 0] != key:
             slot = (slot + 1) & mask
         new += slots[slot, 1] == 0

@@ -1,20 +1,20 @@
 """Train a word aligner by expectation maximisation, and apply it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from nerclust.alignment import hmm
 from nerclust.alignment.batches import MAX_LENGTH, Stemmed, alignable
 from nerclust.alignment.candidates import first_counts
-from nerclust.alignment.estimation import SpellingPrior, estimate
+from nerclust.alignment.estimation import estimate, spelling_prior
 from nerclust.alignment.inference import Inference
 from nerclust.alignment.lexicon import FLOOR, Lexicon, add_counts, look_up, occurrences
 from nerclust.alignment.links import Links
 from nerclust.alignment.models import MODELS
-from nerclust.alignment.spelling import number_stems, signatures
-from nerclust.arrays import Singles
+from nerclust.alignment.spelling import number_stems
+from nerclust.arrays import Ids, Singles
 from nerclust.corpus.bitext import Bitext
 from nerclust.errors import log
 from nerclust.parallel import Team
@@ -33,28 +33,34 @@ class Aligner:
     jumps: Singles | None
 
     def links(self, bitext: Bitext, method: str | None, team: Team) -> Iterator[Links]:
-        """Yield the links of every line, in blocks. The text may be new to the aligner."""
-        _warn_of_skipped(bitext)
+        """The links of every line, in blocks. The text may be new to the aligner."""
         left = {stem: number for number, stem in enumerate(self.left_stems)}
         right = {stem: number for number, stem in enumerate(self.right_stems)}
         text = _stemmed(bitext, self.stem_letters, left, right)
         twins = np.array([right.get(stem, -1) for stem in left], np.int32)
         known = len(self.left_stems)
         twins[:known][twins[:known] < len(self.right_stems)] = -1
-        lexicon = _widened(self.lexicon, len(left), len(right))
+        widened = replace(self, lexicon=_widened(self.lexicon, len(left), len(right)))
+        return widened._links(text, twins, method, team)
+
+    def _links(self, text: Stemmed, twins: Ids, method: str | None, team: Team) -> Iterator[Links]:
+        _warn_of_skipped(text.bitext)
         inference, method = Inference(team), method or MODELS[self.model].symmetrize
-        with progress("Linking words", bitext.lines) as advance:
+        with progress("Linking words", text.bitext.lines) as advance:
             for batch in text.batches():
-                look_up(lexicon, twins, batch, occurrences(batch), team)
+                look_up(self.lexicon, twins, batch, occurrences(batch), team)
                 yield from inference.links(batch, self.jumps, method)
                 advance(len(batch.cell_starts) - 1)
 
 
-def train_aligner(bitext: Bitext, name: str, team: Team) -> Aligner:
+def train_aligner(
+    bitext: Bitext, name: str, method: str | None, team: Team
+) -> tuple[Aligner, Iterator[Links]]:
+    """The aligner, and its links for the text, which are found as they are asked for."""
     model, left, right = MODELS[name], dict[str, int](), dict[str, int]()
     text = _stemmed(bitext, model.stem_letters, left, right)
-    prior = SpellingPrior(model.spelling_weight, signatures(list(left)), signatures(list(right)))
-    inference, jumps = Inference(team), None
+    prior = spelling_prior(model.spelling_weight, list(left), list(right))
+    inference, jumps, no_twins = Inference(team), None, np.full(len(left), -1, np.int32)
     passes = model.diagonal_passes + model.hmm_passes
     with progress("Training the aligner", passes * bitext.lines) as advance:
         lexicon = estimate(first_counts(text, len(left), len(right), team), prior, False, team)
@@ -64,13 +70,14 @@ def train_aligner(bitext: Bitext, name: str, team: Team) -> Aligner:
             counts, statistics = lexicon.zeroed(), hmm.new_statistics()
             for batch in text.batches():
                 tokens = occurrences(batch)
-                look_up(lexicon, np.full(len(left), -1, np.int32), batch, tokens, team)
+                look_up(lexicon, no_twins, batch, tokens, team)
                 statistics += inference.expect(batch, jumps, model.agreement)
                 add_counts(counts, batch, tokens, team)
                 advance(len(batch.cell_starts) - 1)
             lexicon = estimate(counts, prior, not model.agreement, team)
             jumps = None if jumps is None else hmm.estimate_jumps(statistics)
-    return Aligner(name, model.stem_letters, list(left), list(right), lexicon, jumps)
+    aligner = Aligner(name, model.stem_letters, list(left), list(right), lexicon, jumps)
+    return aligner, aligner._links(text, no_twins, method, team)
 
 
 def _stemmed(bitext: Bitext, letters: int, left: dict[str, int], right: dict[str, int]) -> Stemmed:

@@ -16,7 +16,7 @@ from nerclust.corpus.bitext import Sentences
 from nerclust.jit import kernel
 from nerclust.parallel import Team
 
-_LEAST_SHARE = 5e-4
+_LEAST_SHARE = 1e-3
 _STEMS_PER_TASK = 256
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nerclust.alignment.lexicon import FLOOR, Lexicon
+from nerclust.alignment.spelling import signatures
 from nerclust.arrays import Floats, Ids, Ints, Singles
 from nerclust.jit import helper, kernel
 from nerclust.parallel import Team
@@ -22,9 +23,13 @@ class SpellingPrior(NamedTuple):
     right: Ints
 
 
-def estimate(counts: Lexicon, prior: SpellingPrior, bayes: bool, team: Team) -> Lexicon:
+def spelling_prior(weight: float, left: list[str], right: list[str]) -> SpellingPrior | None:
+    return SpellingPrior(float(weight), signatures(left), signatures(right)) if weight else None
+
+
+def estimate(counts: Lexicon, prior: SpellingPrior | None, bayes: bool, team: Team) -> Lexicon:
     """Overwrites `counts`. Variational `bayes` stops rare words from collecting links."""
-    if prior.weight:
+    if prior:
         team.each(lambda thread: _add_prior(counts, prior, thread, team.size))
     totals = np.zeros(len(counts.left_null)), np.zeros(len(counts.right_null))
     extra = _DIRICHLET if bayes else 0.0

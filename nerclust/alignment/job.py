@@ -65,13 +65,13 @@ def align(
         sides = _open_sides(sources, opener)
         bitext = read_bitext([sides], team)
         _check_gold_fits(gold or "", reference, bitext.name, bitext.lines)
-        aligner = (
-            load_aligner(load) if load else train_aligner(bitext, model or DEFAULT_MODEL, team)
-        )
+        if load is None:
+            aligner, links = train_aligner(bitext, model or DEFAULT_MODEL, symmetrize, team)
+        else:
+            aligner = load_aligner(load)
+            links = aligner.links(bitext, symmetrize, team)
         with new_file(output) as file:
-            last = _last_lines(
-                _written(aligner.links(bitext, symmetrize, team), file), len(reference)
-            )
+            last = _last_lines(_written(links, file), len(reference))
         if save is not None:
             save_aligner(save, aligner)
         if tokens is not None:

@@ -10,12 +10,13 @@ import numpy as np
 
 from nerclust.alignment.batches import Batch
 from nerclust.arrays import Ids, Ints, Singles
-from nerclust.jit import kernel
+from nerclust.jit import helper, kernel, prefetch
 from nerclust.parallel import Team
 from nerclust.sparse import Sparse
 
 FLOOR = np.float32(1e-9)  # the probability of a pair that the table lacks
 _UNSEEN_TWIN = np.float32(0.5)
+_LOOK_AHEAD = 4  # tokens
 
 
 class Lexicon(NamedTuple):
@@ -80,6 +81,19 @@ def _list_tokens(batch: Batch, stems: Ids, lines: Ids, cells: Ints) -> int:
     return found
 
 
+@helper
+def _row_of(batch: Batch, tokens: Sparse, token: int) -> tuple[Ids, Singles, Singles]:
+    """A left token's right tokens and cells. They lie anywhere, so a later one's are sent for."""
+    later = min(token + _LOOK_AHEAD, len(tokens.counts) - 1)
+    for offset in 0, 16, 32:  # cache lines
+        prefetch(batch.right.tokens, batch.right.starts[tokens.columns[later]] + offset)
+        prefetch(batch.forward, tokens.counts[later] + offset)
+        prefetch(batch.backward, tokens.counts[later] + offset)
+    line, cell = tokens.columns[token], tokens.counts[token]
+    right = batch.right.tokens[batch.right.starts[line] : batch.right.starts[line + 1]]
+    return right, batch.forward[cell:], batch.backward[cell:]
+
+
 @kernel
 def _look_up(
     lexicon: Lexicon,
@@ -101,9 +115,7 @@ def _look_up(
         if twins[stem] >= 0:
             dense[twins[stem], 0] = dense[twins[stem], 1] = _UNSEEN_TWIN
         for token in range(tokens.starts[stem], tokens.starts[stem + 1]):
-            line, cell = tokens.columns[token], tokens.counts[token]
-            right = batch.right.tokens[batch.right.starts[line] : batch.right.starts[line + 1]]
-            forward, backward = batch.forward[cell:], batch.backward[cell:]
+            right, forward, backward = _row_of(batch, tokens, token)
             for at in range(len(right)):
                 column = np.uint32(right[at])
                 forward[at], backward[at] = dense[column, 0], dense[column, 1]
@@ -125,9 +137,7 @@ def _add_counts(
         for entry in range(len(columns)):  # Other columns may hold anything: they are not read.
             dense[np.uint32(columns[entry]), 0] = dense[np.uint32(columns[entry]), 1] = 0
         for token in range(tokens.starts[stem], tokens.starts[stem + 1]):
-            line, cell = tokens.columns[token], tokens.counts[token]
-            right = batch.right.tokens[batch.right.starts[line] : batch.right.starts[line + 1]]
-            forward, backward = batch.forward[cell:], batch.backward[cell:]
+            right, forward, backward = _row_of(batch, tokens, token)
             for at in range(len(right)):
                 column = np.uint32(right[at])
                 dense[column, 0] += forward[at]

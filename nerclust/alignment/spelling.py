@@ -10,7 +10,12 @@ from nerclust.arrays import Ids, Ints
 
 # Latin, Greek, Cyrillic, Armenian and Georgian. A few letters from the start make no stem in
 # scripts with a syllable a sign, nor in Arabic and Hebrew, which put clitics in front.
-_ALPHABETIC = re.compile(r"[a-z\u00df-\u058f\u10a0-\u10ff\u1e00-\u1fff]")
+_ALPHABETIC = frozenset(
+    map(
+        chr,
+        [*range(0x61, 0x7B), *range(0xDF, 0x590), *range(0x10A0, 0x1100), *range(0x1E00, 0x2000)],
+    )
+)
 _MARKS = re.compile(r"[\u0300-\u036f]")
 _COMPARED_LETTERS = 12
 
@@ -19,7 +24,7 @@ def number_stems(words: Sequence[str], letters: int, stems: dict[str, int]) -> I
     """The id of each word's stem; new ones are added to `stems`. 0 `letters` keeps words whole."""
     lowered = "\n".join(words).lower().replace("i\u0307", "i").split("\n")  # Turkish İ
     if letters:
-        lowered = [word[:letters] if _ALPHABETIC.match(word) else word for word in lowered]
+        lowered = [word[:letters] if word[:1] in _ALPHABETIC else word for word in lowered]
     return np.array([stems.setdefault(stem, len(stems)) for stem in lowered], np.int32)
 
 

@@ -18,7 +18,7 @@ from nerclust.sparse import PairCounter, Pairs, Sparse, count_pairs
 class Shard(NamedTuple):
     """The bigrams of one block of text, under the block's own ids."""
 
-    words: str
+    words: bytes
     bigrams: Pairs
     first: int  # the tokens at its ends, which form bigrams with the neighbouring blocks
     last: int
@@ -58,13 +58,13 @@ class Counter:
         may_cut = min_count > 1 or max_vocabulary is not None
         vocabulary, bigrams, seen = Vocabulary(), PairCounter(), np.zeros(0, np.int64)
         for left, right, counts in self._bigrams(vocabulary):
-            seen = np.pad(seen, (0, len(vocabulary.ids) - len(seen)))
+            seen = np.pad(seen, (0, len(vocabulary) - len(seen)))
             np.add.at(seen, right, counts)
             if not may_cut:
                 bigrams.add(left, right, counts)
             self.check(len(seen), len(bigrams))
         order = np.append(BOUNDARY, 1 + np.argsort(-seen[1:], kind="stable"))
-        words, frequency = np.array(list(vocabulary.ids), object)[order].tolist(), seen[order]
+        words, frequency = np.array(vocabulary.words(), object)[order].tolist(), seen[order]
         del vocabulary
         kept = min(int(np.sum(frequency[1:] >= min_count)), max_vocabulary or len(words))
         if may_cut:
@@ -75,9 +75,9 @@ class Counter:
     def recount(self, words: list[str], row_of: Ids) -> Sparse:
         """The bigrams of the text in which each `words[i]` is replaced by `row_of[i]`."""
         vocabulary, bigrams = Vocabulary(), PairCounter()
-        vocabulary.add("\n".join(words))
+        vocabulary.add(" ".join([*words, ""]).encode())
         for left, right, counts in self._bigrams(vocabulary):
-            if len(vocabulary.ids) > len(words):
+            if len(vocabulary) > len(words):
                 raise DataError(
                     f"the {self.texts[0].language} text changed while it was being read"
                 )

@@ -115,8 +115,7 @@ class Gatherer:
         if files:
             sources = [read_links(file, bitext, file.language != "-".join(pair)) for file in files]
         else:
-            aligner = train_aligner(bitext, self.options.aligner, self.team)
-            sources = [aligner.links(bitext, None, self.team)]
+            sources = [train_aligner(bitext, self.options.aligner, None, self.team)[1]]
         tables = [count_links(bitext, source) for source in sources]
         table = combine(tables, weights, self.options.agreement_bonus) if files[1:] else tables[0]
         words = pack_words(bitext.left.words), pack_words(bitext.right.words)

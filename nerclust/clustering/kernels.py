@@ -23,7 +23,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nerclust.arrays import Floats, Ids, Ints, Singles
-from nerclust.jit import helper, kernel, vector_kernel
+from nerclust.jit import helper, kernel, prefetch, vector_kernel
 from nerclust.sparse import Sparse
 
 _SMALL = 4096
@@ -197,10 +197,12 @@ def _rank(score: np.float32) -> np.int32:
 
 
 @vector_kernel
-def propose(graph: Graph, state: State, scratch: Scratch, words: Ids, targets: Ids) -> None:
-    """Set `targets` to each word's best class. A tie keeps the word where it is."""
+def propose(
+    graph: Graph, state: State, scratch: Scratch, words: Ids, targets: Ids, first: int, step: int
+) -> None:
+    """Set `targets[first::step]` to those words' best classes. A tie keeps a word where it is."""
     scores = scratch.scores
-    for index in range(len(words)):
+    for index in range(first, len(words), step):
         _rate(graph, state, scratch, words[index])
         best = _rank(scores[0])
         for cluster in range(len(scores)):
@@ -210,7 +212,19 @@ def propose(graph: Graph, state: State, scratch: Scratch, words: Ids, targets: I
             target = 0
             while _rank(scores[target]) != best:
                 target += 1
-        targets[index] = target
+        if targets[index] != target:  # Needless writes would slow the other threads' reads.
+            targets[index] = target
+
+
+@helper
+def _send_for(state: State, row: int, column: int) -> None:
+    """Start to load what `_shift` will change: the cells of a column lie far apart."""
+    width = state.counts.shape[1]
+    twin = (width + column) * width + row if row < width else column * width + row - width
+    for cell in row * width + column, twin:
+        prefetch(state.counts, cell)
+        prefetch(state.rounded, cell)
+        prefetch(state.steps, cell)
 
 
 @helper
@@ -259,6 +273,9 @@ def commit(
         if targets[index] == home or (home < state.k and state.sizes[home] == 1):
             continue
         rows, loops = _gather(graph, state, scratch, word)
+        for row in rows:
+            _send_for(state, row, home)
+            _send_for(state, row, targets[index])
         for to in targets[index], home:  # The second round takes a bad move back.
             gain = _move(state, scratch.amount, rows, loops, word, to)
             if to != home and (gain > least_gain or home > state.k):
@@ -270,9 +287,16 @@ def commit(
 
 
 @kernel
-def tabulate(edges: Sparse, row_of: Ids, cluster_of: Ids, transposed: Floats) -> None:
-    """Add each edge's count to `transposed[class of its word, row of its other end]`."""
+def tabulate(
+    edges: Sparse, row_of: Ids, cluster_of: Ids, transposed: Floats, first: int, step: int
+) -> None:
+    """Add each edge's count to `transposed[class of its word, row of its other end]`.
+
+    Only classes `first::step` are done, so that threads can share the table.
+    """
     for word in range(len(edges.starts) - 1):
+        if cluster_of[word] % step != first:
+            continue
         cells = transposed[cluster_of[word]]
         for edge in range(edges.starts[word], edges.starts[word + 1]):
             cells[row_of[edges.columns[edge]]] += edges.counts[edge]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from nerclust.sparse import Sparse
 
 UNPLACED = -1
 
+_LEAST_WORK = 200_000  # bigrams times classes; less is not worth waking a thread for
 _STRIDE = 32  # Rows are padded to a multiple of this, so that vector loops have no scalar tail.
 
 
@@ -55,8 +57,11 @@ class Partition:
         context_row = problem.contexts.row_of + (2 * width + 1)
 
         by_class = np.zeros((width, len(weights)))
-        kernels.tabulate(graph.before, cluster_of, cluster_of, by_class)
-        kernels.tabulate(graph.contexts, context_row, cluster_of, by_class)
+        for edges, row_of in (graph.before, cluster_of), (graph.contexts, context_row):
+            fill = partial(
+                kernels.tabulate, edges, row_of, cluster_of, by_class, step=problem.team.size
+            )
+            problem.team.each(fill)
         by_class[:, width : 2 * width] = by_class[:, :width].T
         by_class[:, 2 * width] = by_class[:, :width].sum(axis=1)
         counts = np.ascontiguousarray(by_class.T)
@@ -101,13 +106,15 @@ class Partition:
         return sum(moved for moved, _ in outcomes), sum(gain for _, gain in outcomes)
 
     def _exchange(self, words: Ids) -> tuple[int, float]:
-        graph, targets = self.problem.graph, np.empty_like(words)
-
-        def propose(thread: int, first: int, last: int) -> None:
-            scratch = self._scratch[thread]
-            kernels.propose(graph, self.state, scratch, words[first:last], targets[first:last])
-
-        self.problem.team.share(propose, len(words))
+        graph, team, targets = self.problem.graph, self.problem.team, self.state.cluster_of[words]
+        edges = graph.after.starts[words[-1] + 1] - graph.after.starts[words[0]]
+        threads = min(team.size, len(words), 1 + edges * self.k // _LEAST_WORK)
+        team.each(
+            lambda thread: kernels.propose(
+                graph, self.state, self._scratch[thread], words, targets, thread, threads
+            ),
+            threads,
+        )
         noise = 1e-12 * self.tokens  # Smaller gains are rounding, and could make sweeps cycle.
         return kernels.commit(graph, self.state, self._scratch[0], words, targets, noise)
 

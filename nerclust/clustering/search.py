@@ -13,8 +13,8 @@ from nerclust.progress import progress
 
 # (classes as a multiple of K, words per K that take part, most sweeps). Rare words join late:
 # they would only confirm the first guess about their frequent neighbours, and lock it in.
-_STAGES = (2.5, 20, 3), (2.5, 100, 2), (2.5, None, 2), (1.8, None, 1), (1.35, None, 1), (1, None, 6)
-_LEAST_GAIN = 1e-4  # nats per token; a sweep that gains less is the last
+_STAGES = (2, 20, 3), (2, 100, 2), (2, None, 2), (1.6, None, 1), (1.25, None, 1), (1, None, 6)
+_LEAST_GAIN = 3e-4  # nats per token; a sweep that gains less is the last
 _JOINT_SWEEPS = 8
 _RESTART_WORDS = 200  # divided by the number of words, the random restarts of a joint search
 _MOST_SURPLUS = 1500  # classes beyond K; merging takes time in the cube of their number

@@ -71,4 +71,4 @@ def _read_side(texts: Sequence[Text], team: Team) -> Side:
         if size == size_before:
             raise DataError(f"{text.name}: the file has no text")
     sentences = Sentences(np.frombuffer(tokens, np.int32), np.concatenate(ends))
-    return Side(list(vocabulary.ids), sentences)
+    return Side(vocabulary.words(), sentences)

@@ -5,42 +5,71 @@ from unicodedata import normalize
 
 import numpy as np
 
-from nerclust.arrays import Bytes, Ids
+from nerclust.arrays import Bytes, Ids, Ints
 from nerclust.jit import helper, kernel
 
 BOUNDARY = 0  # the id of a line's end, whose word is ""
 
-_NEWLINE = 10
+_NEWLINE, _SPACE = b"\n "
 
 
 class Numbered(NamedTuple):
     """A block of text as ids that count its own words in order of appearance."""
 
-    words: str  # in NFC, each after a newline
+    words: bytes  # in NFC, each followed by a space
     tokens: Ids
 
 
+class _Table(NamedTuple):
+    slots: Ids  # a hash table of ids; 0 is a free slot
+    spellings: Bytes  # each word, followed by a space
+    ends: Ints  # word `w` and its space end at `ends[w]`
+
+
 class Vocabulary:
-    """Numbers words across blocks, in order of appearance."""
+    """Numbers words in order of appearance."""
 
     def __init__(self) -> None:
-        self.ids = {"": BOUNDARY}
+        self._table = _Table(np.zeros(1, np.int32), np.zeros(0, np.uint8), np.zeros(1, np.int64))
+        self._words = 0
 
-    def add(self, words: str) -> Ids:
-        """The id here of each word of a `Numbered` block."""
-        ids = self.ids
-        return np.array([ids.setdefault(word, len(ids)) for word in words.split("\n")], np.int32)
+    def __len__(self) -> int:
+        return 1 + self._words
+
+    def add(self, words: bytes) -> Ids:
+        """For each id of a `Numbered` block, its id here."""
+        return self.number(b"\n" + words)
+
+    def number(self, block: bytes) -> Ids:
+        """The id of each token and line end. `block` is valid UTF-8 and ends in white space."""
+        text, tokens = np.frombuffer(block, np.uint8), np.empty(len(block), np.int32)
+        read = found = 0
+        while read < len(text):
+            more, new, self._words = _number(text[read:], self._table, self._words, tokens[found:])
+            read, found = read + more, found + new
+            if read < len(text):
+                self._grow(len(text) - read)
+        return tokens[:found]
+
+    def _grow(self, unread: int) -> None:
+        known = self.spellings()
+        room = 1 << max(self._words, unread // 32).bit_length()
+        spellings = np.empty(2 * len(known) + unread, np.uint8)
+        self._table = _Table(np.zeros(2 * room, np.int32), spellings, np.zeros(room + 1, np.int64))
+        self._words = 0
+        self.number(known)
+
+    def spellings(self) -> bytes:
+        return self._table.spellings[: self._table.ends[self._words]].tobytes()
+
+    def words(self) -> list[str]:
+        return ["", *self.spellings().decode().split()]
 
 
 def number_block(block: bytes) -> Numbered:
-    """`block` is valid UTF-8 and ends in white space."""
-    text = np.frombuffer(block, np.uint8)
-    # There are under 2**15 words of one or two bytes, and a longer one takes four with its space.
-    slots = np.zeros(1 << (len(text) // 4 + 2**15).bit_length(), np.int32)
-    spellings, ends = np.empty(len(text), np.uint8), np.empty(len(slots), np.int32)
-    tokens = np.empty(len(text), np.int32)
-    token_count, size = _number(text, slots, spellings, ends, tokens)
-    return Numbered(normalize("NFC", spellings[:size].tobytes().decode()), tokens[:token_count])
+    vocabulary = Vocabulary()
+    tokens = vocabulary.number(block)
+    return Numbered(normalize("NFC", vocabulary.spellings().decode()).encode(), tokens)
 
 
 @helper
@@ -61,13 +90,14 @@ def _space_width(text: Bytes, at: int) -> int:
 
 
 @helper
-def _find(word: Bytes, code: int, slots: Ids, spellings: Bytes, ends: Ids) -> int:
+def _find(word: Bytes, code: int, table: _Table) -> int:
     """The slot that holds the word's id, or the free one where it belongs."""
     while True:
-        slot = code & (len(slots) - 1)
-        if not slots[slot]:
+        slot = code & (len(table.slots) - 1)
+        held = table.slots[slot]
+        if not held:
             return slot
-        known, same = spellings[ends[slots[slot] - 1] + 1 : ends[slots[slot]]], 0
+        known, same = table.spellings[table.ends[held - 1] : table.ends[held] - 1], 0
         if len(known) == len(word):
             while same < len(word) and known[same] == word[same]:
                 same += 1
@@ -77,10 +107,9 @@ def _find(word: Bytes, code: int, slots: Ids, spellings: Bytes, ends: Ids) -> in
 
 
 @kernel
-def _number(text: Bytes, slots: Ids, spellings: Bytes, ends: Ids, tokens: Ids) -> tuple[int, int]:
-    """Fill `tokens` and `spellings`, and return their lengths. `slots` is a hash table of ids."""
-    words, found, at = 0, 0, 0
-    ends[BOUNDARY] = 0
+def _number(text: Bytes, table: _Table, words: int, tokens: Ids) -> tuple[int, int, int]:
+    """Fill `tokens` until `table` is full. Returns the bytes read, the tokens and all its words."""
+    found, at = 0, 0
     while at < len(text):
         width = _space_width(text, at)
         if width:
@@ -94,13 +123,16 @@ def _number(text: Bytes, slots: Ids, spellings: Bytes, ends: Ids, tokens: Ids) -
             code = (code ^ text[at]) * 0x2545F4914F6CDD1D
             at += 1
         word = text[start:at]
-        slot = _find(word, code >> 32, slots, spellings, ends)
-        if not slots[slot]:
-            spellings[ends[words]] = _NEWLINE
+        slot = _find(word, code >> 32, table)
+        if not table.slots[slot]:
+            spelling = table.spellings[table.ends[words] :]
+            if len(word) >= len(spelling) or words + 1 == len(table.ends):
+                return start, found, words
             for offset in range(len(word)):
-                spellings[ends[words] + 1 + offset] = word[offset]
+                spelling[offset] = word[offset]
+            spelling[len(word)] = _SPACE
             words += 1
-            slots[slot], ends[words] = words, ends[words - 1] + 1 + len(word)
-        tokens[found] = slots[slot]
+            table.slots[slot], table.ends[words] = words, table.ends[words - 1] + len(word) + 1
+        tokens[found] = table.slots[slot]
         found += 1
-    return found, ends[words]
+    return at, found, words

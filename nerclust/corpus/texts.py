@@ -17,7 +17,7 @@ from nerclust.corpus.tokenizer import RAW_WARNING, looks_raw, tokenize_lines
 from nerclust.errors import DataError, excerpt, log
 from nerclust.files import digest, read_chunks, read_lines, write_text
 
-_GLANCE = 1 << 16  # characters that decide what a file looks like
+_GLANCE = 1 << 14  # characters that decide what a file looks like
 _UP_TO_LAST_SPACE = re.compile(r".*\s", re.DOTALL)
 
 

@@ -155,7 +155,7 @@ def test_training_in_batches_equals_plain_em(pairs, cells, threads):
     with pytest.MonkeyPatch.context() as patch, texts(*files) as sides, Team(threads) as team:
         patch.setitem(MODELS, "one pass", Model(1, 0, False, 0, 0, "intersect"))
         patch.setattr("nerclust.alignment.batches.BATCH_CELLS", cells)
-        aligner = train_aligner(read_bitext([sides], team), "one pass", team)
+        aligner, _ = train_aligner(read_bitext([sides], team), "one pass", None, team)
     lexicon, found = aligner.lexicon, defaultdict(lambda: (0, 0))
     for stem, left in enumerate(aligner.left_stems):
         for entry in range(*lexicon.starts[stem : stem + 2]):

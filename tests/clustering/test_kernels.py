@@ -90,7 +90,9 @@ def test_a_moves_gain_is_the_change_in_the_objective(world, word, to):
 @given(worlds, words)
 def test_proposals_rate_every_class_nearly_exactly(world, word):
     partition, target = world.partition, one(0)
-    kernels.propose(partition.problem.graph, partition.state, world.scratch(), one(word), target)
+    kernels.propose(
+        partition.problem.graph, partition.state, world.scratch(), one(word), target, 0, 1
+    )
     scores = world.scratch().scores[:K]
     rated = (scores - scores[partition.clusters()[word]]) / world.scale
     exact = [world.gain({word: to}) for to in range(K)]

@@ -9,7 +9,7 @@ from nerclust.corpus.numbering import number_block
 
 def tokens(text):
     block = number_block(text.encode())
-    words = block.words.split("\n")
+    words = ["", *block.words.decode().split(" ")]
     return [words[token] for token in block.tokens]
 
 
