@@ -5,7 +5,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from nerclust.arrays import Ids, Ints, Mask
-from nerclust.jit import helper, kernel, prefetch
+from nerclust.instructions import prefetch
+from nerclust.jit import helper, kernel
 
 _SCRAMBLE = 0x2545F4914F6CDD1D  # odd, and with its bits well mixed
 

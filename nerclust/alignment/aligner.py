@@ -1,24 +1,26 @@
 """Train a word aligner by expectation maximisation, and apply it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nerclust.alignment import hmm
-from nerclust.alignment.batches import MAX_LENGTH, Stemmed, alignable
+from nerclust.alignment import diagonal, hmm
+from nerclust.alignment.batches import MAX_LENGTH, Batch, Span, Stemmed, agree, alignable
 from nerclust.alignment.candidates import first_counts
+from nerclust.alignment.decoding import decode
 from nerclust.alignment.estimation import estimate, spelling_prior
-from nerclust.alignment.inference import Inference
-from nerclust.alignment.lexicon import FLOOR, Lexicon, add_counts, look_up, occurrences
+from nerclust.alignment.lexicon import FLOOR, Lexicon, Tally, add_counts, look_up, occurrences
 from nerclust.alignment.links import Links
 from nerclust.alignment.models import MODELS
 from nerclust.alignment.spelling import number_stems
-from nerclust.arrays import Ids, Singles
+from nerclust.arrays import Floats, Ids, Singles
 from nerclust.corpus.bitext import Bitext
 from nerclust.errors import log
 from nerclust.parallel import Team
 from nerclust.progress import progress
+
+LEAST_CELLS, MOST_CELLS = 1 << 20, 1 << 23  # per batch, at 8 bytes each
 
 
 @dataclass(frozen=True)
@@ -45,12 +47,17 @@ class Aligner:
 
     def _links(self, text: Stemmed, twins: Ids, method: str | None, team: Team) -> Iterator[Links]:
         _warn_of_skipped(text.bitext)
-        inference, method = Inference(team), method or MODELS[self.model].symmetrize
+
+        def link(span: Span) -> Links:
+            batch = text.batch(span)
+            look_up(self.lexicon, twins, batch, occurrences(batch))
+            _infer(batch, self.jumps, np.zeros((2, 0, 0)))
+            return decode(batch, method or MODELS[self.model].symmetrize)
+
         with progress("Linking words", text.bitext.lines) as advance:
-            for batch in text.batches():
-                look_up(self.lexicon, twins, batch, occurrences(batch), team)
-                yield from inference.links(batch, self.jumps, method)
-                advance(len(batch.cell_starts) - 1)
+            for links in team.map(link, _spans(text, self.lexicon)):
+                yield links
+                advance(links.lines)
 
 
 def train_aligner(
@@ -60,24 +67,57 @@ def train_aligner(
     model, left, right = MODELS[name], dict[str, int](), dict[str, int]()
     text = _stemmed(bitext, model.stem_letters, left, right)
     prior = spelling_prior(model.spelling_weight, list(left), list(right))
-    inference, jumps, no_twins = Inference(team), None, np.full(len(left), -1, np.int32)
-    passes = model.diagonal_passes + model.hmm_passes
-    with progress("Training the aligner", passes * bitext.lines) as advance:
+    passes, jumps = model.diagonal_passes + model.hmm_passes, None
+    with progress("Training the aligner", passes) as advance:
         lexicon = estimate(first_counts(text, len(left), len(right), team), prior, False, team)
         for done in range(passes):
             if done == model.diagonal_passes:
                 jumps = hmm.first_jumps()
-            counts, statistics = lexicon.zeroed(), hmm.new_statistics()
-            for batch in text.batches():
-                tokens = occurrences(batch)
-                look_up(lexicon, no_twins, batch, tokens, team)
-                statistics += inference.expect(batch, jumps, model.agreement)
-                add_counts(counts, batch, tokens, team)
-                advance(len(batch.cell_starts) - 1)
-            lexicon = estimate(counts, prior, not model.agreement, team)
+            statistics = _expect(text, lexicon, jumps, model.agreement, team, advance)
+            lexicon = estimate(lexicon, prior, not model.agreement, team)
             jumps = None if jumps is None else hmm.estimate_jumps(statistics)
     aligner = Aligner(name, model.stem_letters, list(left), list(right), lexicon, jumps)
-    return aligner, aligner._links(text, no_twins, method, team)
+    return aligner, aligner._links(text, np.full(len(left), -1, np.int32), method, team)
+
+
+def _expect(
+    text: Stemmed,
+    lexicon: Lexicon,
+    jumps: Singles | None,
+    agreement: bool,
+    team: Team,
+    advance: Callable[[float], None],
+) -> Floats:
+    """Turn the lexicon's probabilities into expected counts, and return the jumps' statistics."""
+    tally, no_twins = Tally.empty(lexicon), np.full(len(lexicon.left_null), -1, np.int32)
+
+    def count(span: Span) -> Floats:
+        batch, statistics = text.batch(span), hmm.new_statistics()
+        tokens = occurrences(batch)
+        look_up(lexicon, no_twins, batch, tokens)
+        _infer(batch, jumps, statistics)
+        if agreement:
+            agree(batch)
+        add_counts(lexicon, tally, batch, tokens)
+        advance((span[1] - span[0]) / text.bitext.lines)
+        return statistics
+
+    statistics = sum(team.map(count, _spans(text, lexicon)), hmm.new_statistics())
+    tally.overwrite(lexicon)
+    return statistics
+
+
+def _infer(batch: Batch, jumps: Singles | None, statistics: Floats) -> None:
+    if jumps is None:
+        diagonal.infer(batch, diagonal.new_scratch())
+    else:
+        longest = max(batch.left.lengths().max(), batch.right.lengths().max())
+        hmm.infer(batch, jumps, hmm.new_scratch(min(longest, MAX_LENGTH)), statistics)
+
+
+def _spans(text: Stemmed, lexicon: Lexicon) -> list[Span]:
+    """Small batches stay in the cache, but each goes through most of the table."""
+    return text.spans(min(max(len(lexicon.columns), LEAST_CELLS), MOST_CELLS))
 
 
 def _stemmed(bitext: Bitext, letters: int, left: dict[str, int], right: dict[str, int]) -> Stemmed:

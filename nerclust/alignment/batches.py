@@ -1,17 +1,19 @@
 """Cut a bitext into batches, so that the aligner's memory does not grow with it."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from nerclust.arrays import Ids, Ints, Mask, Singles
 from nerclust.corpus.bitext import Bitext, Sentences
-from nerclust.jit import helper
+from nerclust.jit import helper, vector_kernel
 
 MAX_LENGTH = 1000  # tokens on either side; a longer pair gets no links
-BATCH_CELLS = 1 << 24
+TINY = np.float32(1e-15)  # keeps products away from denormal numbers, which are very slow
+
+Span = tuple[int, int]  # the first line of a batch, and one past its last
 
 
 class Batch(NamedTuple):
@@ -49,9 +51,21 @@ def pair_at(batch: Batch, line: int) -> Pair:
     return Pair(len(left_null), len(right_null), forward, backward, right_null, left_null)
 
 
+@vector_kernel
+def agree(batch: Batch) -> None:
+    """Have both directions count the product of their posteriors (Liang et al. 2006)."""
+    forward, backward = batch.forward, batch.backward
+    for cell in range(len(forward)):
+        forward[cell] = backward[cell] = (forward[cell] + TINY) * (backward[cell] + TINY)
+
+
 def alignable(bitext: Bitext) -> Mask:
-    left, right = bitext.left.sentences.lengths(), bitext.right.sentences.lengths()
-    return (np.minimum(left, right) > 0) & (np.maximum(left, right) <= MAX_LENGTH)
+    return _cells(bitext.left.sentences, bitext.right.sentences) > 0
+
+
+def _cells(left: Sentences, right: Sentences) -> Ints:
+    rows, columns = left.lengths(), right.lengths()
+    return np.where(np.maximum(rows, columns) <= MAX_LENGTH, rows * columns, 0)
 
 
 @dataclass(frozen=True)
@@ -62,22 +76,19 @@ class Stemmed:
     left_stem: Ids
     right_stem: Ids
 
-    def batches(self) -> Iterator[Batch]:
-        """Each batch reuses the cells of the one before."""
-        left, right = self.bitext.left.sentences, self.bitext.right.sentences
-        starts = np.append(0, np.cumsum(left.lengths() * right.lengths() * alignable(self.bitext)))
-        cells = np.empty((2, min(BATCH_CELLS + MAX_LENGTH**2, starts[-1])), np.float32)
-        first = 0
-        while first < self.bitext.lines:
-            last = min(int(np.searchsorted(starts, starts[first] + BATCH_CELLS)), len(starts) - 1)
-            sides = (
-                _part(left, first, last, self.left_stem),
-                _part(right, first, last, self.right_stem),
-            )
-            left_null, right_null = (np.empty(len(side.tokens), np.float32) for side in sides)
-            cell_starts = starts[first : last + 1] - starts[first]
-            yield Batch(*sides, cell_starts, cells[0], cells[1], right_null, left_null)
-            first = last
+    def spans(self, cells: int) -> list[Span]:
+        """Cut the lines into equal spans of about `cells` cells. Their number divides by four."""
+        ends = np.cumsum(_cells(self.bitext.left.sentences, self.bitext.right.sentences))
+        count = 4 * (1 + ends[-1] // (4 * cells))
+        cuts = np.searchsorted(ends, ends[-1] * np.arange(1, count) / count, "right")
+        return list(pairwise(sorted({0, *cuts.tolist(), len(ends)})))
+
+    def batch(self, span: Span) -> Batch:
+        left = _part(self.bitext.left.sentences, *span, self.left_stem)
+        right = _part(self.bitext.right.sentences, *span, self.right_stem)
+        starts = np.append(0, np.cumsum(_cells(left, right)))
+        sizes = starts[-1], starts[-1], len(right.tokens), len(left.tokens)
+        return Batch(left, right, starts, *(np.empty(size, np.float32) for size in sizes))
 
 
 def _part(sentences: Sentences, first: int, last: int, stem_of: Ids) -> Sentences:

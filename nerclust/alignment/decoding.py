@@ -23,12 +23,11 @@ class _Grid(NamedTuple):
     column_linked: Bytes
 
 
-def decode(batch: Batch, method: str, first: int, last: int) -> Links:
-    """The links of lines `first` to `last`, from their posteriors."""
-    tokens = sum(side.starts[last] - side.starts[first] for side in (batch.left, batch.right))
-    links = _room(last - first, tokens)  # No method gives more links than both sides have tokens.
+def decode(batch: Batch, method: str) -> Links:
+    """The links of a batch, from its posteriors. No method gives more than there are tokens."""
+    links = _room(len(batch.cell_starts) - 1, len(batch.left.tokens) + len(batch.right.tokens))
     best = np.empty(MAX_LENGTH, np.float32), np.empty(MAX_LENGTH, np.int32)
-    _decode(batch, first, METHODS.index(method), _grid(MAX_LENGTH, MAX_LENGTH), *best, links)
+    _decode(batch, METHODS.index(method), _grid(MAX_LENGTH, MAX_LENGTH), *best, links)
     return _trimmed(links)
 
 
@@ -138,10 +137,10 @@ def _flag_likeliest(pair: Pair, flags: Bytes, best: Singles, best_row: Ids) -> N
 
 @kernel
 def _decode(
-    batch: Batch, first: int, method: int, grid: _Grid, best: Singles, best_row: Ids, links: Links
+    batch: Batch, method: int, grid: _Grid, best: Singles, best_row: Ids, links: Links
 ) -> None:
     for line in range(len(links.starts) - 1):
-        pair = pair_at(batch, first + line)
+        pair = pair_at(batch, line)
         if method == _POSTERIOR:
             for cell in range(len(pair.forward)):
                 grid.flags[cell] = _CHOSEN * (pair.forward[cell] + pair.backward[cell] > 1)

@@ -17,15 +17,15 @@ def new_scratch() -> Singles:
 
 
 @vector_kernel
-def infer(batch: Batch, scratch: Singles, first: int, last: int) -> None:
-    """Turn the probabilities of lines `first` to `last` into posteriors.
+def infer(batch: Batch, scratch: Singles) -> None:
+    """Turn the batch's probabilities into posteriors.
 
     The prior exp(-tension |i/m - j/n|) is the lesser of a/b and b/a, with a = exp(tension i/m) and
     b = exp(tension j/n), so no cell needs an exponential.
     """
     rising, falling, prior_sums, sums = scratch[0], scratch[1], scratch[2], scratch[3]
     odds = _f32(NULL_PROBABILITY / (1 - NULL_PROBABILITY))
-    for line in range(first, last):
+    for line in range(len(batch.cell_starts) - 1):
         pair = pair_at(batch, line)
         if not len(pair.forward):
             _fill(pair.left_null, 0.0)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nerclust.alignment.batches import MAX_LENGTH, Batch, pair_at
+from nerclust.alignment.batches import TINY, Batch, pair_at
 from nerclust.arrays import Floats, Singles
 from nerclust.jit import helper, vector_kernel
 
@@ -18,7 +18,6 @@ REACH = 7
 NULL_PROBABILITY = 0.2
 
 _NEAR = 2 * REACH + 1  # `jumps[REACH + d]` is the weight of jump d, and `jumps[_NEAR]` of the rest
-_TINY = np.float32(1e-15)  # keeps products away from denormal numbers, which are very slow
 _f32 = np.float32
 
 
@@ -32,9 +31,9 @@ class Scratch(NamedTuple):
     vectors: Singles
 
 
-def new_scratch() -> Scratch:
-    width = MAX_LENGTH + 64
-    matrices = np.zeros((4, (MAX_LENGTH + 2) * width), np.float32)
+def new_scratch(longest: int) -> Scratch:
+    width = longest + 32
+    matrices = np.zeros((4, (longest + 2) * width), np.float32)
     return Scratch._make([*matrices, np.zeros((6, width), np.float32)])
 
 
@@ -100,7 +99,7 @@ def _forward_backward(
         scale = _f32(1) / total
         nulls[token] = stay * scale
         for at in range(size):
-            state[at] = state[at] * scale + _TINY
+            state[at] = state[at] * scale + TINY
             emissions[at] *= scale
 
     total = _f32(0)
@@ -127,7 +126,7 @@ def _forward_backward(
         nulls[token], linked = max(_f32(1) - total, _f32(0)), linked + total
         for at in range(size):
             exposure[at] += leaving[at] * spread[at]
-            state[at] = norms[at] * spread[at] + stay * state[at] + _TINY
+            state[at] = norms[at] * spread[at] + stay * state[at] + TINY
 
     if len(statistics):
         _count_jumps(len(nulls) * stride, positions, linked, jumps, scratch, statistics)
@@ -160,14 +159,12 @@ def _count_jumps(
 
 
 @vector_kernel
-def infer(
-    batch: Batch, jumps: Singles, scratch: Scratch, statistics: Floats, first: int, last: int
-) -> None:
-    """Turn the probabilities of lines `first` to `last` into each direction's posteriors.
+def infer(batch: Batch, jumps: Singles, scratch: Scratch, statistics: Floats) -> None:
+    """Turn the batch's probabilities into each direction's posteriors.
 
     Adds to `statistics[direction]`, unless that is empty.
     """
-    for line in range(first, last):
+    for line in range(len(batch.cell_starts) - 1):
         pair = pair_at(batch, line)
         for direction in range(2):
             cells, nulls = (

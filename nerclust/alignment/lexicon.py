@@ -1,20 +1,21 @@
 """Translation probabilities in both directions, and their way to and from a batch's cells.
 
 The table is never searched. Tokens are visited grouped by left stem, with that stem's row spread
-out over a dense scratch row. One thread owns each row, so sums do not depend on the threads.
+out over a dense scratch row.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from nerclust.alignment.batches import Batch
-from nerclust.arrays import Ids, Ints, Singles
-from nerclust.jit import helper, kernel, prefetch
-from nerclust.parallel import Team
+from nerclust.arrays import Floats, Ids, Ints, Singles
+from nerclust.instructions import atomic_add, prefetch
+from nerclust.jit import helper, kernel
 from nerclust.sparse import Sparse
 
 FLOOR = np.float32(1e-9)  # the probability of a pair that the table lacks
+QUANTUM = 2.0**-30
 _UNSEEN_TWIN = np.float32(0.5)
 _LOOK_AHEAD = 4  # tokens
 
@@ -28,10 +29,25 @@ class Lexicon(NamedTuple):
     right_null: Singles  # per right stem, given no word
     left_null: Singles
 
-    def zeroed(self) -> "Lexicon":
-        """The same entries, ready to hold counts."""
-        zeros = (np.zeros(part.shape, np.float32) for part in (self.values, *self[3:]))
-        return Lexicon(self.starts, self.columns, *zeros)
+
+class Tally(NamedTuple):
+    """Expected counts for a `Lexicon`, as whole multiples of `QUANTUM`.
+
+    All threads add to one tally. Sums of integers do not depend on the order.
+    """
+
+    values: Ints
+    right_null: Ints
+    left_null: Ints
+
+    @classmethod
+    def empty(cls, lexicon: Lexicon) -> Self:
+        return cls(*(np.zeros(part.shape, np.int64) for part in lexicon[2:]))
+
+    def overwrite(self, lexicon: Lexicon) -> None:
+        """Put the counts in the place of the probabilities."""
+        for counts, out in zip(self, lexicon[2:], strict=True):
+            np.multiply(counts, QUANTUM, out=out, casting="same_kind")
 
 
 def occurrences(batch: Batch) -> Sparse:
@@ -44,29 +60,23 @@ def occurrences(batch: Batch) -> Sparse:
     )
 
 
-def look_up(lexicon: Lexicon, twins: Ids, batch: Batch, tokens: Sparse, team: Team) -> None:
+def look_up(lexicon: Lexicon, twins: Ids, batch: Batch, tokens: Sparse) -> None:
     """Fill the batch with probabilities. `twins` pairs equal stems that training did not see."""
-
-    def work(thread: int) -> None:
-        dense = np.full((len(lexicon.right_null), 2), FLOOR)
-        _look_up(lexicon, twins, batch, tokens, dense, thread, team.size)
-
-    team.each(work)
+    _look_up(lexicon, twins, batch, tokens, np.full((len(lexicon.right_null), 2), FLOOR))
     lexicon.right_null.take(batch.right.tokens, out=batch.right_null, mode="clip")
     lexicon.left_null.take(batch.left.tokens, out=batch.left_null, mode="clip")
 
 
-def add_counts(counts: Lexicon, batch: Batch, tokens: Sparse, team: Team) -> None:
-    """Add the batch's posteriors to `counts`."""
-
-    def work(thread: int) -> None:
-        dense = np.zeros((len(counts.right_null), 2), np.float32)
-        _add_counts(counts, batch, tokens, dense, thread, team.size)
-
-    team.each(work)
-    right, left = counts.right_null, counts.left_null
-    right += np.bincount(batch.right.tokens, batch.right_null, len(right))
-    left += np.bincount(batch.left.tokens, batch.left_null, len(left))
+def add_counts(lexicon: Lexicon, tally: Tally, batch: Batch, tokens: Sparse) -> None:
+    """Add the batch's posteriors to `tally`."""
+    _add_counts(
+        lexicon, tally.values, batch, tokens, np.zeros((len(tally.right_null), 2), np.float32)
+    )
+    for side, nulls, counts in (
+        (batch.right, batch.right_null, tally.right_null),
+        (batch.left, batch.left_null, tally.left_null),
+    ):
+        _add_all(np.bincount(side.tokens, nulls).astype(float), counts)
 
 
 @kernel
@@ -95,16 +105,8 @@ def _row_of(batch: Batch, tokens: Sparse, token: int) -> tuple[Ids, Singles, Sin
 
 
 @kernel
-def _look_up(
-    lexicon: Lexicon,
-    twins: Ids,
-    batch: Batch,
-    tokens: Sparse,
-    dense: Singles,
-    first: int,
-    step: int,
-) -> None:
-    for stem in range(first, len(tokens.starts) - 1, step):
+def _look_up(lexicon: Lexicon, twins: Ids, batch: Batch, tokens: Sparse, dense: Singles) -> None:
+    for stem in range(len(tokens.starts) - 1):
         if tokens.starts[stem] == tokens.starts[stem + 1]:
             continue
         columns = lexicon.columns[lexicon.starts[stem] : lexicon.starts[stem + 1]]
@@ -127,13 +129,13 @@ def _look_up(
 
 @kernel
 def _add_counts(
-    counts: Lexicon, batch: Batch, tokens: Sparse, dense: Singles, first: int, step: int
+    lexicon: Lexicon, counts: Ints, batch: Batch, tokens: Sparse, dense: Singles
 ) -> None:
-    for stem in range(first, len(tokens.starts) - 1, step):
+    for stem in range(len(tokens.starts) - 1):
         if tokens.starts[stem] == tokens.starts[stem + 1]:
             continue
-        columns = counts.columns[counts.starts[stem] : counts.starts[stem + 1]]
-        values = counts.values[counts.starts[stem] :]
+        first = lexicon.starts[stem]
+        columns = lexicon.columns[first : lexicon.starts[stem + 1]]
         for entry in range(len(columns)):  # Other columns may hold anything: they are not read.
             dense[np.uint32(columns[entry]), 0] = dense[np.uint32(columns[entry]), 1] = 0
         for token in range(tokens.starts[stem], tokens.starts[stem + 1]):
@@ -143,5 +145,14 @@ def _add_counts(
                 dense[column, 0] += forward[at]
                 dense[column, 1] += backward[at]
         for entry in range(len(columns)):
-            values[entry, 0] += dense[np.uint32(columns[entry]), 0]
-            values[entry, 1] += dense[np.uint32(columns[entry]), 1]
+            column = np.uint32(columns[entry])
+            if dense[column, 0] + dense[column, 1] >= QUANTUM:
+                atomic_add(counts, 2 * (first + entry), int(dense[column, 0] / QUANTUM))
+                atomic_add(counts, 2 * (first + entry) + 1, int(dense[column, 1] / QUANTUM))
+
+
+@kernel
+def _add_all(amounts: Floats, counts: Ints) -> None:
+    for index in range(len(amounts)):
+        if amounts[index] >= QUANTUM:
+            atomic_add(counts, index, int(amounts[index] / QUANTUM))

@@ -23,7 +23,8 @@ from typing import NamedTuple
 import numpy as np
 
 from nerclust.arrays import Floats, Ids, Ints, Singles
-from nerclust.jit import helper, kernel, prefetch, vector_kernel
+from nerclust.instructions import prefetch
+from nerclust.jit import helper, kernel, vector_kernel
 from nerclust.sparse import Sparse
 
 _SMALL = 4096

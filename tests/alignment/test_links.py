@@ -61,7 +61,7 @@ def test_decoding_takes_the_likeliest_links(rows, columns, seed, method):
         forward = [(i - 1, j) for j, i in enumerate(right.argmax(axis=1)) if i]
         reverse = [(i, j - 1) for i, j in enumerate(left.argmax(axis=1)) if j]
         expected = slow_symmetrize(forward, reverse, method)
-    assert decode(batch, method, 0, 1).to_lists() == [expected]
+    assert decode(batch, method).to_lists() == [expected]
 
 
 @given(st.lists(st.lists(st.tuples(st.integers(0, 10**9 - 1), positions)), min_size=1))

@@ -12,9 +12,8 @@ from scipy.special import digamma
 
 from nerclust.alignment import diagonal, hmm
 from nerclust.alignment.aligner import train_aligner
-from nerclust.alignment.batches import Batch
+from nerclust.alignment.batches import Batch, agree
 from nerclust.alignment.estimation import SpellingPrior, estimate
-from nerclust.alignment.inference import Inference
 from nerclust.alignment.lexicon import FLOOR, Lexicon
 from nerclust.alignment.models import MODELS, Model
 from nerclust.alignment.spelling import number_stems, signatures
@@ -22,7 +21,7 @@ from nerclust.corpus.bitext import Sentences, read_bitext
 from nerclust.parallel import Team
 from tests.helpers import texts, write_lines
 
-SCRATCH = hmm.new_scratch()  # shared, so that what one pair leaves behind meets the next
+SCRATCH = hmm.new_scratch(1000)  # shared, so that what one pair leaves behind meets the next
 FAR = 2 * hmm.REACH + 1
 
 
@@ -79,7 +78,7 @@ def test_forward_backward_equals_enumeration(shape, seed):
     jumps = np.random.default_rng(seed).uniform(0.05, 1, (2, FAR + 1)).astype(np.float32)
     jumps[:, FAR] = 0.04
     statistics = hmm.new_statistics()
-    hmm.infer(batch, jumps, SCRATCH, statistics, 0, 1)
+    hmm.infer(batch, jumps, SCRATCH, statistics)
     for direction, (emissions, nulls) in enumerate(directions):
         if (emissions.shape[1] + 1) ** len(emissions) <= 7000:
             expected, counted = enumerate_hmm(emissions, nulls, jumps[direction])
@@ -92,7 +91,7 @@ def test_the_longest_pair_neither_underflows_nor_overflows():
     for part in batch.forward, batch.backward:
         part[part < 0.99] = FLOOR
     batch.left_null[:] = batch.right_null[:] = FLOOR
-    hmm.infer(batch, hmm.first_jumps(), SCRATCH, hmm.new_statistics(), 0, 1)
+    hmm.infer(batch, hmm.first_jumps(), SCRATCH, hmm.new_statistics())
     for direction in 0, 1:
         assert posteriors(batch, direction).sum(axis=1) == pytest.approx(1, abs=1e-3)
 
@@ -111,17 +110,17 @@ def slow_diagonal(emissions, nulls):
 @given(st.integers(1, 40), st.integers(1, 40), st.integers(0, 99))
 def test_diagonal_posteriors_follow_the_formula(rows, columns, seed):
     batch, directions = random_pair(rows, columns, seed)
-    diagonal.infer(batch, diagonal.new_scratch(), 0, 1)
+    diagonal.infer(batch, diagonal.new_scratch())
     for direction, given_ in enumerate(directions):
         assert posteriors(batch, direction) == pytest.approx(slow_diagonal(*given_), abs=1e-5)
 
 
 def test_agreement_counts_the_product_of_the_posteriors():
-    (apart, _), (together, _) = random_pair(3, 4, 0), random_pair(3, 4, 0)
-    Inference(Team(1)).expect(apart, hmm.first_jumps(), agreement=False)
-    Inference(Team(1)).expect(together, hmm.first_jumps(), agreement=True)
-    assert together.forward == pytest.approx(apart.forward * apart.backward)
-    assert np.array_equal(together.forward, together.backward)
+    batch, _ = random_pair(3, 4, 0)
+    expected = batch.forward * batch.backward
+    agree(batch)
+    assert batch.forward == pytest.approx(expected)
+    assert np.array_equal(batch.forward, batch.backward)
 
 
 def slow_em(pairs):
@@ -154,7 +153,7 @@ def test_training_in_batches_equals_plain_em(pairs, cells, threads):
     files = [write_lines(str(side), (" ".join(pair[side]) for pair in pairs)) for side in (0, 1)]
     with pytest.MonkeyPatch.context() as patch, texts(*files) as sides, Team(threads) as team:
         patch.setitem(MODELS, "one pass", Model(1, 0, False, 0, 0, "intersect"))
-        patch.setattr("nerclust.alignment.batches.BATCH_CELLS", cells)
+        patch.setattr("nerclust.alignment.aligner.MOST_CELLS", cells)
         aligner, _ = train_aligner(read_bitext([sides], team), "one pass", None, team)
     lexicon, found = aligner.lexicon, defaultdict(lambda: (0, 0))
     for stem, left in enumerate(aligner.left_stems):
