@@ -1,5 +1,7 @@
 import os
 import pty
+import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -34,3 +36,15 @@ def test_progress_shows_on_a_terminal_and_users_text_is_no_markup():
     subprocess.run(arguments, stderr=terminal, env=environment, check=True)
     assert b"[/red].de" in os.read(screen, 10_000)
     assert subprocess.run(arguments, capture_output=True, check=True).stderr == b""
+
+
+def test_the_python_examples_run(sample, capsys):
+    for name in "train.conll", "test.conll":
+        shutil.copy(sample / name, name)
+    for language in "de", "en":
+        shutil.copy(sample / f"parallel.{language}", f"text.{language}")
+    pages = "".join((ROOT / page).read_text("utf-8") for page in ("docs/python.md", "README.md"))
+    names = {}
+    exec("".join(re.findall(r"```python\n(.*?)```", pages, re.DOTALL)), names)
+    assert "B-LOC" in capsys.readouterr().out
+    assert len(names["crf"].predict_single(names["features"][0])) == 4
