@@ -33,11 +33,14 @@ def read_chunks(path: StrPath, encoding: str = "utf-8", name: str | None = None)
     except LookupError:
         raise UsageError(f"--encoding {encoding!r} is unknown; try latin-1 or utf-16") from None
     decoder = codecs.getincrementaldecoder("utf-8-sig" if is_utf8 else encoding)()
-    line = 1
+    line, returns = 1, 0
     try:
         for chunk in _read_bytes(path, name):
             text = decoder.decode(chunk, final=not chunk)
             line += text.count("\n")
+            returns += text.count("\r") if line == 1 else 0
+            if not chunk and line == 1 and returns > 1:
+                raise DataError(f"{name}: its lines end in CR alone; save it with LF or CRLF")
             yield text
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError):

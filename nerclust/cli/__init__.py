@@ -1,6 +1,7 @@
 """The `nerclust` command. Each command imports its work only when it runs, to start quickly."""
 
 import gc
+import io
 import logging
 import os
 import signal
@@ -77,6 +78,8 @@ def _explain(error: Exception) -> str:
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Unused, and its idle threads spin.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for names that the locale lacks
     gc.set_threshold(100_000)  # Imports and readers make many objects and no garbage.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # Clean up drafts.
     try:

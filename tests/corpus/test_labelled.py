@@ -88,6 +88,7 @@ def test_options_settle_what_is_ambiguous():
     ("content", "message"),
     [
         ("\n", "f: the file has no sentences"),
+        (laid_out().replace("\n", "\r"), "f: its lines end in CR alone"),
         (
             laid_out().replace("fährt\tO", "fährt"),
             "f:3: expected 2 columns like the other lines, found 1",
