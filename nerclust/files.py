@@ -3,7 +3,9 @@
 import codecs
 import hashlib
 import os
+import re
 import secrets
+import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -94,19 +96,16 @@ def check_writable(path: StrPath) -> None:
         raise DataError(f"{path}: cannot be written, as {parent} is not a writable folder")
 
 
-def check_output_file(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
-    target = Path(path)
-    if _is_stream(target):
-        return
-    if target.is_dir():
-        raise DataError(f"{path}: is a folder; the output is one file")
-    if any(target.resolve() == Path(source).resolve() for source in inputs):
-        raise UsageError(f"{path} is also an input; choose another output")
-    check_writable(path)
+def is_stream(path: StrPath) -> bool:
+    named = re.fullmatch(r"-|/dev/(std\w+|fd/\d+)", os.fspath(path))
+    return bool(named) or Path(path).is_char_device() or Path(path).is_fifo()
 
 
-def _is_stream(path: Path) -> bool:
-    return str(path) in ("-", "/dev/stdout") or path.is_char_device() or path.is_fifo()
+def take_place(draft: Path, target: Path) -> None:
+    """Rename, keeping the permissions of what was there."""
+    if target.exists():
+        shutil.copymode(target, draft)
+    draft.replace(target)
 
 
 @contextmanager
@@ -115,11 +114,11 @@ def new_file(path: StrPath) -> Iterator[BinaryIO]:
 
     A name that ends in .gz, .bz2, .xz or .zst is compressed.
     """
-    if str(path) in ("-", "/dev/stdout"):
+    if str(path) == "-":
         yield sys.stdout.buffer
         sys.stdout.flush()
-    elif _is_stream(Path(path)):
-        with Path(path).open("wb") as stream:
+    elif is_stream(path):
+        with Path(path).open("ab") as stream:
             yield stream
     else:
         target = Path(path).resolve()
@@ -128,7 +127,7 @@ def new_file(path: StrPath) -> Iterator[BinaryIO]:
         try:
             with xopen(draft, "wb", threads=0) as file:
                 yield file
-            draft.replace(target)
+            take_place(draft, target)
         finally:
             draft.unlink(missing_ok=True)
 

@@ -2,14 +2,22 @@
 
 import json
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from nerclust.errors import DataError
-from nerclust.files import StrPath, beside, check_writable, digest, write_text
+from nerclust.errors import DataError, UsageError
+from nerclust.files import (
+    StrPath,
+    beside,
+    check_writable,
+    digest,
+    is_stream,
+    take_place,
+    write_text,
+)
 from nerclust.version import VERSION
 
 META = "meta.json"
@@ -24,6 +32,8 @@ class FolderFormat:
 
     def check_output(self, path: StrPath) -> None:
         """Fail unless `path` is new, empty or an earlier folder of this kind."""
+        if is_stream(path):
+            raise UsageError(f"{path} cannot be the output, which is a folder")
         folder = Path(path).resolve()
         if Path.cwd().is_relative_to(folder):
             raise DataError(f"{path}: holds the current folder; name a new folder for the output")
@@ -79,9 +89,10 @@ class FolderFormat:
 
     def _replace(self, folder: Path, draft: Path) -> None:
         if not (folder / META).exists():
-            draft.replace(folder)
+            take_place(draft, folder)
             return
         ours = {META, *self._meta(folder)["files"]}
+        shutil.copymode(folder, draft)
         old = folder.rename(beside(folder))
         try:
             draft.rename(folder)
@@ -92,6 +103,22 @@ class FolderFormat:
             if file.name not in ours and not (folder / file.name).exists():
                 file.rename(folder / file.name)  # The user put it there.
         shutil.rmtree(old)
+
+
+def check_output_file(path: StrPath, others: Iterable[StrPath] = ()) -> None:
+    """Fail now if `path` cannot be written, is one of `others`, or belongs to a stored folder."""
+    if is_stream(path):
+        return
+    target = Path(path).resolve()
+    if target.is_dir():
+        raise DataError(f"{path}: is a folder; the output is one file")
+    if any(target == Path(other).resolve() for other in others):
+        raise UsageError(f"{path} is named twice in this command; choose another output")
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        meta = json.loads(target.with_name(META).read_bytes())
+        if meta["nerclust"] and target.name in (META, *meta["files"]):
+            raise UsageError(f"{path} is part of a stored folder; choose another output")
+    check_writable(path)
 
 
 def write_json(path: Path, value: object) -> None:

@@ -1,10 +1,13 @@
 """Threads, processes and Dask workers. Results always come back in the order of the inputs."""
 
 import os
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, Self, TypeVar
 
 from nerclust.errors import DataError, UsageError, require_at_least
@@ -58,7 +61,26 @@ def map_in_processes(
     """For work that holds the GIL. joblib does not fork, nor import the caller's script again."""
     from joblib import Parallel, delayed
 
-    yield from Parallel(processes, return_as="generator")(map(delayed(work), items))
+    tasks = (delayed(_as_child)(os.getpid(), work, item) for item in items)
+    yield from Parallel(processes, return_as="generator")(tasks)
+
+
+def _as_child(parent: int, work: Callable[[Item], Result], item: Item) -> Result:
+    if os.getpid() != parent:
+        _follow(parent)
+    return work(item)
+
+
+@cache
+def _follow(parent: int) -> None:
+    """End this process when its parent is gone, even if that was killed without warning."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 class DaskTeam:

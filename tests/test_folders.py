@@ -41,6 +41,15 @@ def test_replacing_drops_our_old_files_and_keeps_the_users():
     assert set(contents("out")) == {"b", "meta.json", "notes.txt"}
 
 
+def test_replacing_keeps_permissions():
+    make("old")
+    Path("out").chmod(0o700)
+    write("file", "old").chmod(0o600)
+    make("new")
+    write_text("file", ["new"])
+    assert [Path(name).stat().st_mode & 0o777 for name in ("out", "file")] == [0o700, 0o600]
+
+
 def test_other_folders_are_never_overwritten():
     make("theirs", FolderFormat("others", 1))
     with pytest.raises(DataError, match="left as it is"):

@@ -27,7 +27,7 @@ LEAST_CELLS, MOST_CELLS = 1 << 20, 1 << 23  # per batch, at 8 bytes each
 class Aligner:
     """A trained aligner. Without `jumps` it is the diagonal model."""
 
-    model: str
+    symmetrize: str  # the method, unless another is asked for
     stem_letters: int
     left_stems: list[str]
     right_stems: list[str]
@@ -52,7 +52,7 @@ class Aligner:
             batch = text.batch(span)
             look_up(self.lexicon, twins, batch, occurrences(batch))
             _infer(batch, self.jumps, np.zeros((2, 0, 0)))
-            return decode(batch, method or MODELS[self.model].symmetrize)
+            return decode(batch, method or self.symmetrize)
 
         with progress("Linking words", text.bitext.lines) as advance:
             for links in team.map(link, _spans(text, self.lexicon)):
@@ -76,7 +76,9 @@ def train_aligner(
             statistics = _expect(text, lexicon, jumps, model.agreement, team, advance)
             lexicon = estimate(lexicon, prior, not model.agreement, team)
             jumps = None if jumps is None else hmm.estimate_jumps(statistics)
-    aligner = Aligner(name, model.stem_letters, list(left), list(right), lexicon, jumps)
+    aligner = Aligner(
+        method or model.symmetrize, model.stem_letters, list(left), list(right), lexicon, jumps
+    )
     return aligner, aligner._links(text, np.full(len(left), -1, np.int32), method, team)
 
 

@@ -19,7 +19,7 @@ def read_links(file: Text, bitext: Bitext, swapped: bool) -> Iterator[Links]:
     if file.line_count != bitext.lines:
         raise DataError(
             f"{file.name} has {file.line_count} lines, not the {bitext.lines} of {bitext.name}; "
-            "links need one line for each sentence pair, even an empty one"
+            "links need one line for each sentence pair, even an empty one, in one file"
         )
     first, second = reversed(lengths) if swapped else lengths
     done = 0

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from nerclust.corpus.bitext import Bitext
 from nerclust.errors import DataError, UsageError, excerpt, log
 from nerclust.files import StrPath, read_lines
 
@@ -53,6 +54,26 @@ def read_gold(path: StrPath, base: int, encoding: str) -> list[GoldLine]:
     if not base and all(min(link) for line in gold for link in line.possible):
         log.warning(f"{name}: no link has position 0; if they count from 1, add --gold-base 1")
     return gold
+
+
+def check_line_count(path: StrPath, gold: list[GoldLine], name: str, lines: int) -> None:
+    if not gold[-1].possible and len(gold) != lines:
+        raise DataError(
+            f"{path}:{len(gold)}: the last line is empty, which would shift the others against "
+            f"the end of {name}; remove it"
+        )
+    if len(gold) > lines:
+        raise DataError(f"{path} has {len(gold)} lines, more than the {lines} of {name}")
+
+
+def check_positions(path: StrPath, gold: list[GoldLine], bitext: Bitext) -> None:
+    lengths = (side.sentences.lengths()[-len(gold) :] for side in (bitext.left, bitext.right))
+    for number, (line, rows, columns) in enumerate(zip(gold, *lengths, strict=True), 1):
+        if any(i >= rows or j >= columns for i, j in line.possible):
+            raise DataError(
+                f"{path}:{number}: a link lies outside its pair of {rows} and {columns} tokens. "
+                "Gold pairs must end the text; are the links swapped, or is --gold-base 1 needed?"
+            )
 
 
 def score_last_lines(gold: list[GoldLine], lines: Iterable[list[Link]]) -> LinkScores:

@@ -9,7 +9,13 @@ from typing import BinaryIO
 from nerclust.alignment.aligner import train_aligner
 from nerclust.alignment.batches import MAX_LENGTH
 from nerclust.alignment.decoding import symmetrize_links
-from nerclust.alignment.gold import GoldLine, LinkScores, read_gold, score_last_lines
+from nerclust.alignment.gold import (
+    LinkScores,
+    check_line_count,
+    check_positions,
+    read_gold,
+    score_last_lines,
+)
 from nerclust.alignment.links import Links, parse_links
 from nerclust.alignment.models import DEFAULT_MODEL, HEURISTICS, METHODS, MODELS
 from nerclust.alignment.store import ALIGNERS, load_aligner, save_aligner
@@ -20,12 +26,12 @@ from nerclust.errors import DataError, UsageError, require_choice
 from nerclust.files import (
     StrPath,
     StrPaths,
-    check_output_file,
     new_file,
     path_list,
     read_lines,
     write_text,
 )
+from nerclust.folders import check_output_file
 from nerclust.parallel import Team
 
 
@@ -54,7 +60,7 @@ def align(
         require_choice("--symmetrize", symmetrize, METHODS)
     if load is not None and (model or save):
         raise UsageError("--load takes a trained aligner as it is; leave out --model and --save")
-    inputs = [source.path for source in sources] + ([] if gold is None else [os.fspath(gold)])
+    inputs = [path for path in (*(source.path for source in sources), gold, save) if path]
     check_output_file(output, inputs)
     if tokens is not None:
         check_output_file(tokens, [*inputs, output])
@@ -64,16 +70,18 @@ def align(
     with Team(threads) as team, text_opener(encoding, tokenize, team.size) as opener:
         sides = _open_sides(sources, opener)
         bitext = read_bitext([sides], team)
-        _check_gold_fits(gold or "", reference, bitext.name, bitext.lines)
+        if gold is not None:
+            check_line_count(gold, reference, bitext.name, bitext.lines)
+            check_positions(gold, reference, bitext)
         if load is None:
             aligner, links = train_aligner(bitext, model or DEFAULT_MODEL, symmetrize, team)
         else:
             aligner = load_aligner(load)
             links = aligner.links(bitext, symmetrize, team)
-        with new_file(output) as file:
-            last = _last_lines(_written(links, file), len(reference))
         if save is not None:
             save_aligner(save, aligner)
+        with new_file(output) as file:
+            last = _last_lines(_written(links, file), len(reference))
         if tokens is not None:
             pairs = zip(sides[0].lines(), sides[1].lines(), strict=True)
             write_text(
@@ -100,8 +108,8 @@ def score_links(
 ) -> LinkScores:
     """Score the last lines of `links`, as many as `gold` has."""
     reference, name = read_gold(gold, gold_base, encoding), os.fspath(links)
-    last = _last_lines(parse_links(read_lines(links, encoding), name), len(reference))
-    _check_gold_fits(gold, reference, name, len(last))
+    last = _last_lines(parse_links(read_lines(links, encoding), name), len(reference) + 1)
+    check_line_count(gold, reference, name, len(last))
     return score_last_lines(reference, last)
 
 
@@ -136,11 +144,6 @@ def _last_lines(blocks: Iterable[Links], count: int) -> list[list[tuple[int, int
         while kept and sum(block.lines for block in kept) - kept[0].lines >= count:
             kept.popleft()
     return [line for links in kept for line in links.to_lists()]
-
-
-def _check_gold_fits(path: StrPath, gold: list[GoldLine], name: str, lines: int) -> None:
-    if len(gold) > lines:
-        raise DataError(f"{path} has {len(gold)} lines, more than the {lines} of {name}")
 
 
 def _short_links(file: Text) -> Iterator[Links]:

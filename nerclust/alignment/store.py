@@ -21,7 +21,7 @@ def save_aligner(path: StrPath, aligner: Aligner) -> None:
     arrays["right_stems"] = pack_words(aligner.right_stems)
     if aligner.jumps is not None:
         arrays["jumps"] = aligner.jumps
-    meta = {"model": aligner.model, "stem_letters": aligner.stem_letters}
+    meta = {"symmetrize": aligner.symmetrize, "stem_letters": aligner.stem_letters}
     with ALIGNERS.create(path, meta) as folder:
         save_arrays(folder / _ARRAYS, arrays)
 
@@ -30,7 +30,7 @@ def load_aligner(path: StrPath) -> Aligner:
     meta = ALIGNERS.open(path)
     with np.load(Path(path) / _ARRAYS, allow_pickle=False) as arrays:
         return Aligner(
-            meta["model"],
+            meta["symmetrize"],
             meta["stem_letters"],
             unpack_words(arrays["left_stems"]),
             unpack_words(arrays["right_stems"]),

@@ -81,7 +81,9 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for names that the locale lacks
     gc.set_threshold(100_000)  # Imports and readers make many objects and no garbage.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # Clean up drafts.
+    for name in {"SIGTERM", "SIGHUP"} & set(dir(signal)):  # Exit in order, to remove drafts.
+        if signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:  # as under nohup
+            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
     try:
         run()
     finally:

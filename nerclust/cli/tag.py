@@ -19,7 +19,8 @@ def tag(
     """Tag sentences, and write each token with its tag."""
     from nerclust.corpus.tokens import read_tokens
     from nerclust.evaluation.predictions import conll_lines
-    from nerclust.files import check_output_file, write_text
+    from nerclust.files import write_text
+    from nerclust.folders import check_output_file
 
     check_output_file(output, [file])
     tagger = nerclust.open_run(run)

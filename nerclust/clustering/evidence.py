@@ -81,7 +81,7 @@ class Gatherer:
     def _link_table(self, pair: LanguagePair, left: Counts, right: Counts) -> LinkTable:
         options, files = self.options, self.collection.links.get(pair, [])
         weights = options.link_weights or [1.0] * len(files)
-        if len(files) > 1 and len(weights) != len(files):
+        if files and len(weights) != len(files):
             raise UsageError(
                 f"--link-weights needs {len(files)} numbers, one for each --links file"
             )

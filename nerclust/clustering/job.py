@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
 
 from nerclust.alignment.models import MODELS
 from nerclust.clustering.budget import Budget
@@ -51,7 +54,7 @@ def cluster(
     """
     options = from_recipe(
         recipe,
-        k=None if k is None else sorted({*k} if isinstance(k, Sequence) else {int(k)}),
+        k=None if k is None else np.unique(k),
         beta=beta,
         min_association=min_association,
         bilingual_only=bilingual_only,
@@ -66,6 +69,8 @@ def cluster(
     )
     require_choice("--aligner", options.aligner, MODELS)
     CLUSTERS.check_output(output)
+    if cache is not None and Path(cache).resolve().is_relative_to(Path(output).resolve()):
+        raise UsageError(f"--cache {cache} must lie outside the output, which is replaced whole")
     budget = Budget(most_classes(max(options.k), options.search))
     with ExitStack() as stack:
         team = stack.enter_context(Team(threads))

@@ -27,7 +27,7 @@ class Options:
 
     def __post_init__(self) -> None:
         require_choice("--search", self.search, SEARCHES)
-        if not self.k or not all(2 <= k <= MAX_K for k in self.k):
+        if not self.k or not all(isinstance(k, int) and 2 <= k <= MAX_K for k in self.k):
             raise UsageError(f"-k must be from 2 to {MAX_K}, not {','.join(map(str, self.k))}")
         if not 0 <= self.min_association <= 1:
             raise UsageError(f"--min-association must be from 0 to 1, not {self.min_association}")
@@ -51,5 +51,10 @@ DEFAULT_RECIPE = "likelihood"
 def from_recipe(recipe: str, **overrides: Any) -> Options:
     """The recipe's options, with each override that is not None in its place."""
     require_choice("--recipe", recipe, RECIPES)
-    given = {name: value for name, value in overrides.items() if value is not None}
+    given = {name: _plain(value) for name, value in overrides.items() if value is not None}
     return replace(RECIPES[recipe], **given)
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's numbers and arrays as Python's, which JSON can hold."""
+    return value.tolist() if hasattr(value, "tolist") else value

@@ -27,7 +27,7 @@ class Collection:
     def add_text(self, text: Text) -> None:
         """A file that is the hub of several bitexts counts once."""
         known = self.texts.setdefault(text.language, [])
-        if not any(text.path.samefile(other.path) for other in known):
+        if not any(Path(text.name).resolve() == Path(other.name).resolve() for other in known):
             known.append(text)
 
     def add_translations(self, texts: Sequence[Text]) -> None:

@@ -147,11 +147,13 @@ def _uncommented(rows: list[Row], width: int, numbered: bool) -> list[Row]:
     return []
 
 
+def holds_chunks(values: Counter[str]) -> bool:
+    prefixed = {value: count for value, count in values.items() if PREFIXED.fullmatch(value)}
+    chunks = sum(count for value, count in prefixed.items() if value[2:] in _CHUNK_TYPES)
+    return 2 * chunks > sum(prefixed.values())
+
+
 def _holds_entity_tags(values: Counter[str]) -> bool:
-    """Mostly tags, so that a few bad ones get their own error, and not phrase chunks."""
-    types = Counter[str]()
-    for value, count in values.items():
-        if match := PREFIXED.fullmatch(value):
-            types[match[2]] += count
-    chunks = sum(types[name] for name in _CHUNK_TYPES)
-    return 2 * (types.total() + values[OUTSIDE]) > values.total() and 2 * chunks <= types.total()
+    """Mostly tags, so that a few bad ones get their own error."""
+    tags = sum(count for value, count in values.items() if is_tag(value))
+    return 2 * tags > values.total() and not holds_chunks(values)

@@ -2,7 +2,9 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from nerclust.corpus.columns import Columns, is_tag, parse_columns
@@ -11,6 +13,8 @@ from nerclust.errors import DataError, UsageError, excerpt
 from nerclust.files import StrPath, read_lines
 
 _JSON_TAG_KEYS = "ner_tags", "tags", "labels"
+_PLAIN_TAG = re.compile(r"O|[BIES]-[A-Z]{3}\S*|[BI]-[a-z]\S*|[LU]-[A-Z]{3}\S*")
+_BARE_LABEL = re.compile(r"(?![BIESLU]$|.[-_]|.*[-_][BIESLU]$)[^\W\d]\S*")  # no prefix gone wrong
 
 Tagged = list[tuple[int, str]]  # a sentence's tags, each with its line
 
@@ -21,15 +25,6 @@ class Sentence:
 
     tokens: list[str]
     tags: list[str]
-
-
-@dataclass(frozen=True)
-class Layout:
-    """What a user can say of a labelled file that leaves doubt. Columns count from 1."""
-
-    token_column: int | None = None
-    tag_column: int | None = None
-    tag_names: Sequence[str] = ()
 
 
 def read_labelled(
@@ -44,24 +39,37 @@ def read_labelled(
 
     Columns count from 1. `tag_names` are the tags that the numbers 0, 1, ... stand for.
     """
-    layout = Layout(token_column, tag_column, tag_names)
-    return parse_labelled(read_lines(path, encoding), os.fspath(path), layout)
-
-
-def parse_labelled(lines: Iterable[str], name: str, layout: Layout = Layout()) -> list[Sentence]:
-    lines = list(lines)
+    names = tag_names.split(",") if isinstance(tag_names, str) else tag_names
+    name, lines = os.fspath(path), list(read_lines(path, encoding))
     if is_json(lines):
-        tokens, tags = zip(*json_sentences(lines, name), strict=True)
+        tokens, tags = zip(*_json_sentences(lines, name), strict=True)
     else:
-        tokens, tags = zip(*_column_sentences(parse_columns(lines, name), layout), strict=True)
-    return list(map(Sentence, tokens, checked_tags(tags, name, layout.tag_names)))
+        rows = _column_sentences(parse_columns(lines, name), token_column, tag_column)
+        tokens, tags = zip(*rows, strict=True)
+    return list(map(Sentence, tokens, checked_tags(tags, name, names)))
+
+
+def tokens_only(
+    lines: Sequence[str], name: str, token_column: int | None = None
+) -> list[list[str]]:
+    """The sentences of columns or JSON Lines, whose tags may be anything or missing."""
+    if is_json(lines):
+        return [tokens for tokens, _ in _json_sentences(lines, name, tags_needed=False)]
+    columns = parse_columns(lines, name)
+    return columns.cells(columns.chosen(token_column, columns.token_column))
 
 
 def looks_labelled(lines: Sequence[str]) -> bool:
     """Whether the first lines of a file are a labelled file's, not running text."""
     rows = [line.split() for line in lines if line.strip() and not line.startswith("#")]
-    tagged = sum(any(map(is_tag, cells[1:])) for cells in rows if len(cells) <= 12)
-    return is_json(lines) or 2 * tagged > len(rows)
+    # One column must be mostly plain tags: a sentence may well hold `U-Bahn` or `E-Mail`.
+    tags = Counter(
+        (len(cells), column)
+        for cells in rows
+        for column, cell in enumerate(cells[1:])
+        if _PLAIN_TAG.fullmatch(cell)
+    )
+    return is_json(lines) or 2 * max(tags.values(), default=0) > max(len(rows), 2)
 
 
 def checked_tags(
@@ -79,8 +87,8 @@ def checked_tags(
                 f"{name}:{line}: tag {tag} is a number; give the tags' names in order from 0, "
                 "as in --tag-names O,B-PER,I-PER,B-LOC,I-LOC"
             )
-        looks_prefixed = any_prefix or tag[1:2] in ("-", "_") or len(tag.split()) != 1
-        if looks_prefixed and not is_tag(numbers.get(tag, tag)):
+        named = numbers.get(tag, tag)
+        if not is_tag(named) and (any_prefix or not _BARE_LABEL.fullmatch(named)):
             raise DataError(
                 f"{name}:{line}: tag {excerpt(tag)} is neither {OUTSIDE} nor a type with a known "
                 "prefix (B-, I-, E-, S-, L-, U-)"
@@ -88,9 +96,12 @@ def checked_tags(
     return [to_iob2([numbers.get(tag, tag) for _, tag in sentence]) for sentence in sentences]
 
 
-def _column_sentences(columns: Columns, layout: Layout) -> Iterator[tuple[list[str], Tagged]]:
-    token = columns.chosen(layout.token_column, columns.token_column)
-    tag = columns.chosen(layout.tag_column, 0) if layout.tag_column else columns.tag_column(token)
+def _column_sentences(
+    columns: Columns, token_column: int | None, tag_column: int | None
+) -> Iterator[tuple[list[str], Tagged]]:
+    token = columns.chosen(token_column, columns.token_column)
+    given = tag_column is not None
+    tag = columns.chosen(tag_column, 0) if given else columns.tag_column(token)
     if tag == token:
         raise UsageError(f"column {tag + 1} cannot hold both tokens and tags; give --token-column")
     return zip(columns.cells(token), columns.cells_with_lines(tag), strict=True)
@@ -101,7 +112,7 @@ def is_json(lines: Sequence[str]) -> bool:
     return first.startswith("{") and '"tokens"' in first
 
 
-def json_sentences(
+def _json_sentences(
     lines: Sequence[str], name: str, tags_needed: bool = True
 ) -> list[tuple[list[str], Tagged]]:
     sentences = []
@@ -114,12 +125,13 @@ def json_sentences(
             tags = next(record[k] for k in _JSON_TAG_KEYS if k in record) if tags_needed else tokens
             "".join(tokens).encode()
             valid = isinstance(tokens, list) and isinstance(tags, list) and len(tokens) == len(tags)
+            valid = valid and all(isinstance(tag, str | int) for tag in tags)
         except (ValueError, KeyError, TypeError, StopIteration):
             valid = False
         if not valid or not all(tokens):
             raise DataError(
                 f'{name}:{number}: expected an object with equally long lists "tokens" and '
-                f'"ner_tags", and no empty token; found {excerpt(line)}'
+                f'"ner_tags", and nothing empty; found {excerpt(line)}'
             )
         if tokens:
             sentences.append((tokens, [(number, str(tag)) for tag in tags]))

@@ -11,10 +11,11 @@ from functools import cached_property
 from itertools import count, islice
 from pathlib import Path
 
-from nerclust.corpus.labelled import looks_labelled, parse_labelled
+from nerclust.corpus.glance import warn_if_two_sided, warn_if_untokenized
+from nerclust.corpus.labelled import looks_labelled, tokens_only
 from nerclust.corpus.sources import UNDETERMINED, Source
-from nerclust.corpus.tokenizer import RAW_WARNING, looks_raw, tokenize_lines
-from nerclust.errors import DataError, excerpt, log
+from nerclust.corpus.tokenizer import tokenize_lines
+from nerclust.errors import DataError, UsageError, excerpt
 from nerclust.files import digest, read_chunks, read_lines, write_text
 
 _GLANCE = 1 << 14  # characters that decide what a file looks like
@@ -77,6 +78,8 @@ class TextOpener:
     def plain(self, source: Source) -> Text:
         """The file as it is. A pipe is copied, as it can be read only once."""
         path = Path(source.path)
+        if source.path == "-" and sys.stdin.closed:
+            raise UsageError("standard input, `-`, can be given only once")
         try:
             if source.path == "-" or not path.is_file():
                 stream = sys.stdin.buffer if source.path == "-" else path.open("rb")
@@ -93,7 +96,8 @@ class TextOpener:
         text = self.plain(source)
         if len(source.languages) < 2:
             return [self._tokenized(text)]
-        separator = "|||" if any("|||" in line for line in islice(text.lines(), 5)) else "\t"
+        first_lines = islice(filter(str.strip, text.lines()), 5)
+        separator = "|||" if any("|||" in line for line in first_lines) else "\t"
         sides = (
             self._rewritten(
                 replace(text, language=language), f"side {side}", _side(text, separator, side)
@@ -106,19 +110,16 @@ class TextOpener:
         """Text without translations, which may be the tokens of a labelled file."""
         text = self.plain(source)
         if not looks_labelled(text.glance()):
+            warn_if_two_sided(text.name, text.glance())
             return self._tokenized(text)
-        sentences = parse_labelled(text.lines(), text.name)
-        return self._rewritten(
-            text, "tokens", (" ".join(sentence.tokens) for sentence in sentences)
-        )
+        sentences = tokens_only(list(text.lines()), text.name)
+        return self._rewritten(text, "tokens", map(" ".join, sentences))
 
     def _tokenized(self, text: Text) -> Text:
         if self._tokenize:
-            return self._rewritten(
-                text, "tokenized", tokenize_lines(text.lines(), text.language, self._threads)
-            )
-        if looks_raw(text.glance()):
-            log.warning(f"{text.name}: {RAW_WARNING}")
+            lines = tokenize_lines(text.lines(), text.language, self._threads)
+            text = self._rewritten(text, "tokenized", lines)
+        warn_if_untokenized(text.name, text.glance())
         return text
 
     def _rewritten(self, text: Text, step: str, lines: Iterable[str]) -> Text:

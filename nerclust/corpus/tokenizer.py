@@ -1,7 +1,6 @@
 """Split raw text into tokens by the rules of Moses."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import islice
 from unicodedata import normalize
@@ -9,17 +8,7 @@ from unicodedata import normalize
 from nerclust.parallel import map_in_processes
 from nerclust.progress import progress
 
-RAW_WARNING = "punctuation sticks to the words; if this is raw text, add --tokenize"
-
-_ATTACHED = re.compile(r"[^\W\d]{3}[,.!?]$")
 _LINES_PER_TASK = 5000
-
-
-def looks_raw(lines: Sequence[str]) -> bool:
-    """Whether commas and full stops mostly stick to the word before them."""
-    tokens = [token for line in lines for token in line.split()]
-    attached = sum(bool(_ATTACHED.search(token[-4:])) for token in tokens)
-    return attached > max(2, sum(token in ",.!?" for token in tokens))
 
 
 def tokenize_lines(lines: Iterable[str], language: str, processes: int) -> Iterator[str]:

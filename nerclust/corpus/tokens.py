@@ -4,10 +4,10 @@ import os
 from collections.abc import Sequence
 from unicodedata import normalize
 
-from nerclust.corpus.columns import parse_columns
-from nerclust.corpus.labelled import is_json, json_sentences, looks_labelled
-from nerclust.corpus.tokenizer import RAW_WARNING, looks_raw, tokenize_lines
-from nerclust.errors import DataError, UsageError, excerpt, log, require_choice
+from nerclust.corpus.glance import warn_if_untokenized
+from nerclust.corpus.labelled import is_json, looks_labelled, tokens_only
+from nerclust.corpus.tokenizer import tokenize_lines
+from nerclust.errors import DataError, UsageError, excerpt, require_choice
 from nerclust.files import StrPath, read_lines
 
 INPUT_FORMATS = "auto", "columns", "lines"
@@ -32,18 +32,14 @@ def read_tokens(
     name, lines = os.fspath(path), list(read_lines(path, encoding))
     if not any(map(str.strip, lines)):
         raise DataError(f"{name}: the file has no sentences")
-    if is_json(lines):
-        return [tokens for tokens, _ in json_sentences(lines, name, tags_needed=False)]
     if input_format == "auto":
         columns = token_column or (not tokenize_as and _looks_like_columns(lines))
-        input_format = "columns" if columns else "lines"
+        input_format = "columns" if columns or is_json(lines) else "lines"
     if input_format == "columns":
-        table = parse_columns(lines, name)
-        return table.cells(table.chosen(token_column, table.token_column))
+        return tokens_only(lines, name, token_column)
     if tokenize_as:
         lines = list(tokenize_lines(lines, tokenize_as, 1))
-    elif looks_raw(lines[:1000]):
-        log.warning(f"{name}: {RAW_WARNING}")
+    warn_if_untokenized(name, lines[:1000])
     return [tokens for line in lines if (tokens := line.split())]
 
 

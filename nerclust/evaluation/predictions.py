@@ -3,10 +3,11 @@
 import hashlib
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from nerclust.corpus.columns import is_tag, parse_columns
+from nerclust.corpus.columns import holds_chunks, is_tag, parse_columns
 from nerclust.corpus.labelled import checked_tags
 from nerclust.corpus.tags import OUTSIDE
 from nerclust.corpus.tokens import normalized
@@ -45,14 +46,15 @@ def read_predictions(path: StrPath, encoding: str = "utf-8") -> Predictions:
     """Read any tagger's output: the token first, and the gold and predicted tags last."""
     name = os.fspath(path)
     columns = parse_columns(read_lines(path, encoding), name)
-    gold = columns.values(-2) if columns.width - columns.numbered > 2 else {}
-    if not (OUTSIDE in gold or any(map(is_tag, gold))):
+    gold = columns.values(-2) if columns.width > 2 else Counter()
+    # GermEval's nested layer and CoNLL's chunks would pass for a second column of tags.
+    if columns.numbered or holds_chunks(gold) or not (OUTSIDE in gold or any(map(is_tag, gold))):
         raise DataError(
-            f"{name}:{columns.sentences[0][0].line}: expected predictions, with a token, its gold "
-            "tag and its predicted tag on each line"
+            f"{name}:{columns.sentences[0][0].line}: expected predictions, with the token first "
+            "and its gold and predicted tags last; a labelled file is scored by `evaluate RUN FILE`"
         )
     tags = (checked_tags(columns.cells_with_lines(column), name) for column in (-2, -1))
-    return Predictions(columns.cells(columns.token_column), *tags)
+    return Predictions(columns.cells(0), *tags)
 
 
 def _one_field(token: str) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from nerclust.corpus.tags import OUTSIDE
+from nerclust.errors import log
 from nerclust.evaluation.predictions import Predictions
 from nerclust.version import VERSION
 
@@ -29,7 +30,10 @@ def score(predictions: Predictions) -> Scores:
     from seqeval.metrics import classification_report
 
     tags = predictions.gold, predictions.predicted
-    names = sorted({tag[2:] for side in tags for each in side for tag in each if tag != OUTSIDE})
+    gold, found = ({tag[2:] for each in side for tag in each if tag != OUTSIDE} for side in tags)
+    names = sorted(gold | found)
+    if gold and found and not gold & found:
+        log.warning(f"no predicted type is a gold one: {sorted(found)} against {sorted(gold)}")
     signature = f"mode:conlleval|data:{predictions.data_hash()}|version:{VERSION}"
     if not names:
         return Scores(0.0, 0.0, 0.0, 0, {}, signature)

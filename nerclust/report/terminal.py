@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from statistics import fmean, stdev
+from typing import TYPE_CHECKING
 
-from nerclust.alignment.gold import LinkScores
 from nerclust.evaluation.comparison import ALPHA, Comparison
 from nerclust.evaluation.scores import Score, Scores
 from nerclust.tables.folder import Clusters
+
+if TYPE_CHECKING:  # It would load numba.
+    from nerclust.alignment.gold import LinkScores
 
 
 def clusters_text(clusters: Clusters) -> str:
@@ -22,7 +25,7 @@ def clusters_text(clusters: Clusters) -> str:
     return "\n".join([_table(rows), *links])
 
 
-def link_scores_text(scores: LinkScores) -> str:
+def link_scores_text(scores: "LinkScores") -> str:
     return (
         f"AER {scores.aer:.2f}  precision {scores.precision:.2f}  recall {scores.recall:.2f}  "
         f"on the last {scores.lines} lines"

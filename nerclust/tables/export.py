@@ -1,7 +1,8 @@
 """Cluster tables in other tools' formats."""
 
 from nerclust.errors import UsageError, require_choice
-from nerclust.files import StrPath, check_output_file, write_text
+from nerclust.files import StrPath, write_text
+from nerclust.folders import check_output_file
 from nerclust.tables.folder import open_clusters, read_rows
 
 FORMATS = "brown", "mkcls"
@@ -21,7 +22,7 @@ def export(
     if k is not None and k not in tables:
         raise UsageError(f"{clusters} has no table for -k {k}; it has {','.join(map(str, tables))}")
     table = tables[k or max(tables)]
-    check_output_file(output, tables.values())
+    check_output_file(output)
     rows = read_rows(table)
     if format == "mkcls":  # GIZA++ and Moses keep class 0 for unknown words.
         lines = [f"{word}\t{int(cluster) + 1}\n" for word, cluster, _ in rows]

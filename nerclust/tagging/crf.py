@@ -4,6 +4,7 @@ import ctypes
 import os
 import random
 import tempfile
+import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,8 @@ from nerclust.tagging.algorithms import ALGORITHMS
 # A stored run must give the same tags for ever. Once released, any change to the features needs a
 # new number, with the old features kept for the runs that name the old one.
 FEATURE_SET = 1
+
+_C_RANDOM = threading.Lock()
 
 
 class Extractor:
@@ -69,9 +72,9 @@ def train_model(
     with tempfile.TemporaryDirectory(prefix="nerclust-") as folder:
         path = Path(folder) / "model"
         crf: Any = CRF(algorithm, model_filename=str(path), trainer_cls=Trainer, **settings)
-        # CRFsuite shuffles with C's rand(), which it never seeds.
-        ctypes.CDLL("ucrtbase" if os.name == "nt" else None).srand(1)
-        crf.fit((extractor(each.tokens) for each in shuffled), (each.tags for each in shuffled))
+        with _C_RANDOM:  # CRFsuite shuffles with C's rand(), which it never seeds.
+            ctypes.CDLL("ucrtbase" if os.name == "nt" else None).srand(1)
+            crf.fit((extractor(each.tokens) for each in shuffled), (each.tags for each in shuffled))
         model = path.read_bytes() if path.exists() else b""
     if len(model) < 8 or int.from_bytes(model[4:8], "little") != len(model):  # the header's size
         raise DataError(

@@ -9,6 +9,7 @@ from statistics import fmean
 from typing import Any
 
 from nerclust.corpus.labelled import Sentence
+from nerclust.corpus.tags import to_iob2
 from nerclust.errors import DataError
 from nerclust.evaluation.predictions import Predictions, conll_lines, read_predictions
 from nerclust.evaluation.scores import Score, Scores, score
@@ -57,7 +58,9 @@ class Run:
     def evaluate(self, sentences: Sequence[Sentence]) -> Scores:
         tokens = [sentence.tokens for sentence in sentences]
         return score(
-            Predictions(tokens, [sentence.tags for sentence in sentences], self.tag(tokens))
+            Predictions(
+                tokens, [to_iob2(sentence.tags) for sentence in sentences], self.tag(tokens)
+            )
         )
 
     @cached_property

@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from operator import index
 from pathlib import Path
 
 from nerclust.corpus.labelled import Sentence, read_labelled
@@ -68,6 +69,7 @@ def train_ner(
     The arguments are the flags of `nerclust train-ner`.
     """
     require_choice("--algorithm", algorithm, ALGORITHMS)
+    seed, seeds, folds = index(seed), index(seeds), folds and index(folds)  # from NumPy, say
     require_at_least("--seed", seed, 0)
     require_at_least("--seeds", seeds, 1)
     if folds is not None:
@@ -77,6 +79,8 @@ def train_ner(
     processes = thread_count(threads)
     RUNS.check_output(output)
     paths = {"train": train, "dev": dev, "test": test}
+    if sum(str(path) == "-" for path in paths.values()) > 1:
+        raise UsageError("standard input, `-`, can be given only once")
     data = {
         split: read_labelled(
             path,

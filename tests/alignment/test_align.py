@@ -39,7 +39,9 @@ def test_a_saved_aligner_is_the_same_at_any_thread_count_and_gives_the_same_link
     aligned(model=model, save="one", threads=1)
     aligned(model=model, save="three", threads=3)
     assert contents("one") == contents("three")
-    assert aligned(*bitext, model=model, save="saved") == aligned(*bitext, load="saved")
+    assert aligned(*bitext, model=model, symmetrize="union", save="saved") == aligned(
+        *bitext, load="saved"
+    )
 
 
 def test_a_saved_aligner_links_new_text_and_unseen_names():
@@ -91,6 +93,8 @@ def test_cluster_uses_the_links_of_align_and_combines_several_files(bitext):
         ("t.de short", 1, "t.de has 1200 lines and short has 2"),
         ("short", 1, "short:2: expected two sides with one '|||' between them, found 3"),
         ("short short --gold gold", 1, "gold has 1200 lines, more than the 2"),
+        ("t.de t.zh --gold far", 1, "far:1: a link lies outside"),
+        ("t.de t.zh --gold blank", 1, "blank:2: the last line is empty"),
         ("t.de t.zh --load .", 1, "is not a folder of aligners"),
         ("t.de t.zh --load x --model hmm", 2, "leave out --model"),
         ("t.de t.zh --symmetrize best", 2, "choose from intersect"),
@@ -99,6 +103,8 @@ def test_cluster_uses_the_links_of_align_and_combines_several_files(bitext):
 )
 def test_bad_input_leaves_the_earlier_links(command, arguments, code, message):
     write("short", "a ||| b\na ||| b ||| c\n")
+    write("far", "0-0 0-50\n")
+    write("blank", "0-0\n\n")
     outcome = command("align", "-o", write("links", "earlier"), *arguments.split())
     assert (outcome.code, Path("links").read_text()) == (code, "earlier")
     assert message in outcome.err

@@ -3,6 +3,7 @@ import shutil
 from collections import Counter
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import nerclust
@@ -157,6 +158,17 @@ def test_raw_text_gets_a_warning_or_is_tokenised(command):
     assert set(table("out/de.2.tsv")) == {"Er", "kam", ",", "sah", "und", "siegte", "."}
 
 
+@pytest.mark.parametrize(
+    ("line", "warning"), [("ja , gut ||| yes , fine", "de-en="), ("我们今天去北京 吧", "segmenter")]
+)
+def test_text_that_is_likely_misread_gets_a_warning(command, line, warning):
+    assert warning in command("cluster", write("text", line), "-k", 2, "-o", "out").err
+
+
+def test_numpy_arguments_are_as_good_as_pythons():
+    assert tables("t.de", k=np.array([10]), seed=np.int64(0)) == tables("t.de")
+
+
 def refuse(*_):
     raise KeyboardInterrupt
 
@@ -223,6 +235,7 @@ def test_a_job_that_cannot_fit_names_the_flag_that_helps(monkeypatch, k, remedy)
         ("t.de --links far", 2, "needs a bitext"),
         ("t.de t.en fr=t.en --links far", 2, "--links L1-L2=far"),
         ("t.de --bilingual-only", 2, "needs a bitext"),
+        ("t.de --cache out/cache", 2, "must lie outside the output"),
         ("t.de -k ten", 2, "-k takes numbers"),
         ("t.de -k 0", 2, "-k must be from 2"),
         ("t.de --beta nan", 2, "--beta must be"),

@@ -132,6 +132,16 @@ def test_different_data_is_refused(command, other):
     assert "different data: sentence" in outcome.err
 
 
-def test_a_labelled_file_is_not_taken_for_predictions():
+@pytest.mark.parametrize(
+    "content", ["Ulm B-LOC\nist O\n", "1\tUlm\tB-LOC\tO\n", "Ulm NE I-NC I-LOC\n"]
+)
+def test_a_labelled_file_is_not_taken_for_predictions(content):
     with pytest.raises(nerclust.DataError, match="expected predictions"):
-        nerclust.evaluate(write("p", "Ulm\tB-LOC\nist\tO\n"))
+        nerclust.evaluate(write("p", content))
+
+
+def test_types_with_other_names_get_a_warning(command):
+    assert (
+        "no predicted type is a gold one"
+        in command("evaluate", write("p", "Ida B-PERSON B-PER\n")).err
+    )

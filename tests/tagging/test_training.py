@@ -90,8 +90,15 @@ def test_tag_reads_columns_lines_and_raw_text(command, run):
     assert [row[1] for row in token_lists("out") if row] == tags
 
 
-def test_tag_never_overwrites_its_input(command, run):
+@pytest.mark.parametrize("line", ["Anna nimmt die U-Bahn .", "Eine E-Mail", "Gruppe O ist selten"])
+def test_a_sentence_is_not_taken_for_a_labelled_row(command, run, line):
+    rows = command("tag", run.path, write("in", line)).out.strip().split("\n")
+    assert [row.split("\t")[0] for row in rows] == line.split()
+
+
+def test_tag_never_overwrites_its_input_or_its_run(command, run):
     assert command("tag", run.path, write("in", "Ulm ruft"), "-o", "in").code == 2
+    assert command("tag", run.path, "in", "-o", run.path / "test.predictions.conll").code == 2
 
 
 def test_a_token_with_a_space_stays_one_column():
