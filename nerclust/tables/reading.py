@@ -3,8 +3,8 @@
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 from unicodedata import normalize
 
 from nerclust.corpus.columns import split_cells
@@ -16,8 +16,7 @@ _BITS = re.compile("[01]+")
 _HEADER = re.compile(r"(word|token|form)s?\s+(cluster|class|id)(_?id)?(\s+\w+)?\s*", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Lookup:
+class Lookup(NamedTuple):
     """Each word's cluster, with words in NFC. `hierarchical` clusters are Brown bit strings."""
 
     cluster_of: dict[str, str]

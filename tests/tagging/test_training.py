@@ -157,6 +157,11 @@ def test_features_cover_neighbours_paths_and_unknown_words():
     assert first["cluster0[0]"] == second["cluster0[-1]"] == "1"
     assert (first["cluster0[1]"], second["cluster0/4[0]"]) == ("0010110", "0010")
     assert third["cluster0[0]"] == "?"
+    assert [each["cluster0.found"] for each in (first, second, third)] == [
+        "case",
+        "head",
+        "unknown",
+    ]
 
 
 def test_cluster_features_clone_and_pickle(clusters):
