@@ -59,7 +59,9 @@ def runs(text, k, peers, repeats, folder):
     for recipe, threads in ("likelihood", 1), ("likelihood", 2), ("paper", 1):
         out = folder / f"{recipe}.{threads}.{k}"
         flags = "-k", k, "--recipe", recipe, "--threads", threads, "-o", out
-        cost = measure(*NERCLUST, "cluster", text, *flags, repeats=repeats)
+        cost = measure(
+            *NERCLUST, "cluster", text, *flags, repeats=1 if recipe == "paper" else repeats
+        )
         yield (
             f"nerclust `{recipe}`, {threads} thread{'s' * (threads > 1)}",
             out / f"und.{k}.tsv",
@@ -77,7 +79,9 @@ def main():
     arguments = parser(__doc__)
     arguments.add_argument("text")
     arguments.add_argument("-k", type=int, nargs="+", default=[100])
-    arguments.add_argument("--repeats", type=int, default=3, help="runs of nerclust; peers get one")
+    arguments.add_argument(
+        "--repeats", type=int, default=3, help="runs of `likelihood`; others get one"
+    )
     peer_flag(arguments, list(PEERS))
     options = arguments.parse_args()
     with scratch() as folder:
