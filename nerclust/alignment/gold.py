@@ -67,13 +67,20 @@ def check_line_count(path: StrPath, gold: list[GoldLine], name: str, lines: int)
 
 
 def check_positions(path: StrPath, gold: list[GoldLine], bitext: Bitext) -> None:
+    """Gold sets have slips, but many links out of place mean that the files do not match."""
     lengths = (side.sentences.lengths()[-len(gold) :] for side in (bitext.left, bitext.right))
-    for number, (line, rows, columns) in enumerate(zip(gold, *lengths, strict=True), 1):
-        if any(i >= rows or j >= columns for i, j in line.possible):
-            raise DataError(
-                f"{path}:{number}: a link lies outside its pair of {rows} and {columns} tokens. "
-                "Gold pairs must end the text; are the links swapped, or is --gold-base 1 needed?"
-            )
+    faults = [
+        f"{path}:{number}: a link lies outside its pair of {rows} and {columns} tokens"
+        for number, (line, rows, columns) in enumerate(zip(gold, *lengths, strict=True), 1)
+        if any(i >= rows or j >= columns for i, j in line.possible)
+    ]
+    if 10 * len(faults) > len(gold):
+        raise DataError(
+            f"{faults[0]}. Gold pairs must end the text; are the links swapped, or is "
+            "--gold-base 1 needed?"
+        )
+    if faults:
+        log.warning(f"{faults[0]}, and counts as missed ({len(faults)} such lines)")
 
 
 def score_last_lines(gold: list[GoldLine], lines: Iterable[list[Link]]) -> LinkScores:

@@ -34,6 +34,12 @@ def test_a_cipher_is_solved(command, model):
     assert list(map(set, link_lists("links"))) == list(map(set, link_lists("gold")))
 
 
+def test_one_slip_in_a_gold_set_is_a_warning(command):
+    write("gold", "0-50 " + Path("gold").read_text())
+    outcome = command("align", "t.de", "t.zh", "-o", "links", "--gold", "gold")
+    assert (outcome.code, "warning: gold:1: a link lies outside" in outcome.err) == (0, True)
+
+
 @pytest.mark.parametrize("model", MODELS)
 def test_a_saved_aligner_is_the_same_at_any_thread_count_and_gives_the_same_links(bitext, model):
     aligned(model=model, save="one", threads=1)
