@@ -11,7 +11,7 @@ class Model:
     diagonal_passes: int
     hmm_passes: int
     agreement: bool  # train the directions to agree; if not, variational Bayes keeps them sparse
-    stem_letters: int  # 0 keeps words whole
+    stem_letters: int
     spelling_weight: float
     symmetrize: str
 
@@ -19,7 +19,7 @@ class Model:
 MODELS = {
     "hmm": Model(3, 3, agreement=True, stem_letters=5, spelling_weight=1, symmetrize="posterior"),
     "diagonal": Model(
-        4, 0, agreement=False, stem_letters=0, spelling_weight=0, symmetrize="intersect"
+        3, 0, agreement=False, stem_letters=5, spelling_weight=0, symmetrize="intersect"
     ),
 }
 DEFAULT_MODEL = "hmm"

@@ -21,11 +21,10 @@ _COMPARED_LETTERS = 12
 
 
 def number_stems(words: Sequence[str], letters: int, stems: dict[str, int]) -> Ids:
-    """The id of each word's stem; new ones are added to `stems`. 0 `letters` keeps words whole."""
+    """The id of each word's stem; new ones are added to `stems`."""
     lowered = "\n".join(words).lower().replace("i\u0307", "i").split("\n")  # Turkish İ
-    if letters:
-        lowered = [word[:letters] if word[:1] in _ALPHABETIC else word for word in lowered]
-    return np.array([stems.setdefault(stem, len(stems)) for stem in lowered], np.int32)
+    cut = [word[:letters] if word[:1] in _ALPHABETIC else word for word in lowered]
+    return np.array([stems.setdefault(stem, len(stems)) for stem in cut], np.int32)
 
 
 def signatures(stems: Sequence[str]) -> Ints:

@@ -152,7 +152,7 @@ sentences = st.lists(st.sampled_from("abcdef"), min_size=1, max_size=5)
 def test_training_in_batches_equals_plain_em(pairs, cells, threads):
     files = [write_lines(str(side), (" ".join(pair[side]) for pair in pairs)) for side in (0, 1)]
     with pytest.MonkeyPatch.context() as patch, texts(*files) as sides, Team(threads) as team:
-        patch.setitem(MODELS, "one pass", Model(1, 0, False, 0, 0, "intersect"))
+        patch.setitem(MODELS, "one pass", Model(1, 0, False, 5, 0, "intersect"))
         patch.setattr("nerclust.alignment.aligner.MOST_CELLS", cells)
         aligner, _ = train_aligner(read_bitext([sides], team), "one pass", None, team)
     lexicon, found = aligner.lexicon, defaultdict(lambda: (0, 0))
