@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from nerclust.clustering.job import cluster
     from nerclust.corpus.labelled import Sentence, read_labelled
     from nerclust.evaluation.comparison import Comparison
+    from nerclust.evaluation.results import Results
     from nerclust.evaluation.scores import Scores
+    from nerclust.experiment.runner import run_experiment
     from nerclust.features.transformer import ClusterFeatures
     from nerclust.tables.export import export
     from nerclust.tables.folder import Clusters, open_clusters
@@ -31,6 +33,7 @@ __all__ = [
     "DataError",
     "LinkScores",
     "NerclustError",
+    "Results",
     "Run",
     "Scores",
     "Sentence",
@@ -43,6 +46,7 @@ __all__ = [
     "open_clusters",
     "open_run",
     "read_labelled",
+    "run_experiment",
     "score_links",
     "symmetrize",
     "train_ner",
@@ -55,6 +59,8 @@ _HOMES = {
     "corpus.labelled": ["Sentence", "read_labelled"],
     "evaluation.comparison": ["Comparison"],
     "evaluation.scores": ["Scores"],
+    "evaluation.results": ["Results"],
+    "experiment.runner": ["run_experiment"],
     "features.transformer": ["ClusterFeatures"],
     "tables.export": ["export"],
     "tables.folder": ["Clusters", "open_clusters"],

@@ -1,8 +1,11 @@
+import subprocess
+import sys
 from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+from distributed import Client, LocalCluster
 from hypothesis import HealthCheck, settings
 
 import nerclust
@@ -28,6 +31,7 @@ class Outcome(NamedTuple):
 @pytest.fixture(autouse=True)
 def _in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("NERCLUST_DATA", str(tmp_path / "corpus-cache"))
 
 
 @pytest.fixture
@@ -61,3 +65,23 @@ def run(sample, clusters, tmp_path_factory):
     return nerclust.train_ner(
         sample / "train.conll", folder, test=sample / "test.conll", clusters=clusters
     )
+
+
+@pytest.fixture
+def client():
+    """A real Dask scheduler and two worker processes, on loopback."""
+    with (
+        LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as scheduler,
+        Client(scheduler, set_as_default=False) as client,
+    ):
+        worker = [sys.executable, "-m", "distributed.cli.dask_worker", scheduler.scheduler_address]
+        flags = ["--host", "127.0.0.1", "--nthreads", "1", "--no-nanny", "--no-dashboard"]
+        flags += ["--dashboard-address", "127.0.0.1:0"]
+        workers = [subprocess.Popen(worker + flags, stderr=subprocess.DEVNULL) for _ in range(2)]
+        try:
+            client.wait_for_workers(2, timeout=120)
+            yield client
+        finally:
+            for process in workers:
+                process.kill()
+                process.wait()

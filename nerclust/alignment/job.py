@@ -20,6 +20,7 @@ from nerclust.alignment.links import Links, parse_links
 from nerclust.alignment.models import DEFAULT_MODEL, HEURISTICS, METHODS, MODELS
 from nerclust.alignment.store import ALIGNERS, load_aligner, save_aligner
 from nerclust.corpus.bitext import check_line_counts, read_bitext
+from nerclust.corpus.names import expand
 from nerclust.corpus.sources import UNDETERMINED, Source, parse_source
 from nerclust.corpus.texts import Text, TextOpener, text_opener
 from nerclust.errors import DataError, UsageError, require_choice
@@ -54,7 +55,7 @@ def align(
 
     `files` are two, or one with both sides. The arguments are the flags of `nerclust align`.
     """
-    sources = [parse_source(file) for file in path_list(files)]
+    sources = [parse_source(file) for given in path_list(files) for file in expand(given)]
     require_choice("--model", model or DEFAULT_MODEL, MODELS)
     if symmetrize is not None:
         require_choice("--symmetrize", symmetrize, METHODS)

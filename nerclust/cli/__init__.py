@@ -10,7 +10,19 @@ from typing import Annotated
 
 import typer
 
-from nerclust.cli import align, cluster, compare, demo, evaluate, export, links, tag, train_ner
+from nerclust.cli import (
+    align,
+    cluster,
+    compare,
+    corpora,
+    demo,
+    evaluate,
+    experiment,
+    export,
+    links,
+    tag,
+    train_ner,
+)
 from nerclust.errors import NerclustError, UsageError, log
 from nerclust.version import VERSION
 
@@ -30,6 +42,8 @@ app.command()(evaluate.evaluate)
 app.command()(export.export)
 app.command()(align.align)
 app.add_typer(links.app, name="links")
+app.command()(experiment.experiment)
+app.add_typer(corpora.app, name="corpora")
 
 
 def _show_version(asked: bool) -> None:

@@ -4,11 +4,11 @@ from nerclust.cli.shared import option
 
 _AFTERWORD = """\
 This is a toy: a few hundred model-written, model-labelled sentences. Its scores mean nothing, and
-clusters need far more text to help. On real data, run:
+clusters need far more text to help. For real data, give your own files or these public corpora:
 
-  nerclust cluster text.de text.en -o clusters
-  nerclust train-ner train.conll --test test.conll --seeds 3 -o baseline
-  nerclust train-ner train.conll --test test.conll --seeds 3 --clusters clusters -o clustered
+  nerclust cluster ted2020:de-en --tokenize -o clusters
+  nerclust train-ner germeval2014:train --dev germeval2014:dev -o baseline
+  nerclust train-ner germeval2014:train --dev germeval2014:dev --clusters clusters -o clustered
   nerclust compare baseline clustered"""
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
+from nerclust.corpus.names import expand
 from nerclust.corpus.sources import UNDETERMINED, Source, parse_source, split_prefix
 from nerclust.corpus.texts import Text, TextOpener
 from nerclust.errors import UsageError
@@ -62,7 +63,7 @@ def open_collection(
     """A group is line-aligned translations, with the first as hub. Group 0 may be one text."""
     collection, sides = Collection(), cache(opener.sides)
     for number, group in enumerate(groups):
-        sources = [parse_source(argument) for argument in group]
+        sources = [parse_source(argument) for given in group for argument in expand(given)]
         if len(sources) == 1 and len(sources[0].languages) < 2:
             if number:
                 raise UsageError(f"--bitext {sources[0].path} needs a second file")

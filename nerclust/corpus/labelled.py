@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from nerclust.corpus.columns import Columns, is_tag, parse_columns
+from nerclust.corpus.names import locate
 from nerclust.corpus.tags import OUTSIDE, PREFIXED, to_iob2
 from nerclust.errors import DataError, UsageError, excerpt
 from nerclust.files import StrPath, read_lines
@@ -40,7 +41,7 @@ def read_labelled(
     Columns count from 1. `tag_names` are the tags that the numbers 0, 1, ... stand for.
     """
     names = tag_names.split(",") if isinstance(tag_names, str) else tag_names
-    name, lines = os.fspath(path), list(read_lines(path, encoding))
+    name, lines = os.fspath(path), list(read_lines(locate(path), encoding, os.fspath(path)))
     if is_json(lines):
         tokens, tags = zip(*_json_sentences(lines, name), strict=True)
     else:

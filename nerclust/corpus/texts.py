@@ -13,8 +13,10 @@ from pathlib import Path
 
 from nerclust.corpus.glance import warn_if_two_sided, warn_if_untokenized
 from nerclust.corpus.labelled import looks_labelled, tokens_only
+from nerclust.corpus.names import locate
 from nerclust.corpus.sources import UNDETERMINED, Source
 from nerclust.corpus.tokenizer import tokenize_lines
+from nerclust.corpus.wit3 import looks_like_wit3, wit3_sentences
 from nerclust.errors import DataError, UsageError, excerpt
 from nerclust.files import digest, read_chunks, read_lines, write_text
 
@@ -71,13 +73,18 @@ class Text:
 class TextOpener:
     """Opens sources as `Text`s. Those that need converting are written to `scratch`."""
 
-    def __init__(self, scratch: Path, encoding: str, tokenize: bool, threads: int) -> None:
-        self._encoding, self._tokenize, self._threads = encoding, tokenize, threads
+    def __init__(self, scratch: Path, encoding: str, tokenize: bool, threads: int, warn: bool):
+        self._encoding, self._tokenize, self._threads, self._warn = (
+            encoding,
+            tokenize,
+            threads,
+            warn,
+        )
         self._spare_paths = (scratch / str(number) for number in count())
 
     def plain(self, source: Source) -> Text:
         """The file as it is. A pipe is copied, as it can be read only once."""
-        path = Path(source.path)
+        path = Path(locate(source.path))
         if source.path == "-" and sys.stdin.closed:
             raise UsageError("standard input, `-`, can be given only once")
         try:
@@ -93,7 +100,7 @@ class TextOpener:
 
     def sides(self, source: Source) -> list[Text]:
         """One text, or two from a file that holds a language pair."""
-        text = self.plain(source)
+        text = self._without_markup(source)
         if len(source.languages) < 2:
             return [self._tokenized(text)]
         first_lines = islice(filter(str.strip, text.lines()), 5)
@@ -108,18 +115,25 @@ class TextOpener:
 
     def monolingual(self, source: Source) -> Text:
         """Text without translations, which may be the tokens of a labelled file."""
-        text = self.plain(source)
+        text = self._without_markup(source)
         if not looks_labelled(text.glance()):
             warn_if_two_sided(text.name, text.glance())
             return self._tokenized(text)
         sentences = tokens_only(list(text.lines()), text.name)
         return self._rewritten(text, "tokens", map(" ".join, sentences))
 
+    def _without_markup(self, source: Source) -> Text:
+        text = self.plain(source)
+        if looks_like_wit3(text.glance()):
+            return self._rewritten(text, "wit3", wit3_sentences(text.lines()))
+        return text
+
     def _tokenized(self, text: Text) -> Text:
         if self._tokenize:
             lines = tokenize_lines(text.lines(), text.language, self._threads)
             text = self._rewritten(text, "tokenized", lines)
-        warn_if_untokenized(text.name, text.glance())
+        if self._warn:
+            warn_if_untokenized(text.name, text.glance())
         return text
 
     def _rewritten(self, text: Text, step: str, lines: Iterable[str]) -> Text:
@@ -129,10 +143,12 @@ class TextOpener:
 
 
 @contextmanager
-def text_opener(encoding: str, tokenize: bool, threads: int) -> Iterator[TextOpener]:
+def text_opener(
+    encoding: str, tokenize: bool, threads: int, warn: bool = True
+) -> Iterator[TextOpener]:
     """The texts that it opens can be read until the block ends."""
     with tempfile.TemporaryDirectory(prefix="nerclust-") as scratch:
-        yield TextOpener(Path(scratch), encoding, tokenize, threads)
+        yield TextOpener(Path(scratch), encoding, tokenize, threads, warn)
 
 
 def _side(text: Text, separator: str, side: int) -> Iterator[str]:

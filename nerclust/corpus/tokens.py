@@ -6,6 +6,7 @@ from unicodedata import normalize
 
 from nerclust.corpus.glance import warn_if_untokenized
 from nerclust.corpus.labelled import is_json, looks_labelled, tokens_only
+from nerclust.corpus.names import locate
 from nerclust.corpus.tokenizer import tokenize_lines
 from nerclust.errors import DataError, UsageError, excerpt, require_choice
 from nerclust.files import StrPath, read_lines
@@ -29,7 +30,7 @@ def read_tokens(
 ) -> list[list[str]]:
     """Read a token a line, with or without more columns, or else a sentence a line."""
     require_choice("--input-format", input_format, INPUT_FORMATS)
-    name, lines = os.fspath(path), list(read_lines(path, encoding))
+    name, lines = os.fspath(path), list(read_lines(locate(path), encoding, os.fspath(path)))
     if not any(map(str.strip, lines)):
         raise DataError(f"{name}: the file has no sentences")
     if input_format == "auto":

@@ -22,7 +22,7 @@ def clusters_text(clusters: Clusters) -> str:
             f"{pair}, K = {k}: AVI {avi:.4f} bits over all links"
             for pair, avi in terms["avi"].items()
         ]
-    return "\n".join([_table(rows), *links])
+    return "\n".join([aligned(rows), *links])
 
 
 def link_scores_text(scores: "LinkScores") -> str:
@@ -39,7 +39,7 @@ def scores_text(scores: Scores) -> str:
 
     rows = [["type", "precision", "recall", "F1", "entities"]]
     rows += [row(name, score) for name, score in scores.types.items()]
-    return f"{_table([*rows, row('all', scores)])}\nF1 {scores.f1:.2f}  {scores.signature}"
+    return f"{aligned([*rows, row('all', scores)])}\nF1 {scores.f1:.2f}  {scores.signature}"
 
 
 def split_text(split: str, seeds: Sequence[Scores]) -> str:
@@ -79,9 +79,9 @@ def _f1(mean: float, spread: float | None) -> str:
     return f"{mean:.2f}" + ("" if spread is None else f" (sd {spread:.2f})")
 
 
-def _table(rows: Sequence[Sequence[str]]) -> str:
+def aligned(rows: Sequence[Sequence[str]]) -> str:
     """The first column is flush left, and the others flush right."""
     first, *others = (max(map(len, column)) for column in zip(*rows, strict=True))
     return "\n".join(
-        "  ".join([row[0].ljust(first), *map(str.rjust, row[1:], others)]) for row in rows
+        "  ".join([row[0].ljust(first), *map(str.rjust, row[1:], others)]).rstrip() for row in rows
     )

@@ -1,0 +1,30 @@
+from typing import Annotated
+
+import typer
+
+from nerclust.cli.shared import argument
+
+app = typer.Typer(help="List or download public corpora.", no_args_is_help=True)
+
+
+@app.command("list")
+def list_corpora() -> None:
+    """Show each corpus with its licence, its credit and its parts."""
+    from nerclust.corpus.registry import cached_path, registry
+
+    for name, corpus in registry().items():
+        parts = (part + "*" * cached_path(name, part).exists() for part in corpus.parts)
+        print(f"{name}: {corpus.title}\n  licence  {corpus.licence}\n  credit   {corpus.credit}")
+        print(f"  parts    {' '.join(parts)}\n")
+    print(f"NAME:PART works wherever a path does. Parts with * are in {cached_path('', '')}.")
+
+
+@app.command()
+def fetch(
+    names: Annotated[list[str], argument("NAME[:PART]...", "A corpus, a part or a language pair.")],
+) -> None:
+    """Download corpora into the cache, and print their paths."""
+    from nerclust.corpus import registry
+
+    for name in names:
+        print(*registry.fetch(name), sep="\n")

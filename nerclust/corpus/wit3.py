@@ -1,0 +1,29 @@
+"""The XML in which WIT3 and IWSLT distribute TED talks.
+
+It is read by line and not with an XML parser, because the files are often not well-formed.
+"""
+
+import html
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+_START = re.compile(r"\s*<(\?xml|mteval|url>|doc )")
+_SEGMENT = re.compile(r"<seg\b[^>]*?(?:/>|>(.*?)</seg>)", re.DOTALL)
+_MARKUP = re.compile(
+    r"\s*</?(doc|url|keywords|speaker|talkid|title|description|reviewer|translator)\b"
+)
+
+
+def looks_like_wit3(lines: Sequence[str]) -> bool:
+    return bool(_START.match(next(filter(str.strip, lines), "")))
+
+
+def wit3_sentences(lines: Iterable[str]) -> Iterator[str]:
+    """Dev and test sets have `<seg>` elements. `train.tags.*` has bare lines between metadata."""
+    rest = iter(lines)
+    first = next(filter(str.strip, rest), "")
+    if _MARKUP.match(first):
+        yield from (line for line in rest if not _MARKUP.match(line))
+    else:
+        for segment in _SEGMENT.findall("\n".join([first, *rest])):
+            yield " ".join(html.unescape(segment).split())

@@ -1,0 +1,146 @@
+"""An experiment's plan: its TOML file, checked, and spread out into settings."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, replace
+from itertools import product
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BeforeValidator, Field
+
+from nerclust.clustering.options import DEFAULT_RECIPE, from_recipe
+from nerclust.corpus.names import expand, is_name
+from nerclust.corpus.sources import split_prefix
+from nerclust.errors import DataError, NerclustError, UsageError, require_choice
+from nerclust.evaluation.results import COLUMNS, Setting
+from nerclust.files import StrPath
+from nerclust.settings import Section, read_toml
+from nerclust.tagging.algorithms import ALGORITHMS, DEFAULT_ALGORITHM
+
+Item = TypeVar("Item")
+Several = Annotated[
+    list[Item], BeforeValidator(lambda value: value if isinstance(value, list) else [value])
+]
+Some = Annotated[Several[Item], Field(min_length=1)]
+Label = Annotated[str, Field(pattern=r"^\S[^\x00-\x1f]*$")]
+
+NO_CLUSTERS = "No clusters"
+
+
+class Ner(Section):
+    train: str
+    dev: str
+    test: str
+    encoding: str = "utf-8"
+    token_column: int | None = None
+    tag_column: int | None = None
+    tag_names: list[str] = []
+    algorithm: str = DEFAULT_ALGORITHM
+    seeds: Annotated[int, Field(ge=1)] = 1
+
+    def reading(self) -> dict[str, Any]:
+        """The options of `read_labelled`."""
+        return self.model_dump(include={"encoding", "token_column", "tag_column", "tag_names"})
+
+
+class Grid(Section):
+    """Beta 0 and a threshold of 0 are always tried, as columns of their own."""
+
+    recipe: Some[str] = [DEFAULT_RECIPE]
+    k: Some[int] = [100]
+    beta: Some[float] = [0.1]
+    min_association: Some[float] = [0.1]
+    drop_diagonal: bool = False
+
+
+class Row(Grid):
+    """Its grid keys override the plan's."""
+
+    name: Label
+    files: Some[str]
+    bitexts: list[Some[str]] = []
+    mono: Several[str] = []
+    links: Several[str] = []
+    tokenize: bool = False
+    encoding: str = "utf-8"
+    average: bool = True
+
+    def settings(self) -> Iterator[tuple[str, Setting]]:
+        """Each setting to try, with the column of the table that it competes for."""
+        only_bilingual, monolingual, unrefined, refined = COLUMNS
+        for recipe, k in product(self.recipe, self.k):
+            plain = Setting(recipe, k, 0.0, 0.0, False)
+            yield only_bilingual, replace(plain, beta=1.0, bilingual_only=True)
+            yield monolingual, plain
+            for beta, least in product(
+                filter(None, self.beta), [0.0, *filter(None, self.min_association)]
+            ):
+                yield (
+                    refined if least else unrefined,
+                    replace(plain, beta=beta, min_association=least),
+                )
+
+
+class _File(Section):
+    ner: Ner
+    grid: Grid = Grid()
+    rows: Annotated[list[Row], Field(min_length=1)]
+    baselines: dict[Label, str] = {}
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Rows have their whole grid, and paths are absolute or registered names."""
+
+    ner: Ner
+    rows: list[Row]
+    baselines: dict[str, str]
+
+
+def read_plan(path: StrPath, data: StrPath | None, encoding: str) -> Plan:
+    """Relative paths start from `data`, or else from the plan's folder."""
+    file, folder = read_toml(path, _File, encoding), Path(data or Path(path).parent).absolute()
+
+    try:
+        require_choice("algorithm", file.ner.algorithm, ALGORITHMS)
+        splits = {
+            key: _anchored(getattr(file.ner, key), folder) for key in ("train", "dev", "test")
+        }
+        names = Counter([NO_CLUSTERS, *(row.name for row in file.rows), *file.baselines])
+        if twice := [name for name in names if names[name] > 1]:
+            raise UsageError(f"two rows are called {twice[0]!r}")
+        return Plan(
+            file.ner.model_copy(update=splits),
+            [_completed(row, file.grid, folder) for row in file.rows],
+            {name: _anchored(table, folder) for name, table in file.baselines.items()},
+        )
+    except NerclustError as error:
+        raise DataError(f"{os.fspath(path)}: {error}") from None
+
+
+def _completed(row: Row, grid: Grid, folder: Path) -> Row:
+    def anchored(group: list[str]) -> list[str]:
+        return [_anchored(str(side), folder) for given in group for side in expand(given)]
+
+    update = {key: value for key, value in grid if key not in row.model_fields_set}
+    update |= {key: anchored(getattr(row, key)) for key in ("files", "mono", "links")}
+    row = row.model_copy(update=update | {"bitexts": list(map(anchored, row.bitexts))})
+    if not any(row.beta) or not any(row.min_association):
+        raise UsageError(f"row {row.name}: beta and min_association each need a value above 0")
+    for _, setting in row.settings():
+        from_recipe(**dict[str, Any](asdict(setting), k=[setting.k]))
+    return row
+
+
+def _anchored(argument: str, folder: Path) -> str:
+    source = split_prefix(argument)
+    prefix = f"{'-'.join(source.languages)}=" if source.languages else ""
+    if is_name(source.path):
+        expand(source.path)  # An unknown name is an error now.
+        return prefix + source.path
+    path = folder / Path(source.path).expanduser()
+    if not path.exists():
+        raise UsageError(f"{path} does not exist; relative paths start from --data or the plan")
+    return f"{prefix}{path}"

@@ -1,0 +1,73 @@
+"""Run a plan: cluster, train, choose on dev, and score the chosen on test."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from operator import methodcaller
+from pathlib import Path
+
+from nerclust.errors import log
+from nerclust.evaluation.results import Results
+from nerclust.experiment.steps import Step, undone
+from nerclust.experiment.study import Study
+from nerclust.files import StrPath
+from nerclust.parallel import dask_team, map_in_processes, thread_count
+from nerclust.progress import progress
+from nerclust.report.experiment import write_report
+
+Map = Callable[[Callable[[Step], None], Iterable[Step]], Iterator[None]]
+
+
+def run_experiment(
+    plan: StrPath,
+    output: StrPath,
+    *,
+    data: StrPath | None = None,
+    encoding: str = "utf-8",
+    threads: int | None = None,
+    scheduler: str | None = None,
+) -> Results:
+    """Run what `output` lacks of a plan, and write the tables and plots there.
+
+    The arguments are the flags of `nerclust experiment`.
+    """
+    study = Study(plan, output, data, encoding)
+    study.check_inputs()
+    with _workers(threads, scheduler) as map_steps:
+        study.folder.mkdir(parents=True, exist_ok=True)
+        _finish("Clustering", study.cluster_steps(), map_steps)
+        _finish("Training", study.train_steps(), map_steps)
+        _finish("Testing", study.test_steps(), map_steps)
+    results = study.results()
+    write_report(Path(output), results)
+    return results
+
+
+def dry_run(study: Study) -> Iterator[str]:
+    """A line for each step that is left. Which tables are equal, or best, shows only later."""
+    clusterings, trainings = undone(study.cluster_steps()), undone(study.train_steps())
+    yield from (f"cluster  {step.label}" for step in clusterings)
+    yield from (f"train    {step.label}" for step in trainings)
+    for step in clusterings:
+        yield from (f"train    {step.label}, seed {seed}" for seed in range(study.plan.ner.seeds))
+    if clusterings or trainings:
+        yield "test     the baselines, and each row's best setting on dev for each column"
+    else:
+        yield from (f"test     {step.label}" for step in undone(study.test_steps()))
+
+
+@contextmanager
+def _workers(threads: int | None, scheduler: str | None) -> Iterator[Map]:
+    if scheduler:
+        with dask_team(scheduler) as team:
+            yield team.map
+    else:
+        yield partial(map_in_processes, processes=thread_count(threads))
+
+
+def _finish(description: str, steps: Iterable[Step], map_steps: Map) -> None:
+    todo = undone(steps)
+    log.info(f"{description.lower()}: {len(todo)} steps to run")
+    with progress(description, len(todo)) as advance:
+        for _ in map_steps(methodcaller("run"), todo):
+            advance(1)

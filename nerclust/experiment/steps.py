@@ -1,0 +1,131 @@
+"""The steps of an experiment. Each has a path named by the hash of all that it depends on.
+
+A step's output is whole or absent, so a step is done exactly if its path exists.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from nerclust.corpus.labelled import read_labelled
+from nerclust.corpus.names import is_name
+from nerclust.corpus.sources import parse_source
+from nerclust.evaluation.predictions import conll_lines
+from nerclust.evaluation.results import Setting
+from nerclust.experiment.plan import Ner, Row
+from nerclust.files import digest, write_text
+from nerclust.tables.folder import open_clusters
+from nerclust.tagging.run import open_run
+from nerclust.tagging.training import train_ner
+from nerclust.version import VERSION
+
+
+@dataclass(frozen=True)
+class ClusterStep:
+    label: str
+    path: Path
+    row: Row
+    setting: Setting
+
+    def run(self) -> None:
+        from nerclust.clustering.job import cluster
+
+        row = self.row
+        cluster(
+            row.files,
+            self.path,
+            bitexts=row.bitexts,
+            mono=row.mono,
+            links=row.links,
+            drop_diagonal=row.drop_diagonal,
+            tokenize=row.tokenize,
+            encoding=row.encoding,
+            threads=1,
+            cache=self.path.with_name("stages"),
+            **asdict(self.setting),
+        )
+
+
+@dataclass(frozen=True)
+class TrainStep:
+    """Never sees the test set."""
+
+    label: str
+    path: Path
+    ner: Ner
+    clusters: list[Path]
+    seed: int
+
+    def run(self) -> None:
+        options = self.ner.model_dump(exclude={"test", "seeds"})
+        train_ner(output=self.path, clusters=self.clusters, seed=self.seed, threads=1, **options)
+
+
+@dataclass(frozen=True)
+class ScoreStep:
+    label: str
+    path: Path
+    trained: TrainStep
+
+    def run(self) -> None:
+        ner = self.trained.ner
+        sentences = read_labelled(ner.test, **ner.reading())
+        tokens, gold = [each.tokens for each in sentences], [each.tags for each in sentences]
+        write_text(self.path, conll_lines(tokens, gold, open_run(self.trained.path).tag(tokens)))
+
+
+Step = ClusterStep | TrainStep | ScoreStep
+
+
+def undone(steps: Iterable[Step]) -> list[Step]:
+    """Those whose output is missing, each once."""
+    return list({step.path: step for step in steps if not step.path.exists()}.values())
+
+
+class Steps:
+    """Makes the steps of one experiment, under `folder`."""
+
+    def __init__(self, folder: Path, ner: Ner) -> None:
+        self._folder, self._ner, self._content = folder, ner, cache(_content)
+
+    def cluster(self, row: Row, setting: Setting) -> ClusterStep:
+        groups = [row.files, *row.bitexts], [row.mono, row.links]
+        files = [[[self._content(path) for path in group] for group in part] for part in groups]
+        inputs = files, asdict(setting), row.drop_diagonal, row.tokenize, row.encoding
+        weight = "only bilingual" if setting.bilingual_only else f"beta {setting.beta:g}"
+        label = (
+            f"{row.name}: {setting.recipe}, K {setting.k}, {weight}, e {setting.min_association:g}"
+        )
+        return ClusterStep(label, self._path("clusters", inputs), row, setting)
+
+    def train(self, label: str, clusters: list[Path]) -> list[TrainStep]:
+        """A step for each seed. Equal tables share them, whichever row they come from."""
+        ner = self._ner
+        options = ner.reading(), ner.algorithm
+        inputs = list(map(self._content, [ner.train, ner.dev, *map(str, clusters)])), options
+        return [
+            TrainStep(
+                f"{label}, seed {seed}", self._path("run", [inputs, seed]), ner, clusters, seed
+            )
+            for seed in range(ner.seeds)
+        ]
+
+    def test(self, trained: TrainStep) -> ScoreStep:
+        inputs = trained.path.name, self._content(self._ner.test)
+        return ScoreStep(trained.label, self._path("test", inputs).with_suffix(".conll"), trained)
+
+    def _path(self, kind: str, inputs: object) -> Path:
+        key = hashlib.sha256(json.dumps([VERSION, inputs]).encode()).hexdigest()
+        return self._folder / f"{kind}-{key[:16]}"
+
+
+def _content(argument: str) -> Any:
+    """What a file holds, wherever it lies. A registered name stands for its own content."""
+    source = parse_source(argument)
+    if Path(source.path).is_dir():
+        return [digest(table) for table in open_clusters(source.path).tables().values()]
+    return source.languages, source.path if is_name(source.path) else digest(Path(source.path))

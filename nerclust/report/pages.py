@@ -1,0 +1,19 @@
+"""HTML pages from the templates beside this file. Users' text is escaped."""
+
+from collections.abc import Mapping
+
+from nerclust.files import StrPath, write_text
+
+
+def write_page(path: StrPath, template: str, content: Mapping[str, object]) -> None:
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    environment = Environment(
+        loader=PackageLoader("nerclust.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+    write_text(path, environment.get_template(template).generate(content))
