@@ -79,6 +79,11 @@ def read_lines(path: StrPath, encoding: str = "utf-8", name: str | None = None) 
         yield last.rstrip("\r")
 
 
+def read_rows(path: Path) -> Iterator[list[str]]:
+    """The cells of a tab-separated file that nerclust wrote, and whose checksum is right."""
+    return (line.split("\t") for line in path.read_bytes().decode().split("\n")[:-1])
+
+
 def digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

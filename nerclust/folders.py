@@ -46,7 +46,10 @@ class FolderFormat:
 
     @contextmanager
     def create(self, path: StrPath, meta: dict[str, Any]) -> Iterator[Path]:
-        """Yield an empty folder to fill. It takes the place of `path` once the block succeeds."""
+        """Yield an empty folder to fill. It takes the place of `path` once the block succeeds.
+
+        The block may still add to `meta`.
+        """
         folder = Path(path).resolve()
         draft = beside(folder)
         draft.mkdir(parents=True)

@@ -53,6 +53,9 @@ class Pairs(NamedTuple):
     def take(self, which: Ints | Mask) -> "Pairs":
         return Pairs(self.left[which], self.right[which], self.counts[which])
 
+    def swapped(self) -> "Pairs":
+        return Pairs(self.right, self.left, self.counts)
+
 
 def count_pairs(left: Ids, right: Ids) -> Pairs:
     keys, counts = np.unique(left.astype(np.int64) << 32 | right, return_counts=True)

@@ -43,7 +43,8 @@ def cluster(
         str, option(metavar="|".join(RECIPES), help="A set of defaults for the options below.")
     ] = DEFAULT_RECIPE,
     k: Annotated[
-        str | None, option("-k", metavar="K[,K...]", help="Clusters per language; 100 by default.")
+        str | None,
+        option("-k", metavar="K[,K...]", help="Clusters per language; a table for each K."),
     ] = None,
     beta: Annotated[
         float | None, option(metavar="B", help="The weight of the links; 0.1 by default.")
@@ -61,6 +62,16 @@ def cluster(
     ] = False,
     search: Annotated[
         str | None, option(metavar="exchange|merge", help="The paper's search, or our better one.")
+    ] = None,
+    count_power: Annotated[
+        float | None, option(metavar="P", help="Damp bigram and link counts to this power.")
+    ] = None,
+    spelling_weight: Annotated[
+        float | None, option(metavar="W", help="The weight of a word's shape and ending.")
+    ] = None,
+    translation_weight: Annotated[
+        float | None,
+        option(metavar="W", help="The weight of whether a word's translations look like names."),
     ] = None,
     min_count: Annotated[
         int | None, option(metavar="N", help="Rarer words are placed in one last pass.")
@@ -108,6 +119,9 @@ def cluster(
         bilingual_only=bilingual_only or None,
         drop_diagonal=drop_diagonal or None,
         search=search,
+        count_power=count_power,
+        spelling_weight=spelling_weight,
+        translation_weight=translation_weight,
         min_count=min_count,
         max_vocabulary=max_vocabulary,
         aligner=aligner,

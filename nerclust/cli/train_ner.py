@@ -21,9 +21,14 @@ def train_ner(
     language: Annotated[
         str | None, option(metavar="LANG", help="The cluster folders' language; else their first.")
     ] = None,
+    gazetteer: Annotated[
+        list[str] | None,
+        option(metavar="FILE", help="Known names: `name` or `name TAB type` a line. Repeatable."),
+    ] = None,
     algorithm: Annotated[
         str, option(metavar="|".join(ALGORITHMS), help="CRFsuite's training algorithm.")
     ] = DEFAULT_ALGORITHM,
+    tune: Annotated[bool, option("--tune", help="Choose the regularisation by dev F1.")] = False,
     seed: shared.Seed = 0,
     seeds: Annotated[int, option(metavar="N", help="Train N models on shuffled data.")] = 1,
     encoding: shared.Encoding = "utf-8",
@@ -43,7 +48,9 @@ def train_ner(
         folds=folds,
         clusters=clusters or (),
         language=language,
+        gazetteers=gazetteer or (),
         algorithm=algorithm,
+        tune=tune,
         seed=seed,
         seeds=seeds,
         encoding=encoding,

@@ -10,6 +10,7 @@ from nerclust.alignment.association import combine, count_links, read_links, str
 from nerclust.clustering.budget import Budget
 from nerclust.clustering.counts import Counter, Counts
 from nerclust.clustering.options import Options
+from nerclust.clustering.traits import Translated, translate
 from nerclust.corpus.bitext import check_line_counts, read_bitext
 from nerclust.corpus.collection import Collection, LanguagePair
 from nerclust.corpus.texts import Text
@@ -120,3 +121,17 @@ class Gatherer:
         table = combine(tables, weights, self.options.agreement_bonus) if files[1:] else tables[0]
         words = pack_words(bitext.left.words), pack_words(bitext.right.words)
         return {"left_words": words[0], "right_words": words[1]} | table._asdict()
+
+
+def translations_of(
+    languages: dict[str, Language], tables: dict[LanguagePair, LinkTable], options: Options
+) -> dict[LanguagePair, Translated]:
+    """Both directions of each bitext, if the options let translations count."""
+    if not (options.beta and options.translation_weight):
+        return {}
+    return {
+        (source, target): translate(links, languages[source].counts, languages[target].counts)
+        for pair, table in tables.items()
+        for (source, target), links in ((pair, table.found), (pair[::-1], table.found.swapped()))
+        if len(links.counts)
+    }

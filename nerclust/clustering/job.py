@@ -9,10 +9,11 @@ import numpy as np
 
 from nerclust.alignment.models import MODELS
 from nerclust.clustering.budget import Budget
-from nerclust.clustering.evidence import Gatherer
+from nerclust.clustering.evidence import Gatherer, translations_of
 from nerclust.clustering.options import DEFAULT_RECIPE, from_recipe
 from nerclust.clustering.search import most_classes
 from nerclust.clustering.solver import Solver
+from nerclust.clustering.summary import Summary
 from nerclust.corpus.collection import open_collection
 from nerclust.corpus.texts import text_opener
 from nerclust.errors import UsageError, require_choice
@@ -36,6 +37,9 @@ def cluster(
     bilingual_only: bool | None = None,
     drop_diagonal: bool | None = None,
     search: str | None = None,
+    count_power: float | None = None,
+    spelling_weight: float | None = None,
+    translation_weight: float | None = None,
     min_count: int | None = None,
     max_vocabulary: int | None = None,
     aligner: str | None = None,
@@ -60,6 +64,9 @@ def cluster(
         bilingual_only=bilingual_only,
         drop_diagonal=drop_diagonal,
         search=search,
+        count_power=count_power,
+        spelling_weight=spelling_weight,
+        translation_weight=translation_weight,
         min_count=min_count,
         max_vocabulary=max_vocabulary,
         aligner=aligner,
@@ -83,11 +90,14 @@ def cluster(
         stages = stack.enter_context(open_stages(cache, output))
         gatherer = Gatherer(collection, options, stages, team)
         languages, link_tables = gatherer.gather(workers, budget)
-        solver = Solver(languages, link_tables, options, stages, team)
-        solved = {size: solver.solve(size) for size in options.k}
+        translated = translations_of(languages, link_tables, options)
+        solver = Solver(languages, link_tables, translated, options, stages, team)
+        solutions = {size: solver.solve(size) for size in options.k}
+        summary = Summary(languages, link_tables, solutions, options)
         meta = {
             "options": {"recipe": recipe, **asdict(options), "tokenize": tokenize},
             "inputs": [text.description() for text in collection.files()],
-            "objective": {str(size): terms for size, (_, terms) in solved.items()},
+            "objective": {str(size): summary.terms(size) for size in options.k},
         }
-        return write_clusters(output, [t for tables, _ in solved.values() for t in tables], meta)
+        translations = {pair: summary.translations(pair, each) for pair, each in translated.items()}
+        return write_clusters(output, summary.tables(), summary.links(), translations, meta)

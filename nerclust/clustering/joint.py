@@ -26,11 +26,11 @@ class Joint:
         self._partners: dict[str, list[tuple[str, Pairs]]] = {name: [] for name in problems}
         for (first, second), table in links.items():
             self._partners[first].append((second, table))
-            self._partners[second].append((first, Pairs(table.right, table.left, table.counts)))
+            self._partners[second].append((first, table.swapped()))
         heights = {name: len(problem.graph.frequency) for name, problem in problems.items()}
         self.problems = {
             name: replace(
-                problem, graph=problem.graph._replace(contexts=self._edges(name, heights))
+                problem, graph=problem.graph._replace(contexts=self._edges(name, problem, heights))
             )
             if self._partners[name]
             else problem
@@ -39,16 +39,17 @@ class Joint:
 
     def partition(self, language: str, clusters: Mapping[str, Ids], k: int) -> Partition:
         """The objective as `language` sees it, given every language's classes."""
-        problem, rows, weights = self.problems[language], [np.zeros(0, np.int32)], list[float]()
+        problem = self.problems[language]
+        rows, weights = [problem.contexts.row_of], problem.contexts.weights.tolist()
         for other, table in self._partners[language]:
             rows.append(len(weights) + np.append(clusters[other], np.int32(k)))
-            weight = self._beta * problem.graph.frequency.sum() / table.counts.sum()
+            weight = self._beta * problem.graph.after.counts.sum() / table.counts.sum()
             weights += [2 * weight] * k + [-weight]
         contexts = Contexts(np.concatenate(rows), np.array(weights))
         return Partition(replace(problem, contexts=contexts), clusters[language], k)
 
     def objective(self, clusters: Mapping[str, Ids], k: int) -> float:
-        """In bits; lower is better."""
+        """In bits, and without the words' traits; lower is better."""
         total = 0.0
         for name, problem in self.problems.items():
             bigrams = self.partition(name, clusters, k).bigrams()
@@ -57,9 +58,10 @@ class Joint:
             total += self._beta * link_terms(links, clusters[first], clusters[second], k).avi
         return total
 
-    def _edges(self, language: str, heights: Mapping[str, int]) -> Sparse:
-        """Columns are, for each partner in turn, its words and then the margin."""
-        parts, offset = [], 0
+    def _edges(self, language: str, problem: Problem, heights: Mapping[str, int]) -> Sparse:
+        """After the problem's own columns come, for each partner, its words and the margin."""
+        own, offset = problem.graph.contexts, len(problem.contexts.row_of)
+        parts = [(own.rows(), own.columns, own.counts)]
         for other, (words, translations, counts) in self._partners[language]:
             totals = np.bincount(words, counts).astype(np.int64)
             linked = np.flatnonzero(totals).astype(np.int32)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nerclust.arrays import Floats, Ids
+from nerclust.arrays import Floats, Ids, Ints
 from nerclust.sparse import Pairs
 
 
@@ -20,10 +20,14 @@ def mutual_information(bigrams: Floats, drop_diagonal: bool = False) -> float:
     return margins - _entropy(shares) + drop_diagonal * _entropy(shares.diagonal())
 
 
+def class_links(links: Pairs, left: Ids, right: Ids, k: int) -> Ints:
+    cells = left[links.left] * k + right[links.right]
+    return np.bincount(cells, links.counts, k * k).reshape(k, k).astype(np.int64)
+
+
 def link_terms(links: Pairs, left: Ids, right: Ids, k: int) -> LinkTerms:
     """AVI = H(C|D) + H(D|C), where links weigh the pairs of classes."""
-    cells = left[links.left] * k + right[links.right]
-    shares = np.bincount(cells, links.counts, k * k).reshape(k, k) / max(links.counts.sum(), 1)
+    shares = class_links(links, left, right, k) / max(links.counts.sum(), 1)
     entropies = _entropy(shares.sum(axis=1)), _entropy(shares.sum(axis=0))
     return LinkTerms(max(0.0, 2 * _entropy(shares) - sum(entropies)), entropies)
 

@@ -18,6 +18,9 @@ class Options:
     bilingual_only: bool = False
     drop_diagonal: bool = False
     search: str = "merge"
+    count_power: float = 1.0
+    spelling_weight: float = 0.0
+    translation_weight: float = 0.0
     min_count: int = 1
     max_vocabulary: int | None = None
     aligner: str = "hmm"
@@ -33,6 +36,10 @@ class Options:
             raise UsageError(f"--min-association must be from 0 to 1, not {self.min_association}")
         if not 0 <= self.beta <= 1e6:
             raise UsageError(f"--beta must be from 0 to 1000000, not {self.beta}")
+        if not 0 <= self.count_power <= 1:
+            raise UsageError(f"--count-power must be from 0 to 1, not {self.count_power}")
+        require_at_least("--spelling-weight", self.spelling_weight, 0)
+        require_at_least("--translation-weight", self.translation_weight, 0)
         require_at_least("--min-count", self.min_count, 1)
         require_at_least("--agreement-bonus", self.agreement_bonus, 0)
         require_at_least("--seed", self.seed, 0)
@@ -44,8 +51,12 @@ class Options:
             raise UsageError("--bilingual-only with --beta 0 leaves nothing to optimise")
 
 
-RECIPES = {"paper": Options(search="exchange", aligner="diagonal"), "likelihood": Options()}
-DEFAULT_RECIPE = "likelihood"
+RECIPES = {
+    "ner": Options(k=(32, 100, 400), count_power=0.5, spelling_weight=1.0, translation_weight=2.0),
+    "likelihood": Options(),
+    "paper": Options(search="exchange", aligner="diagonal"),
+}
+DEFAULT_RECIPE = "ner"
 
 
 def from_recipe(recipe: str, **overrides: Any) -> Options:

@@ -25,6 +25,14 @@ def to_iob2(tags: Sequence[str]) -> list[str]:
     return converted
 
 
+def to_iobes(tags: Sequence[str]) -> list[str]:
+    """From IOB2. A CRF that knows where entities end can learn what their last words look like."""
+    converted = list(tags)
+    for start, end, name in spans(tags):
+        converted[end - 1] = f"{'S' if end - start == 1 else 'E'}-{name}"
+    return converted
+
+
 def spans(tags: Sequence[str]) -> list[Span]:
     """The entities of valid IOB2 tags."""
     found: list[Span] = []

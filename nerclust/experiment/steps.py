@@ -127,5 +127,6 @@ def _content(argument: str) -> Any:
     """What a file holds, wherever it lies. A registered name stands for its own content."""
     source = parse_source(argument)
     if Path(source.path).is_dir():
-        return [digest(table) for table in open_clusters(source.path).tables().values()]
+        folder = open_clusters(source.path)
+        return list(map(digest, [*folder.tables().values(), *folder.translations().values()]))
     return source.languages, source.path if is_name(source.path) else digest(Path(source.path))

@@ -1,63 +1,84 @@
-"""A token's clusters, and its neighbours', as features."""
+"""A token's clusters and translations, and its neighbours', as features."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
-from nerclust.features.spelling import shape
-from nerclust.features.window import Features, Window
-from nerclust.tables.reading import Lookup
+from nerclust.corpus.shapes import shape
+from nerclust.features.backoff import first_part, stand_in
+from nerclust.tables.reading import Lookups
+from nerclust.tables.translations import Translations
 
-_PATH_LENGTHS = 4, 6, 10  # prefixes of Brown bit strings, beside the whole string
-_UNKNOWN = "?"
-_LONGEST_PART = 30  # letters, of a compound
+Features = dict[str, str]  # Values are strings: CRFsuite would read a number as a weight.
 
-
-def cluster_window(lookups: Sequence[Lookup]) -> Window:
-    """Its words must be in NFC."""
-
-    def describe(word: str) -> list[Features]:
-        shared: Features = {}
-        own: Features = {}
-        for number, (table, hierarchical) in enumerate(lookups):
-            name = f"cluster{number}"
-            found = ((table[form], how) for form, how in _forms(word) if form in table)
-            cluster, how = next(found, (_UNKNOWN, "unknown"))
-            shared[name] = cluster
-            if hierarchical:
-                shared |= {f"{name}/{size}": cluster[:size] for size in _PATH_LENGTHS}
-            own |= {f"{name}.{key}": value for key, value in _details(word, cluster, how, table)}
-        slots = [{f"{key}[{at}]": value for key, value in shared.items()} for at in (-1, 0, 1)]
-        slots[1] |= own
-        return slots
-
-    return Window(describe, reach=1)
+UNKNOWN = "?"
+CACHED_WORDS = 1 << 16
 
 
-def _forms(word: str) -> Iterator[tuple[str, str]]:
-    """The word, then stand-ins for it if a table lacks it, each with its kind."""
-    yield word, "word"
-    yield word.lower(), "case"
-    yield word.capitalize(), "case"
-    if len(word) > 4:
-        yield word[:-1], "stem"
-        yield word[:-2], "stem"
-    yield word.rpartition("-")[2], "hyphen"
-    for start in range(max(3, len(word) - _LONGEST_PART), len(word) - 4):
-        yield word[start:].capitalize() if word[0].isupper() else word[start:], "head"
+def cluster_features(word: str, lookups: Lookups) -> tuple[Features, Features, Features]:
+    """What a word in NFC lends to the token after it, to its own, and to the one before it."""
+    to_next: Features = {}
+    own: Features = {}
+    to_previous: Features = {}
+    for shared, alone in _sources(word, lookups):
+        for key, value in shared.items():
+            to_next[key + "[-1]"] = own[key] = to_previous[key + "[1]"] = value
+        own |= alone
+    return to_next, own, to_previous
 
 
-def _details(
-    word: str, cluster: str, how: str, table: Mapping[str, str]
-) -> Iterator[tuple[str, str]]:
-    """Features of the token alone. One class may hold `Berlin`, `Berlins` and `Berliner`."""
-    yield "found", how
-    yield "by", f"{cluster} {how}"
-    yield "shape", f"{cluster} {shape(word)[:2]}"
-    yield "ending", f"{cluster} {word[-2:]}"
+def word_columns(word: str, lookups: Lookups) -> list[str]:
+    """The features that a word lends to its neighbours too. Every word has equally many."""
+    return [value for shared, _ in _sources(word, lookups) for value in shared.values()]
+
+
+def _sources(word: str, lookups: Lookups) -> Iterator[tuple[Features, Features]]:
+    """From each lookup, what neighbours see of the word, and what only its own token sees."""
+    case = shape(word)[:2]
+    for number, table in enumerate(lookups.clusters):
+        yield _of_clusters(word, case, table, f"cluster{number}")
+    for number, translations in enumerate(lookups.translations):
+        yield _of_translations(word, case, translations, f"translation{number}")
+
+
+def _of_clusters(
+    word: str, case: str, table: Mapping[str, str], name: str
+) -> tuple[Features, Features]:
+    def clusters(form: str) -> list[str]:
+        if form in table:
+            return table[form].split()
+        return [UNKNOWN] * len(next(iter(table.values())).split())
+
+    form, how = stand_in(word, table)
+    shared = {f"{name}.{number}": cluster for number, cluster in enumerate(clusters(form))}
+    alone = {f"{key}.by": f"{cluster} {how} {case}" for key, cluster in shared.items()}
     if not word.islower():  # A name is seldom also written in lower case.
-        yield "lower", table.get(word.lower(), _UNKNOWN)
-    if how != "word" and word[:1].isupper():
-        for end in range(min(len(word) - 1, _LONGEST_PART), 3, -1):
-            if word[:end] in table:
-                yield "start", table[word[:end]]
-                yield "rest", f"{table[word[:end]]} {word[end:] if len(word) - end < 5 else '+'}"
-                break
+        for key, cluster in zip(shared, clusters(word.lower()), strict=True):
+            alone[f"{key}.lower"] = cluster
+    if split := first_part(word, table):
+        first, rest = split
+        for key, cluster in zip(shared, clusters(first), strict=True):
+            alone[f"{key}.first"] = f"{cluster} {case}{'-' * (rest == '-')}"
+            alone[f"{key}.rest"] = f"{cluster} {rest}"
+    return shared, alone
+
+
+def _of_translations(
+    word: str, case: str, table: Translations, name: str
+) -> tuple[Features, Features]:
+    form, how = stand_in(word, table)
+    shared = dict.fromkeys((f"{name}.capitalised", f"{name}.name", f"{name}.cluster"), UNKNOWN)
+    alone = {}
+    if found := table.get(form):
+        clusters = found.clusters.split()
+        values = found.capitalised, found.name, clusters.pop(len(clusters) // 2)
+        shared = dict(zip(shared, values, strict=True))
+        alone = {f"{name}.cluster{number}": each for number, each in enumerate(clusters)}
+        alone[f"{name}.word"] = found.word.lower()
+        for trait in "capitalised", "name", "copied":
+            alone[f"{name}.{trait}.by"] = f"{getattr(found, trait)} {how} {case}"
+    if split := first_part(word, table):
+        first, rest = table[split[0]], split[1]
+        clusters, hyphen = first.clusters.split(), "-" * (rest == "-")
+        alone[f"{name}.first"] = f"{first.name} {case}{hyphen}"
+        alone[f"{name}.first.cluster"] = clusters[len(clusters) // 2] + hyphen
+        alone[f"{name}.rest"] = f"{first.name} {rest}"
+    return shared, alone

@@ -1,55 +1,32 @@
 """The tagger's base features: words, affixes and shapes. They suit German, and need no data."""
 
-import re
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
 
-from nerclust.features.window import Features, Window
-
-_REPEATS = re.compile(r"(.)\1\1+")
-_REACH = 2
+from nerclust.corpus.shapes import shape
 
 
-@lru_cache(1 << 16)
-def shape(word: str) -> str:
-    """`Baden-Württemberg` is `Xxx-Xxx`."""
-    kinds = (
-        "X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdigit() else c for c in word
-    )
-    return _REPEATS.sub(r"\1\1", "".join(kinds))
-
-
-def _describe(word: str) -> list[Features]:
-    lower = word.lower()
-    own = {"bias": "1", "word": word, "lower": lower, "shape": shape(word)}
-    own |= {f"prefix{size}": word[:size] for size in range(2, 7) if size < len(word)}
-    own |= {f"suffix{size}": lower[-size:] for size in range(1, 7) if size < len(word)}
+def spelling_features(word: str) -> list[list[str]]:
+    """What a word lends to the tokens that see it at the offsets from -2 to 2."""
+    lower, form = word.lower(), shape(word)
+    own = ["bias", f"word={word}", f"lower={lower}", f"shape={form}"]
+    own += [f"prefix{size}={word[:size]}" for size in range(2, min(7, len(word)))]
+    own += [f"suffix{size}={lower[-size:]}" for size in range(1, min(7, len(word)))]
     if "-" in word.strip("-"):
-        own |= {"first_part": word.partition("-")[0], "last_part": lower.rpartition("-")[2]}
-    slots = [
-        {f"lower[{offset}]": lower, f"shape[{offset}]": own["shape"]}
-        for offset in range(-_REACH, _REACH + 1)
-    ]
-    for offset in -1, 1:
-        slots[_REACH + offset][f"suffix3[{offset}]"] = lower[-3:]
-    slots[_REACH] = own
-    return slots
+        own += [f"first_part={word.partition('-')[0]}", f"last_part={lower.rpartition('-')[2]}"]
+    lent = {at: [f"lower[{at}]={lower}", f"shape[{at}]={form}"] for at in (-2, -1, 1, 2)}
+    for at in -1, 1:
+        lent[at].append(f"suffix3[{at}]={lower[-3:]}")
+    return [lent[-2], lent[-1], own, lent[1], lent[2]]
 
 
-_WINDOW = Window(_describe, _REACH)
-
-
-def spelling_features(words: Sequence[str]) -> list[Features]:
-    shapes = ["<", *map(shape, words), ">"]
-    lowers = ["", *map(str.lower, words), ""]
-    features = [
-        {
-            "shapes": f"{shapes[at]} {shapes[at + 1]} {shapes[at + 2]}",
-            "after_word": f"{lowers[at]} {shapes[at + 1]}",
-            "before_word": f"{shapes[at + 1]} {lowers[at + 2]}",
-        }
-        for at in range(len(words))
-    ]
-    features[0]["edge[-1]"] = features[-1]["edge[1]"] = "1"
-    _WINDOW.add_to(features, words)
-    return features
+def context_features(words: Sequence[str]) -> Iterator[list[str]]:
+    """For each token, the features that depend on more than one word."""
+    shapes, lowers = ["<", *map(shape, words), ">"], ["", *map(str.lower, words), ""]
+    for at in range(len(words)):
+        yield [
+            f"shapes={shapes[at]} {shapes[at + 1]} {shapes[at + 2]}",
+            f"after_word={lowers[at]} {shapes[at + 1]}",
+            f"before_word={shapes[at + 1]} {lowers[at + 2]}",
+            *["first"] * (at == 0),
+            *["last"] * (at == len(words) - 1),
+        ]

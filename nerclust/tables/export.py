@@ -1,9 +1,9 @@
 """Cluster tables in other tools' formats."""
 
 from nerclust.errors import UsageError, require_choice
-from nerclust.files import StrPath, write_text
+from nerclust.files import StrPath, read_rows, write_text
 from nerclust.folders import check_output_file
-from nerclust.tables.folder import open_clusters, read_rows
+from nerclust.tables.folder import open_clusters
 
 FORMATS = "brown", "mkcls"
 

@@ -1,6 +1,6 @@
-"""Cluster folders: `LANG.K.tsv`, `LANG.K.tree` and meta.json."""
+"""Cluster folders, whose files docs/formats.md describes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,7 @@ from nerclust.arrays import Ids, Ints
 from nerclust.errors import UsageError
 from nerclust.files import StrPath, write_text
 from nerclust.folders import FolderFormat
+from nerclust.tables.translations import Translations, translation_lines
 
 CLUSTERS = FolderFormat("clusters", 1)
 
@@ -41,24 +42,34 @@ class Clusters:
 
     def tables(self, language: str | None = None) -> dict[int, Path]:
         """The table for each K, of the first language unless another is named."""
-        language = language or self.languages[0]
-        if language not in self.languages:
+        language = self._choose(language)
+        return {k: self.path / f"{language}.{k}.tsv" for k in self.meta["options"]["k"]}
+
+    def translations(self, language: str | None = None) -> dict[str, Path]:
+        """For each language that it was translated into, a language's table of translations."""
+        names = {to: f"{self._choose(language)}-{to}.translations" for to in self.languages}
+        return {to: self.path / name for to, name in names.items() if name in self.meta["files"]}
+
+    def _choose(self, language: str | None) -> str:
+        if language and language not in self.languages:
             raise UsageError(
                 f"{self.path} has no language {language!r}; it has {', '.join(self.languages)}"
             )
-        return {k: self.path / f"{language}.{k}.tsv" for k in self.meta["options"]["k"]}
+        return language or self.languages[0]
 
 
 def open_clusters(path: StrPath) -> Clusters:
     return Clusters(Path(path), CLUSTERS.open(path))
 
 
-def read_rows(path: Path) -> Iterator[list[str]]:
-    """The cells of a tab-separated file that nerclust wrote, and whose checksum is right."""
-    return (line.split("\t") for line in path.read_bytes().decode().split("\n")[:-1])
-
-
-def write_clusters(path: StrPath, tables: Sequence[Table], meta: dict[str, Any]) -> Clusters:
+def write_clusters(
+    path: StrPath,
+    tables: Sequence[Table],
+    links: Mapping[tuple[str, str, int], Ints],
+    translations: Mapping[tuple[str, str], Translations],
+    meta: dict[str, Any],
+) -> Clusters:
+    """`links` has, for two languages and a K, the number of links between each two clusters."""
     sizes = {t.language: {"words": len(t.words), "tokens": int(t.counts.sum())} for t in tables}
     with CLUSTERS.create(path, {"languages": sizes} | meta) as folder:
         for table in tables:
@@ -67,4 +78,11 @@ def write_clusters(path: StrPath, tables: Sequence[Table], meta: dict[str, Any])
             write_text(folder / f"{table.language}.{table.k}.tsv", [text])
             tree = (f"{cluster}\t{bits}\n" for cluster, bits in enumerate(table.bit_strings))
             write_text(folder / f"{table.language}.{table.k}.tree", tree)
+        for (left, right, k), counts in links.items():
+            cells = zip(*counts.nonzero(), counts[counts > 0], strict=True)
+            write_text(
+                folder / f"{left}-{right}.{k}.links", (f"{a}\t{b}\t{n}\n" for a, b, n in cells)
+            )
+        for (source, target), words in translations.items():
+            write_text(folder / f"{source}-{target}.translations", translation_lines(words))
     return open_clusters(path)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
@@ -10,36 +10,50 @@ from unicodedata import normalize
 from nerclust.corpus.columns import split_cells
 from nerclust.errors import DataError, excerpt
 from nerclust.files import StrPath, read_lines
-from nerclust.tables.folder import open_clusters, read_rows
+from nerclust.tables.folder import open_clusters
+from nerclust.tables.translations import Translations, read_translations
 
 _BITS = re.compile("[01]+")
+_PATH_LENGTHS = None, 4, 6, 10
 _HEADER = re.compile(r"(word|token|form)s?\s+(cluster|class|id)(_?id)?(\s+\w+)?\s*", re.IGNORECASE)
 
 
-class Lookup(NamedTuple):
-    """Each word's cluster, with words in NFC. `hierarchical` clusters are Brown bit strings."""
+class Lookups(NamedTuple):
+    """All that is known of one language's words, which are in NFC.
 
-    cluster_of: dict[str, str]
-    hierarchical: bool
+    Each entry of `clusters` gives a word's cluster in each table of one source, with spaces
+    between them. One string for all takes far less memory.
+    """
+
+    clusters: list[dict[str, str]]
+    translations: list[Translations]
 
 
-def read_lookups(sources: Sequence[StrPath], language: str | None, encoding: str) -> list[Lookup]:
+def read_lookups(sources: Sequence[StrPath], language: str | None, encoding: str) -> Lookups:
     """Each source is a table, or a cluster folder, which gives all its tables of one language."""
-    lookups = []
+    lookups = Lookups([], [])
     for source in sources:
         if Path(source).is_dir():
-            tables = open_clusters(source).tables(language).values()
-            lookups += [read_own_table(path) for path in tables]
+            folder = open_clusters(source)
+            lookups.clusters.append(_side_by_side(folder.tables(language).values()))
+            translated = folder.translations(language).values()
+            lookups.translations.extend(map(read_translations, translated))
         else:
-            lookups.append(read_table(source, encoding))
+            lookups.clusters.append(read_table(source, encoding))
     return lookups
 
 
-def read_own_table(path: Path, hierarchical: bool = False) -> Lookup:
-    return Lookup({row[0]: row[1] for row in read_rows(path)}, hierarchical)
+def _side_by_side(tables: Iterable[Path]) -> dict[str, str]:
+    """A folder's tables of one language list the same words in the same order."""
+    columns = []
+    for path in tables:
+        cells = path.read_bytes().decode().split()
+        columns.append(cells[1::3])
+    return dict(zip(cells[::3], map(" ".join, zip(*columns, strict=True)), strict=True))
 
 
-def read_table(path: StrPath, encoding: str = "utf-8") -> Lookup:
+def read_table(path: StrPath, encoding: str = "utf-8") -> dict[str, str]:
+    """Brown bit strings are followed by their prefixes, as if those were further tables."""
     name, rows = os.fspath(path), dict[int, list[str]]()
     for number, line in enumerate(read_lines(path, encoding), 1):
         if line.strip() and (rows or not _HEADER.fullmatch(line)):
@@ -58,7 +72,11 @@ def read_table(path: StrPath, encoding: str = "utf-8") -> Lookup:
             raise DataError(f"{name}:{number}: expected `{expected}` on every line, found {found}")
         # Spellings that are one word in NFC may differ in cluster: the first, commonest one counts.
         cluster_of.setdefault(word, cluster)
-    return Lookup(cluster_of, paths or _are_paths(set(cluster_of.values())))
+    if paths or _are_paths(set(cluster_of.values())):
+        return {
+            w: " ".join(bits[:size] for size in _PATH_LENGTHS) for w, bits in cluster_of.items()
+        }
+    return cluster_of
 
 
 def _are_paths(clusters: set[str]) -> bool:

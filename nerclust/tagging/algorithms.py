@@ -1,10 +1,34 @@
 """CRFsuite's training algorithms, with settings chosen on GermEval's dev set."""
 
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
 
-ALGORITHMS: dict[str, dict[str, Any]] = {
-    "ap": {"max_iterations": 20, "all_possible_transitions": True},
-    "pa": {"max_iterations": 15, "all_possible_transitions": True},
-    "lbfgs": {"max_iterations": 100, "c1": 0.05, "c2": 0.05, "all_possible_transitions": True},
-}
-DEFAULT_ALGORITHM = "pa"
+
+@dataclass(frozen=True)
+class Algorithm:
+    name: str
+    settings: Mapping[str, float]  # CRFsuite's
+    grid: Mapping[str, Sequence[float]]  # what --tune tries
+    recall_bias: float = 0.0  # taken from the log-odds of each token's being outside all entities
+
+    def variants(self) -> list["Algorithm"]:
+        return [
+            replace(self, settings={**self.settings, **dict(zip(self.grid, values, strict=True))})
+            for values in product(*self.grid.values())
+        ]
+
+
+_ALL = (
+    Algorithm("l2sgd", {"max_iterations": 15, "c2": 0.5}, {"c2": [0.03, 0.1, 0.5, 2]}, 0.3),
+    Algorithm(
+        "lbfgs",
+        {"max_iterations": 90, "c1": 0, "c2": 0.3},
+        {"c1": [0, 0.05], "c2": [0.05, 0.3, 1]},
+        0.3,
+    ),
+    Algorithm("pa", {"max_iterations": 12, "c": 1}, {"c": [0.003, 0.01, 0.03, 1]}),
+    Algorithm("ap", {"max_iterations": 10}, {"max_iterations": [5, 10, 20, 40]}),
+)
+ALGORITHMS = {each.name: each for each in _ALL}
+DEFAULT_ALGORITHM = "l2sgd"

@@ -13,11 +13,14 @@ from nerclust.corpus.tags import to_iob2
 from nerclust.errors import DataError
 from nerclust.evaluation.predictions import Predictions, conll_lines, read_predictions
 from nerclust.evaluation.scores import Score, Scores, score
-from nerclust.files import StrPath, write_text
+from nerclust.features.extractor import FEATURE_SET, Extractor
+from nerclust.features.gazetteer import Gazetteer
+from nerclust.files import StrPath, read_rows, write_text
 from nerclust.folders import FolderFormat, write_json
 from nerclust.progress import track
-from nerclust.tables.reading import Lookup, read_own_table
-from nerclust.tagging.crf import FEATURE_SET, Extractor, Tagger
+from nerclust.tables.reading import Lookups
+from nerclust.tables.translations import read_translations, translation_lines
+from nerclust.tagging.crf import Tagger
 
 RUNS = FolderFormat("runs", 1)
 
@@ -66,11 +69,7 @@ class Run:
     @cached_property
     def _tagger(self) -> Tagger:
         RUNS.open(self.path)  # The folder may have changed since it was opened.
-        lookups = [
-            read_own_table(self.path / table["file"], table["hierarchical"])
-            for table in self.meta["tables"]
-        ]
-        return Tagger((self.path / _MODEL).read_bytes(), Extractor(lookups))
+        return Tagger((self.path / _MODEL).read_bytes(), _read_extractor(self.path, self.meta))
 
 
 def open_run(path: StrPath) -> Run:
@@ -90,18 +89,14 @@ def stored_predictions(run: Run, split: str) -> list[Predictions]:
 def write_run(
     path: StrPath,
     model: bytes,
-    lookups: Sequence[Lookup],
+    extractor: Extractor,
     predictions: Mapping[str, Sequence[Predictions]],
     meta: dict[str, Any],
 ) -> Run:
-    tables = {f"clusters.{number}.tsv": lookup for number, lookup in enumerate(lookups)}
-    listed = [{"file": name, "hierarchical": table.hierarchical} for name, table in tables.items()]
-    header = {"feature_set": FEATURE_SET, "tables": listed, "splits": list(predictions)}
-    with RUNS.create(path, header | meta) as folder:
+    header = {"feature_set": FEATURE_SET, "splits": list(predictions)} | meta
+    with RUNS.create(path, header) as folder:
         (folder / _MODEL).write_bytes(model)
-        for name, table in tables.items():
-            rows = [f"{word}\t{cluster}\n" for word, cluster in table.cluster_of.items()]
-            write_text(folder / name, ["".join(rows)])
+        header |= _write_extractor(folder, extractor)
         for split, seeds in predictions.items():
             for seed, each in enumerate(seeds):
                 lines = conll_lines(each.tokens, each.gold, each.predicted)
@@ -110,6 +105,31 @@ def write_run(
             folder / _METRICS, {split: _metrics(seeds) for split, seeds in predictions.items()}
         )
     return open_run(path)
+
+
+def _write_extractor(folder: Path, extractor: Extractor) -> dict[str, Any]:
+    """Returns the entries of meta.json that list its files."""
+    listed: dict[str, Any] = {"clusters": [], "translations": [], "gazetteers": []}
+    for number, table in enumerate(extractor.lookups.clusters):
+        listed["clusters"].append(f"clusters.{number}.tsv")
+        rows = [f"{word}\t{clusters}\n" for word, clusters in table.items()]
+        write_text(folder / listed["clusters"][-1], ["".join(rows)])
+    for number, translations in enumerate(extractor.lookups.translations):
+        listed["translations"].append(f"translations.{number}.tsv")
+        write_text(folder / listed["translations"][-1], translation_lines(translations))
+    for number, gazetteer in enumerate(extractor.gazetteers):
+        listed["gazetteers"].append(f"gazetteer.{number}.json")
+        write_json(folder / listed["gazetteers"][-1], gazetteer.types_of)
+    return listed
+
+
+def _read_extractor(folder: Path, meta: dict[str, Any]) -> Extractor:
+    lookups = Lookups(
+        [{row[0]: row[1] for row in read_rows(folder / name)} for name in meta["clusters"]],
+        [read_translations(folder / name) for name in meta["translations"]],
+    )
+    names = (json.loads((folder / name).read_bytes()) for name in meta["gazetteers"])
+    return Extractor(lookups, list(map(Gazetteer, names)))
 
 
 def _predictions_file(split: str, seed: int) -> str:

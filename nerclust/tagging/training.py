@@ -2,48 +2,24 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Sequence
 from operator import index
 from pathlib import Path
 
 from nerclust.corpus.labelled import Sentence, read_labelled
 from nerclust.corpus.tags import OUTSIDE
-from nerclust.errors import DataError, UsageError, require_at_least, require_choice
-from nerclust.evaluation.predictions import Predictions
+from nerclust.errors import DataError, UsageError, log, require_at_least, require_choice
+from nerclust.evaluation.scores import score
+from nerclust.features.extractor import Extractor
+from nerclust.features.gazetteer import read_gazetteer
 from nerclust.files import StrPath, StrPaths, path_list
-from nerclust.parallel import map_in_processes, thread_count
-from nerclust.progress import progress
-from nerclust.tables.reading import Lookup, read_lookups
-from nerclust.tagging.algorithms import ALGORITHMS, DEFAULT_ALGORITHM
-from nerclust.tagging.crf import Extractor, Tagger, train_model
+from nerclust.parallel import thread_count
+from nerclust.tables.reading import read_lookups
+from nerclust.tagging.algorithms import ALGORITHMS, DEFAULT_ALGORITHM, Algorithm
+from nerclust.tagging.jobs import Outcome, Trainer
 from nerclust.tagging.run import RUNS, Run, write_run
 
 MAX_LABELS = 1000
-
-Tags = list[list[str]]
-
-
-@dataclass(frozen=True)
-class _Job:
-    """Train one model, and tag the held-out sentences of each split."""
-
-    train: Sequence[Sentence]
-    held_out: Mapping[str, Sequence[Sentence]]
-    lookups: Sequence[Lookup]
-    algorithm: str
-    seed: int
-
-    def run(
-        self, advance: Callable[[float], None] = lambda _: None
-    ) -> tuple[bytes, dict[str, Tags]]:
-        extractor = Extractor(self.lookups)
-        model = train_model(self.train, extractor, self.algorithm, self.seed, advance)
-        tag = Tagger(model, extractor).tag
-        return model, {
-            split: [tag(s.tokens) for s in part] for split, part in self.held_out.items()
-        }
 
 
 def train_ner(
@@ -55,7 +31,9 @@ def train_ner(
     folds: int | None = None,
     clusters: StrPaths = (),
     language: str | None = None,
+    gazetteers: StrPaths = (),
     algorithm: str = DEFAULT_ALGORITHM,
+    tune: bool = False,
     seed: int = 0,
     seeds: int = 1,
     encoding: str = "utf-8",
@@ -76,6 +54,8 @@ def train_ner(
         require_at_least("--folds", folds, 2)
         if dev is not None:
             raise UsageError("--folds stands in for a dev set; give it or --dev, not both")
+    if tune and dev is None and folds is None:
+        raise UsageError("--tune chooses by dev F1; give --dev or --folds")
     processes = thread_count(threads)
     RUNS.check_output(output)
     paths = {"train": train, "dev": dev, "test": test}
@@ -95,22 +75,43 @@ def train_ner(
     inputs = {split: _describe(paths[split] or "", sentences) for split, sentences in data.items()}
     sentences = data.pop("train")
     _check_trainable(train, sentences, folds or 1)
-    lookups = read_lookups(path_list(clusters), language, encoding)
+    extractor = Extractor(
+        read_lookups(path_list(clusters), language, encoding),
+        [read_gazetteer(path, encoding) for path in path_list(gazetteers)],
+    )
 
-    tasks = [(sentences, dict(data)), *_folds(sentences, folds or 0)]
-    jobs = [_Job(*task, lookups, algorithm, seed + n) for n in range(seeds) for task in tasks]
-    model, tags = _run_all(jobs, processes)
-    held_out = ({"dev": sentences} if folds else {}) | data
+    trainer = Trainer(sentences, data, folds or 0, extractor, processes)
+    chosen, outcomes = _tuned(trainer, algorithm, seed) if tune else (ALGORITHMS[algorithm], [])
+    outcomes += trainer.run("Training", [(chosen, seed + n) for n in range(len(outcomes), seeds)])
     predictions = {
-        split: [
-            Predictions([s.tokens for s in part], [s.tags for s in part], tags[split, seed + n])
-            for n in range(seeds)
-        ]
-        for split, part in held_out.items()
+        split: [outcome.predictions[split] for outcome in outcomes]
+        for split in sorted(outcomes[0].predictions)
     }
-    options = {"algorithm": algorithm, "seed": seed, "seeds": seeds, "folds": folds}
-    options |= {"clusters": [Path(path).name for path in path_list(clusters)], "language": language}
-    return write_run(output, model, lookups, predictions, {"options": options, "inputs": inputs})
+    options = {
+        "algorithm": algorithm,
+        "settings": chosen.settings,
+        "tune": tune,
+        "seed": seed,
+        "seeds": seeds,
+        "folds": folds,
+        "clusters": [Path(path).name for path in path_list(clusters)],
+        "gazetteers": [Path(path).name for path in path_list(gazetteers)],
+        "language": language,
+    }
+    meta = {"options": options, "inputs": inputs}
+    return write_run(output, outcomes[0].model, extractor, predictions, meta)
+
+
+def _tuned(trainer: Trainer, algorithm: str, seed: int) -> tuple[Algorithm, list[Outcome]]:
+    """The variant that is best on dev, and its outcome."""
+    variants = ALGORITHMS[algorithm].variants()
+    outcomes = trainer.run("Tuning", [(variant, seed) for variant in variants])
+    scores = [score(outcome.predictions["dev"]).f1 for outcome in outcomes]
+    best = scores.index(max(scores))
+    for number, (variant, f1) in enumerate(zip(variants, scores, strict=True)):
+        tried = ", ".join(f"{key} {variant.settings[key]:g}" for key in variant.grid)
+        log.info(f"{tried}: dev F1 {f1:.2f}{', chosen' * (number == best)}")
+    return variants[best], [outcomes[best]]
 
 
 def _check_trainable(path: StrPath, sentences: Sequence[Sentence], folds: int) -> None:
@@ -123,32 +124,6 @@ def _check_trainable(path: StrPath, sentences: Sequence[Sentence], folds: int) -
         )
     if len(sentences) < folds:
         raise DataError(f"{path}: has {len(sentences)} sentences, too few for --folds {folds}")
-
-
-def _folds(
-    sentences: list[Sentence], count: int
-) -> list[tuple[list[Sentence], dict[str, list[Sentence]]]]:
-    """Unbroken stretches, so that a document's names are seldom on both sides."""
-    bounds = [len(sentences) * fold // count for fold in range(count + 1)] if count else []
-    return [(sentences[:a] + sentences[b:], {"dev": sentences[a:b]}) for a, b in pairwise(bounds)]
-
-
-def _run_all(jobs: Sequence[_Job], processes: int) -> tuple[bytes, dict[tuple[str, int], Tags]]:
-    """The first job's model, and the tags for each split and seed."""
-    first_model, tags = b"", dict[tuple[str, int], Tags]()
-    with progress("Training", len(jobs)) as advance:
-        alone = min(processes, len(jobs)) == 1
-        results = (
-            (job.run(advance) for job in jobs)
-            if alone
-            else map_in_processes(_Job.run, jobs, processes)
-        )
-        for job, (model, found) in zip(jobs, results, strict=True):
-            first_model = first_model or model
-            for split, part in found.items():
-                tags.setdefault((split, job.seed), []).extend(part)
-            advance(0 if alone else 1)
-    return first_model, tags
 
 
 def _describe(path: StrPath, sentences: Sequence[Sentence]) -> dict[str, object]:
