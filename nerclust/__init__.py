@@ -16,11 +16,13 @@ if TYPE_CHECKING:
     from nerclust.corpus.labelled import Sentence, read_labelled
     from nerclust.evaluation.comparison import Comparison
     from nerclust.evaluation.results import Results
+    from nerclust.evaluation.scorer import entity_f1
     from nerclust.evaluation.scores import Scores
     from nerclust.experiment.runner import run_experiment
     from nerclust.features.transformer import ClusterFeatures
     from nerclust.tables.export import export
     from nerclust.tables.folder import Clusters, open_clusters
+    from nerclust.tagging.crf import Entity
     from nerclust.tagging.judging import compare, evaluate
     from nerclust.tagging.run import Run, open_run
     from nerclust.tagging.training import train_ner
@@ -31,6 +33,7 @@ __all__ = [
     "Clusters",
     "Comparison",
     "DataError",
+    "Entity",
     "LinkScores",
     "NerclustError",
     "Results",
@@ -41,6 +44,7 @@ __all__ = [
     "align",
     "cluster",
     "compare",
+    "entity_f1",
     "evaluate",
     "export",
     "open_clusters",
@@ -58,12 +62,14 @@ _HOMES = {
     "clustering.job": ["cluster"],
     "corpus.labelled": ["Sentence", "read_labelled"],
     "evaluation.comparison": ["Comparison"],
+    "evaluation.scorer": ["entity_f1"],
     "evaluation.scores": ["Scores"],
     "evaluation.results": ["Results"],
     "experiment.runner": ["run_experiment"],
     "features.transformer": ["ClusterFeatures"],
     "tables.export": ["export"],
     "tables.folder": ["Clusters", "open_clusters"],
+    "tagging.crf": ["Entity"],
     "tagging.judging": ["compare", "evaluate"],
     "tagging.run": ["Run", "open_run"],
     "tagging.training": ["train_ner"],

@@ -137,7 +137,6 @@ def new_file(path: StrPath) -> Iterator[BinaryIO]:
             draft.unlink(missing_ok=True)
 
 
-def write_text(path: StrPath, pieces: Iterable[str]) -> None:
+def write_text(path: StrPath, pieces: Iterable[str], encoding: str = "utf-8") -> None:
     with new_file(path) as file:
-        for piece in pieces:
-            file.write(piece.encode())
+        file.writelines(codecs.iterencode(pieces, encoding))

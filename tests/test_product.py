@@ -9,6 +9,7 @@ from pathlib import Path
 import nerclust
 
 ROOT = Path(__file__).parent.parent
+PAGES = "docs/python.md", "docs/other-taggers.md", "README.md"
 
 
 def test_the_demo_runs_the_chain_and_calls_itself_a_toy(command):
@@ -16,10 +17,9 @@ def test_the_demo_runs_the_chain_and_calls_itself_a_toy(command):
     assert (outcome.code, outcome.err) == (0, "")
     assert "toy" in outcome.out
     assert outcome.out.count("McNemar") == 2
-    tables = [
-        len(nerclust.open_run(f"demo/{name}").meta["tables"]) for name in ("baseline", "bilingual")
-    ]
-    assert tables == [0, 1]
+    runs = [nerclust.open_run(f"demo/{name}") for name in ("baseline", "monolingual", "bilingual")]
+    used = [(len(run.meta["clusters"]), len(run.meta["translations"])) for run in runs]
+    assert used == [(0, 0), (1, 0), (1, 1)]
 
 
 def test_every_public_name_loads_and_is_documented():
@@ -43,8 +43,9 @@ def test_the_python_examples_run(sample, capsys):
         shutil.copy(sample / name, name)
     for language in "de", "en":
         shutil.copy(sample / f"parallel.{language}", f"text.{language}")
-    pages = "".join((ROOT / page).read_text("utf-8") for page in ("docs/python.md", "README.md"))
+    pages = "".join((ROOT / page).read_text("utf-8") for page in PAGES)
     names = {}
     exec("".join(re.findall(r"```python\n(.*?)```", pages, re.DOTALL)), names)
     assert "B-LOC" in capsys.readouterr().out
     assert len(names["crf"].predict_single(names["features"][0])) == 4
+    assert names["search"].best_score_ > 0.4

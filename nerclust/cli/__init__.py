@@ -12,6 +12,8 @@ import typer
 
 from nerclust.cli import (
     align,
+    annotate,
+    check,
     cluster,
     compare,
     corpora,
@@ -19,6 +21,7 @@ from nerclust.cli import (
     evaluate,
     experiment,
     export,
+    inspect,
     links,
     tag,
     train_ner,
@@ -39,7 +42,10 @@ app.command()(train_ner.train_ner)
 app.command()(compare.compare)
 app.command()(tag.tag)
 app.command()(evaluate.evaluate)
+app.command()(check.check)
+app.command()(inspect.inspect)
 app.command()(export.export)
+app.command()(annotate.annotate)
 app.command()(align.align)
 app.add_typer(links.app, name="links")
 app.command()(experiment.experiment)

@@ -2,8 +2,7 @@ import json
 from dataclasses import asdict
 from typing import Annotated
 
-import nerclust
-from nerclust.cli.shared import Encoding, Json, Seed, argument, option
+from nerclust.cli.shared import Encoding, Html, Json, Seed, argument, option
 
 
 def compare(
@@ -16,15 +15,23 @@ def compare(
         str, option(metavar="entity|token|sentence", help="The items of McNemar's test.")
     ] = "entity",
     as_json: Json = False,
+    html: Html = None,
     seed: Seed = 0,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Test whether taggers differ significantly from a baseline."""
+    from nerclust.evaluation.comparison import compare_systems
+    from nerclust.folders import check_output_file
+    from nerclust.report.comparison import write_comparison
     from nerclust.report.terminal import comparisons_text
+    from nerclust.tagging.judging import read_systems
 
-    results = nerclust.compare(
-        baseline, *candidates, split=split, unit=unit, seed=seed, encoding=encoding
-    )
+    if html is not None:
+        check_output_file(html, [baseline, *candidates])
+    systems, split = read_systems([baseline, *candidates], split, encoding)
+    results = compare_systems(systems[0], systems[1:], split, unit, seed)
+    if html is not None:
+        write_comparison(html, systems, results, seed)
     if as_json:
         rows = [asdict(r) | {"significant": r.significant, "verdict": r.verdict} for r in results]
         print(json.dumps({"comparisons": rows}, indent=2))

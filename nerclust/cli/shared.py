@@ -24,6 +24,15 @@ Seed = Annotated[int, option(metavar="N", help="Seed for all random choices.")]
 Tokenize = Annotated[bool, option("--tokenize", help="The text is raw: split it into tokens.")]
 Json = Annotated[bool, option("--json", help="Print JSON.")]
 OutputFile = Annotated[str, option("--output", "-o", metavar="FILE", help="- is standard output.")]
+Html = Annotated[str | None, option(metavar="FILE", help="Write a page that works offline.")]
+Size = Annotated[int | None, option("-k", metavar="K", help="By default the largest.")]
+Language = Annotated[
+    str | None, option(metavar="LANG", help="The cluster folder's language; by default its first.")
+]
+Clusters = Annotated[
+    list[str] | None,
+    option(metavar="DIR|FILE", help="A cluster folder, or another tool's table. Repeatable."),
+]
 GoldBase = Annotated[
     int, option(metavar="0|1", help="The number of the first token in gold links.")
 ]

@@ -14,13 +14,8 @@ def train_ner(
     folds: Annotated[
         int | None, option(metavar="N", help="Cross-validate on TRAIN, in place of --dev.")
     ] = None,
-    clusters: Annotated[
-        list[str] | None,
-        option(metavar="DIR|FILE", help="A cluster folder, or another tool's table. Repeatable."),
-    ] = None,
-    language: Annotated[
-        str | None, option(metavar="LANG", help="The cluster folders' language; else their first.")
-    ] = None,
+    clusters: shared.Clusters = None,
+    language: shared.Language = None,
     gazetteer: Annotated[
         list[str] | None,
         option(metavar="FILE", help="Known names: `name` or `name TAB type` a line. Repeatable."),

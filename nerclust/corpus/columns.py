@@ -49,6 +49,10 @@ class Columns:
     def values(self, column: int) -> Counter[str]:
         return Counter(row.cells[column] for rows in self.sentences for row in rows)
 
+    def has_tags(self, token_column: int) -> bool:
+        values = (self.values(column) for column in range(self.width) if column != token_column)
+        return any(OUTSIDE in each or _holds_entity_tags(each) for each in values)
+
     def tag_column(self, token_column: int) -> int:
         others = (c for c in range(self.numbered, self.width) if c != token_column)
         values = {column: self.values(column) for column in others}

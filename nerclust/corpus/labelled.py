@@ -4,12 +4,12 @@ import json
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from nerclust.corpus.columns import Columns, is_tag, parse_columns
 from nerclust.corpus.names import locate
-from nerclust.corpus.tags import OUTSIDE, PREFIXED, to_iob2
+from nerclust.corpus.tags import OUTSIDE, PREFIXED, scheme_of, to_iob2
 from nerclust.errors import DataError, UsageError, excerpt
 from nerclust.files import StrPath, read_lines
 
@@ -28,6 +28,16 @@ class Sentence:
     tags: list[str]
 
 
+@dataclass(frozen=True)
+class LabelledFile:
+    """`repaired` are the lines where a tag that should continue an entity starts one."""
+
+    sentences: list[Sentence]
+    layout: str
+    scheme: str
+    repaired: list[int]
+
+
 def read_labelled(
     path: StrPath,
     *,
@@ -40,14 +50,35 @@ def read_labelled(
 
     Columns count from 1. `tag_names` are the tags that the numbers 0, 1, ... stand for.
     """
+    return read_labelled_file(path, encoding, token_column, tag_column, tag_names).sentences
+
+
+def read_labelled_file(
+    path: StrPath,
+    encoding: str,
+    token_column: int | None,
+    tag_column: int | None,
+    tag_names: Sequence[str],
+) -> LabelledFile:
     names = tag_names.split(",") if isinstance(tag_names, str) else tag_names
     name, lines = os.fspath(path), list(read_lines(locate(path), encoding, os.fspath(path)))
     if is_json(lines):
-        tokens, tags = zip(*_json_sentences(lines, name), strict=True)
+        layout, rows = "JSON Lines", _json_sentences(lines, name)
     else:
-        rows = _column_sentences(parse_columns(lines, name), token_column, tag_column)
-        tokens, tags = zip(*rows, strict=True)
-    return list(map(Sentence, tokens, checked_tags(tags, name, names)))
+        layout, rows = _column_sentences(parse_columns(lines, name), token_column, tag_column)
+    tokens, written = zip(*rows, strict=True)
+    sentences = list(map(Sentence, tokens, checked_tags(written, name, names)))
+    numbers = {str(number): tag for number, tag in enumerate(names)}
+    pairs = [
+        (line, numbers.get(tag, tag), read)
+        for tagged, sentence in zip(written, sentences, strict=True)
+        for (line, tag), read in zip(tagged, sentence.tags, strict=True)
+    ]
+    starts = [(line, tag) for line, tag, read in pairs if read.startswith("B-")]
+    scheme = scheme_of({tag for _, tag, _ in pairs}, [tag for _, tag in starts])
+    strict = scheme not in ("IOB1", "bare labels")
+    repaired = [line for line, tag in starts if strict and tag[0].upper() in "IEL"]
+    return LabelledFile(sentences, layout, scheme, repaired)
 
 
 def tokens_only(
@@ -99,13 +130,14 @@ def checked_tags(
 
 def _column_sentences(
     columns: Columns, token_column: int | None, tag_column: int | None
-) -> Iterator[tuple[list[str], Tagged]]:
+) -> tuple[str, list[tuple[list[str], Tagged]]]:
     token = columns.chosen(token_column, columns.token_column)
     given = tag_column is not None
     tag = columns.chosen(tag_column, 0) if given else columns.tag_column(token)
     if tag == token:
         raise UsageError(f"column {tag + 1} cannot hold both tokens and tags; give --token-column")
-    return zip(columns.cells(token), columns.cells_with_lines(tag), strict=True)
+    layout = f"{columns.width} columns, with tokens in column {token + 1} and tags in {tag + 1}"
+    return layout, list(zip(columns.cells(token), columns.cells_with_lines(tag), strict=True))
 
 
 def is_json(lines: Sequence[str]) -> bool:

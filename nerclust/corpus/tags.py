@@ -1,7 +1,7 @@
 """Tag schemes. Everything is IOB2 once it has been read."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 OUTSIDE = "O"
 PREFIXED = re.compile(r"([BIESLU])-(\S+)", re.IGNORECASE)
@@ -31,6 +31,16 @@ def to_iobes(tags: Sequence[str]) -> list[str]:
     for start, end, name in spans(tags):
         converted[end - 1] = f"{'S' if end - start == 1 else 'E'}-{name}"
     return converted
+
+
+def scheme_of(tags: Iterable[str], first_tags: Sequence[str]) -> str:
+    """The name of a file's scheme, from all its tags and from the first tag of each entity."""
+    prefixes = {match[1].upper() for match in map(PREFIXED.fullmatch, tags) if match}
+    if first_tags and not prefixes:
+        return "bare labels"
+    if prefixes & set("ESLU"):
+        return "IOBES" if prefixes & set("ES") else "BILOU"
+    return "IOB1" if 2 * sum(tag[0] in "Ii" for tag in first_tags) > len(first_tags) else "IOB2"
 
 
 def spans(tags: Sequence[str]) -> list[Span]:

@@ -6,9 +6,10 @@ from itertools import zip_longest
 from statistics import fmean, median, stdev
 from typing import NamedTuple
 
-from nerclust.errors import DataError, excerpt, log
+from nerclust.errors import DataError, excerpt, log, require_at_least, require_choice
 from nerclust.evaluation.predictions import Predictions
 from nerclust.evaluation.significance import (
+    UNITS,
     Bootstrap,
     McNemar,
     bootstrap,
@@ -67,6 +68,8 @@ class Comparison:
 def compare_systems(
     baseline: System, candidates: Sequence[System], split: str | None, unit: str, seed: int
 ) -> list[Comparison]:
+    require_choice("--unit", unit, UNITS)
+    require_at_least("--seed", seed, 0)
     raw = [_compare(baseline, candidate, split, unit, seed) for candidate in candidates]
     corrected = holm([each.mcnemar.p for each in raw]), holm([each.bootstrap.p for each in raw])
     return [

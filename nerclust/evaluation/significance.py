@@ -35,14 +35,14 @@ class Bootstrap:
 def mcnemar(baseline: Predictions, candidate: Predictions, unit: str) -> McNemar:
     from scipy.special import bdtr
 
-    ours, theirs = _mistakes(baseline, unit), _mistakes(candidate, unit)
+    ours, theirs = mistakes(baseline, unit), mistakes(candidate, unit)
     only_baseline, only_candidate = len(theirs - ours), len(ours - theirs)
     fewer, trials = min(only_baseline, only_candidate), only_baseline + only_candidate
     p = 1.0 if trials - 2 * fewer <= 1 else 2 * float(bdtr(fewer, trials, 0.5))
     return McNemar(unit, only_baseline, only_candidate, p)
 
 
-def _mistakes(predictions: Predictions, unit: str) -> set[object]:
+def mistakes(predictions: Predictions, unit: str) -> set[object]:
     """An entity is a mistake if it is missed or made up."""
     wrong: set[object] = set()
     for at, (gold, predicted) in enumerate(

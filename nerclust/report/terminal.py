@@ -8,8 +8,11 @@ from nerclust.evaluation.comparison import ALPHA, Comparison
 from nerclust.evaluation.scores import Score, Scores
 from nerclust.tables.folder import Clusters
 
-if TYPE_CHECKING:  # It would load numba.
+if TYPE_CHECKING:  # Their modules are slow to load.
     from nerclust.alignment.gold import LinkScores
+    from nerclust.tagging.checks import Findings
+
+_CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160))}
 
 
 def clusters_text(clusters: Clusters) -> str:
@@ -23,6 +26,26 @@ def clusters_text(clusters: Clusters) -> str:
             for pair, avi in terms["avi"].items()
         ]
     return "\n".join([aligned(rows), *links])
+
+
+def findings_text(found: "Findings") -> str:
+    lines = [
+        f"Read as {found.layout}; {found.scheme}",
+        f"{found.sentences:,} sentences, {found.tokens:,} tokens, "
+        f"{sum(found.entities.values()):,} entities\n",
+        aligned([["type", "entities"], *([n, f"{c:,}"] for n, c in found.entities.items())]),
+    ]
+    if repaired := found.repaired_lines:
+        first = ", ".join(map(str, repaired[:5])) + ", ..." * (len(repaired) > 5)
+        lines.append(f"\nRepaired tags, which continue no entity and so start one: {len(repaired)}")
+        lines.append(f"  on line {first}")
+    for name, share in found.coverage.items():
+        lines.append(
+            f"\n{name} has {share.tokens:.1f}% of the tokens, and "
+            f"{share.entity_tokens:.1f}% of those in entities"
+        )
+        lines += [f"  likely fault: {cause}" for cause in share.causes]
+    return "\n".join(lines)
 
 
 def link_scores_text(scores: "LinkScores") -> str:
@@ -79,8 +102,14 @@ def _f1(mean: float, spread: float | None) -> str:
     return f"{mean:.2f}" + ("" if spread is None else f" (sd {spread:.2f})")
 
 
+def printable(text: str) -> str:
+    """Control characters in users' text would steer the terminal."""
+    return text.translate(_CONTROLS)
+
+
 def aligned(rows: Sequence[Sequence[str]]) -> str:
     """The first column is flush left, and the others flush right."""
+    rows = [list(map(printable, row)) for row in rows]
     first, *others = (max(map(len, column)) for column in zip(*rows, strict=True))
     return "\n".join(
         "  ".join([row[0].ljust(first), *map(str.rjust, row[1:], others)]).rstrip() for row in rows

@@ -1,11 +1,14 @@
 """Cluster tables in other tools' formats."""
 
-from nerclust.errors import UsageError, require_choice
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from nerclust.errors import log, require_choice
 from nerclust.files import StrPath, read_rows, write_text
 from nerclust.folders import check_output_file
 from nerclust.tables.folder import open_clusters
-
-FORMATS = "brown", "mkcls"
+from nerclust.tables.recipients import SETUP
 
 
 def export(
@@ -16,18 +19,28 @@ def export(
     language: str | None = None,
     k: int | None = None,
 ) -> None:
-    """Write one table of a cluster folder: by default its first language's, with the largest K."""
-    require_choice("--format", format, FORMATS)
-    tables = open_clusters(clusters).tables(language)
-    if k is not None and k not in tables:
-        raise UsageError(f"{clusters} has no table for -k {k}; it has {','.join(map(str, tables))}")
-    table = tables[k or max(tables)]
+    """Write one table of a cluster folder: by default its first language's, with the largest K.
+
+    How to set the other tool up for it is logged.
+    """
+    require_choice("--format", format, SETUP)
+    folder = open_clusters(clusters)
+    table = folder.tables(language)[folder.size(k)]
     check_output_file(output)
+    write_text(output, ["".join(_lines(table, format))])
+    log.info(SETUP[format].replace("FILE", "FILE" if str(output) == "-" else str(output)))
+
+
+def _lines(table: Path, format: str) -> Iterator[str]:
     rows = read_rows(table)
-    if format == "mkcls":  # GIZA++ and Moses keep class 0 for unknown words.
-        lines = [f"{word}\t{int(cluster) + 1}\n" for word, cluster, _ in rows]
-    else:
+    if format == "brown":
         bits = {row[0]: row[1] for row in read_rows(table.with_suffix(".tree"))}
         in_order = sorted(rows, key=lambda row: bits[row[1]])
-        lines = [f"{bits[cluster]}\t{word}\t{count}\n" for word, cluster, count in in_order]
-    write_text(output, ["".join(lines)])
+        yield from (f"{bits[cluster]}\t{word}\t{count}\n" for word, cluster, count in in_order)
+        return
+    numbers = {word: int(cluster) + 1 for word, cluster, _ in rows}  # 0 is for unknown words.
+    if format == "spacy":
+        yield json.dumps(numbers, indent=0) + "\n"
+    else:
+        separator = " " if format == "opennlp" else "\t"
+        yield from (f"{word}{separator}{number}\n" for word, number in numbers.items())

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from nerclust.arrays import Ids, Ints
 from nerclust.errors import UsageError
-from nerclust.files import StrPath, write_text
+from nerclust.files import StrPath, read_rows, write_text
 from nerclust.folders import FolderFormat
 from nerclust.tables.translations import Translations, translation_lines
 
@@ -57,9 +59,37 @@ class Clusters:
             )
         return language or self.languages[0]
 
+    def size(self, k: int | None = None) -> int:
+        """`k` if the folder has it; by default its largest K."""
+        sizes: list[int] = self.meta["options"]["k"]
+        if k is not None and k not in sizes:
+            raise UsageError(
+                f"{self.path} has no table for -k {k}; it has {','.join(map(str, sizes))}"
+            )
+        return k or max(sizes)
+
 
 def open_clusters(path: StrPath) -> Clusters:
     return Clusters(Path(path), CLUSTERS.open(path))
+
+
+def read_whole_table(clusters: Clusters, language: str, k: int) -> Table:
+    path = clusters.tables(language)[k]
+    cells = path.read_bytes().decode().split()
+    ids, counts = np.array(cells[1::3], np.int32), np.array(cells[2::3], np.int64)
+    tree = [bits for _, bits in read_rows(path.with_suffix(".tree"))]
+    return Table(language, k, cells[::3], ids, counts, tree)
+
+
+def read_class_links(clusters: Clusters, k: int) -> dict[tuple[str, str], Ints]:
+    """For each language pair, how many links join each class of the first to each of the second."""
+    tables = {}
+    for pair in clusters.meta["objective"][str(k)]["avi"]:
+        first, second = pair.split("-")
+        counts = tables[first, second] = np.zeros((k, k), np.int64)
+        for left, right, count in read_rows(clusters.path / f"{pair}.{k}.links"):
+            counts[int(left), int(right)] = count
+    return tables
 
 
 def write_clusters(

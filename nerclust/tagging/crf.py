@@ -6,19 +6,32 @@ import random
 import tempfile
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pycrfsuite
 
 from nerclust.corpus.labelled import Sentence
-from nerclust.corpus.tags import OUTSIDE, to_iob2, to_iobes
+from nerclust.corpus.passages import Passage
+from nerclust.corpus.tags import OUTSIDE, spans, to_iob2, to_iobes
 from nerclust.errors import DataError
 from nerclust.features.extractor import Extractor
 from nerclust.tagging.algorithms import Algorithm
 from nerclust.tagging.weights import handicapped
 
 _C_RANDOM = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Entity:
+    """Characters `start` to `end` of its text. `confidence` is that of its least certain tag."""
+
+    text: str
+    type: str
+    start: int
+    end: int
+    confidence: float
 
 
 class Tagger:
@@ -31,6 +44,19 @@ class Tagger:
 
     def tag(self, tokens: Sequence[str]) -> list[str]:
         return to_iob2(self._crf.tag(self._extractor(tokens))) if len(tokens) else []
+
+    def find(self, passage: Passage) -> tuple[list[str], list[Entity]]:
+        """The tags, and the entities with their places in the passage's text."""
+        labels = self._crf.tag(self._extractor(passage.words)) if passage.words else []
+        tags, entities = to_iob2(labels), []
+        for first, stop, name in spans(tags):
+            start = passage.starts[first]
+            end = passage.starts[stop - 1] + len(passage.words[stop - 1])
+            least = min(self._crf.marginal(labels[at], at) for at in range(first, stop))
+            # The large weights of a perceptron can overflow, when it is quite sure.
+            confidence = round(least, 4) if 0 <= least < 1 else 1.0
+            entities.append(Entity(passage.text[start:end], name, start, end, confidence))
+        return tags, entities
 
 
 def train_model(

@@ -1,13 +1,13 @@
 """Score and compare what is on disk: run folders, and prediction files from any tagger."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
-from nerclust.errors import DataError, UsageError, require_at_least, require_choice
+from nerclust.errors import DataError, UsageError, require_choice
 from nerclust.evaluation.comparison import Comparison, System, compare_systems
 from nerclust.evaluation.predictions import read_predictions
 from nerclust.evaluation.scores import Scores, score
-from nerclust.evaluation.significance import UNITS
 from nerclust.files import StrPath
 from nerclust.tagging.run import Run, open_run, stored_predictions
 
@@ -31,22 +31,28 @@ def compare(
 
     `split` is by default `test` if all the runs have it, else `dev`.
     """
-    require_choice("--unit", unit, UNITS)
-    require_at_least("--seed", seed, 0)
-    if split is not None:
-        require_choice("--split", split, SPLITS)
     if not candidates:
         raise UsageError("give a baseline and at least one candidate")
-    names = [os.fspath(path) for path in (baseline, *candidates)]
+    (first, *others), split = read_systems([baseline, *candidates], split, encoding)
+    return compare_systems(first, others, split, unit, seed)
+
+
+def read_systems(
+    paths: Sequence[StrPath], split: str | None, encoding: str
+) -> tuple[list[System], str | None]:
+    """Each one's predictions, and the split that those of run folders are for."""
+    if split is not None:
+        require_choice("--split", split, SPLITS)
+    names = [os.fspath(path) for path in paths]
     runs = {name: open_run(name) for name in names if Path(name).is_dir()}
     split = (split or _shared_split(list(runs.values()))) if runs else None
-    first, *others = (
+    systems = [
         System(name, stored_predictions(runs[name], split))
         if split and name in runs
         else System(name, [read_predictions(name, encoding)])
         for name in names
-    )
-    return compare_systems(first, others, split, unit, seed)
+    ]
+    return systems, split
 
 
 def _shared_split(runs: list[Run]) -> str:

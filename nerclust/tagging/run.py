@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 from nerclust.corpus.labelled import Sentence
+from nerclust.corpus.passages import running_text, spaced
 from nerclust.corpus.tags import to_iob2
 from nerclust.errors import DataError
 from nerclust.evaluation.predictions import Predictions, conll_lines, read_predictions
@@ -20,7 +21,7 @@ from nerclust.folders import FolderFormat, write_json
 from nerclust.progress import track
 from nerclust.tables.reading import Lookups
 from nerclust.tables.translations import read_translations, translation_lines
-from nerclust.tagging.crf import Tagger
+from nerclust.tagging.crf import Entity, Tagger
 
 RUNS = FolderFormat("runs", 1)
 
@@ -57,6 +58,19 @@ class Run:
     def tag(self, sentences: Iterable[Sequence[str]]) -> list[list[str]]:
         """IOB2 tags for sentences given as lists of tokens."""
         return [self._tagger.tag(tokens) for tokens in track(list(sentences), "Tagging")]
+
+    def entities(self, text: str | Sequence[str], language: str = "de") -> list[Entity]:
+        """Those in running text, split by the rules of `language`; or in one sentence's tokens.
+
+        Tokens count as a text with a space between each two.
+        """
+        passages = running_text(text, language) if isinstance(text, str) else [spaced(text)]
+        return [
+            replace(entity, start=entity.start + offset, end=entity.end + offset)
+            for passage in passages
+            for offset in [passage.offset or 0]
+            for entity in self._tagger.find(passage)[1]
+        ]
 
     def evaluate(self, sentences: Sequence[Sentence]) -> Scores:
         tokens = [sentence.tokens for sentence in sentences]

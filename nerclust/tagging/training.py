@@ -7,8 +7,7 @@ from operator import index
 from pathlib import Path
 
 from nerclust.corpus.labelled import Sentence, read_labelled
-from nerclust.corpus.tags import OUTSIDE
-from nerclust.errors import DataError, UsageError, log, require_at_least, require_choice
+from nerclust.errors import UsageError, log, require_at_least, require_choice
 from nerclust.evaluation.scores import score
 from nerclust.features.extractor import Extractor
 from nerclust.features.gazetteer import read_gazetteer
@@ -16,10 +15,9 @@ from nerclust.files import StrPath, StrPaths, path_list
 from nerclust.parallel import thread_count
 from nerclust.tables.reading import read_lookups
 from nerclust.tagging.algorithms import ALGORITHMS, DEFAULT_ALGORITHM, Algorithm
+from nerclust.tagging.checks import check_trainable, warn_of_coverage, warn_of_held_out
 from nerclust.tagging.jobs import Outcome, Trainer
 from nerclust.tagging.run import RUNS, Run, write_run
-
-MAX_LABELS = 1000
 
 
 def train_ner(
@@ -74,11 +72,14 @@ def train_ner(
     }
     inputs = {split: _describe(paths[split] or "", sentences) for split, sentences in data.items()}
     sentences = data.pop("train")
-    _check_trainable(train, sentences, folds or 1)
+    check_trainable(train, sentences, folds or 1)
     extractor = Extractor(
         read_lookups(path_list(clusters), language, encoding),
         [read_gazetteer(path, encoding) for path in path_list(gazetteers)],
     )
+    for name, table in zip(path_list(clusters), extractor.lookups.clusters, strict=True):
+        warn_of_coverage(name, table, sentences)
+    warn_of_held_out(sentences, data)
 
     trainer = Trainer(sentences, data, folds or 0, extractor, processes)
     chosen, outcomes = _tuned(trainer, algorithm, seed) if tune else (ALGORITHMS[algorithm], [])
@@ -112,18 +113,6 @@ def _tuned(trainer: Trainer, algorithm: str, seed: int) -> tuple[Algorithm, list
         tried = ", ".join(f"{key} {variant.settings[key]:g}" for key in variant.grid)
         log.info(f"{tried}: dev F1 {f1:.2f}{', chosen' * (number == best)}")
     return variants[best], [outcomes[best]]
-
-
-def _check_trainable(path: StrPath, sentences: Sequence[Sentence], folds: int) -> None:
-    labels = {tag for sentence in sentences for tag in sentence.tags}
-    if labels == {OUTSIDE}:
-        raise DataError(f"{path}: no token is part of an entity; is --tag-column needed?")
-    if len(labels) > MAX_LABELS:
-        raise DataError(
-            f"{path}: has {len(labels)} tags, over {MAX_LABELS}; is --tag-column needed?"
-        )
-    if len(sentences) < folds:
-        raise DataError(f"{path}: has {len(sentences)} sentences, too few for --folds {folds}")
 
 
 def _describe(path: StrPath, sentences: Sequence[Sentence]) -> dict[str, object]:

@@ -227,7 +227,7 @@ def test_a_job_that_cannot_fit_names_the_flag_that_helps(monkeypatch, k, remedy)
         ("empty.de t.en", 1, "empty.de has 2 lines"),
         ("cut.de.gz", 1, "cut.de.gz: the file is damaged or cut short"),
         ("nowhere.de", 1, "nowhere.de: No such file"),
-        ("short.en", 1, "short.en: -k 100 is more than the 3 different words"),
+        ("short.en", 1, "short.en: -k 400 is more than the 3 different words"),
         ("de-en=short.en", 1, "short.en:1: expected two sides"),
         ("far t.en", 2, "LANG=PATH"),
         ("t.de t.de", 2, "de is given twice"),
@@ -239,7 +239,7 @@ def test_a_job_that_cannot_fit_names_the_flag_that_helps(monkeypatch, k, remedy)
         ("t.de -k ten", 2, "-k takes numbers"),
         ("t.de -k 0", 2, "-k must be from 2"),
         ("t.de --beta nan", 2, "--beta must be"),
-        ("t.de --recipe best", 2, "choose from paper, likelihood"),
+        ("t.de --recipe best", 2, "choose from ner, likelihood, paper"),
         ("t.de --encoding hex", 2, "--encoding 'hex' is unknown"),
     ],
 )

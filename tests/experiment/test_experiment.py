@@ -151,7 +151,7 @@ def test_the_terminal_shows_the_table(command, data, finished):
         ("k = 8", 'k = "8"', "grid.k[1]: Input should be a valid integer"),
         ("k = 8", "k = 1", "-k must be from 2"),
         ("k = 8", "beta = 0", "need a value above 0"),
-        ('"paper"', '"papre"', "choose from paper"),
+        ('"paper"', '"papre"', "choose from ner"),
         ('dev = "dev.conll"', "", "ner.dev: Field required"),
         ("test.conll", "tset.conll", "tset.conll does not exist"),
         ("test.conll", "parallel.de", "parallel.de:"),

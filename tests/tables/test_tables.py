@@ -3,7 +3,7 @@ import re
 import pytest
 
 import nerclust
-from nerclust.tables.reading import Lookup, read_table
+from nerclust.tables.reading import read_table
 from tests.helpers import table, token_lists, write
 
 
@@ -17,12 +17,13 @@ from tests.helpers import table, token_lists, write
     ],
 )
 def test_flat_tables(content):
-    assert read_table(write("t", content)) == Lookup({"Köln": "7", "#": "12"}, False)
+    assert read_table(write("t", content)) == {"Köln": "7", "#": "12"}
 
 
 def test_brown_paths_even_where_words_are_numbers():
     found = read_table(write("t", "00\t10\t5\n01\tKöln\t3\n1\t1\t9\n"))
-    assert found == Lookup({"10": "00", "Köln": "01", "1": "1"}, True)
+    whole_paths = {word: prefixes.split()[0] for word, prefixes in found.items()}
+    assert whole_paths == {"10": "00", "Köln": "01", "1": "1"}
 
 
 @pytest.mark.parametrize(
@@ -40,7 +41,7 @@ def test_bad_tables_are_refused(content, message):
 
 def test_brown_export_gives_each_class_one_path(command, clusters):
     assert command("export", clusters.path, "--format", "brown", "-k", 8, "-o", "paths").code == 0
-    ours, paths = table(clusters.tables()[8]), read_table("paths").cluster_of
+    ours, paths = table(clusters.tables()[8]), read_table("paths")
     assert paths.keys() == ours.keys()
     assert len({(ours[word], paths[word]) for word in ours}) == len(set(paths.values())) == 8
 

@@ -1,17 +1,21 @@
 import json
 import pickle
+import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import pycrfsuite
 import pytest
 from sklearn.base import clone
 
 import nerclust
+from nerclust.features.extractor import Extractor
+from nerclust.features.gazetteer import read_gazetteer
 from nerclust.tables.reading import read_lookups
 from nerclust.tagging.algorithms import ALGORITHMS
-from nerclust.tagging.crf import Extractor
+from nerclust.tagging.weights import handicapped
 from tests.helpers import contents, token_lists, write, write_lines
 
 
@@ -125,6 +129,8 @@ def test_a_damaged_model_is_an_error(command, run, sample):
         ("good --clusters good", 1, "good:1: expected"),
         ("good --clusters .", 1, "is not a folder of clusters"),
         ("good --folds 2 --dev good", 2, "not both"),
+        ("good --tune", 2, "give --dev or --folds"),
+        ("good --gazetteer empty", 1, "empty: the file has no names"),
         ("good --seeds 0", 2, "--seeds must be 1 or more"),
         ("good --tag-column 3", 2, "has columns 1 to 2"),
     ],
@@ -145,7 +151,8 @@ def test_cluster_features_are_the_taggers_own(clusters):
     full, base = (
         Extractor(read_lookups(given, None, "utf-8"))(tokens) for given in ([clusters], [])
     )
-    assert [a | b for a, b in zip(base, ours, strict=True)] == full
+    for own, added, both in zip(base, ours, full, strict=True):
+        assert {*own, *(f"{key}={value}".encode() for key, value in added.items())} == set(both)
     assert all(isinstance(value, str) for features in ours for value in features.values())
 
 
@@ -154,14 +161,61 @@ def test_features_cover_neighbours_paths_and_unknown_words():
     first, second, third = nerclust.ClusterFeatures(paths).transform(
         [["Der", "Sportverein", "qq"]]
     )[0]
-    assert first["cluster0[0]"] == second["cluster0[-1]"] == "1"
-    assert (first["cluster0[1]"], second["cluster0/4[0]"]) == ("0010110", "0010")
-    assert third["cluster0[0]"] == "?"
-    assert [each["cluster0.found"] for each in (first, second, third)] == [
-        "case",
-        "head",
-        "unknown",
-    ]
+    assert first["cluster0.0"] == second["cluster0.0[-1]"] == "1"
+    assert (first["cluster0.0[1]"], second["cluster0.1"]) == ("0010110", "0010")
+    found = [each["cluster0.0.by"] for each in (first, second, third)]
+    assert found == ["1 case Xx", "0010110 head Xx", "? unknown xx"]
+
+
+@pytest.mark.parametrize(
+    ("word", "rest"),
+    [("Kölner", "er"), ("kölnisch", "isch"), ("Köln-Tour", "-"), ("Kölnbesucher", "+")],
+)
+def test_a_word_built_on_a_name_gets_the_names_cluster(word, rest):
+    table = write("table", "Köln\t7\nKölner\t2\n")
+    ((features,),) = nerclust.ClusterFeatures(table).transform([[word]])
+    assert features["cluster0.0.rest"] == f"7 {rest}"
+
+
+def test_a_gazetteer_carries_labels_to_unseen_names_and_moves_with_the_run():
+    (train, seen), (test, unseen) = names_file("a", range(200)), names_file("b", range(200, 260))
+    names = write_lines("names", [line.replace("\t", "\ttype").upper() for line in seen + unseen])
+    nerclust.train_ner(train, "run", gazetteers=names)
+    names.unlink()
+    assert nerclust.open_run("run").evaluate(nerclust.read_labelled(test)).f1 > 95
+
+
+def test_a_gazetteer_marks_the_longest_name_however_it_is_tokenised():
+    gazetteer = read_gazetteer(write("g", "St. Gallen\tLOC\r\nSt.\nGallen\tPER\n"), "utf-8")
+    found = list(gazetteer.features(["in", "St", ".", "Gallen", "gallen"]))
+    assert found == [(1, "LOC=B upper"), (2, "LOC=I upper"), (3, "LOC=E upper"), (4, "PER=S lower")]
+
+
+def test_tuning_keeps_the_setting_that_is_best_on_dev(command, sample):
+    data = sample / "train.conll", "--dev", sample / "test.conll"
+    outcome = command("train-ner", *data, "--tune", "--seeds", 2, "--threads", 1, "-o", "run")
+    tried = {
+        float(c2): float(f1) for c2, f1 in re.findall(r"c2 (\S+): dev F1 ([\d.]+)", outcome.err)
+    }
+    run = nerclust.open_run("run")
+    assert len(set(tried.values())) > 1
+    assert tried[run.meta["options"]["settings"]["c2"]] == max(tried.values())
+    assert run.scores["dev"][0].f1 == pytest.approx(max(tried.values()), abs=0.006)
+    assert len(run.scores["dev"]) == 2
+
+
+def test_the_recall_bias_lowers_just_the_transitions_to_its_label(run):
+    def transitions(model):
+        tagger = pycrfsuite.Tagger()
+        tagger.open_inmemory(model)
+        return tagger.labels(), tagger.info().transitions, tagger.info().state_features
+
+    model = (run.path / "model.crfsuite").read_bytes()
+    labels, before, states = transitions(model)
+    _, after, states_after = transitions(handicapped(model, labels.index("O"), 2))
+    assert states == states_after
+    expected = {pair: weight - 2 * (pair[1] == "O") for pair, weight in before.items()}
+    assert after == pytest.approx(expected, abs=1e-5)
 
 
 def test_cluster_features_clone_and_pickle(clusters):

@@ -1,0 +1,184 @@
+"""Measure what clusters add to the tagger on GermEval: the tables of docs/results.md.
+
+python eval/tagging.py DATA WORK [--parts curve peers ablation slow] [--threads N]
+
+WORK keeps the clusters and runs, so a second call does only what is missing.
+"""
+
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from statistics import fmean
+from unittest.mock import patch
+
+from measure import parser, print_header, print_row
+
+import nerclust
+from nerclust.evaluation.predictions import conll_lines
+from nerclust.parallel import map_in_processes, thread_count
+from nerclust.tagging.algorithms import ALGORITHMS, DEFAULT_ALGORITHM
+
+SEEDS, FEW, ALL = 3, 2000, 24000
+BITEXT = "de-en/train.de.gz", "de-en/train.en.gz"
+CLUSTERS = {
+    "mono": {"beta": 0},
+    "bi": {},
+    "wiki": {"mono": "de-wiki/wiki.de.gz", "k": [32, 100, 400, 1000]},
+    "french": {"bitexts": ["de-fr/train.de.gz", "de-fr/train.fr.gz"]},
+    "links": {"translation_weight": 0},
+    "unspelt": {"spelling_weight": 0},
+    "undamped": {"count_power": 1},
+    "single": {"k": 100},
+}
+UNBIASED = replace(ALGORITHMS[DEFAULT_ALGORITHM], recall_bias=0)
+# Parts of the tagger that have no flag, each with a replacement that switches it off.
+SWITCHES = {
+    "stand-ins": ("features.clusters.stand_in", lambda word, _: (word, "word")),
+    "first parts": ("features.clusters.first_part", lambda *_: None),
+    "IOBES": ("tagging.crf.to_iobes", list),
+    "the recall bias": ("tagging.training.ALGORITHMS", {DEFAULT_ALGORITHM: UNBIASED}),
+    "translation features": ("tables.folder.Clusters.translations", lambda *_: {}),
+}
+
+
+@dataclass(frozen=True)
+class Tagger:
+    clusters: str | None  # a key of CLUSTERS, a table in such a folder, or a path under DATA
+    sentences: int = FEW
+    without: str | None = None
+    algorithm: str = DEFAULT_ALGORITHM
+
+    @property
+    def name(self):
+        return "-".join(map(str, vars(self).values())).replace("/", "-")
+
+
+@dataclass(frozen=True)
+class Lab:
+    data: Path
+    work: Path
+    threads: int = field(compare=False)
+
+    def cluster(self, name):
+        options = dict(CLUSTERS[name])
+        if "mono" in options:
+            options["mono"] = self.data / options["mono"]
+        if "bitexts" in options:
+            options["bitexts"] = [[self.data / side for side in options["bitexts"]]]
+        files = [self.data / side for side in BITEXT]
+        cache = self.work / "cache"
+        nerclust.cluster(files, self.work / name, cache=cache, threads=self.threads, **options)
+
+    def train(self, tagger):
+        """Only the taggers that the page reports on test see it."""
+        folder, source = self.data / "germeval2014", tagger.clusters
+        with ExitStack() as stack:
+            if tagger.without:
+                target, replacement = SWITCHES[tagger.without]
+                stack.enter_context(patch(f"nerclust.{target}", replacement))
+            nerclust.train_ner(
+                self.work / f"train.{tagger.sentences}",
+                self.work / tagger.name,
+                dev=folder / "dev.tsv",
+                test=folder / "test.tsv" if tagger in TESTED else None,
+                clusters=[(self.data if "peers" in source else self.work) / source]
+                if source
+                else [],
+                algorithm=tagger.algorithm,
+                seeds=SEEDS,
+                threads=1,
+            )
+
+    def finish(self, taggers):
+        todo = [each for each in dict.fromkeys(taggers) if not (self.work / each.name).exists()]
+        train = nerclust.read_labelled(self.data / "germeval2014/train.conll")
+        self.work.mkdir(parents=True, exist_ok=True)
+        for tagger in todo:
+            part = train[: tagger.sentences]
+            text = "".join(conll_lines([s.tokens for s in part], [s.tags for s in part]))
+            (self.work / f"train.{tagger.sentences}").write_text(text, "utf-8")
+            name = str(tagger.clusters).partition("/")[0]
+            if name in CLUSTERS and not (self.work / name).exists():
+                self.cluster(name)
+        list(map_in_processes(self.train, todo, self.threads))
+
+    def f1(self, tagger, split="dev"):
+        scores = nerclust.open_run(self.work / tagger.name).scores[split]
+        return f"{fmean(each.f1 for each in scores):.2f}"
+
+    def gain(self, baseline, tagger, split="dev"):
+        (found,) = nerclust.compare(*(self.work / t.name for t in (baseline, tagger)), split=split)
+        return f"{found.gain:+.2f} (p {max(found.mcnemar.p, found.bootstrap.p):.2g})"
+
+
+CURVE = {
+    size: [Tagger(name, size) for name in (None, "mono", "bi", "wiki")]
+    for size in (500, FEW, 8000, ALL)
+}
+SLOW = Tagger("wiki", ALL, algorithm="lbfgs")
+TESTED = {*CURVE[FEW], *CURVE[ALL], SLOW}
+
+
+def curve(lab):
+    lab.finish([tagger for row in CURVE.values() for tagger in row])
+    names = "No clusters", "`--beta 0`", "Default", "Gain from English", "With de-wiki"
+    print_header("Sentences", "Split", *names)
+    for split, sizes in ("dev", CURVE), ("test", (FEW, ALL)):
+        for size in sizes:
+            scores = [lab.f1(tagger, split) for tagger in CURVE[size]]
+            print_row(size, split, *scores[:3], lab.gain(*CURVE[size][1:3], split), scores[3])
+
+
+def peers(lab):
+    ours = Tagger("bi/de.100.tsv")
+    rows = {
+        "nerclust, `--beta 0`": Tagger("mono/de.100.tsv"),
+        "mkcls": Tagger("peers/mkcls.100.tsv.gz"),
+        "ClusterCat": Tagger("peers/clustercat.100.tsv.gz"),
+        "Brown, with prefixes of its paths": Tagger("peers/brown.100.paths.gz"),
+    }
+    lab.finish([ours, *rows.values()])
+    print_header("Table", "Dev F1", "Our lead")
+    print_row("nerclust", lab.f1(ours), "")
+    for name, tagger in rows.items():
+        print_row(name, lab.f1(tagger), lab.gain(tagger, ours))
+
+
+def ablation(lab):
+    default = Tagger("bi")
+    rows = {
+        "`--translation-weight 0`": Tagger("links"),
+        "`--spelling-weight 0`": Tagger("unspelt"),
+        "`--count-power 1`": Tagger("undamped"),
+        "`-k 100`": Tagger("single"),
+        **{f"Without {name}": Tagger("bi", without=name) for name in SWITCHES},
+        "With de-fr as a second bitext": Tagger("french"),
+    }
+    lab.finish([default, *rows.values()])
+    print_header("Change", "Dev F1", "Difference")
+    print_row("None", lab.f1(default), "")
+    for name, tagger in rows.items():
+        print_row(name, lab.f1(tagger), lab.gain(default, tagger))
+
+
+def slow(lab):
+    lab.finish([SLOW])
+    print_header("Algorithm", "Dev F1", "Test F1")
+    print_row(SLOW.algorithm, lab.f1(SLOW), lab.f1(SLOW, "test"))
+
+
+def main():
+    parts = {part.__name__: part for part in (curve, peers, ablation, slow)}
+    arguments = parser(__doc__)
+    arguments.add_argument("data", type=Path)
+    arguments.add_argument("work", type=Path)
+    arguments.add_argument("--parts", nargs="+", choices=parts, default=parts)
+    arguments.add_argument("--threads", type=int)
+    options = arguments.parse_args()
+    for name in options.parts:
+        parts[name](Lab(options.data, options.work, thread_count(options.threads)))
+        print()
+
+
+if __name__ == "__main__":
+    main()

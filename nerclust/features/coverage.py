@@ -1,0 +1,61 @@
+"""How much of a labelled file a cluster table knows, and why that may be little."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from nerclust.corpus.labelled import Sentence
+from nerclust.corpus.tags import OUTSIDE
+from nerclust.corpus.tokens import normalized
+
+_LOW = 55  # percent of tokens. Even a small text of the right language gives more.
+_SAMPLE = 20_000  # words that show how a text was prepared
+_ESCAPES = {"&quot;": '"', "&apos;": "'", "&amp;": "&", "&#91;": "["}
+_ATTACHED = re.compile(r"[^\W\d]{4,}[,.!?]")
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """Percentages that are in the table as they are, without a stand-in."""
+
+    tokens: float
+    entity_tokens: float
+    causes: list[str]
+
+
+def coverage(sentences: Sequence[Sentence], table: Collection[str]) -> Coverage:
+    tokens, entities = Counter[str](), Counter[str]()
+    for sentence in sentences:
+        words = normalized(sentence.tokens)
+        tokens.update(words)
+        entities.update(w for w, tag in zip(words, sentence.tags, strict=True) if tag != OUTSIDE)
+    known, known_entities = (
+        100 * sum(count for word, count in counts.items() if word in table) / max(counts.total(), 1)
+        for counts in (tokens, entities)
+    )
+    causes = [
+        *_mismatches("the clustered text", table, tokens),
+        *_mismatches("the labelled text", tokens, table),
+    ]
+    if known < _LOW and not causes:
+        causes.append("the clustered text is very short, or in another language (see --language)")
+    return Coverage(known, known_entities, causes)
+
+
+def _mismatches(name: str, words: Collection[str], others: Collection[str]) -> Iterator[str]:
+    """What was done to one side's words and not to the other's."""
+    (capitals, attached), (other_capitals, other_attached) = _shares(words), _shares(others)
+    if capitals < 0.005 and other_capitals > 0.05:
+        yield f"only {name} is lower-cased"
+    if any(e in words and plain not in words and plain in others for e, plain in _ESCAPES.items()):
+        yield f"only {name} has Moses escapes such as &quot;"
+    if attached > 0.05 > 3 * other_attached:
+        yield f"{name} is not tokenised: punctuation sticks to its words (see cluster --tokenize)"
+
+
+def _shares(words: Collection[str]) -> tuple[float, float]:
+    sample = list(islice(words, 0, None, 1 + len(words) // _SAMPLE))
+    capitals = sum(word != word.lower() for word in sample)
+    return capitals / len(sample), sum(map(bool, map(_ATTACHED.fullmatch, sample))) / len(sample)

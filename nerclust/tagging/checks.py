@@ -1,0 +1,82 @@
+"""Faults in labelled data that are better known before training."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from nerclust.corpus.labelled import LabelledFile, Sentence
+from nerclust.corpus.tags import OUTSIDE, spans
+from nerclust.corpus.tokens import normalized
+from nerclust.errors import DataError, excerpt, log
+from nerclust.features.coverage import Coverage, coverage
+from nerclust.files import StrPath
+from nerclust.tables.reading import read_lookups
+
+MAX_LABELS = 1000
+
+
+@dataclass(frozen=True)
+class Findings:
+    """How a file was read, and how much of it each cluster folder or table knows."""
+
+    layout: str
+    scheme: str
+    sentences: int
+    tokens: int
+    entities: dict[str, int]
+    repaired_lines: list[int]
+    coverage: dict[str, Coverage]
+
+
+def examine(
+    file: LabelledFile, clusters: Sequence[str], language: str | None, encoding: str
+) -> Findings:
+    sentences = file.sentences
+    tables = {name: read_lookups([name], language, encoding).clusters[0] for name in clusters}
+    return Findings(
+        file.layout,
+        file.scheme,
+        len(sentences),
+        sum(len(sentence.tokens) for sentence in sentences),
+        entity_types(sentences),
+        file.repaired,
+        {name: coverage(sentences, table) for name, table in tables.items()},
+    )
+
+
+def entity_types(sentences: Sequence[Sentence]) -> dict[str, int]:
+    counts = Counter(name for sentence in sentences for *_, name in spans(sentence.tags))
+    return dict(sorted(counts.items()))
+
+
+def check_trainable(path: StrPath, sentences: Sequence[Sentence], folds: int) -> None:
+    labels = {tag for sentence in sentences for tag in sentence.tags}
+    if labels == {OUTSIDE}:
+        raise DataError(f"{path}: no token is part of an entity; is --tag-column needed?")
+    if len(labels) > MAX_LABELS:
+        raise DataError(
+            f"{path}: has {len(labels)} tags, over {MAX_LABELS}; is --tag-column needed?"
+        )
+    if len(sentences) < folds:
+        raise DataError(f"{path}: has {len(sentences)} sentences, too few for --folds {folds}")
+
+
+def warn_of_coverage(name: StrPath, table: Collection[str], train: Sequence[Sentence]) -> None:
+    found = coverage(train, table)
+    if found.causes:
+        log.warning(
+            f"{name}: has {found.tokens:.0f}% of the training tokens and "
+            f"{found.entity_tokens:.0f}% of those in entities; {'; '.join(found.causes)}"
+        )
+
+
+def warn_of_held_out(train: Sequence[Sentence], held_out: Mapping[str, Sequence[Sentence]]) -> None:
+    types, seen = entity_types(train), {tuple(normalized(each.tokens)) for each in train}
+    for split, sentences in held_out.items():
+        if new := [excerpt(name) for name in entity_types(sentences) if name not in types]:
+            log.warning(f"{split} has types that training lacks: {', '.join(new)}")
+        if shared := sum(tuple(normalized(each.tokens)) in seen for each in sentences):
+            log.warning(
+                f"{shared} of the {len(sentences)} {split} sentences are also in training, "
+                "which flatters the score"
+            )

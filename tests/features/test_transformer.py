@@ -1,0 +1,43 @@
+import copy
+
+import pycrfsuite
+import pytest
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn_crfsuite import CRF
+
+import nerclust
+
+SENTENCES = [["in", "Köln"], []]
+
+
+def test_augment_adds_to_dicts_and_lists_and_leaves_the_originals(clusters):
+    features = nerclust.ClusterFeatures(clusters)
+    (ours, _), mine = features.transform(SENTENCES), [[{"n": 1.0}, ["bias"]], []]
+    original = copy.deepcopy(mine)
+    (as_dict, as_list), empty = features.augment(SENTENCES, mine)
+    assert (mine, empty) == (original, [])
+    assert as_dict == ours[0] | {"n": 1.0}
+    assert as_list == ["bias", *(f"{key}={value}" for key, value in ours[1].items())]
+    assert len(pycrfsuite.ItemSequence([as_dict, as_list])) == 2
+
+
+@pytest.mark.parametrize("mine", [[[{}, {}]], [[{}], []], [["in", "Köln"], []]])
+def test_augment_refuses_features_of_another_shape(clusters, mine):
+    with pytest.raises(nerclust.UsageError):
+        nerclust.ClusterFeatures(clusters).augment(SENTENCES, mine)
+
+
+def test_a_grid_search_chooses_clusters_by_entity_f1(clusters, sample):
+    train = nerclust.read_labelled(sample / "test.conll")
+    tokens, tags = [each.tokens for each in train], [each.tags for each in train]
+    pipeline = make_pipeline(nerclust.ClusterFeatures(clusters), CRF("ap", max_iterations=5))
+    grid = {"clusterfeatures__language": ["en", "de"]}
+    search = GridSearchCV(pipeline, grid, scoring=nerclust.entity_f1, cv=2).fit(tokens, tags)
+    assert search.best_params_ == {"clusterfeatures__language": "de"}
+
+
+def test_the_scorer_counts_entities_even_in_equally_long_sentences():
+    features = [[{"w": "a"}, {"w": "b"}], [{"w": "c"}, {"w": "c"}]]
+    crf = CRF("ap").fit(features, [["B-X", "L-X"], ["O", "O"]])
+    assert nerclust.entity_f1(crf, features, [["I-X", "I-X"], ["O", "I-X"]]) == pytest.approx(2 / 3)

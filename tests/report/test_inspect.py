@@ -1,0 +1,35 @@
+from collections import Counter
+
+import nerclust
+from nerclust.tables.contents import Contents
+from tests.helpers import table, write_lines
+
+
+def test_a_word_comes_with_its_mates_and_aligned_classes(command, clusters):
+    german, english = (table(clusters.tables(language)[8]) for language in ("de", "en"))
+    first, mates, aligned, *_ = command("inspect", clusters.path, "und", "-k", 8).out.splitlines()
+    assert f"class {german['und']} of 8" in first
+    assert {german[word] for word in mates.split()[1:-1]} == {german["und"]}
+    assert aligned.split()[:2] == ["en", str(english["and"])]
+
+
+def test_an_unknown_word_shows_its_stand_in(command, clusters):
+    lines = command("inspect", clusters.path, "UND", "qqq").out.splitlines()
+    assert "stand-in (case)" in lines[0]
+    assert lines[1].startswith("und: de")
+    assert "qqq is not in the de or en text" in lines[-2]
+
+
+def test_the_overview_counts_every_word(command, clusters):
+    rows = command("inspect", clusters.path, "--language", "en").out.splitlines()[-20:]
+    sizes = {int(row.split()[0]): int(row.split()[1].replace(",", "")) for row in rows}
+    assert sizes == Counter(table(clusters.tables("en")[20]).values())
+
+
+def test_class_links_count_all_the_links():
+    files = write_lines("t.de", ["a b", "a c"]), write_lines("t.en", ["x y", "x z"])
+    clusters = nerclust.cluster(files, "c", k=3, links=write_lines("l", ["0-0 1-1", "0-0 0-1"]))
+    german, english = (table(clusters.tables(language)[3]) for language in ("de", "en"))
+    counts = Contents(clusters, 3).links["de", "en"]
+    found = [counts[german[left], english[right]] for left, right in ("ax", "by", "az")]
+    assert (found, counts.sum()) == ([2, 1, 1], 4)

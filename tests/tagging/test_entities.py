@@ -1,0 +1,59 @@
+import json
+import subprocess
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from statistics import fmean
+
+import pytest
+
+import nerclust
+from nerclust.corpus.tags import spans
+from tests.helpers import write
+
+PROSE = "Dr. Anna Weber wohnt in\r\nKo\u0308ln.  Sie fährt 🚲 nach Hamburg!\n"
+
+
+def records(text):
+    return list(map(json.loads, text.split("\n")[:-1]))
+
+
+def test_running_text_gives_sentences_whose_offsets_lead_back_to_the_file(command, run):
+    command("tag", run.path, write("in", PROSE), "--tokenize", "-o", "out.jsonl")
+    first, second = records(Path("out.jsonl").read_text("utf-8"))
+    found = []
+    for record in first, second:
+        for entity in record["entities"]:
+            place = {key: record["offset"] + entity[key] for key in ("start", "end")}
+            assert record["text"][entity["start"] : entity["end"]] == entity["text"]
+            assert PROSE[place["start"] : place["end"]] == entity["text"]
+            found.append(entity | place)
+    assert {"Ko\u0308ln", "Hamburg"} < {entity["text"] for entity in found}
+    assert list(map(asdict, run.entities(PROSE))) == found
+
+
+def test_raw_lines_stay_sentences_when_asked(command, run):
+    flags = "--tokenize", "--input-format", "lines", "--format", "jsonl"
+    found = records(command("tag", run.path, write("in", PROSE), *flags).out)
+    assert [(len(each["tokens"]), each["offset"]) for each in found] == [(5, 0), (8, 25)]
+
+
+def test_standard_input_is_the_default(run):
+    arguments = sys.executable, "-m", "nerclust", "tag", run.path
+    assert b"Hamburg\tB-LOC" in subprocess.check_output(arguments, input=b"Er wohnt in Hamburg .")
+
+
+def test_right_entities_get_more_confidence_than_wrong_ones(run, sample):
+    confidences = {True: [], False: []}
+    for sentence in nerclust.read_labelled(sample / "test.conll"):
+        (tags,) = run.tag([sentence.tokens])
+        for span, entity in zip(spans(tags), run.entities(sentence.tokens), strict=True):
+            assert entity.text == " ".join(sentence.tokens[span[0] : span[1]])
+            assert 0 <= entity.confidence <= 1
+            confidences[span in spans(sentence.tags)].append(entity.confidence)
+    assert fmean(confidences[True]) > fmean(confidences[False]) + 0.1
+
+
+@pytest.mark.parametrize("nothing", ["", " \n", []])
+def test_no_text_has_no_entities(run, nothing):
+    assert run.entities(nothing) == []
