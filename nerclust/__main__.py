@@ -1,3 +1,36 @@
-from nerclust.cli import main
+"""Set up the process for a command, and run it."""
 
-main()
+import gc
+import io
+import os
+import signal
+import sys
+
+
+def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Unused, and its idle threads spin.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for names that the locale lacks
+    gc.set_threshold(100_000)  # Imports and readers make many objects and no garbage.
+    received: list[int] = []
+
+    def stop(number: int, _: object) -> None:
+        """Exit in order, to remove drafts."""
+        received.append(number)
+        sys.exit(128 + number)
+
+    for name in {"SIGINT", "SIGTERM", "SIGHUP"} & set(dir(signal)):
+        if signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:  # as under nohup
+            signal.signal(getattr(signal, name), stop)
+    try:
+        from nerclust.cli import run
+
+        run()
+    finally:
+        gc.freeze()  # spares a last collection over all that numba has loaded
+        if received:  # Compiled code may have turned the exit into another error.
+            sys.exit(128 + received[0])
+
+
+if __name__ == "__main__":
+    main()

@@ -4,8 +4,6 @@ import codecs
 import hashlib
 import os
 import re
-import secrets
-import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -14,19 +12,23 @@ from typing import BinaryIO
 
 from xopen import xopen
 
+from nerclust.drafts import draft_for, take_place
 from nerclust.errors import DataError, UsageError
 
 StrPath = str | os.PathLike[str]
 StrPaths = StrPath | Sequence[StrPath]
 
 CHUNK_BYTES = 1 << 22
+MAX_LINE = 10_000_000  # characters
 
 
 def path_list(paths: StrPaths) -> list[StrPath]:
     return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
 
 
-def read_chunks(path: StrPath, encoding: str = "utf-8", name: str | None = None) -> Iterator[str]:
+def read_chunks(
+    path: StrPath, encoding: str = "utf-8", name: str | None = None, any_length: bool = False
+) -> Iterator[str]:
     """Yield the text of a plain or compressed file in pieces. Errors call the file `name`."""
     name = name or os.fspath(path)
     try:
@@ -35,10 +37,13 @@ def read_chunks(path: StrPath, encoding: str = "utf-8", name: str | None = None)
     except LookupError:
         raise UsageError(f"--encoding {encoding!r} is unknown; try latin-1 or utf-16") from None
     decoder = codecs.getincrementaldecoder("utf-8-sig" if is_utf8 else encoding)()
-    line, returns = 1, 0
+    line, returns, length = 1, 0, 0
     try:
         for chunk in _read_bytes(path, name):
             text = decoder.decode(chunk, final=not chunk)
+            if length + len(text.partition("\n")[0]) > MAX_LINE and not any_length:
+                raise DataError(f"{name}:{line}: the line has over {MAX_LINE:,} characters")
+            length = len(text) - 1 - text.rfind("\n") + length * ("\n" not in text)
             line += text.count("\n")
             returns += text.count("\r") if line == 1 else 0
             if not chunk and line == 1 and returns > 1:
@@ -89,11 +94,6 @@ def digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def beside(path: Path) -> Path:
-    """An unused hidden name in the same folder, from which a rename is atomic."""
-    return path.with_name(f".{secrets.token_hex(4)}.{path.name}")
-
-
 def check_writable(path: StrPath) -> None:
     """Fail now, not after the work, if nothing can be created at `path`."""
     parent = next(folder for folder in Path(path).resolve().parents if folder.exists())
@@ -104,13 +104,6 @@ def check_writable(path: StrPath) -> None:
 def is_stream(path: StrPath) -> bool:
     named = re.fullmatch(r"-|/dev/(std\w+|fd/\d+)", os.fspath(path))
     return bool(named) or Path(path).is_char_device() or Path(path).is_fifo()
-
-
-def take_place(draft: Path, target: Path) -> None:
-    """Rename, keeping the permissions of what was there."""
-    if target.exists():
-        shutil.copymode(target, draft)
-    draft.replace(target)
 
 
 @contextmanager
@@ -127,14 +120,10 @@ def new_file(path: StrPath) -> Iterator[BinaryIO]:
             yield stream
     else:
         target = Path(path).resolve()
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft = beside(target)
-        try:
+        with draft_for(target) as draft:
             with xopen(draft, "wb", threads=0) as file:
                 yield file
             take_place(draft, target)
-        finally:
-            draft.unlink(missing_ok=True)
 
 
 def write_text(path: StrPath, pieces: Iterable[str], encoding: str = "utf-8") -> None:

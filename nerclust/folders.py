@@ -1,5 +1,6 @@
 """Stored folders: written whole or not at all, versioned, and checked when opened."""
 
+import hashlib
 import json
 import shutil
 from collections.abc import Iterable, Iterator
@@ -8,19 +9,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from nerclust.drafts import draft_for, locked, take_place
 from nerclust.errors import DataError, UsageError
 from nerclust.files import (
     StrPath,
-    beside,
     check_writable,
     digest,
     is_stream,
-    take_place,
     write_text,
 )
 from nerclust.version import VERSION
 
 META = "meta.json"
+
+_SEAL = "sha256"  # of the rest of meta.json
 
 
 @dataclass(frozen=True)
@@ -51,21 +53,23 @@ class FolderFormat:
         The block may still add to `meta`.
         """
         folder = Path(path).resolve()
-        draft = beside(folder)
-        draft.mkdir(parents=True)
-        try:
+        with draft_for(folder, folder=True) as draft:
             yield draft
             files = {file.name: digest(file) for file in sorted(draft.iterdir())}
             header = {"format": self.name, "format_version": self.version, "nerclust": VERSION}
-            write_json(draft / META, header | meta | {"files": files})
-            self.check_output(path)
-            self._replace(folder, draft)
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
+            whole = json.loads(json.dumps(header | meta | {"files": files}))
+            write_json(draft / META, whole | {_SEAL: _seal(whole)})
+            with locked(folder.parent):  # Another command may be about to replace it too.
+                self.check_output(path)
+                if (folder / META).exists():
+                    _copy_others(folder, {META, *self._meta(folder)["files"], *files}, draft)
+                take_place(draft, folder)
 
     def open(self, path: StrPath) -> dict[str, Any]:
         """Return meta.json, having checked the files: CRFsuite crashes on a damaged model."""
         meta = self._meta(path)
+        if meta.pop(_SEAL, None) != _seal(meta):
+            raise DataError(f"{Path(path) / META}: is damaged or edited; copy or make it again")
         for name, checksum in meta["files"].items():
             file = Path(path) / name
             if not file.is_file() or digest(file) != checksum:
@@ -79,7 +83,7 @@ class FolderFormat:
             meta: dict[str, Any] = json.loads((Path(path) / META).read_bytes())
             ours = meta["format"] == self.name and isinstance(meta["files"], dict)
             newer = meta["format_version"] > self.version
-        except (OSError, ValueError, KeyError, TypeError):
+        except (OSError, ValueError, KeyError, TypeError, RecursionError):
             ours = False
         if not ours:
             raise DataError(f"{path}: is not a folder of {self.name}, or its {META} is damaged")
@@ -90,22 +94,20 @@ class FolderFormat:
             )
         return meta
 
-    def _replace(self, folder: Path, draft: Path) -> None:
-        if not (folder / META).exists():
-            take_place(draft, folder)
-            return
-        ours = {META, *self._meta(folder)["files"]}
-        shutil.copymode(folder, draft)
-        old = folder.rename(beside(folder))
-        try:
-            draft.rename(folder)
-        except BaseException:
-            old.rename(folder)
-            raise
-        for file in old.iterdir():
-            if file.name not in ours and not (folder / file.name).exists():
-                file.rename(folder / file.name)  # The user put it there.
-        shutil.rmtree(old)
+
+def _seal(meta: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(meta, sort_keys=True).encode()).hexdigest()
+
+
+def _copy_others(folder: Path, ours: set[str], draft: Path) -> None:
+    """Keep what the user has put in a folder."""
+    for file in folder.iterdir():
+        if file.name in ours:
+            continue
+        if file.is_dir() and not file.is_symlink():
+            shutil.copytree(file, draft / file.name, symlinks=True)
+        else:
+            shutil.copy2(file, draft, follow_symlinks=False)
 
 
 def check_output_file(path: StrPath, others: Iterable[StrPath] = ()) -> None:

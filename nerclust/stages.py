@@ -4,7 +4,7 @@ import hashlib
 import json
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nerclust.arrays import Bytes
-from nerclust.errors import NerclustError, log
+from nerclust.drafts import locked
+from nerclust.errors import DataError, NerclustError, log
 from nerclust.files import StrPath, check_writable, new_file
 from nerclust.version import VERSION
 
 Arrays = dict[str, NDArray[Any]]
+
+reuse_log = log.getChild("stages")
 
 
 class Stages:
@@ -29,7 +32,7 @@ class Stages:
         path = self._folder / f"{name}.{key[:20]}.npz"
         if path.exists():
             if arrays := load_arrays(path):
-                log.info(f"reusing {name} from {self._folder}")
+                reuse_log.info(f"reusing {name} from {self._folder}")
                 return arrays
             log.warning(f"{path} is damaged, and is made again")
         arrays = compute()
@@ -47,13 +50,21 @@ def open_stages(cache: StrPath | None, output: StrPath) -> Iterator[Stages]:
     target = Path(output).resolve()
     folder = target.with_name(f".{target.name}.stages")
     resuming = folder.exists()
-    try:
-        yield Stages(folder)
-    except NerclustError:
-        if not resuming:
-            shutil.rmtree(folder, ignore_errors=True)
-        raise
-    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(locked(folder, wait=False))
+        except BlockingIOError:
+            raise DataError(
+                f"{output}: another command is making it; wait, or choose another"
+            ) from None
+        try:
+            yield Stages(folder)
+        except NerclustError:
+            if not resuming:
+                shutil.rmtree(folder, ignore_errors=True)
+            raise
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def save_arrays(path: StrPath, arrays: Arrays) -> None:

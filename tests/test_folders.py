@@ -1,5 +1,7 @@
 import gzip
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -41,6 +43,31 @@ def test_replacing_drops_our_old_files_and_keeps_the_users():
     assert set(contents("out")) == {"b", "meta.json", "notes.txt"}
 
 
+def test_replacing_also_works_where_folders_cannot_be_exchanged(monkeypatch):
+    monkeypatch.setattr("nerclust.drafts._exchange", lambda *_: False)
+    make("old")
+    make("new")
+    assert contents("out", "a") == {"a": b"new"}
+    assert list(Path().iterdir()) == [Path("out")]
+
+
+def test_two_writers_never_mix_their_files():
+    with THINGS.create("out", {}) as folder:
+        write(folder / "slow", "")
+        make("quick")
+    assert set(contents("out")) == {"slow", "meta.json"}
+
+
+def test_a_killed_writer_leaves_the_earlier_folder_and_the_next_clears_its_draft():
+    make("old")
+    script = """import os; from nerclust.folders import FolderFormat
+with FolderFormat("things", 1).create("out", {}): os._exit(9)"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 9
+    assert (len(list(Path().iterdir())), contents("out", "a")) == (2, {"a": b"old"})
+    make("new")
+    assert list(Path().iterdir()) == [Path("out")]
+
+
 def test_replacing_keeps_permissions():
     make("old")
     Path("out").chmod(0o700)
@@ -72,6 +99,9 @@ def test_damage_and_newer_versions_are_refused():
     with pytest.raises(DataError, match="damaged"):
         THINGS.open("out")
     meta = json.loads(Path("out/meta.json").read_bytes())
+    write("out/meta.json", json.dumps(meta | {"files": {}}))
+    with pytest.raises(DataError, match=r"meta\.json: is damaged or edited"):
+        THINGS.open("out")
     write("out/meta.json", json.dumps(meta | {"format_version": 2}))
     with pytest.raises(DataError, match="upgrade nerclust"):
         THINGS.open("out")

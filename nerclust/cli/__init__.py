@@ -1,10 +1,7 @@
 """The `nerclust` command. Each command imports its work only when it runs, to start quickly."""
 
-import gc
-import io
 import logging
 import os
-import signal
 import sys
 from typing import Annotated
 
@@ -80,7 +77,13 @@ def run(arguments: list[str] | None = None) -> None:
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     try:
-        app(arguments, prog_name="nerclust")
+        try:
+            app(arguments, prog_name="nerclust")
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:  # The reader has all it wants. Python would flush again, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
     except (NerclustError, OSError, MemoryError) as error:
         print(f"error: {_explain(error)}", file=sys.stderr)
         sys.exit(2 if isinstance(error, UsageError) else 1)
@@ -94,17 +97,3 @@ def _explain(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     return str(error)
-
-
-def main() -> None:
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Unused, and its idle threads spin.
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # for names that the locale lacks
-    gc.set_threshold(100_000)  # Imports and readers make many objects and no garbage.
-    for name in {"SIGTERM", "SIGHUP"} & set(dir(signal)):  # Exit in order, to remove drafts.
-        if signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:  # as under nohup
-            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
-    try:
-        run()
-    finally:
-        gc.freeze()  # spares a last collection over all that numba has loaded

@@ -12,7 +12,7 @@ class PairedOptions(TyperCommand):
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         joined: list[str] = []
-        for word in args:
+        for word in (part for arg in args for part in arg.split("=", arg.startswith("--bitext="))):
             if joined[-2:-1] == ["--bitext"] and "\0" not in joined[-1] and word[:1] != "-":
                 joined[-1] += f"\0{word}"
             else:

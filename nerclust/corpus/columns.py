@@ -2,15 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from nerclust.corpus.tags import OUTSIDE, PREFIXED
 from nerclust.errors import DataError, UsageError, excerpt
 
-_DOCUMENT_MARKER = re.compile(r"\s*-*DOC_?START-*(\s|$)", re.IGNORECASE)
+_DOCUMENT_MARKER = re.compile(r'[\s"]*(\d+\s+)?-*DOC[_-]?START-*"?(\s|$)', re.IGNORECASE)
 _NOTE = re.compile(r"#+\s*[\w. -]+ ?= ?\S|#+ (newdoc|newpar)\b")  # as in CoNLL-U
+_QUOTED = re.compile(r'"([^"]|"")+"')
 _HEADER_TOKENS = {"token", "tokens", "word", "words", "form", "text"}
 _HEADER_TAGS = {"tag", "tags", "label", "labels", "ner", "ner_tag", "ner_tags", "gold", "entity"}
 _CHUNK_TYPES = {"NP", "VP", "PP", "NC", "VC", "PC", "ADJP", "ADVP", "SBAR", "PRT"}
@@ -19,6 +21,7 @@ _CHUNK_TYPES = {"NP", "VP", "PP", "NC", "VC", "PC", "ADJP", "ADVP", "SBAR", "PRT
 class Row(NamedTuple):
     line: int
     cells: list[str]
+    written: list[str]  # the cells as they stand in the line
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,9 @@ class Columns:
             raise UsageError(f"{self.name} has columns 1 to {self.width}, not {column}")
         return default if column is None else column - 1
 
-    def cells(self, column: int) -> list[list[str]]:
+    def tokens(self, column: int) -> list[list[str]]:
+        for row in (row for rows in self.sentences for row in rows if not row.cells[column]):
+            raise DataError(f"{self.name}:{row.line}: the token in column {column + 1} is empty")
         return [[row.cells[column] for row in rows] for rows in self.sentences]
 
     def cells_with_lines(self, column: int) -> list[list[tuple[int, str]]]:
@@ -114,14 +119,16 @@ def parse_columns(lines: Iterable[str], name: str) -> Columns:
 
 
 def _split(lines: Sequence[str]) -> list[list[Row]]:
-    filled = [line.strip(" \t") for line in lines if line.strip() and line[0] != "#"]
-    tabbed = 2 * sum("\t" in line for line in filled) > len(filled)
+    breaks = [not line.strip() or _DOCUMENT_MARKER.match(line) for line in lines]
+    filled = [line for line, gap in zip(lines, breaks, strict=True) if not gap and line[0] != "#"]
+    split, quoted = _splitter(filled), _is_quoted(filled)
     sentences: list[list[Row]] = [[]]
-    for number, line in enumerate(lines, 1):
-        if not line.strip() or _DOCUMENT_MARKER.match(line):
+    for number, (line, gap) in enumerate(zip(lines, breaks, strict=True), 1):
+        if gap:
             sentences.append([])
             continue
-        sentences[-1].append(Row(number, split_cells(line, tabbed)))
+        cells = split(line)
+        sentences[-1].append(Row(number, list(map(_unquoted, cells)) if quoted else cells, cells))
     first = next(filter(None, sentences), [])
     names = {cell.lower() for cell in first[0].cells} if first else set()
     if names & _HEADER_TOKENS and names & _HEADER_TAGS and not any(map(is_tag, first[0].cells)):
@@ -129,8 +136,29 @@ def _split(lines: Sequence[str]) -> list[list[Row]]:
     return [rows for rows in sentences if rows]
 
 
+def _splitter(lines: Sequence[str]) -> Callable[[str], list[str]]:
+    """Runs of tabs are padding, unless only empty cells make all lines equally wide."""
+    tabbed = 2 * sum("\t" in line.strip(" \t") for line in lines) > len(lines)
+    loosely = partial(split_cells, tabbed=tabbed)
+    if tabbed and len({line.rstrip(" \t").count("\t") for line in lines}) == 1:
+        widths = (len(loosely(line)) for line in lines)
+        if len(set(widths)) > 1:
+            return lambda line: [cell.strip(" ") or cell for cell in line.rstrip(" \t").split("\t")]
+    return loosely
+
+
+def _is_quoted(lines: Sequence[str]) -> bool:
+    """Whether a spreadsheet or CSV writer has quoted cells, as a doubled quote or a tag shows."""
+    cells = [cell for line in lines if '"' in line for cell in line.split("\t") if '"' in cell]
+    return all(map(_QUOTED.fullmatch, cells)) and any('""' in c or c == '"O"' for c in cells)
+
+
+def _unquoted(cell: str) -> str:
+    return cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell
+
+
 def _is_numbered(sentences: list[list[Row]]) -> bool:
-    firsts = [row.cells[0] for rows in sentences for row in rows if row.cells[0][0] != "#"]
+    firsts = [row.cells[0] for rows in sentences for row in rows if row.cells[0][:1] != "#"]
     second_is_word = any(
         len(rows[-1].cells) > 1 and not is_tag(rows[-1].cells[1]) for rows in sentences
     )

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from nerclust.corpus.columns import Columns, is_tag, parse_columns
 from nerclust.corpus.names import locate
 from nerclust.corpus.tags import OUTSIDE, PREFIXED, scheme_of, to_iob2
+from nerclust.corpus.tokens import check_length
 from nerclust.errors import DataError, UsageError, excerpt
 from nerclust.files import StrPath, read_lines
 
@@ -67,6 +68,8 @@ def read_labelled_file(
     else:
         layout, rows = _column_sentences(parse_columns(lines, name), token_column, tag_column)
     tokens, written = zip(*rows, strict=True)
+    for tagged in written:
+        check_length(len(tagged), name, tagged[0][0])
     sentences = list(map(Sentence, tokens, checked_tags(written, name, names)))
     numbers = {str(number): tag for number, tag in enumerate(names)}
     pairs = [
@@ -82,13 +85,19 @@ def read_labelled_file(
 
 
 def tokens_only(
-    lines: Sequence[str], name: str, token_column: int | None = None
+    lines: Sequence[str], name: str, token_column: int | None = None, to_be_tagged: bool = False
 ) -> list[list[str]]:
     """The sentences of columns or JSON Lines, whose tags may be anything or missing."""
     if is_json(lines):
-        return [tokens for tokens, _ in _json_sentences(lines, name, tags_needed=False)]
-    columns = parse_columns(lines, name)
-    return columns.cells(columns.chosen(token_column, columns.token_column))
+        records = _json_sentences(lines, name, tags_needed=False)
+        sentences, starts = [tokens for tokens, _ in records], [tags[0][0] for _, tags in records]
+    else:
+        columns = parse_columns(lines, name)
+        sentences = columns.tokens(columns.chosen(token_column, columns.token_column))
+        starts = [rows[0].line for rows in columns.sentences]
+    for tokens, line in zip(sentences, starts, strict=True) if to_be_tagged else ():
+        check_length(len(tokens), name, line)
+    return sentences
 
 
 def looks_labelled(lines: Sequence[str]) -> bool:
@@ -137,7 +146,7 @@ def _column_sentences(
     if tag == token:
         raise UsageError(f"column {tag + 1} cannot hold both tokens and tags; give --token-column")
     layout = f"{columns.width} columns, with tokens in column {token + 1} and tags in {tag + 1}"
-    return layout, list(zip(columns.cells(token), columns.cells_with_lines(tag), strict=True))
+    return layout, list(zip(columns.tokens(token), columns.cells_with_lines(tag), strict=True))
 
 
 def is_json(lines: Sequence[str]) -> bool:
@@ -159,7 +168,7 @@ def _json_sentences(
             "".join(tokens).encode()
             valid = isinstance(tokens, list) and isinstance(tags, list) and len(tokens) == len(tags)
             valid = valid and all(isinstance(tag, str | int) for tag in tags)
-        except (ValueError, KeyError, TypeError, StopIteration):
+        except (ValueError, KeyError, TypeError, StopIteration, RecursionError):
             valid = False
         if not valid or not all(tokens):
             raise DataError(

@@ -10,6 +10,7 @@ from nerclust.corpus.glance import warn_if_untokenized
 from nerclust.corpus.labelled import is_json, looks_labelled, tokens_only
 from nerclust.corpus.names import locate
 from nerclust.corpus.tokenizer import Token, split_sentences, tokenize
+from nerclust.corpus.tokens import MAX_TOKENS, check_length
 from nerclust.errors import DataError, require_choice
 from nerclust.files import StrPath, read_chunks
 
@@ -60,12 +61,16 @@ def read_passages(
         columns = token_column or is_json(lines) or (not raw and _looks_like_columns(lines))
         input_format = "columns" if columns else "text" if raw else "lines"
     if input_format == "columns":
-        return list(map(spaced, tokens_only(lines, name, token_column)))
+        return list(map(spaced, tokens_only(lines, name, token_column, to_be_tagged=True)))
     if input_format == "text":
-        return running_text(text, language)
-    if not raw:
+        passages = running_text(text, language)
+    else:
+        passages = list(_lines(text, language if raw else None))
+    for passage in (each for each in passages if len(each.words) > MAX_TOKENS):
+        check_length(len(passage.words), name, text.count("\n", 0, passage.offset) + 1)
+    if input_format == "lines" and not raw:
         warn_if_untokenized(name, lines[:1000])
-    return list(_lines(text, language if raw else None))
+    return passages
 
 
 def _lines(text: str, language: str | None) -> Iterator[Passage]:

@@ -18,7 +18,7 @@ from nerclust.corpus.sources import UNDETERMINED, Source
 from nerclust.corpus.tokenizer import tokenize_lines
 from nerclust.corpus.wit3 import looks_like_wit3, wit3_sentences
 from nerclust.errors import DataError, UsageError, excerpt
-from nerclust.files import digest, read_chunks, read_lines, write_text
+from nerclust.files import MAX_LINE, digest, read_chunks, read_lines, write_text
 
 _GLANCE = 1 << 14  # characters that decide what a file looks like
 _UP_TO_LAST_SPACE = re.compile(r".*\s", re.DOTALL)
@@ -49,7 +49,11 @@ class Text:
     def blocks(self) -> Iterator[bytes]:
         """UTF-8 in pieces of a few megabytes that split no token. The last ends a line."""
         begun, line_is_open = "", False
-        for chunk in filter(None, read_chunks(self.path, self.encoding, self.name)):
+        for chunk in filter(
+            None, read_chunks(self.path, self.encoding, self.name, any_length=True)
+        ):
+            if len(begun) > MAX_LINE:
+                raise DataError(f"{self.name}: a token has over {MAX_LINE:,} characters")
             line_is_open = not chunk.endswith("\n")
             if whole := _UP_TO_LAST_SPACE.match(chunk):
                 yield (begun + whole[0]).encode()

@@ -54,7 +54,7 @@ def read_predictions(path: StrPath, encoding: str = "utf-8") -> Predictions:
             "and its gold and predicted tags last; a labelled file is scored by `evaluate RUN FILE`"
         )
     tags = (checked_tags(columns.cells_with_lines(column), name) for column in (-2, -1))
-    return Predictions(columns.cells(0), *tags)
+    return Predictions(columns.tokens(0), *tags)
 
 
 def _one_field(token: str) -> str:

@@ -5,6 +5,7 @@ A step's output is whole or absent, so a step is done exactly if its path exists
 
 import hashlib
 import json
+import logging
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from functools import cache
@@ -33,7 +34,9 @@ class ClusterStep:
 
     def run(self) -> None:
         from nerclust.clustering.job import cluster
+        from nerclust.stages import reuse_log
 
+        reuse_log.setLevel(logging.WARNING)  # Nearly every step reuses something.
         row = self.row
         cluster(
             row.files,

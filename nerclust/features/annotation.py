@@ -35,11 +35,12 @@ class AddedColumns:
     def text(self) -> str:
         """Document markers and a header get placeholders, as CRF++ wants equally wide lines."""
         lines, width = list(self._lines), self._columns.width
-        rows = {row.line: row.cells for rows in self._columns.sentences for row in rows}
+        rows = {row.line: row for rows in self._columns.sentences for row in rows}
         for number, line in enumerate(lines, 1):
-            cells = rows.get(number) or split_cells(line.rstrip("\r"), tabbed=True)
-            if number in rows:
-                added = word_columns(normalize("NFC", cells[self._token]), self._lookups)
+            row = rows.get(number)
+            cells = row.written if row else split_cells(line.rstrip("\r"), tabbed=True)
+            if row:
+                added = word_columns(normalize("NFC", row.cells[self._token]), self._lookups)
             elif len(cells) == width and line.strip() and not line.startswith("#"):
                 added = [UNKNOWN] * self._count
             else:
@@ -67,7 +68,7 @@ def _tag_column(columns: Columns, token: int, chosen: int | None) -> int:
 def _inserted(line: str, cells: Sequence[str], place: int, added: Sequence[str]) -> str:
     end = 0
     for cell in cells[:place]:
-        end = line.index(cell, end) + len(cell)
+        end = line.index(cell, end) + len(cell) if cell else end + bool(end)
     separator = " " if len(cells) > 1 and "\t" not in line.strip() else "\t"
     return line[:end] + "".join(separator + cell for cell in added) + line[end:]
 

@@ -51,6 +51,9 @@ SAME = {
     "numbered from zero": laid_out("{n0}\t{token}\t{tag}"),
     "iobes": laid_out(tags=scheme("B-PER E-PER O B-LOC E-LOC S-LOC O", "S-LOC")),
     "bilou": laid_out(tags=scheme("b-PER l-PER O b-LOC l-LOC u-LOC O", "u-LOC")),
+    "empty cells": laid_out("{token}\t\t{tag}").replace("Ida\t\t", "Ida\tNE\t"),
+    "all quoted": laid_out('"{token}"\t"{tag}"'),
+    "other markers": laid_out("{n}\t{token}\t{tag}", "0\t-DOC-START-\tO\n-docstart-\n"),
     "json": "\n".join(json.dumps({"tokens": s.tokens, "ner_tags": s.tags}) for s in CLEAN),
 }
 
@@ -72,6 +75,15 @@ def test_bare_labels_join_into_entities():
 def test_tab_separated_tokens_may_hold_spaces_and_types_hyphens():
     path = write("f", "New York\tB-GPE-CITY\n\xa0\tO\n")
     assert read_labelled(path) == [Sentence(["New York", "\xa0"], ["B-GPE-CITY", "O"])]
+
+
+def test_a_spreadsheets_quotes_are_undone_and_other_quotes_stay():
+    assert read_labelled(write("f", '""""\tO\n"a,b"\tB-X\n'))[0].tokens == ['"', "a,b"]
+    assert read_labelled(write("f", '"\tO\n"a"\tB-X\n""""\tO\n'))[0].tokens == ['"', '"a"', '""""']
+
+
+def test_a_space_can_be_a_token():
+    assert read_labelled(write("f", "a\tO\n \tO\nb\tB-X\n"))[0].tokens == ["a", " ", "b"]
 
 
 def test_options_settle_what_is_ambiguous():
@@ -105,6 +117,11 @@ def test_options_settle_what_is_ambiguous():
         ("Ida PER-B\nist O\n", "f:1: tag 'PER-B'"),
         ('{"tokens": ["a", "b"], "ner_tags": ["O", -100]}', "f:1: tag '-100'"),
         ('{"tokens": ["a"], "ner_tags": [null]}', "f:1: expected an object"),
+        ("Ulm\tB-LOC\n\tO\nist\tO\n", "f:2: the token in column 1 is empty"),
+        pytest.param(
+            "a O\n\n" + "b B-X\n" * 50_001, "f:3: a sentence of over 50,000", id="sentence"
+        ),
+        pytest.param("a O\n" + "b" * 10_000_001, "f:2: the line has over 10,000,000", id="line"),
         ("Ulm NE\nist VAFIN\n", "f:1: no column holds tags"),
         ('{"tokens": ["Ulm"], "ner_tags": [5]}', "f:1: tag 5 is a number; give the tags' names"),
         ('{"tokens": ["Ulm"], "ner_tags": []}', "f:1: expected an object with equally long lists"),

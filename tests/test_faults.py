@@ -1,0 +1,117 @@
+"""Commands that meet damaged files, a full disk, a closed pipe or each other."""
+
+import gzip
+import resource
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import nerclust
+from nerclust.stages import open_stages
+from tests.helpers import contents, write
+
+NERCLUST = sys.executable, "-m", "nerclust"
+FILES = {
+    "t.de": "Ida wohnt in Ulm .\nUlm ruft\n",
+    "t.en": "Ida lives in Ulm .\nUlm calls\n",
+    "t.de-en": "Ida wohnt ||| Ida lives\nUlm ruft ||| Ulm calls\n",
+    "links": "0-0 1-1 3-3\n1-1\n",
+    "gold": "0-0 1p1\n1-1\n",
+    "labelled": "Ida\tB-PER\nwohnt\tO\n\nUlm\tB-LOC\n",
+    "numbered": "#\tx\n1\tIda\tB-PER\tO\n2\twohnt\tO\tO\n",
+    "records": '{"tokens": ["Ida", "wohnt"], "ner_tags": ["B-PER", "O"]}\n',
+    "predicted": "Ida B-PER O\nUlm B-LOC B-LOC\n",
+    "table": "Ida\t1\t4\nUlm\t2\t3\n",
+    "paths": "01\tIda\t4\n10\tUlm\t3\n",
+    "names": "Ulm\tLOC\nIda\n",
+    "t.xml": '<mteval>\n<seg id="1"> Ida &amp; Ulm </seg>\n</mteval>\n',
+    "plan": '[ner]\ntrain = "labelled"\ndev = "labelled"\ntest = "labelled"\n'
+    '[[rows]]\nname = "x"\nfiles = ["t.de", "t.en"]\nk = 2\n',
+}
+READERS = [
+    ("t.de", "cluster t.de t.en --links links -k 2 -o out"),
+    ("links", "cluster t.de t.en --links links -k 2 -o out"),
+    ("t.de-en", "align t.de-en --tokenize --threads 1"),
+    ("t.xml", "cluster t.xml -k 2 -o out"),
+    ("gold", "align t.de t.en --gold gold"),
+    ("links", "links symmetrize links links --method grow-diag-final"),
+    ("labelled", "train-ner labelled --dev numbered -o out"),
+    ("labelled", "annotate table labelled"),
+    ("numbered", "check numbered --clusters table"),
+    ("records", "check records"),
+    ("predicted", "compare predicted predicted"),
+    ("table", "annotate table labelled --format crfsuite"),
+    ("paths", "check labelled --clusters paths"),
+    ("names", "train-ner labelled --gazetteer names -o out"),
+    ("t.de", "tag RUN t.de --format jsonl"),
+    ("t.de", "tag RUN t.de --tokenize --format jsonl"),
+    ("labelled", "tag RUN labelled"),
+    ("plan", "experiment plan -o study --dry-run"),
+]
+PIECES = [*'\n\t\r\0\x85\xa0\ufeff\u0308"#-=,[{0²O', "99999999999", "B-", "|||"]
+edits = st.lists(
+    st.tuples(st.floats(0, 1), st.integers(0, 12), st.sampled_from([*PIECES, " ", "", "\udcff"])),
+    max_size=4,
+)
+
+
+@pytest.mark.parametrize(("name", "arguments"), READERS)
+@given(edits=edits)
+def test_a_mangled_file_gives_a_result_or_one_message(command, run, name, arguments, edits):
+    for other, text in FILES.items():
+        write(other, text)
+    text = FILES[name]
+    for place, cut, piece in edits:
+        at = int(place * len(text))
+        text = text[:at] + piece + text[at + cut :]
+    write(name, text.encode(errors="surrogateescape"))
+    outcome = command(*arguments.replace("RUN", str(run.path)).split())
+    assert outcome.code == 0 or (edits and "error: " in outcome.err)
+
+
+@given(st.floats(0, 0.999), st.booleans(), st.integers(0, 20))
+def test_any_damage_to_a_stored_run_is_refused(run, place, cut, which):
+    shutil.copytree(run, "run", dirs_exist_ok=True)
+    files = sorted(Path("run").iterdir())
+    file = files[which % len(files)]
+    content = file.read_bytes().rstrip()
+    at = int(place * len(content))
+    write(file, content[:at] + (b"" if cut else bytes([content[at] ^ 64]) + content[at + 1 :]))
+    with pytest.raises(nerclust.DataError):
+        nerclust.open_run("run").tag([["Ulm"]])
+
+
+def test_a_truncated_archive_is_refused(command):
+    write("t.gz", gzip.compress(b"a b c\n" * 1000)[:-9])
+    assert "t.gz: the file is damaged or cut short" in command("cluster", "t.gz", "-o", "out").err
+
+
+def test_a_full_disk_leaves_the_earlier_output(run, sample):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
+
+    shutil.copytree(run, "out")
+    arguments = *NERCLUST, "train-ner", sample / "test.conll", "-o", "out"
+    outcome = subprocess.run(arguments, preexec_fn=limit, capture_output=True, text=True)
+    assert (outcome.returncode, outcome.stderr.count("\n")) == (1, 1)
+    assert contents("out") == contents(run)
+    assert list(Path().iterdir()) == [Path("out")]
+
+
+@pytest.mark.parametrize("arguments", ["inspect {}", "export {} --format mkcls"])
+def test_a_closed_pipe_ends_quietly(clusters, arguments):
+    words = *NERCLUST, *arguments.format(clusters.path).split()
+    process = subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    process.stdout.close()
+    assert process.stderr.read() == b""
+    assert process.wait() == 1
+
+
+def test_a_second_clustering_into_one_folder_is_refused_at_once(command, bitext):
+    with open_stages(None, "out"):
+        assert "another command is making it" in command("cluster", *bitext, "-o", "out").err
