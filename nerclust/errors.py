@@ -2,6 +2,8 @@
 
 import logging
 from collections.abc import Collection
+from importlib import import_module
+from typing import Any
 
 log = logging.getLogger("nerclust")
 
@@ -26,6 +28,15 @@ def require_choice(flag: str, value: str, choices: Collection[str]) -> None:
 def require_at_least(flag: str, value: float, least: float) -> None:
     if not least <= value < float("inf"):
         raise UsageError(f"{flag} must be {least} or more, not {value}")
+
+
+def import_extra(module: str, extra: str, purpose: str) -> Any:
+    try:
+        return import_module(module)
+    except ImportError:
+        raise UsageError(
+            f"{purpose} needs {module}: install nerclust with its `{extra}` extra"
+        ) from None
 
 
 def excerpt(text: str) -> str:

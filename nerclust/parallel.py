@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any, Self, TypeVar
 
-from nerclust.errors import DataError, UsageError, require_at_least
+from nerclust.errors import DataError, import_extra, require_at_least
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -97,12 +97,9 @@ class DaskTeam:
 
 @contextmanager
 def dask_team(address: str) -> Iterator[DaskTeam]:
+    distributed = import_extra("distributed", "dask", "--scheduler")
     try:
-        from distributed import Client
-    except ImportError:
-        raise UsageError("--scheduler needs Dask: install nerclust with its `dask` extra") from None
-    try:
-        client: Any = Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
+        client = distributed.Client(address, set_as_default=False)
     except (OSError, ValueError) as error:
         raise DataError(f"no Dask scheduler answers at {address}: {error}") from None
     with client:

@@ -1,6 +1,9 @@
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
+
+from nerclust.corpus.bitext import Sentences, Side
 from nerclust.corpus.sources import parse_source
 from nerclust.corpus.texts import text_opener
 
@@ -29,6 +32,13 @@ def table(path):
 
 def contents(folder, pattern="*"):
     return {path.name: path.read_bytes() for path in Path(folder).glob(pattern)}
+
+
+def side(sentences):
+    words = list(dict.fromkeys(word for sentence in sentences for word in sentence))
+    id_of = {word: number for number, word in enumerate(words)}
+    tokens = np.array([id_of[word] for sentence in sentences for word in sentence], np.int32)
+    return Side(words, Sentences(tokens, np.cumsum([0, *map(len, sentences)])))
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,12 +16,21 @@ from nerclust.alignment.links import Links
 from nerclust.alignment.models import MODELS
 from nerclust.alignment.spelling import number_stems
 from nerclust.arrays import Floats, Ids, Singles
-from nerclust.corpus.bitext import Bitext
+from nerclust.corpus.bitext import Bitext, Side
 from nerclust.errors import log
 from nerclust.parallel import Team
 from nerclust.progress import progress
 
 LEAST_CELLS, MOST_CELLS = 1 << 20, 1 << 23  # per batch, at 8 bytes each
+
+
+class Cells(NamedTuple):
+    """One sentence pair. Rows are left tokens."""
+
+    line: int
+    forward: Singles  # p(right | left) / p(right)
+    backward: Singles
+    posterior: Singles
 
 
 @dataclass(frozen=True)
@@ -45,8 +55,42 @@ class Aligner:
         widened = replace(self, lexicon=_widened(self.lexicon, len(left), len(right)))
         return widened._links(text, twins, method, team)
 
+    def cells(self, bitext: Bitext) -> Iterator[list[Cells]]:
+        """What the aligner makes of each pair of its training text, in batches."""
+        stems = (
+            {stem: n for n, stem in enumerate(side)} for side in (self.left_stems, self.right_stems)
+        )
+        text, no_twins = (
+            _stemmed(bitext, self.stem_letters, *stems),
+            np.full(len(self.left_stems), -1, np.int32),
+        )
+        left, right = _shares(text.left_stem, bitext.left), _shares(text.right_stem, bitext.right)
+        for span in _spans(text, self.lexicon):
+            batch, found = text.batch(span), []
+            look_up(self.lexicon, no_twins, batch, occurrences(batch))
+            arrays = [batch.forward.copy(), batch.backward.copy()]
+            _infer(batch, self.jumps, np.zeros((2, 0, 0)))
+            arrays.append((batch.forward + batch.backward) / 2)
+            for line in np.flatnonzero(np.diff(batch.cell_starts)).tolist():
+                rows, columns = (
+                    side.tokens[side.starts[line] : side.starts[line + 1]] for side in batch[:2]
+                )
+                cells = slice(*batch.cell_starts[line : line + 2])
+                forward, backward, posterior = (
+                    each[cells].reshape(len(rows), -1) for each in arrays
+                )
+                found.append(
+                    Cells(
+                        span[0] + line,
+                        forward / right[columns],
+                        backward / left[rows, None],
+                        posterior,
+                    )
+                )
+            yield found
+
     def _links(self, text: Stemmed, twins: Ids, method: str | None, team: Team) -> Iterator[Links]:
-        _warn_of_skipped(text.bitext)
+        warn_of_skipped(text.bitext)
 
         def link(span: Span) -> Links:
             batch = text.batch(span)
@@ -128,6 +172,11 @@ def _stemmed(bitext: Bitext, letters: int, left: dict[str, int], right: dict[str
     return Stemmed(bitext, left_stem, number_stems(bitext.right.words, letters, right))
 
 
+def _shares(stem_of: Ids, side: Side) -> Singles:
+    counts = np.bincount(stem_of[side.sentences.tokens])
+    return np.asarray(counts / counts.sum(), np.float32)
+
+
 def _widened(lexicon: Lexicon, left_stems: int, right_stems: int) -> Lexicon:
     """Make room for stems that training did not see."""
     new_left, new_right = left_stems - len(lexicon.left_null), right_stems - len(lexicon.right_null)
@@ -138,7 +187,7 @@ def _widened(lexicon: Lexicon, left_stems: int, right_stems: int) -> Lexicon:
     )
 
 
-def _warn_of_skipped(bitext: Bitext) -> None:
+def warn_of_skipped(bitext: Bitext) -> None:
     if len(skipped := np.flatnonzero(~alignable(bitext))):
         log.warning(
             f"{bitext.name}: {len(skipped)} of {bitext.lines} pairs get no links, as a side is "

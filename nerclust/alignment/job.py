@@ -3,11 +3,11 @@
 import os
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from typing import BinaryIO
 
 from nerclust.alignment.aligner import train_aligner
 from nerclust.alignment.batches import MAX_LENGTH
+from nerclust.alignment.bayes import find_links
 from nerclust.alignment.decoding import symmetrize_links
 from nerclust.alignment.gold import (
     LinkScores,
@@ -17,13 +17,13 @@ from nerclust.alignment.gold import (
     score_last_lines,
 )
 from nerclust.alignment.links import Links, parse_links
-from nerclust.alignment.models import DEFAULT_MODEL, HEURISTICS, METHODS, MODELS
+from nerclust.alignment.models import BAYES, DEFAULT_MODEL, HEURISTICS, METHODS, MODEL_NAMES
 from nerclust.alignment.store import ALIGNERS, load_aligner, save_aligner
 from nerclust.corpus.bitext import check_line_counts, read_bitext
 from nerclust.corpus.names import expand
-from nerclust.corpus.sources import UNDETERMINED, Source, parse_source
-from nerclust.corpus.texts import Text, TextOpener, text_opener
-from nerclust.errors import DataError, UsageError, require_choice
+from nerclust.corpus.sources import Source, parse_source
+from nerclust.corpus.texts import Text, text_opener
+from nerclust.errors import DataError, UsageError, require_at_least, require_choice
 from nerclust.files import (
     StrPath,
     StrPaths,
@@ -46,6 +46,7 @@ def align(
     load: StrPath | None = None,
     gold: StrPath | None = None,
     gold_base: int = 0,
+    seed: int = 0,
     tokenize: bool = False,
     tokens: StrPath | None = None,
     encoding: str = "utf-8",
@@ -56,7 +57,12 @@ def align(
     `files` are two, or one with both sides. The arguments are the flags of `nerclust align`.
     """
     sources = [parse_source(file) for given in path_list(files) for file in expand(given)]
-    require_choice("--model", model or DEFAULT_MODEL, MODELS)
+    require_choice("--model", model or DEFAULT_MODEL, MODEL_NAMES)
+    require_at_least("--seed", seed, 0)
+    if model == BAYES and (symmetrize or save):
+        raise UsageError(
+            "--model bayes samples links for one text, so it has no --symmetrize or --save"
+        )
     if symmetrize is not None:
         require_choice("--symmetrize", symmetrize, METHODS)
     if load is not None and (model or save):
@@ -69,12 +75,14 @@ def align(
         ALIGNERS.check_output(save)
     reference = [] if gold is None else read_gold(gold, gold_base, encoding)
     with Team(threads) as team, text_opener(encoding, tokenize, team.size) as opener:
-        sides = _open_sides(sources, opener)
+        sides = opener.two_sides(sources)
         bitext = read_bitext([sides], team)
         if gold is not None:
             check_line_count(gold, reference, bitext.name, bitext.lines)
             check_positions(gold, reference, bitext)
-        if load is None:
+        if model == BAYES:
+            links = find_links(bitext, model, seed, team)
+        elif load is None:
             aligner, links = train_aligner(bitext, model or DEFAULT_MODEL, symmetrize, team)
         else:
             aligner = load_aligner(load)
@@ -112,23 +120,6 @@ def score_links(
     last = _last_lines(parse_links(read_lines(links, encoding), name), len(reference) + 1)
     check_line_count(gold, reference, name, len(last))
     return score_last_lines(reference, last)
-
-
-def _open_sides(sources: list[Source], opener: TextOpener) -> tuple[Text, Text]:
-    """Languages matter only to the tokeniser, so the files need not name them."""
-    if len(sources) not in (1, 2):
-        raise UsageError("give two files, or one with `|||` or a tab between the sides")
-    wanted = 3 - len(sources)
-    left, right = (
-        text
-        for source in sources
-        for text in opener.sides(
-            source
-            if len(source.languages) == wanted
-            else replace(source, languages=(UNDETERMINED,) * wanted)
-        )
-    )
-    return left, right
 
 
 def _written(blocks: Iterable[Links], file: BinaryIO) -> Iterator[Links]:

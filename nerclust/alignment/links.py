@@ -3,17 +3,21 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from nerclust.arrays import Bytes, Ids, Ints
+from nerclust.corpus.bitext import Sentences
 from nerclust.errors import DataError, excerpt
 from nerclust.jit import kernel
 
 _LINK = r"[0-9]{1,9}+-[0-9]{1,9}+"
 _LINE = re.compile(rf"\s*+(?:{_LINK}(?:\s++|$))*+")
 _LINES_PER_BLOCK = 20_000
+
+# Phrase pairs: rows of the left start and end and the right start and end, in the whole text.
+Spans = Ids
 
 
 class Links(NamedTuple):
@@ -23,6 +27,12 @@ class Links(NamedTuple):
     left: Ids
     right: Ids
 
+    @classmethod
+    def joined(cls, blocks: Iterable[Self]) -> Self:
+        starts, left, right = zip(*blocks, strict=True)
+        counts = np.concatenate([[0], *map(np.diff, starts)])
+        return cls(np.cumsum(counts), np.concatenate(left), np.concatenate(right))
+
     @property
     def lines(self) -> int:
         return len(self.starts) - 1
@@ -30,6 +40,12 @@ class Links(NamedTuple):
     def line_numbers(self) -> Ints:
         """The line of each link, from 0."""
         return np.repeat(np.arange(self.lines), np.diff(self.starts))
+
+    def tokens(self, left: Sentences, right: Sentences, first_line: int = 0) -> tuple[Ids, Ids]:
+        """The place of each link's two ends in the whole text."""
+        lines = first_line + self.line_numbers()
+        ends = left.starts[lines] + self.left, right.starts[lines] + self.right
+        return ends[0].astype(np.int32), ends[1].astype(np.int32)
 
     def to_lists(self) -> list[list[tuple[int, int]]]:
         links = list(zip(self.left.tolist(), self.right.tolist(), strict=True))

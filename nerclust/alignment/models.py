@@ -23,3 +23,5 @@ MODELS = {
     ),
 }
 DEFAULT_MODEL = "hmm"
+BAYES = "bayes"  # samples phrase pairs, with the help of the default model
+MODEL_NAMES = *MODELS, BAYES

@@ -20,6 +20,8 @@ from nerclust.cli import (
     export,
     inspect,
     links,
+    mt,
+    shared,
     tag,
     train_ner,
 )
@@ -34,7 +36,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 app.command()(demo.demo)
-app.command(cls=cluster.PairedOptions)(cluster.cluster)
+app.command(cls=shared.PairedOptions)(cluster.cluster)
 app.command()(train_ner.train_ner)
 app.command()(compare.compare)
 app.command()(tag.tag)
@@ -47,6 +49,7 @@ app.command()(align.align)
 app.add_typer(links.app, name="links")
 app.command()(experiment.experiment)
 app.add_typer(corpora.app, name="corpora")
+app.add_typer(mt.app, name="mt")
 
 
 def _show_version(asked: bool) -> None:

@@ -2,7 +2,7 @@ import sys
 from typing import Annotated
 
 import nerclust
-from nerclust.alignment.models import METHODS, MODELS
+from nerclust.alignment.models import METHODS, MODEL_NAMES
 from nerclust.cli import shared
 from nerclust.cli.shared import argument, option
 
@@ -14,7 +14,7 @@ def align(
     ],
     output: shared.OutputFile = "-",
     model: Annotated[
-        str | None, option(metavar="|".join(MODELS), help="hmm, the default, makes fewer errors.")
+        str | None, option(metavar="|".join(MODEL_NAMES), help="By default hmm, which errs least.")
     ] = None,
     symmetrize: Annotated[
         str | None,
@@ -29,6 +29,7 @@ def align(
         str | None, option(metavar="FILE", help="Score the last lines against these links.")
     ] = None,
     gold_base: shared.GoldBase = 0,
+    seed: shared.Seed = 0,
     tokenize: shared.Tokenize = False,
     tokens: Annotated[
         str | None, option(metavar="FILE", help="Also write the tokens that the links refer to.")
@@ -46,6 +47,7 @@ def align(
         load=load,
         gold=gold,
         gold_base=gold_base,
+        seed=seed,
         tokenize=tokenize,
         tokens=tokens,
         encoding=encoding,

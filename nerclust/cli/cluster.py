@@ -1,23 +1,18 @@
-from typing import Annotated, Any
-
-from typer.core import TyperCommand
+from typing import Annotated
 
 import nerclust
-from nerclust.cli.shared import Encoding, Seed, Threads, Tokenize, argument, comma_list, option
+from nerclust.cli.shared import (
+    Bitexts,
+    Encoding,
+    Seed,
+    Threads,
+    Tokenize,
+    argument,
+    comma_list,
+    option,
+    pairs,
+)
 from nerclust.clustering.options import DEFAULT_RECIPE, RECIPES
-
-
-class PairedOptions(TyperCommand):
-    """typer cannot repeat an option that takes two values, so `--bitext A B` becomes one value."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        joined: list[str] = []
-        for word in (part for arg in args for part in arg.split("=", arg.startswith("--bitext="))):
-            if joined[-2:-1] == ["--bitext"] and "\0" not in joined[-1] and word[:1] != "-":
-                joined[-1] += f"\0{word}"
-            else:
-                joined.append(word)
-        return super().parse_args(ctx, joined)
 
 
 def cluster(
@@ -26,9 +21,7 @@ def cluster(
         list[str] | None,
         argument("[LANG=]FILE...", "Line-aligned translations, a sentence a line; or one text."),
     ] = None,
-    bitext: Annotated[
-        list[str] | None, option(metavar="FILE1 FILE2", help="A further bitext. Repeatable.")
-    ] = None,
+    bitext: Bitexts = None,
     links: Annotated[
         list[str] | None,
         option(metavar="[L1-L2=]FILE", help="Another aligner's links. Several files are combined."),
@@ -80,7 +73,8 @@ def cluster(
         int | None, option(metavar="N", help="All but the N commonest words are placed last.")
     ] = None,
     aligner: Annotated[
-        str | None, option(metavar="hmm|diagonal", help="The model for a bitext without --links.")
+        str | None,
+        option(metavar="hmm|diagonal|bayes", help="The model for a bitext without --links."),
     ] = None,
     link_weights: Annotated[
         str | None,
@@ -105,11 +99,10 @@ def cluster(
     """Learn word clusters from plain or translated text."""
     from nerclust.report.terminal import clusters_text
 
-    bitexts = [pair.split("\0") for pair in bitext or ()]
     clusters = nerclust.cluster(
         files or (),
         output,
-        bitexts=bitexts,
+        bitexts=pairs(bitext),
         links=links or (),
         mono=mono or (),
         recipe=recipe,

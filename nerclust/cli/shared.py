@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 
 import typer
+from typer.core import TyperCommand
 
 from nerclust.errors import UsageError
 
@@ -41,6 +42,28 @@ TagColumn = Annotated[int | None, option(metavar="N", help="The tags' column, fr
 TagNames = Annotated[
     str | None, option(metavar="O,B-PER,...", help="The tags that the numbers 0, 1, ... stand for.")
 ]
+
+
+Bitexts = Annotated[
+    list[str] | None, option(metavar="FILE1 FILE2", help="A further bitext. Repeatable.")
+]
+
+
+class PairedOptions(TyperCommand):
+    """typer cannot repeat an option that takes two values, so `--bitext A B` becomes one value."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        joined: list[str] = []
+        for word in (part for arg in args for part in arg.split("=", arg.startswith("--bitext="))):
+            if joined[-2:-1] == ["--bitext"] and "\0" not in joined[-1] and word[:1] != "-":
+                joined[-1] += f"\0{word}"
+            else:
+                joined.append(word)
+        return super().parse_args(ctx, joined)
+
+
+def pairs(values: list[str] | None) -> list[list[str]]:
+    return [pair.split("\0") for pair in values or ()]
 
 
 def comma_list(flag: str, text: str | None, parse: Callable[[str], Number]) -> list[Number] | None:

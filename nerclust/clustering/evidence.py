@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nerclust.alignment.aligner import train_aligner
 from nerclust.alignment.association import combine, count_links, read_links, strong_pairs
+from nerclust.alignment.bayes import find_links
+from nerclust.alignment.models import BAYES
 from nerclust.clustering.budget import Budget
 from nerclust.clustering.counts import Counter, Counts
 from nerclust.clustering.options import Options
@@ -88,7 +89,10 @@ class Gatherer:
             )
         texts = [[text.identity for text in part] for part in self.collection.bitexts[pair]]
         given = [file.identity for file in files], weights, options.agreement_bonus
-        inputs = texts, given if files else options.aligner
+        inputs = (
+            texts,
+            given if files else (options.aligner, options.aligner == BAYES and options.seed),
+        )
         saved = self.stages.get(
             f"links.{'-'.join(pair)}", inputs, lambda: self._count_links(pair, files, weights)
         )
@@ -116,7 +120,7 @@ class Gatherer:
         if files:
             sources = [read_links(file, bitext, file.language != "-".join(pair)) for file in files]
         else:
-            sources = [train_aligner(bitext, self.options.aligner, None, self.team)[1]]
+            sources = [find_links(bitext, self.options.aligner, self.options.seed, self.team)]
         tables = [count_links(bitext, source) for source in sources]
         table = combine(tables, weights, self.options.agreement_bonus) if files[1:] else tables[0]
         words = pack_words(bitext.left.words), pack_words(bitext.right.words)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from nerclust.alignment.models import MODELS
+from nerclust.alignment.models import MODEL_NAMES
 from nerclust.clustering.budget import Budget
 from nerclust.clustering.evidence import Gatherer, translations_of
 from nerclust.clustering.options import DEFAULT_RECIPE, from_recipe
@@ -74,7 +74,7 @@ def cluster(
         agreement_bonus=agreement_bonus,
         seed=seed,
     )
-    require_choice("--aligner", options.aligner, MODELS)
+    require_choice("--aligner", options.aligner, MODEL_NAMES)
     CLUSTERS.check_output(output)
     if cache is not None and Path(cache).resolve().is_relative_to(Path(output).resolve()):
         raise UsageError(f"--cache {cache} must lie outside the output, which is replaced whole")

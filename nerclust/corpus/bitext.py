@@ -1,6 +1,6 @@
 """Line-aligned translations in memory, at four bytes a token."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -38,6 +38,13 @@ class Bitext(NamedTuple):
         return len(self.left.sentences.starts) - 1
 
 
+def mapped(text: Side, change: Callable[[str], str]) -> Side:
+    """The text with `change` applied to each word."""
+    id_of: dict[str, int] = {}
+    ids = np.array([id_of.setdefault(change(word), len(id_of)) for word in text.words], np.int32)
+    return Side(list(id_of), Sentences(ids[text.sentences.tokens], text.sentences.starts))
+
+
 def check_line_counts(parts: Sequence[tuple[Text, Text]]) -> None:
     for left, right in parts:
         if left.line_count != right.line_count:
@@ -49,14 +56,14 @@ def check_line_counts(parts: Sequence[tuple[Text, Text]]) -> None:
 
 def read_bitext(parts: Sequence[tuple[Text, Text]], team: Team) -> Bitext:
     """Join pairs of files into one bitext."""
-    left, right = (_read_side(texts, team) for texts in zip(*parts, strict=True))
+    left, right = (read_side(texts, team) for texts in zip(*parts, strict=True))
     if len(parts) > 1 or len(left.sentences.starts) != len(right.sentences.starts):
         check_line_counts(parts)
     names = dict.fromkeys(text.name for part in parts for text in part)
     return Bitext(" and ".join(names), left, right)
 
 
-def _read_side(texts: Sequence[Text], team: Team) -> Side:
+def read_side(texts: Sequence[Text], team: Team) -> Side:
     vocabulary, size = Vocabulary(), 0
     tokens, ends = bytearray(), [np.zeros(1, np.int64)]  # A bytearray grows without a second copy.
     for text in texts:

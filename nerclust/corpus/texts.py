@@ -4,7 +4,7 @@ import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -110,12 +110,28 @@ class TextOpener:
         first_lines = islice(filter(str.strip, text.lines()), 5)
         separator = "|||" if any("|||" in line for line in first_lines) else "\t"
         sides = (
-            self._rewritten(
+            self.rewritten(
                 replace(text, language=language), f"side {side}", _side(text, separator, side)
             )
             for side, language in enumerate(source.languages)
         )
         return [self._tokenized(side) for side in sides]
+
+    def one_side(self, source: Source) -> Text:
+        """Text whose lines must stay as they are numbered."""
+        return self.sides(replace(source, languages=source.languages[-1:]))[0]
+
+    def two_sides(self, sources: Sequence[Source]) -> tuple[Text, Text]:
+        """A bitext in two files or one, which need not name their languages."""
+        if len(sources) not in (1, 2):
+            raise UsageError("give two files, or one with `|||` or a tab between the sides")
+        wanted = 3 - len(sources)
+        unnamed = (UNDETERMINED,) * wanted
+        named = (
+            s if len(s.languages) == wanted else replace(s, languages=unnamed) for s in sources
+        )
+        left, right = (text for source in named for text in self.sides(source))
+        return left, right
 
     def monolingual(self, source: Source) -> Text:
         """Text without translations, which may be the tokens of a labelled file."""
@@ -124,23 +140,23 @@ class TextOpener:
             warn_if_two_sided(text.name, text.glance())
             return self._tokenized(text)
         sentences = tokens_only(list(text.lines()), text.name)
-        return self._rewritten(text, "tokens", map(" ".join, sentences))
+        return self.rewritten(text, "tokens", map(" ".join, sentences))
 
     def _without_markup(self, source: Source) -> Text:
         text = self.plain(source)
         if looks_like_wit3(text.glance()):
-            return self._rewritten(text, "wit3", wit3_sentences(text.lines()))
+            return self.rewritten(text, "wit3", wit3_sentences(text.lines()))
         return text
 
     def _tokenized(self, text: Text) -> Text:
         if self._tokenize:
             lines = tokenize_lines(text.lines(), text.language, self._threads)
-            text = self._rewritten(text, "tokenized", lines)
+            text = self.rewritten(text, "tokenized", lines)
         if self._warn:
             warn_if_untokenized(text.name, text.glance())
         return text
 
-    def _rewritten(self, text: Text, step: str, lines: Iterable[str]) -> Text:
+    def rewritten(self, text: Text, step: str, lines: Iterable[str]) -> Text:
         path = next(self._spare_paths)
         write_text(path, (f"{line}\n" for line in lines))
         return replace(text, path=path, encoding="utf-8", steps=(*text.steps, text.encoding, step))

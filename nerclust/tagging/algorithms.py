@@ -23,7 +23,7 @@ _ALL = (
     Algorithm("l2sgd", {"max_iterations": 15, "c2": 0.5}, {"c2": [0.03, 0.1, 0.5, 2]}, 0.3),
     Algorithm(
         "lbfgs",
-        {"max_iterations": 90, "c1": 0, "c2": 0.3},
+        {"max_iterations": 100, "c1": 0.05, "c2": 0.05},
         {"c1": [0, 0.05], "c2": [0.05, 0.3, 1]},
         0.3,
     ),

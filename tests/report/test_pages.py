@@ -44,7 +44,7 @@ def test_the_browser_shows_a_words_mates_and_aligned_classes(command, clusters, 
         shown = page.locator("[lang=de] .members bdi").all_inner_texts()
         assert shown[0] == "und"
         assert {german[word] for word in shown} == {german["und"]}
-        assert page.inner_text("[lang=en] .chosen small") == str(aligned)
+        assert page.inner_text("section[lang=en] .chosen small") == str(aligned)
         assert page.get_attribute("canvas", "width") == str(k)
     page.click("canvas", position={"x": 2, "y": 2})
     assert "% to " in page.inner_text(".tip")

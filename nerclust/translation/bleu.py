@@ -1,0 +1,42 @@
+"""BLEU (Papineni et al. 2002) on numbered words, fast enough for tuning."""
+
+import numpy as np
+
+from nerclust.arrays import Floats, Ids, Ints
+from nerclust.jit import kernel
+
+ORDER = 4
+
+
+def statistics(words: Ids, starts: Ints, reference: Ids) -> Ints:
+    """For each translation: its matches by order, its n-grams by order, the reference's words."""
+    found = np.zeros((len(starts) - 1, 2 * ORDER + 1), np.int64)
+    _count_matches(words, starts, reference, np.empty(len(reference), np.int64), found)
+    found[:, ORDER:-1] = np.maximum(np.diff(starts)[:, None] - np.arange(ORDER), 0)
+    found[:, -1] = len(reference)
+    return found
+
+
+def bleu(totals: Ints) -> Floats:
+    """In percent, from summed `statistics`, which are the last axis. No count is taken as 0."""
+    counts = np.maximum(totals, 0.1)
+    precision = np.log(counts[..., :ORDER] / np.maximum(counts[..., ORDER:-1], 1)).mean(axis=-1)
+    brevity = np.minimum(1 - counts[..., -1] / counts[..., ORDER], 0)
+    return np.asarray(100 * np.exp(precision + brevity))
+
+
+@kernel
+def _count_matches(words: Ids, starts: Ints, reference: Ids, taken: Ints, found: Ints) -> None:
+    """Bit n of `taken` says that the reference's n-gram from there has been matched."""
+    for number in range(len(found)):
+        for at in range(len(taken)):
+            taken[at] = 0
+        for token in range(starts[number], starts[number + 1]):
+            matched = 0
+            for at in range(len(reference)):
+                for n in range(min(ORDER, starts[number + 1] - token, len(reference) - at)):
+                    if words[token + n] != reference[at + n]:
+                        break
+                    if not (matched | taken[at]) >> n & 1:
+                        matched, taken[at] = matched | 1 << n, taken[at] | 1 << n
+                        found[number, n] += 1

@@ -1,0 +1,143 @@
+"""Gather a sentence's translation options from the phrase table."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from nerclust.arrays import Floats, Ids, Ints, Mask
+from nerclust.jit import kernel
+from nerclust.translation import features
+from nerclust.translation.language_model import MARKERS, UNKNOWN, joined
+from nerclust.translation.model import Model
+from nerclust.translation.phrases import REORDERING, TRANSLATION
+from nerclust.translation.scoring import Options, Scorer, estimate
+from nerclust.translation.source import Source
+from nerclust.translation.text import without_chinese
+from nerclust.translation.trie import MISSING, ROOT, Trie, child
+
+OPTIONS_PER_SPAN = 20
+
+_SHORTLIST = 50  # pairs of a source phrase that the language models get to see
+
+
+class Vocabulary:
+    """A model's words and language models, laid out for decoding with any weights."""
+
+    def __init__(self, model: Model) -> None:
+        self.source = {word: number for number, word in enumerate(model.table.source_words)}
+        self.ngrams, self.roots = joined([reader.model.ngrams for reader in model.readers])
+        self._readers = []
+        for language_model, cluster_of in model.readers:
+            id_of = {word: n for n, word in enumerate(language_model.words) if n >= len(MARKERS)}
+            if cluster_of:
+                id_of = {word: id_of.get(cluster, UNKNOWN) for word, cluster in cluster_of.items()}
+            self._readers.append(id_of)
+        self.target = {word: number for number, word in enumerate(model.table.target_words)}
+        self.readings = self.read(model.table.target_words)
+
+    def read(self, words: list[str]) -> Ids:
+        """Each word's number in each language model."""
+        numbers = [[id_of.get(word, UNKNOWN) for id_of in self._readers] for word in words]
+        return np.array(numbers, np.int32).reshape(len(words), len(self._readers))
+
+
+class Chooser:
+    """A copy of source word i has the number of target words plus i, unless it is one of them."""
+
+    def __init__(self, model: Model, vocabulary: Vocabulary) -> None:
+        self._table, self._settings, self._vocabulary = model.table, model.settings, vocabulary
+        weights = np.array(list(model.settings.weights.values()))
+        self.scorer = Scorer(weights, vocabulary.ngrams, vocabulary.roots)
+        self._pairs = lru_cache(1 << 16)(self._best_pairs)
+
+    def options(self, source: Source) -> tuple[Options, list[str]]:
+        """Also returns each source word as it would be copied."""
+        length, language = len(source.words), self._settings.target_language
+        ids = [self._vocabulary.source.get(word.lower(), MISSING) for word in source.words]
+        words, borders = np.array(ids, np.int32), np.zeros(length + 1, bool)
+        words[list(source.kept)] = MISSING
+        borders[[at for span in (*source.walls, *source.zones) for at in span]] = True
+        matches = np.empty((length * features.MAX_PHRASE, 3), np.int32)
+        matches = matches[: _match(self._table.source, self._table.starts, words, borders, matches)]
+        rows = [self._pairs(node) for node in matches[:, 2].tolist()]
+        spans = np.repeat(matches[:, :2], list(map(len, rows)), axis=0)
+        found = self._described(np.concatenate([np.zeros(0, np.int64), *rows]), spans, length)
+        copies = [without_chinese(word, language) for word in source.words]
+        alone = np.setdiff1d(np.arange(length), spans[spans[:, 1] == spans[:, 0] + 1, 0])
+        return _merged(found, self._copied(copies, alone)), copies
+
+    def _best_pairs(self, node: int) -> Ints:
+        pairs = np.arange(self._table.starts[node], self._table.starts[node + 1])
+        if len(pairs) <= OPTIONS_PER_SPAN:
+            return pairs
+        plain = (self._features(pairs) * self.scorer.weights[: features.LANGUAGE_MODELS]).sum(
+            axis=1
+        )
+        pairs = pairs[np.argsort(-plain, kind="stable")[:_SHORTLIST]]
+        estimates = self._described(pairs, np.zeros((len(pairs), 2), np.int32), 0).estimates
+        return pairs[np.argsort(-estimates, kind="stable")[:OPTIONS_PER_SPAN]]
+
+    def _features(self, pairs: Ints) -> Floats:
+        scores, shared = self._table.mixed(pairs, self._settings.share)
+        values = np.zeros((len(pairs), features.LANGUAGE_MODELS))
+        values[:, TRANSLATION] = np.log(scores[:, TRANSLATION])
+        values[:, features.AFTER :] = np.log(scores[:, REORDERING])
+        values[:, features.SHARED] = shared
+        return values
+
+    def _described(self, pairs: Ints, spans: Ids, length: int) -> Options:
+        words, starts = self._table.target.spell(self._table.targets[pairs])
+        readings = self._vocabulary.readings[words]
+        return self._finished(length, spans, starts, words, readings, self._features(pairs))
+
+    def _copied(self, copies: list[str], positions: Ints) -> Options:
+        known, lower = self._vocabulary.target, [copy.lower() for copy in copies]
+        shown = [at for at in positions.tolist() if copies[at]]
+        words = np.array([known.get(lower[at], len(known) + at) for at in shown], np.int32)
+        values = np.zeros((len(positions), features.LANGUAGE_MODELS))
+        values[:, features.COPIED], values[:, features.AFTER :] = 1, np.log(1 / 3)
+        spans = np.column_stack([positions, positions + 1]).astype(np.int32)
+        starts = np.append(0, np.cumsum(np.isin(positions, shown)))
+        readings = self._vocabulary.read([lower[at] for at in shown])
+        return self._finished(len(copies), spans, starts, words, readings, values)
+
+    def _finished(
+        self, length: int, spans: Ids, starts: Ints, words: Ids, readings: Ids, values: Floats
+    ) -> Options:
+        values[:, features.PHRASES], values[:, features.WORDS] = 1, np.diff(starts)
+        options = Options(length, spans, starts, words, readings, values, np.empty(len(spans)))
+        estimate(self.scorer, options)
+        return options
+
+
+def _merged(first: Options, second: Options) -> Options:
+    """Both, in the order that the decoder needs."""
+    pairs: Iterable[Any] = zip(first[1:], second[1:], strict=True)
+    spans, _, words, readings, values, estimates = (np.concatenate(pair) for pair in pairs)
+    order = np.lexsort((-estimates, spans[:, 1], spans[:, 0]))
+    old = np.append(first.starts, first.starts[-1] + second.starts[1:])
+    sizes = np.diff(old)[order]
+    starts = np.append(0, np.cumsum(sizes))
+    tokens = np.repeat(old[order] - starts[:-1], sizes) + np.arange(starts[-1])
+    parts = words[tokens], readings[tokens], values[order], estimates[order]
+    return Options(first.length, spans[order], starts, *parts)
+
+
+@kernel
+def _match(trie: Trie, starts: Ids, words: Ids, borders: Mask, matches: Ids) -> int:
+    """Write the start, end and node of each phrase with pairs that crosses no border."""
+    found = 0
+    for start in range(len(words)):
+        node = ROOT
+        for end in range(start + 1, len(words) + 1):
+            node = child(trie, node, words[end - 1])
+            if node == MISSING:
+                break
+            if starts[node] < starts[node + 1]:
+                matches[found, 0], matches[found, 1], matches[found, 2] = start, end, node
+                found += 1
+            if borders[end]:
+                break
+    return found

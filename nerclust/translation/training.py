@@ -1,0 +1,161 @@
+"""From a bitext to a translation model."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from nerclust.alignment.aligner import train_aligner
+from nerclust.alignment.association import read_links
+from nerclust.alignment.bayes import sample_alignment
+from nerclust.alignment.links import Links, Spans
+from nerclust.corpus.bitext import Bitext, Side, check_line_counts, mapped, read_bitext, read_side
+from nerclust.corpus.names import expand
+from nerclust.corpus.sources import Source, parse_source
+from nerclust.corpus.texts import Text, TextOpener, text_opener
+from nerclust.errors import DataError, UsageError, require_at_least, require_choice
+from nerclust.files import StrPath, StrPaths, path_list, read_rows
+from nerclust.parallel import Team
+from nerclust.progress import progress
+from nerclust.tables.folder import open_clusters
+from nerclust.tables.reading import read_table
+from nerclust.translation import recaser
+from nerclust.translation.arpa import looks_like_arpa, read_arpa
+from nerclust.translation.extraction import consistent_spans
+from nerclust.translation.features import FIRST_WEIGHTS, LANGUAGE_MODELS_WEIGHT, MAX_PHRASE
+from nerclust.translation.language_model import MARKERS, UNKNOWN, estimate
+from nerclust.translation.model import TRANSLATORS, Model, Reader, Settings, save_model
+from nerclust.translation.moses import read_tables
+from nerclust.translation.phrases import PhraseTable, build_table
+from nerclust.translation.text import split_words
+from nerclust.translation.translator import check_search
+
+PHRASES = "heuristic", "bayes", "both"
+MAX_ORDER = 5
+
+
+def train(
+    files: StrPaths,
+    output: StrPath,
+    *,
+    bitexts: Sequence[StrPaths] = (),
+    links: StrPath | None = None,
+    phrases: str = "heuristic",
+    max_phrase: int = 7,
+    phrase_table: StrPath | None = None,
+    reordering_table: StrPath | None = None,
+    lm: StrPaths = (),
+    order: int = MAX_ORDER,
+    clusters: StrPath | None = None,
+    distortion_limit: int | None = None,
+    seed: int = 0,
+    tokenize: bool = False,
+    encoding: str = "utf-8",
+    threads: int | None = None,
+) -> list[int]:
+    """Write a model from the first of `files` to the second. Returns each aligner's phrase pairs.
+
+    The arguments are the flags of `nerclust mt train`.
+    """
+    require_choice("--phrases", phrases, PHRASES)
+    require_at_least("--seed", seed, 0)
+    check_search(1, distortion_limit)
+    for flag, value, most in (
+        ("--order", order, MAX_ORDER),
+        ("--max-phrase", max_phrase, MAX_PHRASE),
+    ):
+        if not 1 <= value <= most:
+            raise UsageError(f"{flag} must be from 1 to {most}, not {value}")
+    if reordering_table and not phrase_table:
+        raise UsageError("--reordering-table goes with --phrase-table")
+    if (links and phrases == "bayes") or (phrase_table and (links or phrases != "heuristic")):
+        raise UsageError("--phrase-table, --links and --phrases bayes rule each other out")
+    TRANSLATORS.check_output(output)
+    with Team(threads) as team, text_opener(encoding, False, 1, warn=not tokenize) as opener:
+        parts = _open_parts([files, *bitexts], opener, tokenize)
+        source, target = (text.language for text in parts[0])
+        cased = read_bitext(parts, team)
+        bitext = Bitext(cased.name, mapped(cased.left, str.lower), mapped(cased.right, str.lower))
+        readers = [Reader(estimate(bitext.right, order), None)]
+        for path in path_list(lm):
+            text = opener.one_side(Source(parse_source(path).path, (target,)))
+            readers.append(_reader(text, opener, tokenize, order, team))
+        if clusters is not None:
+            readers.append(_cluster_reader(clusters, target, encoding, bitext.right, order))
+        if phrase_table:
+            table = read_tables(phrase_table, reordering_table, encoding)
+        else:
+            given = opener.plain(parse_source(links)) if links else None
+            table = _table(bitext, given, phrases, max_phrase, seed, team)
+    share = LANGUAGE_MODELS_WEIGHT / len(readers)
+    weights = FIRST_WEIGHTS | {f"lm{number + 1}": share for number in range(len(readers))}
+    settings = Settings(source, target, distortion_limit, weights, share=0.5)
+    model = Model(settings, table, readers, estimate(cased.right, recaser.ORDER))
+    meta = {
+        "options": {"phrases": phrases, "max_phrase": max_phrase, "order": order, "seed": seed},
+        "inputs": [text.description() for part in parts for text in part],
+        "phrase_pairs": {"each": table.sizes(), "all": len(table.targets)},
+    }
+    save_model(output, model, meta)
+    return table.sizes()
+
+
+def _open_parts(
+    groups: Sequence[StrPaths], opener: TextOpener, raw: bool
+) -> list[tuple[Text, Text]]:
+    parts = []
+    for group in groups:
+        sources = [parse_source(file) for given in path_list(group) for file in expand(given)]
+        parts.append(opener.two_sides(sources))
+        languages = [[text.language for text in part] for part in (parts[0], parts[-1])]
+        if languages[0] != languages[1]:
+            raise UsageError(
+                f"--bitext {sources[0].path} is {'-'.join(languages[1])}, not "
+                f"{'-'.join(languages[0])}; give the source first, as LANG=PATH"
+            )
+    check_line_counts(parts)
+    return [(_split(left, opener, raw), _split(right, opener, raw)) for left, right in parts]
+
+
+def _split(text: Text, opener: TextOpener, raw: bool) -> Text:
+    if not raw:
+        return text
+    with progress(f"Tokenising {text.name}"):
+        lines = (" ".join(split_words(line, text.language, raw)) for line in text.lines())
+        return opener.rewritten(text, "words", lines)
+
+
+def _reader(text: Text, opener: TextOpener, raw: bool, order: int, team: Team) -> Reader:
+    if looks_like_arpa(text.glance()):
+        return Reader(read_arpa(text.lines(), text.name), None)
+    side = read_side([_split(text, opener, raw)], team)
+    return Reader(estimate(mapped(side, str.lower), order), None)
+
+
+def _cluster_reader(path: StrPath, language: str, encoding: str, text: Side, order: int) -> Reader:
+    """Of a folder's tables, the one with the most classes. A word's commonest spelling counts."""
+    if Path(path).is_dir():
+        folder = open_clusters(path)
+        table = {row[0]: row[1] for row in read_rows(folder.tables(language)[folder.size()])}
+    else:
+        table = read_table(path, encoding)
+    cluster_of = {word.lower(): found.split()[0] for word, found in reversed(table.items())}
+    classes = mapped(text, lambda word: cluster_of.get(word, MARKERS[UNKNOWN]))
+    return Reader(estimate(classes, order), cluster_of)
+
+
+def _table(
+    bitext: Bitext, links: Text | None, phrases: str, longest: int, seed: int, team: Team
+) -> PhraseTable:
+    def models() -> Iterator[tuple[Links, Spans]]:
+        if phrases != "bayes":
+            found = Links.joined(read_links(links, bitext, False) if links else aligned)
+            yield found, consistent_spans(bitext, found, longest)
+        if phrases != "heuristic":
+            yield sample_alignment(bitext, aligner, seed, longest)
+
+    if not links or phrases != "heuristic":
+        aligner, aligned = train_aligner(bitext, "hmm", "grow-diag-final-and", team)
+    found = list(models())
+    if not all(len(spans) for _, spans in found):
+        raise DataError(f"{bitext.name}: no words are linked, so there are no phrase pairs")
+    with progress("Scoring phrase pairs"):
+        return build_table(bitext, found, longest)

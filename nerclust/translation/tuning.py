@@ -1,0 +1,138 @@
+"""Tune a model's weights on held-out translations."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from nerclust.arrays import Floats, Ints
+from nerclust.corpus.bitext import check_line_counts
+from nerclust.corpus.sources import parse_source
+from nerclust.corpus.texts import text_opener
+from nerclust.errors import DataError, log, require_at_least
+from nerclust.files import StrPath
+from nerclust.parallel import Team
+from nerclust.progress import progress
+from nerclust.translation.bleu import bleu, statistics
+from nerclust.translation.choices import Vocabulary
+from nerclust.translation.job import read_sources
+from nerclust.translation.mert import Pool, optimize
+from nerclust.translation.model import TRANSLATORS, Model, Settings, load_model, save_settings
+from nerclust.translation.source import Source
+from nerclust.translation.text import split_words
+from nerclust.translation.translator import BEAM, Translator, check_search
+
+ROUNDS = 8
+
+_CANDIDATES = 100  # per sentence and round
+_SHARES = 0.2, 0.8  # of the second aligner's model, beside the one that the model has
+
+
+def tune(
+    model: StrPath,
+    source: StrPath,
+    reference: StrPath,
+    *,
+    rounds: int = ROUNDS,
+    split: bool = False,
+    tags: StrPath | None = None,
+    beam: int = BEAM,
+    distortion_limit: int | None = None,
+    seed: int = 0,
+    tokenize: bool = False,
+    encoding: str = "utf-8",
+    threads: int | None = None,
+) -> tuple[float, float]:
+    """Store better weights in `model`. Returns the BLEU on lower-cased tokens before and after.
+
+    The arguments are the flags of `nerclust mt tune`.
+    """
+    check_search(beam, distortion_limit)
+    require_at_least("--rounds", rounds, 1)
+    require_at_least("--seed", seed, 0)
+    loaded = load_model(model, distortion_limit)
+    TRANSLATORS.check_output(model)
+    settings = loaded.settings
+    with Team(threads) as team, text_opener(encoding, False, 1, warn=not tokenize) as opener:
+        left, right = (opener.one_side(parse_source(path)) for path in (source, reference))
+        check_line_counts([(left, right)])
+        sources = read_sources(left, settings.source_language, tokenize, split, tags, encoding)
+        references = [
+            split_words(line, settings.target_language, tokenize) for line in right.lines()
+        ]
+        pairs = [
+            pair for pair in zip(sources, references, strict=True) if pair[0].words and pair[1]
+        ]
+        if not pairs:
+            raise DataError(f"{left.name} and {right.name}: no line has text in both")
+        tuner = _Tuner(loaded, Vocabulary(loaded), pairs, beam, team, np.random.default_rng(seed))
+        trials = tuner.trials(settings, rounds)
+        if loaded.table.scores.shape[1] > 1:
+            tuned = max(trials, key=lambda trial: trial[0])[1]
+            for share in _SHARES:
+                trials += tuner.trials(replace(tuned, share=share), (rounds + 3) // 4)
+    after, best = max(trials, key=lambda trial: trial[0])
+    files = [Path(text.name).name for text in (left, right)]
+    save_settings(model, best, {"files": files, "seed": seed, "bleu": [trials[0][0], after]})
+    return trials[0][0], after
+
+
+@dataclass(frozen=True)
+class _Tuner:
+    model: Model
+    vocabulary: Vocabulary
+    pairs: Sequence[tuple[Source, list[str]]]
+    beam: int
+    team: Team
+    random: np.random.Generator
+
+    def trials(self, settings: Settings, rounds: int) -> list[tuple[float, Settings]]:
+        """Each set of weights that was tried, with the BLEU of the translations that it gave."""
+        trials, seen = [], [dict[bytes, None]() for _ in self.pairs]
+        rows: list[list[tuple[Floats, Ints]]] = [[] for _ in self.pairs]
+        for done in range(rounds + 1):
+            found = self._translated(settings, _CANDIDATES if done < rounds else 1)
+            trials.append(
+                (float(bleu(np.sum([counts[0] for _, counts in found], axis=0))), settings)
+            )
+            log.debug(f"round {done}, share {settings.share}: BLEU {trials[-1][0]:.2f}")
+            before = sum(map(len, seen))
+            for known, kept, (values, counts) in zip(seen, rows, found, strict=True):
+                keys = [row.tobytes() for row in values.astype(np.float32)]
+                new = np.array([key not in known for key in keys])
+                known |= dict.fromkeys(keys)
+                kept.append((values[new], counts[new]))
+            if done == rounds or sum(map(len, seen)) == before:
+                break
+            starts = np.cumsum([0, *(sum(len(values) for values, _ in kept) for kept in rows)])
+            arrays = zip(*(part for kept in rows for part in kept), strict=True)
+            settings = self._optimized(Pool(starts, *map(np.concatenate, arrays)), settings)
+        return trials
+
+    def _translated(self, settings: Settings, count: int) -> list[tuple[Floats, Ints]]:
+        translator = Translator(replace(self.model, settings=settings), self.beam, self.vocabulary)
+        known = self.vocabulary.target
+
+        def scored(pair: tuple[Source, list[str]]) -> tuple[Floats, Ints]:
+            found = translator.candidates(pair[0], count)
+            copies = {copy.lower(): len(known) + at for at, copy in enumerate(found.copies)}
+            ids = [known.get(word, copies.get(word, -1)) for word in map(str.lower, pair[1])]
+            words = found.words.copy()
+            for token in np.flatnonzero(words >= len(known)):  # A word may be copied twice.
+                words[token] = copies[found.copies[words[token] - len(known)].lower()]
+            advance(1)
+            return found.features, statistics(words, found.starts, np.array(ids, np.int32))
+
+        with progress("Translating", len(self.pairs)) as advance:
+            return list(self.team.map(scored, self.pairs))
+
+    def _optimized(self, pool: Pool, settings: Settings) -> Settings:
+        """The mean of two climbs, as one alone fits the candidates' accidents."""
+        start = np.array(list(settings.weights.values()))
+        with progress("Optimising"):
+            climbs = self.team.map(
+                lambda random: optimize(pool, start, random), self.random.spawn(2)
+            )
+            weights = np.mean([weights for weights, _ in climbs], axis=0)
+        return replace(settings, weights=dict(zip(settings.weights, weights.tolist(), strict=True)))
