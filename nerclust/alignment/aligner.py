@@ -46,8 +46,8 @@ class Aligner:
 
     def links(self, bitext: Bitext, method: str | None, team: Team) -> Iterator[Links]:
         """The links of every line, in blocks. The text may be new to the aligner."""
-        left = {stem: number for number, stem in enumerate(self.left_stems)}
-        right = {stem: number for number, stem in enumerate(self.right_stems)}
+        _warn_of_skipped(bitext)
+        left, right = self._stem_numbers()
         text = _stemmed(bitext, self.stem_letters, left, right)
         twins = np.array([right.get(stem, -1) for stem in left], np.int32)
         known = len(self.left_stems)
@@ -57,13 +57,8 @@ class Aligner:
 
     def cells(self, bitext: Bitext) -> Iterator[list[Cells]]:
         """What the aligner makes of each pair of its training text, in batches."""
-        stems = (
-            {stem: n for n, stem in enumerate(side)} for side in (self.left_stems, self.right_stems)
-        )
-        text, no_twins = (
-            _stemmed(bitext, self.stem_letters, *stems),
-            np.full(len(self.left_stems), -1, np.int32),
-        )
+        text = _stemmed(bitext, self.stem_letters, *self._stem_numbers())
+        no_twins = np.full(len(self.left_stems), -1, np.int32)
         left, right = _shares(text.left_stem, bitext.left), _shares(text.right_stem, bitext.right)
         for span in _spans(text, self.lexicon):
             batch, found = text.batch(span), []
@@ -79,19 +74,15 @@ class Aligner:
                 forward, backward, posterior = (
                     each[cells].reshape(len(rows), -1) for each in arrays
                 )
-                found.append(
-                    Cells(
-                        span[0] + line,
-                        forward / right[columns],
-                        backward / left[rows, None],
-                        posterior,
-                    )
-                )
+                ratios = forward / right[columns], backward / left[rows, None]
+                found.append(Cells(span[0] + line, *ratios, posterior))
             yield found
 
-    def _links(self, text: Stemmed, twins: Ids, method: str | None, team: Team) -> Iterator[Links]:
-        warn_of_skipped(text.bitext)
+    def _stem_numbers(self) -> tuple[dict[str, int], dict[str, int]]:
+        left = {stem: number for number, stem in enumerate(self.left_stems)}
+        return left, {stem: number for number, stem in enumerate(self.right_stems)}
 
+    def _links(self, text: Stemmed, twins: Ids, method: str | None, team: Team) -> Iterator[Links]:
         def link(span: Span) -> Links:
             batch = text.batch(span)
             look_up(self.lexicon, twins, batch, occurrences(batch))
@@ -108,6 +99,7 @@ def train_aligner(
     bitext: Bitext, name: str, method: str | None, team: Team
 ) -> tuple[Aligner, Iterator[Links]]:
     """The aligner, and its links for the text, which are found as they are asked for."""
+    _warn_of_skipped(bitext)
     model, left, right = MODELS[name], dict[str, int](), dict[str, int]()
     text = _stemmed(bitext, model.stem_letters, left, right)
     prior = spelling_prior(model.spelling_weight, list(left), list(right))
@@ -187,7 +179,7 @@ def _widened(lexicon: Lexicon, left_stems: int, right_stems: int) -> Lexicon:
     )
 
 
-def warn_of_skipped(bitext: Bitext) -> None:
+def _warn_of_skipped(bitext: Bitext) -> None:
     if len(skipped := np.flatnonzero(~alignable(bitext))):
         log.warning(
             f"{bitext.name}: {len(skipped)} of {bitext.lines} pairs get no links, as a side is "

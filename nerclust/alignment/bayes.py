@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nerclust.alignment.aligner import Aligner, train_aligner, warn_of_skipped
+from nerclust.alignment.aligner import Aligner, train_aligner
 from nerclust.alignment.chart import MAX_WORDS, MOST_PARTNERS, Evidence, new_chart, parse, seat
 from nerclust.alignment.links import Links, Spans
 from nerclust.alignment.models import BAYES, DEFAULT_MODEL
@@ -83,7 +83,6 @@ def sample_alignment(
     bitext: Bitext, aligner: Aligner, seed: int, longest: int = 0
 ) -> tuple[Links, Spans]:
     """The links, and the last sample's phrase pairs of up to `longest` words a side."""
-    warn_of_skipped(bitext)
     lengths = bitext.left.sentences.lengths(), bitext.right.sentences.lengths()
     if long := np.count_nonzero(np.maximum(*lengths) > MAX_WORDS):
         log.info(

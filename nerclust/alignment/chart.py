@@ -231,14 +231,8 @@ def _seed(restaurant: Restaurant, chart: Chart, pair: Evidence) -> None:
                 # The first pair of words is always there, so that some parse exists.
                 if b + d == 2 or _strays(chart, rows, columns, a, b, c, d) <= _MOST_STRAYS:
                     scale = np.exp(-_sum(chart.scales[0], rows, a, b, c, d))
-                    _add(
-                        chart,
-                        (a, b, c, d),
-                        BASE,
-                        scale * _base_weight(pair, a, b, c, d),
-                        NONE,
-                        NONE,
-                    )
+                    weight = scale * _base_weight(pair, a, b, c, d)
+                    _add(chart, (a, b, c, d), BASE, weight, NONE, NONE)
 
 
 @helper

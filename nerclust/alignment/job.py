@@ -23,7 +23,7 @@ from nerclust.corpus.bitext import check_line_counts, read_bitext
 from nerclust.corpus.names import expand
 from nerclust.corpus.sources import Source, parse_source
 from nerclust.corpus.texts import Text, text_opener
-from nerclust.errors import DataError, UsageError, require_at_least, require_choice
+from nerclust.errors import DataError, UsageError, log, require_at_least, require_choice
 from nerclust.files import (
     StrPath,
     StrPaths,
@@ -119,6 +119,8 @@ def score_links(
     reference, name = read_gold(gold, gold_base, encoding), os.fspath(links)
     last = _last_lines(parse_links(read_lines(links, encoding), name), len(reference) + 1)
     check_line_count(gold, reference, name, len(last))
+    if len(last) > len(reference) and not last[-1]:
+        log.warning(f"{name}: the last line is empty; unless it stands for a pair, remove it")
     return score_last_lines(reference, last)
 
 

@@ -138,12 +138,8 @@ def open_table(
         restaurant.buckets[bucket] = dish
     number = _take(tables)
     table = tables[number]
-    table.dish, table.rule, table.left_words, table.right_words = (
-        dish,
-        rule,
-        left_words,
-        right_words,
-    )
+    table.dish, table.rule = dish, rule
+    table.left_words, table.right_words = left_words, right_words
     table.previous, table.next, dishes[dish].table = NONE, dishes[dish].table, number
     tables[table.next].previous = number
     _count(restaurant, table, 1)

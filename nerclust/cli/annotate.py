@@ -1,6 +1,5 @@
 from typing import Annotated
 
-import nerclust
 from nerclust.cli import shared
 from nerclust.cli.shared import argument, comma_list, option
 from nerclust.errors import UsageError, require_choice
@@ -25,7 +24,9 @@ def annotate(
     tag_names: shared.TagNames = None,
 ) -> None:
     """Add each token's clusters to a file, for another tagger."""
+    from nerclust.corpus.labelled import is_json, parse_labelled
     from nerclust.corpus.names import locate
+    from nerclust.evaluation.predictions import conll_lines
     from nerclust.features.annotation import AddedColumns, crfsuite_lines, factored
     from nerclust.features.extractor import Extractor
     from nerclust.files import read_chunks, write_text
@@ -39,20 +40,18 @@ def annotate(
             raise UsageError("--template goes with --format columns")
         check_output_file(template, [file, clusters, output])
     lookups = read_lookups([clusters], language, encoding)
-    if format == "crfsuite":
-        sentences = nerclust.read_labelled(
-            file,
-            encoding=encoding,
-            token_column=token_column,
-            tag_column=tag_column,
-            tag_names=comma_list("--tag-names", tag_names, str) or (),
-        )
-        write_text(output, crfsuite_lines(sentences, Extractor(lookups)))
-        return
     text = "".join(read_chunks(locate(file), encoding, file))
     if format == "moses":
         write_text(output, [factored(text, lookups)], encoding)
         return
+    lines = [line.rstrip("\r") for line in text.split("\n")]
+    if format == "crfsuite" or is_json(lines):
+        names = comma_list("--tag-names", tag_names, str) or ()
+        sentences = parse_labelled(lines, file, token_column, tag_column, names).sentences
+        if format == "crfsuite":
+            write_text(output, crfsuite_lines(sentences, Extractor(lookups)))
+            return
+        text = "".join(conll_lines([s.tokens for s in sentences], [s.tags for s in sentences]))
     added = AddedColumns(text, file, lookups, token_column, tag_column)
     write_text(output, [added.text()], encoding)
     if template is not None:

@@ -3,7 +3,6 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
-import nerclust
 from nerclust.cli.shared import Encoding, OutputFile, TokenColumn, Tokenize, argument, option
 from nerclust.errors import require_choice
 
@@ -32,11 +31,12 @@ def tag(
     from nerclust.files import write_text
     from nerclust.folders import check_output_file
     from nerclust.progress import track
+    from nerclust.tagging.run import open_tagger
 
     format = format or ("jsonl" if ".jsonl" in Path(output).suffixes else "conll")
     require_choice("--format", format, FORMATS)
     check_output_file(output, [file])
-    tagger = nerclust.open_run(run)._tagger
+    tagger = open_tagger(run)
     passages = read_passages(file, input_format, tokenize, language, encoding, token_column)
 
     def written(passage: Passage) -> str:

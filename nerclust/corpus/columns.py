@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
+from nerclust.corpus.quoting import is_quoted, unquoted
 from nerclust.corpus.tags import OUTSIDE, PREFIXED
 from nerclust.errors import DataError, UsageError, excerpt
 
 _DOCUMENT_MARKER = re.compile(r'[\s"]*(\d+\s+)?-*DOC[_-]?START-*"?(\s|$)', re.IGNORECASE)
 _NOTE = re.compile(r"#+\s*[\w. -]+ ?= ?\S|#+ (newdoc|newpar)\b")  # as in CoNLL-U
-_QUOTED = re.compile(r'"([^"]|"")+"')
 _HEADER_TOKENS = {"token", "tokens", "word", "words", "form", "text"}
 _HEADER_TAGS = {"tag", "tags", "label", "labels", "ner", "ner_tag", "ner_tags", "gold", "entity"}
 _CHUNK_TYPES = {"NP", "VP", "PP", "NC", "VC", "PC", "ADJP", "ADVP", "SBAR", "PRT"}
@@ -121,14 +121,14 @@ def parse_columns(lines: Iterable[str], name: str) -> Columns:
 def _split(lines: Sequence[str]) -> list[list[Row]]:
     breaks = [not line.strip() or _DOCUMENT_MARKER.match(line) for line in lines]
     filled = [line for line, gap in zip(lines, breaks, strict=True) if not gap and line[0] != "#"]
-    split, quoted = _splitter(filled), _is_quoted(filled)
+    split, quoted = _splitter(filled), is_quoted(filled)
     sentences: list[list[Row]] = [[]]
     for number, (line, gap) in enumerate(zip(lines, breaks, strict=True), 1):
         if gap:
             sentences.append([])
             continue
         cells = split(line)
-        sentences[-1].append(Row(number, list(map(_unquoted, cells)) if quoted else cells, cells))
+        sentences[-1].append(Row(number, list(map(unquoted, cells)) if quoted else cells, cells))
     first = next(filter(None, sentences), [])
     names = {cell.lower() for cell in first[0].cells} if first else set()
     if names & _HEADER_TOKENS and names & _HEADER_TAGS and not any(map(is_tag, first[0].cells)):
@@ -145,16 +145,6 @@ def _splitter(lines: Sequence[str]) -> Callable[[str], list[str]]:
         if len(set(widths)) > 1:
             return lambda line: [cell.strip(" ") or cell for cell in line.rstrip(" \t").split("\t")]
     return loosely
-
-
-def _is_quoted(lines: Sequence[str]) -> bool:
-    """Whether a spreadsheet or CSV writer has quoted cells, as a doubled quote or a tag shows."""
-    cells = [cell for line in lines if '"' in line for cell in line.split("\t") if '"' in cell]
-    return all(map(_QUOTED.fullmatch, cells)) and any('""' in c or c == '"O"' for c in cells)
-
-
-def _unquoted(cell: str) -> str:
-    return cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell
 
 
 def _is_numbered(sentences: list[list[Row]]) -> bool:

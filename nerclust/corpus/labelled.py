@@ -61,8 +61,18 @@ def read_labelled_file(
     tag_column: int | None,
     tag_names: Sequence[str],
 ) -> LabelledFile:
+    lines = list(read_lines(locate(path), encoding, os.fspath(path)))
+    return parse_labelled(lines, os.fspath(path), token_column, tag_column, tag_names)
+
+
+def parse_labelled(
+    lines: Sequence[str],
+    name: str,
+    token_column: int | None,
+    tag_column: int | None,
+    tag_names: Sequence[str],
+) -> LabelledFile:
     names = tag_names.split(",") if isinstance(tag_names, str) else tag_names
-    name, lines = os.fspath(path), list(read_lines(locate(path), encoding, os.fspath(path)))
     if is_json(lines):
         layout, rows = "JSON Lines", _json_sentences(lines, name)
     else:

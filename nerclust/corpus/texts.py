@@ -14,6 +14,7 @@ from pathlib import Path
 from nerclust.corpus.glance import warn_if_two_sided, warn_if_untokenized
 from nerclust.corpus.labelled import looks_labelled, tokens_only
 from nerclust.corpus.names import locate
+from nerclust.corpus.quoting import is_quoted, unquoted
 from nerclust.corpus.sources import UNDETERMINED, Source
 from nerclust.corpus.tokenizer import tokenize_lines
 from nerclust.corpus.wit3 import looks_like_wit3, wit3_sentences
@@ -49,9 +50,8 @@ class Text:
     def blocks(self) -> Iterator[bytes]:
         """UTF-8 in pieces of a few megabytes that split no token. The last ends a line."""
         begun, line_is_open = "", False
-        for chunk in filter(
-            None, read_chunks(self.path, self.encoding, self.name, any_length=True)
-        ):
+        chunks = read_chunks(self.path, self.encoding, self.name, any_length=True)
+        for chunk in filter(None, chunks):
             if len(begun) > MAX_LINE:
                 raise DataError(f"{self.name}: a token has over {MAX_LINE:,} characters")
             line_is_open = not chunk.endswith("\n")
@@ -78,12 +78,8 @@ class TextOpener:
     """Opens sources as `Text`s. Those that need converting are written to `scratch`."""
 
     def __init__(self, scratch: Path, encoding: str, tokenize: bool, threads: int, warn: bool):
-        self._encoding, self._tokenize, self._threads, self._warn = (
-            encoding,
-            tokenize,
-            threads,
-            warn,
-        )
+        self._encoding, self._tokenize = encoding, tokenize
+        self._threads, self._warn = threads, warn
         self._spare_paths = (scratch / str(number) for number in count())
 
     def plain(self, source: Source) -> Text:
@@ -172,6 +168,7 @@ def text_opener(
 
 
 def _side(text: Text, separator: str, side: int) -> Iterator[str]:
+    quoted = separator == "\t" and is_quoted(text.lines())
     for number, line in enumerate(text.lines(), 1):
         sides = line.split(separator) if line.strip() else ["", ""]
         while len(sides) > 2 and not sides[-1].strip():
@@ -181,4 +178,4 @@ def _side(text: Text, separator: str, side: int) -> Iterator[str]:
                 f"{text.name}:{number}: expected two sides with one {separator!r} between them, "
                 f"found {len(sides)} in {excerpt(line)}"
             )
-        yield sides[side]
+        yield unquoted(sides[side]) if quoted else sides[side]

@@ -28,7 +28,8 @@ def export(
     table = folder.tables(language)[folder.size(k)]
     check_output_file(output)
     write_text(output, ["".join(_lines(table, format))])
-    log.info(SETUP[format].replace("FILE", "FILE" if str(output) == "-" else str(output)))
+    file = Path("FILE" if str(output) == "-" else output)
+    log.info(SETUP[format].replace("NAME", file.name).replace("FILE", str(file)))
 
 
 def _lines(table: Path, format: str) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""The tools that tables are exported to, and what each must be told about FILE."""
+"""The tools that tables are exported to, and what each must be told about FILE, or its NAME."""
 
 SETUP = {
     "mkcls": "FILE stands in for mkcls's output, such as the .vcb.classes file of GIZA++ or Moses",
@@ -10,7 +10,7 @@ casedDistSim = true
 unknownWordDistSimClass = 0""",
     "opennlp": """put FILE in the folder given to -resources, and add to the -featuregen descriptor:
 <generator class="opennlp.tools.util.featuregen.WordClusterFeatureGeneratorFactory">
-  <str name="dict">FILE</str>
+  <str name="dict">NAME</str>
   <bool name="lowerCase">false</bool>
 </generator>""",
     "spacy": """to fill `token.cluster`, which spaCy's own NER does not read:

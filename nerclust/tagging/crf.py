@@ -90,9 +90,8 @@ def train_model(
             ctypes.CDLL("ucrtbase" if os.name == "nt" else None).srand(1)
             crf.fit(features(), (to_iobes(sentence.tags) for sentence in shuffled))
         model = path.read_bytes() if path.exists() else b""
-        if len(model) < 8 or int.from_bytes(model[4:8], "little") != len(
-            model
-        ):  # its header's size
+        stated_size = int.from_bytes(model[4:8], "little")
+        if len(model) < 8 or stated_size != len(model):
             raise DataError(f"CRFsuite could not write its model in {folder}; is the disk full?")
         labels = crf.classes_
         crf.tagger_.close()

@@ -82,8 +82,7 @@ class Run:
 
     @cached_property
     def _tagger(self) -> Tagger:
-        RUNS.open(self.path)  # The folder may have changed since it was opened.
-        return Tagger((self.path / _MODEL).read_bytes(), _read_extractor(self.path, self.meta))
+        return open_tagger(self.path)
 
 
 def open_run(path: StrPath) -> Run:
@@ -91,6 +90,11 @@ def open_run(path: StrPath) -> Run:
     if meta.get("feature_set") != FEATURE_SET:
         raise DataError(f"{path}: its feature set is newer than this nerclust; upgrade nerclust")
     return Run(Path(path), meta)
+
+
+def open_tagger(path: StrPath) -> Tagger:
+    run = open_run(path)
+    return Tagger((run.path / _MODEL).read_bytes(), _read_extractor(run.path, run.meta))
 
 
 def stored_predictions(run: Run, split: str) -> list[Predictions]:

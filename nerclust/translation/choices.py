@@ -72,9 +72,8 @@ class Chooser:
         pairs = np.arange(self._table.starts[node], self._table.starts[node + 1])
         if len(pairs) <= OPTIONS_PER_SPAN:
             return pairs
-        plain = (self._features(pairs) * self.scorer.weights[: features.LANGUAGE_MODELS]).sum(
-            axis=1
-        )
+        weights = self.scorer.weights[: features.LANGUAGE_MODELS]
+        plain = (self._features(pairs) * weights).sum(axis=1)
         pairs = pairs[np.argsort(-plain, kind="stable")[:_SHORTLIST]]
         estimates = self._described(pairs, np.zeros((len(pairs), 2), np.int32), 0).estimates
         return pairs[np.argsort(-estimates, kind="stable")[:OPTIONS_PER_SPAN]]

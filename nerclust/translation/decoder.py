@@ -223,13 +223,8 @@ def _search(
     scorer: Scorer, options: Options, constraints: Constraints, lattice: Lattice, scratch: _Scratch
 ) -> None:
     hypotheses, stacks, sizes = lattice.hypotheses, lattice.stacks, lattice.sizes
-    queue, scored, spans, jump = (
-        scratch.queue,
-        scratch.scored,
-        options.spans,
-        scorer.weights[DISTORTION],
-    )
-    made, beam = 1, stacks.shape[1]
+    queue, scored, spans = scratch.queue, scratch.scored, options.spans
+    made, beam, jump = 1, stacks.shape[1], scorer.weights[DISTORTION]
     first_states(scorer, lattice.states[0])
     for covered in range(1, options.length + 1):
         for number in stacks[covered - 1, : sizes[covered - 1]]:

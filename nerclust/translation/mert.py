@@ -46,10 +46,8 @@ def line_search(pool: Pool, weights: Floats, direction: Floats) -> tuple[float, 
     their upper envelope.
     """
     heights, slopes, corners = np.empty((3, len(pool.features)))
-    firsts, changes = (
-        np.empty(len(pool.starts) - 1, np.int64),
-        np.empty((len(corners), 2), np.int64),
-    )
+    firsts = np.empty(len(pool.starts) - 1, np.int64)
+    changes = np.empty((len(corners), 2), np.int64)
     _project(pool.features, weights, direction, heights, slopes)
     found = _envelopes(pool.starts, heights, slopes, firsts, corners, changes)
     order = np.argsort(corners[:found], kind="stable")

@@ -13,9 +13,7 @@ from nerclust.translation.trie import Trie, number_ngrams
 
 # The columns of a pair's scores, in Moses's order.
 TRANSLATION = slice(0, 4)  # p(source | target), its lexical weight, and both the other way round
-REORDERING = slice(
-    4, 10
-)  # monotone, swap and discontinuous: after the last phrase, before the next
+REORDERING = slice(4, 10)  # monotone, swap, discontinuous: after the last phrase, before the next
 SCORES = 10
 
 _LEAST = np.float32(1e-30)

@@ -97,12 +97,10 @@ class Translator:
         paths = best_paths(scorer, options, decode(scorer, options, constraints, self._beam), count)
         used = paths.options[paths.options != NONE]
         sizes = np.diff(options.starts)[used]
-        tokens = np.repeat(options.starts[used + 1] - np.cumsum(sizes), sizes) + np.arange(
-            sizes.sum()
-        )
+        shifts = np.repeat(options.starts[used + 1] - np.cumsum(sizes), sizes)
         return Candidates(
             np.append(0, np.cumsum(paths.features[:, features.WORDS], dtype=np.int64)),
-            options.words[tokens],
+            options.words[shifts + np.arange(len(shifts))],
             np.repeat(options.spans[used, 0], sizes),
             np.repeat(options.features[used, features.COPIED].astype(np.int32), sizes),
             paths.features,

@@ -128,11 +128,12 @@ class _Tuner:
             return list(self.team.map(scored, self.pairs))
 
     def _optimized(self, pool: Pool, settings: Settings) -> Settings:
-        """The mean of two climbs, as one alone fits the candidates' accidents."""
+        """Halfway to the mean of two climbs. A climb overshoots, as it sees few translations."""
         start = np.array(list(settings.weights.values()))
         with progress("Optimising"):
             climbs = self.team.map(
                 lambda random: optimize(pool, start, random), self.random.spawn(2)
             )
-            weights = np.mean([weights for weights, _ in climbs], axis=0)
+            top = np.mean([weights for weights, _ in climbs], axis=0)
+        weights = (start / np.abs(start).sum() + top) / 2
         return replace(settings, weights=dict(zip(settings.weights, weights.tolist(), strict=True)))

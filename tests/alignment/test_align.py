@@ -62,6 +62,9 @@ def test_one_file_with_both_sides_gives_the_same_links():
     for separator in " ||| ", "\t":
         write_lines("both.txt", map(separator.join, zip(*sides, strict=True)))
         assert aligned("both.txt") == aligned()
+    write_lines("both.txt", (f'"{left}"\t"{right}"' for left, right in zip(*sides, strict=True)))
+    assert aligned("both.txt", tokens="tokens") == aligned()
+    assert '"' not in Path("tokens").read_text("utf-8")
 
 
 @pytest.mark.parametrize("model", MODELS)

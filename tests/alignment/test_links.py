@@ -91,13 +91,15 @@ def test_scores_count_sure_and_possible_links_on_the_last_lines(gold, base):
 
 
 def test_the_wrong_base_is_noticed(command):
-    assert (
-        "--gold-base 1" in command("links", "score", write("g", "1-1\n"), write("l", "0-0\n")).err
-    )
-    assert (
-        "g:1: 0-1 counts from 0"
-        in command("links", "score", write("g", "0-1\n"), "l", "--gold-base", 1).err
-    )
+    outcome = command("links", "score", write("g", "1-1\n"), write("l", "0-0\n"))
+    assert "--gold-base 1" in outcome.err
+    outcome = command("links", "score", write("g", "0-1\n"), "l", "--gold-base", 1)
+    assert "g:1: 0-1 counts from 0" in outcome.err
+
+
+def test_an_empty_line_that_may_shift_the_links_is_noticed(command):
+    outcome = command("links", "score", write("g", "0-0\n"), write("l", "0-0\n\n"))
+    assert "l: the last line is empty" in outcome.err
 
 
 def test_symmetrising_files(command):

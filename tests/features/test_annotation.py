@@ -26,6 +26,7 @@ def table():
         ("New York\tB-LOC\n#\tO\n", "New York\t?\tB-LOC\n#\t?\tO\n"),
         ("in\nKöln\n\n\n", "in\t3\nKöln\t7\n\n\n"),
         ("in APPR\nKöln NE\n", "in APPR 3\nKöln NE 7\n"),
+        ('{"tokens": ["in", "Köln"], "tags": ["O", "B-LOC"]}', "in 3 O\nKöln 7 B-LOC\n\n"),
     ],
 )
 def test_columns_go_before_the_tags_and_nothing_else_changes(command, table, before, after):

@@ -13,6 +13,7 @@ from tests.helpers import table, token_lists, write
         "Köln\t7\n#\t12\n",
         "Köln\t7\t31\n#\t12\t4",
         "Köln 7\n# 12\n",
+        '"word"\t"class"\n"Köln"\t7\n"#"\t12\n',
         "\ufeffword\tclass\r\nKo\u0308ln\t7\t\r\n\r\n#\t12\r\n",
     ],
 )
