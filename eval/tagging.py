@@ -1,12 +1,12 @@
 """Measure what clusters add to the tagger on GermEval: the tables of docs/results.md.
 
-python eval/tagging.py DATA WORK [--parts curve peers ablation slow] [--threads N]
+python eval/tagging.py DATA WORK [--parts curve peers ablation] [--threads N]
 
 WORK keeps the clusters and runs, so a second call does only what is missing.
 """
 
 from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
 from unittest.mock import patch
@@ -16,7 +16,6 @@ from measure import parser, print_header, print_row
 import nerclust
 from nerclust.evaluation.predictions import conll_lines
 from nerclust.parallel import map_in_processes, thread_count
-from nerclust.tagging.algorithms import ALGORITHMS, DEFAULT_ALGORITHM
 
 SEEDS, FEW, ALL = 3, 2000, 24000
 BITEXT = "de-en/train.de.gz", "de-en/train.en.gz"
@@ -30,13 +29,10 @@ CLUSTERS = {
     "undamped": {"count_power": 1},
     "single": {"k": 100},
 }
-UNBIASED = replace(ALGORITHMS[DEFAULT_ALGORITHM], recall_bias=0)
 # Parts of the tagger that have no flag, each with a replacement that switches it off.
 SWITCHES = {
     "stand-ins": ("features.clusters.stand_in", lambda word, _: (word, "word")),
     "first parts": ("features.clusters.first_part", lambda *_: None),
-    "IOBES": ("tagging.crf.to_iobes", list),
-    "the recall bias": ("tagging.training.ALGORITHMS", {DEFAULT_ALGORITHM: UNBIASED}),
     "translation features": ("tables.folder.Clusters.translations", lambda *_: {}),
 }
 
@@ -46,7 +42,6 @@ class Tagger:
     clusters: str | None  # a key of CLUSTERS, a table in such a folder, or a path under DATA
     sentences: int = FEW
     without: str | None = None
-    algorithm: str = DEFAULT_ALGORITHM
 
     @property
     def name(self):
@@ -84,7 +79,6 @@ class Lab:
                 clusters=[(self.data if "peers" in source else self.work) / source]
                 if source
                 else [],
-                algorithm=tagger.algorithm,
                 seeds=SEEDS,
                 threads=1,
             )
@@ -115,8 +109,7 @@ CURVE = {
     size: [Tagger(name, size) for name in (None, "mono", "bi", "wiki")]
     for size in (500, FEW, 8000, ALL)
 }
-SLOW = Tagger("wiki", ALL, algorithm="lbfgs")
-TESTED = {*CURVE[FEW], *CURVE[ALL], SLOW}
+TESTED = {*CURVE[FEW], *CURVE[ALL]}
 
 
 def curve(lab):
@@ -161,14 +154,8 @@ def ablation(lab):
         print_row(name, lab.f1(tagger), lab.gain(default, tagger))
 
 
-def slow(lab):
-    lab.finish([SLOW])
-    print_header("Algorithm", "Dev F1", "Test F1")
-    print_row(SLOW.algorithm, lab.f1(SLOW), lab.f1(SLOW, "test"))
-
-
 def main():
-    parts = {part.__name__: part for part in (curve, peers, ablation, slow)}
+    parts = {part.__name__: part for part in (curve, peers, ablation)}
     arguments = parser(__doc__)
     arguments.add_argument("data", type=Path)
     arguments.add_argument("work", type=Path)

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import nerclust
+from nerclust import translation
 
 ROOT = Path(__file__).parent.parent
 PAGES = "docs/python.md", "docs/other-taggers.md", "README.md"
@@ -24,9 +25,10 @@ def test_the_demo_runs_the_chain_and_calls_itself_a_toy(command):
 
 def test_every_public_name_loads_and_is_documented():
     page = (ROOT / "docs/python.md").read_text("utf-8")
-    for name in nerclust.__all__:
-        assert getattr(nerclust, name).__name__ == name
-        assert f"`{name}" in page
+    for package in nerclust, translation:
+        for name in package.__all__:
+            assert getattr(package, name).__name__ == name
+            assert f"`{name}" in page
 
 
 def test_progress_shows_on_a_terminal_and_users_text_is_no_markup():

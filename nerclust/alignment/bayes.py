@@ -1,5 +1,6 @@
 """Align and extract phrases at once, by block Gibbs sampling (Neubig et al. 2011)."""
 
+from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ PASSES = 10
 BEAM = 10
 
 _VOTING_PASSES = 5  # the last ones; a link needs most of them
+_PHRASE_PASSES = 3  # the last ones; more make a better table, and a larger one
 
 
 class _Piece(NamedTuple):
@@ -82,13 +84,14 @@ def find_links(bitext: Bitext, model: str, seed: int, team: Team) -> Iterator[Li
 def sample_alignment(
     bitext: Bitext, aligner: Aligner, seed: int, longest: int = 0
 ) -> tuple[Links, Spans]:
-    """The links, and the last sample's phrase pairs of up to `longest` words a side."""
+    """The links, and the last samples' phrase pairs of up to `longest` words a side."""
     lengths = bitext.left.sentences.lengths(), bitext.right.sentences.lengths()
     if long := np.count_nonzero(np.maximum(*lengths) > MAX_WORDS):
         log.info(
             f"{bitext.name}: {long} pairs of over {MAX_WORDS} words a side are sampled in parts"
         )
-    sampler, votes = Sampler(bitext, aligner, seed), list[Ints]()
+    sampler = Sampler(bitext, aligner, seed)
+    votes, spans = deque[Ints](maxlen=_VOTING_PASSES), deque[Spans](maxlen=_PHRASE_PASSES)
     with progress("Sampling phrase pairs", PASSES * lengths[0].sum()) as advance:
         for _ in range(PASSES):
             derivations = [np.zeros((0, 5), np.int32)]
@@ -96,11 +99,11 @@ def sample_alignment(
                 derivations.append(derivation)
                 advance(derivation[0, 1] - derivation[0, 0])
             nodes = np.concatenate(derivations)
-            votes = [*votes[1 - _VOTING_PASSES :], _link_keys(nodes[nodes[:, 4] == 1])]
+            votes.append(_link_keys(nodes[nodes[:, 4] == 1]))
+            sizes = nodes[:, 1:4:2] - nodes[:, 0:4:2]
+            spans.append(nodes[((sizes > 0) & (sizes <= longest)).all(axis=1), :4])
     keys, counts = np.unique(np.concatenate(votes), return_counts=True)
-    sizes = nodes[:, 1:4:2] - nodes[:, 0:4:2]
-    spans = nodes[((sizes > 0) & (sizes <= longest)).all(axis=1), :4]
-    return _links(bitext, keys[2 * counts > len(votes)]), np.ascontiguousarray(spans)
+    return _links(bitext, keys[2 * counts > len(votes)]), np.concatenate(spans)
 
 
 def _log_shares(side: Side) -> Floats:

@@ -25,14 +25,6 @@ def to_iob2(tags: Sequence[str]) -> list[str]:
     return converted
 
 
-def to_iobes(tags: Sequence[str]) -> list[str]:
-    """From IOB2. A CRF that knows where entities end can learn what their last words look like."""
-    converted = list(tags)
-    for start, end, name in spans(tags):
-        converted[end - 1] = f"{'S' if end - start == 1 else 'E'}-{name}"
-    return converted
-
-
 def scheme_of(tags: Iterable[str], first_tags: Sequence[str]) -> str:
     """The name of a file's scheme, from all its tags and from the first tag of each entity."""
     prefixes = {match[1].upper() for match in map(PREFIXED.fullmatch, tags) if match}

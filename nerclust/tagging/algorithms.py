@@ -10,7 +10,7 @@ class Algorithm:
     name: str
     settings: Mapping[str, float]  # CRFsuite's
     grid: Mapping[str, Sequence[float]]  # what --tune tries
-    recall_bias: float = 0.0  # taken from the log-odds of each token's being outside all entities
+    scale: float = 1  # of the weights, so that an entity's confidence is near its precision
 
     def variants(self) -> list["Algorithm"]:
         return [
@@ -20,15 +20,14 @@ class Algorithm:
 
 
 _ALL = (
-    Algorithm("l2sgd", {"max_iterations": 15, "c2": 0.5}, {"c2": [0.03, 0.1, 0.5, 2]}, 0.3),
+    Algorithm("pa", {"max_iterations": 12, "c": 1}, {"c": [0.003, 0.01, 0.03, 1]}, scale=8),
+    Algorithm("ap", {"max_iterations": 10}, {"max_iterations": [5, 10, 20, 40]}, scale=1 / 8),
+    Algorithm("l2sgd", {"max_iterations": 15, "c2": 0.5}, {"c2": [0.03, 0.1, 0.5, 2]}),
     Algorithm(
         "lbfgs",
         {"max_iterations": 100, "c1": 0.05, "c2": 0.05},
         {"c1": [0, 0.05], "c2": [0.05, 0.3, 1]},
-        0.3,
     ),
-    Algorithm("pa", {"max_iterations": 12, "c": 1}, {"c": [0.003, 0.01, 0.03, 1]}),
-    Algorithm("ap", {"max_iterations": 10}, {"max_iterations": [5, 10, 20, 40]}),
 )
 ALGORITHMS = {each.name: each for each in _ALL}
-DEFAULT_ALGORITHM = "l2sgd"
+DEFAULT_ALGORITHM = "pa"

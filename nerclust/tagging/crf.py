@@ -14,11 +14,11 @@ import pycrfsuite
 
 from nerclust.corpus.labelled import Sentence
 from nerclust.corpus.passages import Passage
-from nerclust.corpus.tags import OUTSIDE, spans, to_iob2, to_iobes
+from nerclust.corpus.tags import spans, to_iob2
 from nerclust.errors import DataError
 from nerclust.features.extractor import Extractor
 from nerclust.tagging.algorithms import Algorithm
-from nerclust.tagging.weights import handicapped
+from nerclust.tagging.weights import scaled
 
 _C_RANDOM = threading.Lock()
 
@@ -53,7 +53,7 @@ class Tagger:
             start = passage.starts[first]
             end = passage.starts[stop - 1] + len(passage.words[stop - 1])
             least = min(self._crf.marginal(labels[at], at) for at in range(first, stop))
-            # The large weights of a perceptron can overflow, when it is quite sure.
+            # Large weights can overflow, when the model is quite sure.
             confidence = round(least, 4) if 0 <= least < 1 else 1.0
             entities.append(Entity(passage.text[start:end], name, start, end, confidence))
         return tags, entities
@@ -88,13 +88,9 @@ def train_model(
         crf: Any = CRF(algorithm.name, model_filename=str(path), trainer_cls=Trainer, **settings)
         with _C_RANDOM:  # CRFsuite shuffles with C's rand(), which it never seeds.
             ctypes.CDLL("ucrtbase" if os.name == "nt" else None).srand(1)
-            crf.fit(features(), (to_iobes(sentence.tags) for sentence in shuffled))
+            crf.fit(features(), (sentence.tags for sentence in shuffled))
         model = path.read_bytes() if path.exists() else b""
         stated_size = int.from_bytes(model[4:8], "little")
         if len(model) < 8 or stated_size != len(model):
             raise DataError(f"CRFsuite could not write its model in {folder}; is the disk full?")
-        labels = crf.classes_
-        crf.tagger_.close()
-    if OUTSIDE not in labels:
-        return model
-    return handicapped(model, labels.index(OUTSIDE), algorithm.recall_bias)
+    return scaled(model, algorithm.scale)

@@ -6,11 +6,10 @@ _OFFSET_OF_FEATURES = slice(28, 32)  # in the file's header
 _FEATURE = np.dtype([("transition", "<u4"), ("source", "<u4"), ("label", "<u4"), ("weight", "<f8")])
 
 
-def handicapped(model: bytes, label: int, handicap: float) -> bytes:
-    """Take `handicap` from every transition to `label`."""
+def scaled(model: bytes, factor: float) -> bytes:
+    """The same tags, with sharper or flatter probabilities."""
     edited = bytearray(model)
     start = int.from_bytes(model[_OFFSET_OF_FEATURES], "little")
     count = int.from_bytes(model[start + 8 : start + 12], "little")
-    features = np.frombuffer(edited, _FEATURE, count, start + 12)
-    features["weight"][(features["transition"] == 1) & (features["label"] == label)] -= handicap
+    np.frombuffer(edited, _FEATURE, count, start + 12)["weight"] *= factor
     return bytes(edited)

@@ -15,7 +15,7 @@ from nerclust.features.extractor import Extractor
 from nerclust.features.gazetteer import read_gazetteer
 from nerclust.tables.reading import read_lookups
 from nerclust.tagging.algorithms import ALGORITHMS
-from nerclust.tagging.weights import handicapped
+from nerclust.tagging.weights import scaled
 from tests.helpers import contents, token_lists, write, write_lines
 
 
@@ -194,28 +194,23 @@ def test_a_gazetteer_marks_the_longest_name_however_it_is_tokenised():
 def test_tuning_keeps_the_setting_that_is_best_on_dev(command, sample):
     data = sample / "train.conll", "--dev", sample / "test.conll"
     outcome = command("train-ner", *data, "--tune", "--seeds", 2, "--threads", 1, "-o", "run")
-    tried = {
-        float(c2): float(f1) for c2, f1 in re.findall(r"c2 (\S+): dev F1 ([\d.]+)", outcome.err)
-    }
+    tried = {float(c): float(f1) for c, f1 in re.findall(r"c (\S+): dev F1 ([\d.]+)", outcome.err)}
     run = nerclust.open_run("run")
     assert len(set(tried.values())) > 1
-    assert tried[run.meta["options"]["settings"]["c2"]] == max(tried.values())
+    assert tried[run.meta["options"]["settings"]["c"]] == max(tried.values())
     assert run.scores["dev"][0].f1 == pytest.approx(max(tried.values()), abs=0.006)
     assert len(run.scores["dev"]) == 2
 
 
-def test_the_recall_bias_lowers_just_the_transitions_to_its_label(run):
-    def transitions(model):
+def test_scaling_reaches_every_weight(run):
+    def weights(model):
         tagger = pycrfsuite.Tagger()
         tagger.open_inmemory(model)
-        return tagger.labels(), tagger.info().transitions, tagger.info().state_features
+        return tagger.info().transitions, tagger.info().state_features
 
     model = (run.path / "model.crfsuite").read_bytes()
-    labels, before, states = transitions(model)
-    _, after, states_after = transitions(handicapped(model, labels.index("O"), 2))
-    assert states == states_after
-    expected = {pair: weight - 2 * (pair[1] == "O") for pair, weight in before.items()}
-    assert after == pytest.approx(expected, abs=1e-5)
+    for before, after in zip(weights(model), weights(scaled(model, 4)), strict=True):
+        assert after == pytest.approx({key: 4 * each for key, each in before.items()}, abs=1e-5)
 
 
 def test_cluster_features_clone_and_pickle(clusters):
