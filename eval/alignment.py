@@ -8,6 +8,7 @@ lower-cased, and the appended lines are scored. Peers run both directions, which
 
 import json
 import subprocess
+from itertools import islice
 
 from measure import (
     COST_COLUMNS,
@@ -34,13 +35,18 @@ def eflomal(text, forward, reverse):
 
 
 PEERS = {"fast_align": fast_align, "eflomal-align": eflomal}
+BAYES = "bayes", 1
 
 
 def pairs(options, copies):
+    def fits(pair):  # fast_align stops at an empty side.
+        return all(0 < len(side.split()) <= options.max_words for side in pair)
+
     for _ in range(copies):
-        for left, right in zip(lines(options.left), lines(options.right), strict=True):
-            if left.strip() and right.strip():  # fast_align stops at an empty side.
-                yield f"{left} ||| {right}".lower()
+        both = zip(lines(options.left), lines(options.right), strict=True)
+        yield from (
+            " ||| ".join(pair).lower() for pair in islice(filter(fits, both), options.pairs)
+        )
     yield from map(str.lower, lines(options.gold_pairs))
 
 
@@ -49,6 +55,9 @@ def main():
     for name in "left", "right", "gold_pairs", "gold_links":
         arguments.add_argument(name)
     arguments.add_argument("--gold-base", default="0")
+    arguments.add_argument("--pairs", type=int, help="take only the first so many")
+    arguments.add_argument("--max-words", type=int, default=1000, help="leave longer pairs out")
+    arguments.add_argument("--bayes", action="store_true", help="also run that slow model, once")
     arguments.add_argument("--copies", type=int, help="also align so many copies of the bitext")
     arguments.add_argument("--repeats", type=int, default=3, help="runs of nerclust; peers get one")
     peer_flag(arguments, list(PEERS))
@@ -64,12 +73,12 @@ def main():
     print_header("Tool", "AER", "Precision", "Recall", *COST_COLUMNS)
     with scratch() as folder:
         text, links = write_lines(folder / "text", pairs(options, 1)), folder / "links"
-        for model in "hmm", "diagonal":  # fills numba's cache
-            measure(*NERCLUST, "align", options.gold_pairs, "--model", model)
-        for model, threads in ("hmm", 1), ("hmm", 2), ("diagonal", 1):
+        for model, threads in [("hmm", 1), ("hmm", 2), ("diagonal", 1)] + options.bayes * [BAYES]:
+            measure(*NERCLUST, "align", options.gold_pairs, "--model", model)  # fills numba's cache
             out = folder / f"{model}.{threads}"
             flags = "--model", model, "--threads", threads, "-o", out
-            cost = measure(*NERCLUST, "align", text, *flags, repeats=options.repeats)
+            repeats = 1 if model == "bayes" else options.repeats
+            cost = measure(*NERCLUST, "align", text, *flags, repeats=repeats)
             report(f"nerclust `{model}`, {threads} thread{'s' * (threads > 1)}", out, cost)
         assert (folder / "hmm.1").read_bytes() == (folder / "hmm.2").read_bytes()
         for name in on_path(options.peers):

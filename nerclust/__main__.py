@@ -5,6 +5,8 @@ import io
 import os
 import signal
 import sys
+import threading
+from collections.abc import Callable
 
 
 def main() -> None:
@@ -19,17 +21,30 @@ def main() -> None:
         received.append(number)
         sys.exit(128 + number)
 
-    for name in {"SIGINT", "SIGTERM", "SIGHUP"} & set(dir(signal)):
-        if signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:  # as under nohup
-            signal.signal(getattr(signal, name), stop)
+    def stop_again(error: "sys.UnraisableHookArgs") -> None:
+        """An exit that starts inside a finaliser gets no further."""
+        if received:
+            threading.Timer(0.01, signal.raise_signal, received[:1]).start()
+        else:
+            sys.__unraisablehook__(error)
+
+    sys.unraisablehook = stop_again
+    _handle_signals(stop)
     try:
         from nerclust.cli import run
 
         run()
     finally:
+        _handle_signals(signal.SIG_IGN)
         gc.freeze()  # spares a last collection over all that numba has loaded
         if received:  # Compiled code may have turned the exit into another error.
             sys.exit(128 + received[0])
+
+
+def _handle_signals(handler: Callable[[int, object], None] | signal.Handlers) -> None:
+    for name in {"SIGINT", "SIGTERM", "SIGHUP"} & set(dir(signal)):
+        if signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:  # as under nohup
+            signal.signal(getattr(signal, name), handler)
 
 
 if __name__ == "__main__":

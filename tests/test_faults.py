@@ -112,6 +112,21 @@ def test_a_closed_pipe_ends_quietly(clusters, arguments):
     assert process.wait() == 1
 
 
+def test_a_signal_that_meets_a_finaliser_still_stops_the_command():
+    script = """
+import signal, time, weakref
+from nerclust import __main__, cli
+def run():
+    weakref.finalize(set(), signal.raise_signal, signal.SIGTERM)
+    for _ in range(2000):
+        time.sleep(0.01)
+    print("went on")
+cli.run = run
+__main__.main()"""
+    outcome = subprocess.run([sys.executable, "-c", script], capture_output=True)
+    assert (outcome.returncode, outcome.stdout, outcome.stderr) == (143, b"", b"")
+
+
 def test_a_second_clustering_into_one_folder_is_refused_at_once(command, bitext):
     with open_stages(None, "out"):
         assert "another command is making it" in command("cluster", *bitext, "-o", "out").err
