@@ -1,6 +1,6 @@
 """Measure what clusters add to the tagger on GermEval: the tables of docs/results.md.
 
-python eval/tagging.py DATA WORK [--parts curve peers ablation] [--threads N]
+python eval/tagging.py DATA WORK [--parts curve peers ablation aligners] [--threads N]
 
 WORK keeps the clusters and runs, so a second call does only what is missing.
 """
@@ -28,6 +28,8 @@ CLUSTERS = {
     "unspelt": {"spelling_weight": 0},
     "undamped": {"count_power": 1},
     "single": {"k": 100},
+    "bayes": {"links": ["bayes"]},
+    "combined": {"links": ["hmm", "bayes"]},
 }
 # Parts of the tagger that have no flag, each with a replacement that switches it off.
 SWITCHES = {
@@ -61,8 +63,15 @@ class Lab:
         if "bitexts" in options:
             options["bitexts"] = [[self.data / side for side in options["bitexts"]]]
         files = [self.data / side for side in BITEXT]
+        if "links" in options:
+            options["links"] = [self.links(files, model) for model in options["links"]]
         cache = self.work / "cache"
         nerclust.cluster(files, self.work / name, cache=cache, threads=self.threads, **options)
+
+    def links(self, files, model):
+        if not (path := self.work / f"{model}.links").exists():
+            nerclust.align(files, path, model=model, threads=self.threads)
+        return path
 
     def train(self, tagger):
         """Only the taggers that the page reports on test see it."""
@@ -138,7 +147,6 @@ def peers(lab):
 
 
 def ablation(lab):
-    default = Tagger("bi")
     rows = {
         "`--translation-weight 0`": Tagger("links"),
         "`--spelling-weight 0`": Tagger("unspelt"),
@@ -147,6 +155,15 @@ def ablation(lab):
         **{f"Without {name}": Tagger("bi", without=name) for name in SWITCHES},
         "With de-fr as a second bitext": Tagger("french"),
     }
+    changes(lab, rows)
+
+
+def aligners(lab):
+    changes(lab, {"Links of `bayes`": Tagger("bayes"), "Both, combined": Tagger("combined")})
+
+
+def changes(lab, rows):
+    default = Tagger("bi")
     lab.finish([default, *rows.values()])
     print_header("Change", "Dev F1", "Difference")
     print_row("None", lab.f1(default), "")
@@ -155,7 +172,7 @@ def ablation(lab):
 
 
 def main():
-    parts = {part.__name__: part for part in (curve, peers, ablation)}
+    parts = {part.__name__: part for part in (curve, peers, ablation, aligners)}
     arguments = parser(__doc__)
     arguments.add_argument("data", type=Path)
     arguments.add_argument("work", type=Path)

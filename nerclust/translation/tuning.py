@@ -16,6 +16,7 @@ from nerclust.parallel import Team
 from nerclust.progress import progress
 from nerclust.translation.bleu import bleu, statistics
 from nerclust.translation.choices import Vocabulary
+from nerclust.translation.features import AFTER, PHRASES
 from nerclust.translation.job import read_sources
 from nerclust.translation.mert import Pool, optimize
 from nerclust.translation.model import TRANSLATORS, Model, Settings, load_model, save_settings
@@ -107,7 +108,8 @@ class _Tuner:
                 break
             starts = np.cumsum([0, *(sum(len(values) for values, _ in kept) for kept in rows)])
             arrays = zip(*(part for kept in rows for part in kept), strict=True)
-            settings = self._optimized(Pool(starts, *map(np.concatenate, arrays)), settings)
+            best = max(trials, key=lambda trial: trial[0])[1]
+            settings = self._optimized(Pool(starts, *map(np.concatenate, arrays)), best)
         return trials
 
     def _translated(self, settings: Settings, count: int) -> list[tuple[Floats, Ints]]:
@@ -136,4 +138,7 @@ class _Tuner:
             )
             top = np.mean([weights for weights, _ in climbs], axis=0)
         weights = (start / np.abs(start).sum() + top) / 2
+        # Below 0, unlikely steps would pay, and the decoder finds far more than the lists show.
+        for log_probabilities in weights[:PHRASES], weights[AFTER:]:
+            log_probabilities[log_probabilities < 0] = 0
         return replace(settings, weights=dict(zip(settings.weights, weights.tolist(), strict=True)))
