@@ -55,6 +55,20 @@ def parser(description):
     )
 
 
+def run_parts(description, lab, *parts):
+    """Call each part that the command line asks for with a `lab(data, work, threads)`."""
+    named, arguments = {part.__name__: part for part in parts}, parser(description)
+    arguments.add_argument("data", type=Path)
+    arguments.add_argument("work", type=Path)
+    arguments.add_argument("--parts", nargs="+", choices=named, default=named)
+    arguments.add_argument("--threads", type=int)
+    options = arguments.parse_args()
+    options.work.mkdir(parents=True, exist_ok=True)
+    for name in options.parts:
+        named[name](lab(options.data, options.work, options.threads))
+        print()
+
+
 def peer_flag(arguments, peers):
     arguments.add_argument(
         "--peers", nargs="*", choices=peers, default=peers, help="by default all that are on PATH"

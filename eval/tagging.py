@@ -6,12 +6,12 @@ WORK keeps the clusters and runs, so a second call does only what is missing.
 """
 
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 from unittest.mock import patch
 
-from measure import parser, print_header, print_row
+from measure import print_header, print_row, run_parts
 
 import nerclust
 from nerclust.evaluation.predictions import conll_lines
@@ -54,7 +54,7 @@ class Tagger:
 class Lab:
     data: Path
     work: Path
-    threads: int = field(compare=False)
+    threads: int | None
 
     def cluster(self, name):
         options = dict(CLUSTERS[name])
@@ -95,7 +95,6 @@ class Lab:
     def finish(self, taggers):
         todo = [each for each in dict.fromkeys(taggers) if not (self.work / each.name).exists()]
         train = nerclust.read_labelled(self.data / "germeval2014/train.conll")
-        self.work.mkdir(parents=True, exist_ok=True)
         for tagger in todo:
             part = train[: tagger.sentences]
             text = "".join(conll_lines([s.tokens for s in part], [s.tags for s in part]))
@@ -103,7 +102,7 @@ class Lab:
             name = str(tagger.clusters).partition("/")[0]
             if name in CLUSTERS and not (self.work / name).exists():
                 self.cluster(name)
-        list(map_in_processes(self.train, todo, self.threads))
+        list(map_in_processes(self.train, todo, thread_count(self.threads)))
 
     def f1(self, tagger, split="dev"):
         scores = nerclust.open_run(self.work / tagger.name).scores[split]
@@ -171,18 +170,5 @@ def changes(lab, rows):
         print_row(name, lab.f1(tagger), lab.gain(default, tagger))
 
 
-def main():
-    parts = {part.__name__: part for part in (curve, peers, ablation, aligners)}
-    arguments = parser(__doc__)
-    arguments.add_argument("data", type=Path)
-    arguments.add_argument("work", type=Path)
-    arguments.add_argument("--parts", nargs="+", choices=parts, default=parts)
-    arguments.add_argument("--threads", type=int)
-    options = arguments.parse_args()
-    for name in options.parts:
-        parts[name](Lab(options.data, options.work, thread_count(options.threads)))
-        print()
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, Lab, curve, peers, ablation, aligners)

@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import fmean
 from unittest.mock import patch
 
-from measure import NERCLUST, lines, measure, parser, print_header, print_row, write_lines
+from measure import NERCLUST, lines, measure, print_header, print_row, run_parts, write_lines
 
 import nerclust
 from nerclust import translation
@@ -181,19 +181,5 @@ def walls(lab, model, source, reference):
         print_row(name, *bleu_cells(gold, free, file, False))
 
 
-def main():
-    parts = {part.__name__: part for part in (german, speed, projection, chinese)}
-    arguments = parser(__doc__)
-    arguments.add_argument("data", type=Path)
-    arguments.add_argument("work", type=Path)
-    arguments.add_argument("--parts", nargs="+", choices=parts, default=parts)
-    arguments.add_argument("--threads", type=int)
-    options = arguments.parse_args()
-    options.work.mkdir(parents=True, exist_ok=True)
-    for name in options.parts:
-        parts[name](Lab(options.data, options.work, options.threads))
-        print()
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, Lab, german, speed, projection, chinese)

@@ -79,6 +79,8 @@ class FolderFormat:
     def _meta(self, path: StrPath) -> dict[str, Any]:
         if not Path(path).exists():
             raise DataError(f"{path}: no such folder")
+        if not Path(path).is_dir():
+            raise DataError(f"{path}: is a file, and so is not a folder of {self.name}")
         try:
             meta: dict[str, Any] = json.loads((Path(path) / META).read_bytes())
             ours = meta["format"] == self.name and isinstance(meta["files"], dict)

@@ -16,6 +16,8 @@ from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+SCRAMBLE = 0x2545F4914F6CDD1D  # for hashes: odd, and with its bits well mixed
+
 _SETTINGS: dict[str, Any] = {
     "nogil": True,
     "error_model": "numpy",

@@ -6,9 +6,7 @@ import numpy as np
 
 from nerclust.arrays import Ids, Ints, Mask
 from nerclust.instructions import prefetch
-from nerclust.jit import helper, kernel
-
-_SCRAMBLE = 0x2545F4914F6CDD1D  # odd, and with its bits well mixed
+from nerclust.jit import SCRAMBLE, helper, kernel
 
 
 class Sparse(NamedTuple):
@@ -93,8 +91,8 @@ def _unpack(keys: Ints, counts: Ints) -> Pairs:
 
 @helper
 def _hash(key: int) -> int:
-    mixed = key * _SCRAMBLE
-    return (mixed ^ mixed >> 32) * _SCRAMBLE >> 28
+    mixed = key * SCRAMBLE
+    return (mixed ^ mixed >> 32) * SCRAMBLE >> 28
 
 
 @kernel

@@ -18,7 +18,7 @@ from nerclust.alignment import restaurant as seating
 from nerclust.alignment.restaurant import BASE, INVERTED, NONE, STRAIGHT, Restaurant
 from nerclust.arrays import Floats, Ids, Ints
 from nerclust.heap import Heap, new_heap, pop, push
-from nerclust.jit import helper, kernel
+from nerclust.jit import SCRAMBLE, helper, kernel
 
 MAX_WORDS = 60  # on either side
 MOST_PARTNERS = 3
@@ -29,7 +29,6 @@ _STRAY_COST = 5.0  # nats off an item's merit, for each link of the word aligner
 _MOST_STRAYS = 1.5  # from a base pair
 _MERIT_RANGE = 25.0
 _LARGEST = 1e150  # A long pair that was seen before would overflow the scaled probabilities.
-_SCRAMBLE = 0x2545F4914F6CDD1D
 _ITEM = np.dtype(
     [
         ("inside", "f8"),  # divided by its words' scales
@@ -104,8 +103,8 @@ def _bounds(item: Any) -> tuple[Any, Any, Any, Any]:
 
 @helper
 def _key(chart: Chart, span: Any) -> int:
-    mixed = chart.keys[0, span[0], span[1]] * _SCRAMBLE + chart.keys[1, span[2], span[3]]
-    return (mixed ^ mixed >> 32) * _SCRAMBLE  # type: ignore[no-any-return]
+    mixed = chart.keys[0, span[0], span[1]] * SCRAMBLE + chart.keys[1, span[2], span[3]]
+    return (mixed ^ mixed >> 32) * SCRAMBLE  # type: ignore[no-any-return]
 
 
 @helper
@@ -126,7 +125,7 @@ def _strays(chart: Chart, rows: int, columns: int, a: int, b: int, c: int, d: in
 def _set_keys(words: Ids, keys: Ints) -> None:
     for start in range(len(words)):
         for end in range(start + 1, len(words) + 1):
-            mixed = (keys[start, end - 1] + words[end - 1] + 1) * _SCRAMBLE
+            mixed = (keys[start, end - 1] + words[end - 1] + 1) * SCRAMBLE
             keys[start, end] = mixed ^ mixed >> 29
 
 

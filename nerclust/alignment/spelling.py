@@ -7,6 +7,7 @@ from unicodedata import normalize
 import numpy as np
 
 from nerclust.arrays import Ids, Ints
+from nerclust.jit import SCRAMBLE
 
 # Latin, Greek, Cyrillic, Armenian and Georgian. A few letters from the start make no stem in
 # scripts with a syllable a sign, nor in Arabic and Hebrew, which put clitics in front.
@@ -33,5 +34,5 @@ def signatures(stems: Sequence[str]) -> Ints:
     letters = np.array(plain, f"U{_COMPARED_LETTERS}").view(np.uint32).reshape(len(stems), -1)
     padded = np.pad(letters, ((0, 0), (1, 1))).astype(np.int64)
     pairs = padded[:, :-1] << 21 | padded[:, 1:]
-    bits = np.where(pairs > 0, 1 << (pairs * 0x2545F4914F6CDD1D >> 32) % 63, 0)
+    bits = np.where(pairs > 0, 1 << (pairs * SCRAMBLE >> 32) % 63, 0)
     return np.bitwise_or.reduce(bits, axis=1)  # type: ignore[no-any-return]

@@ -8,7 +8,7 @@ FORMATS = "columns", "crfsuite", "moses"
 
 
 def annotate(
-    clusters: Annotated[str, argument("DIR", "A cluster folder, or a table.")],
+    clusters: Annotated[str, argument("DIR|TABLE", "A cluster folder, or a table.")],
     file: Annotated[str, argument("FILE", "A token a line; for moses, a sentence a line.")],
     output: shared.OutputFile = "-",
     format: Annotated[
@@ -24,7 +24,7 @@ def annotate(
     tag_names: shared.TagNames = None,
 ) -> None:
     """Add each token's clusters to a file, for another tagger."""
-    from nerclust.corpus.labelled import is_json, parse_labelled
+    from nerclust.corpus.labelled import is_json, looks_labelled, parse_labelled
     from nerclust.corpus.names import locate
     from nerclust.evaluation.predictions import conll_lines
     from nerclust.features.annotation import AddedColumns, crfsuite_lines, factored
@@ -41,10 +41,12 @@ def annotate(
         check_output_file(template, [file, clusters, output])
     lookups = read_lookups([clusters], language, encoding)
     text = "".join(read_chunks(locate(file), encoding, file))
+    lines = [line.rstrip("\r") for line in text.split("\n")]
     if format == "moses":
+        if looks_labelled(lines[:1000]):
+            raise UsageError(f"{file} is labelled; --format moses takes a sentence on each line")
         write_text(output, [factored(text, lookups)], encoding)
         return
-    lines = [line.rstrip("\r") for line in text.split("\n")]
     if format == "crfsuite" or is_json(lines):
         names = comma_list("--tag-names", tag_names, str) or ()
         sentences = parse_labelled(lines, file, token_column, tag_column, names).sentences

@@ -24,7 +24,7 @@ Tags = Annotated[
 
 @app.command(cls=PairedOptions)
 def train(
-    files: Annotated[list[str], argument("SOURCE TARGET", "Line-aligned translations.")],
+    files: Annotated[list[str], argument("SOURCE TARGET", "Translations, each as [LANG=]FILE.")],
     output: Folder,
     bitext: shared.Bitexts = None,
     links: Annotated[
@@ -75,7 +75,8 @@ def train(
         encoding=encoding,
         threads=threads,
     )
-    print(f"Wrote {output}, with {' and '.join(f'{size:,}' for size in sizes)} phrase pairs")
+    counts = f"{sizes[0]:,} heuristic and {sizes[1]:,} bayes" if sizes[1:] else f"{sizes[0]:,}"
+    print(f"Wrote {output}, with {counts} phrase pairs")
 
 
 @app.command()

@@ -106,14 +106,15 @@ def parse_columns(lines: Iterable[str], name: str) -> Columns:
     plain = [row for rows in sentences for row in rows if not row.cells[0].startswith("#")]
     if not plain:
         raise DataError(f"{name}: the file has no sentences")
-    width = Counter(len(row.cells) for row in plain).most_common(1)[0][0]
+    width, fitting = Counter(len(row.cells) for row in plain).most_common(1)[0]
+    hint = "; is this a sentence on each line, and not a token?" * (2 * fitting < len(plain))
     numbered = width > 1 and _is_numbered(sentences)
     sentences = [kept for rows in sentences if (kept := _uncommented(rows, width, numbered))]
     for row in (row for rows in sentences for row in rows):
         if len(row.cells) != width:
             raise DataError(
                 f"{name}:{row.line}: expected {width} columns like the other lines, found "
-                f"{len(row.cells)} in {excerpt(' '.join(row.cells))}"
+                f"{len(row.cells)} in {excerpt(' '.join(row.cells))}{hint}"
             )
     return Columns(name, sentences, width, numbered)
 

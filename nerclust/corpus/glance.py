@@ -13,7 +13,10 @@ def warn_if_untokenized(name: str, lines: Sequence[str]) -> None:
     tokens = [token for line in lines for token in line.split()]
     attached = sum(bool(_ATTACHED.fullmatch(token[-4:])) for token in tokens)
     if 4 * sum(bool(_UNSEGMENTED.search(line)) for line in lines) > len(lines):
-        log.warning(f"{name}: this script has no spaces between words; run a word segmenter first")
+        log.warning(
+            f"{name}: this script has no spaces between words; run a word segmenter first "
+            "(only `mt` has one, for Chinese: add --tokenize there)"
+        )
     elif attached > max(2, sum(token in ",.!?" for token in tokens)):
         log.warning(f"{name}: punctuation sticks to the words; if this is raw text, add --tokenize")
 

@@ -15,6 +15,7 @@ from nerclust.errors import DataError, UsageError, excerpt
 from nerclust.files import StrPath, read_lines
 
 _JSON_TAG_KEYS = "ner_tags", "tags", "labels"
+_JSON_START = re.compile(r'\{(\s*"\w+"\s*:|.*"tokens")')
 _PLAIN_TAG = re.compile(r"O|[BIES]-[A-Z]{3}\S*|[BI]-[a-z]\S*|[LU]-[A-Z]{3}\S*")
 _BARE_LABEL = re.compile(r"(?![BIESLU]$|.[-_]|.*[-_][BIESLU]$)[^\W\d]\S*")  # no prefix gone wrong
 
@@ -161,7 +162,7 @@ def _column_sentences(
 
 def is_json(lines: Sequence[str]) -> bool:
     first = next((line.strip() for line in lines if line.strip()), "")
-    return first.startswith("{") and '"tokens"' in first
+    return bool(_JSON_START.match(first))
 
 
 def _json_sentences(

@@ -6,7 +6,7 @@ from unicodedata import normalize
 import numpy as np
 
 from nerclust.arrays import Bytes, Ids, Ints
-from nerclust.jit import helper, kernel
+from nerclust.jit import SCRAMBLE, helper, kernel
 
 BOUNDARY = 0  # the id of a line's end, whose word is ""
 
@@ -120,7 +120,7 @@ def _number(text: Bytes, table: _Table, words: int, tokens: Ids) -> tuple[int, i
             continue
         start, code = at, 0
         while not _space_width(text, at):
-            code = (code ^ text[at]) * 0x2545F4914F6CDD1D
+            code = (code ^ text[at]) * SCRAMBLE
             at += 1
         word = text[start:at]
         slot = _find(word, code >> 32, table)

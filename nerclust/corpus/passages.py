@@ -90,4 +90,6 @@ def _looks_like_columns(lines: Sequence[str]) -> bool:
     rows = [line.strip() for line in lines[:1000] if line.strip() and not line.startswith("#")]
     single = len(rows) > 1 and all(len(row.split()) == 1 for row in rows)
     tabbed = 2 * sum("\t" in row and " " not in row for row in rows) > len(rows)
-    return single or tabbed or looks_labelled(lines[:1000])
+    gaps = sum(not line.strip() for line in lines[:1000])
+    even = len(rows) > 20 and 1 < gaps < len(rows) / 2 and len({len(r.split()) for r in rows}) == 1
+    return single or tabbed or even or looks_labelled(lines[:1000])

@@ -9,6 +9,7 @@ from nerclust.corpus.tags import OUTSIDE, spans
 from nerclust.corpus.tokens import normalized
 from nerclust.errors import DataError, excerpt, log
 from nerclust.features.coverage import Coverage, coverage
+from nerclust.features.gazetteer import Gazetteer
 from nerclust.files import StrPath
 from nerclust.tables.reading import read_lookups
 
@@ -67,6 +68,14 @@ def warn_of_coverage(name: StrPath, table: Collection[str], train: Sequence[Sent
         log.warning(
             f"{name}: has {found.tokens:.0f}% of the training tokens and "
             f"{found.entity_tokens:.0f}% of those in entities; {'; '.join(found.causes)}"
+        )
+
+
+def warn_of_no_match(name: StrPath, gazetteer: Gazetteer, train: Sequence[Sentence]) -> None:
+    if not any(any(gazetteer.features(normalized(each.tokens))) for each in train):
+        log.warning(
+            f"{name}: none of its names is in the training data, so it teaches nothing; "
+            "each line must be `name` or `name TAB type`"
         )
 
 

@@ -15,7 +15,12 @@ from nerclust.files import StrPath, StrPaths, path_list
 from nerclust.parallel import thread_count
 from nerclust.tables.reading import read_lookups
 from nerclust.tagging.algorithms import ALGORITHMS, DEFAULT_ALGORITHM, Algorithm
-from nerclust.tagging.checks import check_trainable, warn_of_coverage, warn_of_held_out
+from nerclust.tagging.checks import (
+    check_trainable,
+    warn_of_coverage,
+    warn_of_held_out,
+    warn_of_no_match,
+)
 from nerclust.tagging.jobs import Outcome, Trainer
 from nerclust.tagging.run import RUNS, Run, write_run
 
@@ -79,6 +84,8 @@ def train_ner(
     )
     for name, table in zip(path_list(clusters), extractor.lookups.clusters, strict=True):
         warn_of_coverage(name, table, sentences)
+    for name, gazetteer in zip(path_list(gazetteers), extractor.gazetteers, strict=True):
+        warn_of_no_match(name, gazetteer, sentences)
     warn_of_held_out(sentences, data)
 
     trainer = Trainer(sentences, data, folds or 0, extractor, processes)

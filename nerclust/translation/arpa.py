@@ -10,6 +10,7 @@ import numpy as np
 
 from nerclust.corpus.bitext import Sentences
 from nerclust.errors import DataError, excerpt
+from nerclust.translation.escapes import escaped, unescaped
 from nerclust.translation.language_model import MARKERS, LanguageModel, linked, suffixes
 from nerclust.translation.trie import number_phrases, spelled
 
@@ -25,13 +26,12 @@ def looks_like_arpa(lines: Sequence[str]) -> bool:
 
 def arpa_lines(model: LanguageModel) -> Iterator[str]:
     ngrams, levels = model.ngrams, model.ngrams.trie.levels()
+    words = [*MARKERS, *map(escaped, model.words[len(MARKERS) :])]
     yield "\\data\\\n"
     yield from (f"ngram {n}={level.stop - level.start}\n" for n, level in enumerate(levels, 1))
     for order, level in enumerate(levels, 1):
         yield f"\n\\{order}-grams:\n"
-        texts = spelled(
-            ngrams.trie, np.arange(level.start, level.stop, dtype=np.int32), model.words
-        )
+        texts = spelled(ngrams.trie, np.arange(level.start, level.stop, dtype=np.int32), words)
         values = ((each[level] / _TEN).tolist() for each in (ngrams.probability, ngrams.backoff))
         for text, probability, backoff in zip(texts, *values, strict=True):
             yield f"{probability:.7g}\t{text}" + (f"\t{backoff:.7g}\n" if backoff else "\n")
@@ -49,7 +49,8 @@ def read_arpa(lines: Iterable[str], name: str) -> LanguageModel:
     probability, backoff = np.full(len(trie.word), np.nan), np.zeros(len(trie.word))
     probability[: len(id_of) + 1] = _UNLISTED * _TEN
     probability[nodes], backoff[nodes] = _TEN * np.array(values).reshape(-1, 2).T
-    return LanguageModel(list(id_of), linked(trie, probability, backoff, suffixes(trie)))
+    ngrams = linked(trie, probability, backoff, suffixes(trie))
+    return LanguageModel(list(map(unescaped, id_of)), ngrams)
 
 
 def _entries(lines: Iterable[str], name: str) -> Iterator[tuple[list[str], list[float]]]:

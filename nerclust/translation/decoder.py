@@ -13,14 +13,13 @@ from numpy.typing import NDArray
 
 from nerclust.arrays import Floats, Ids, Ints
 from nerclust.heap import Heap, new_heap, pop, push
-from nerclust.jit import helper, kernel
+from nerclust.jit import SCRAMBLE, helper, kernel
 from nerclust.translation.features import DISTORTION
 from nerclust.translation.scoring import NONE, Options, Scorer, first_states, step
 
 WINDOW = 62  # bits of a mask, and so the furthest that a phrase can move
 TRIES = 10  # hypotheses that are scored for each that a stack keeps
 
-_SCRAMBLE = 0x2545F4914F6CDD1D
 _HYPOTHESIS = np.dtype(
     [
         ("score", "f8"),
@@ -183,8 +182,8 @@ def _same_state(lattice: Lattice, first: int, second: int) -> bool:
 def _recombine(lattice: Lattice, slots: Ids, number: int, final: bool) -> bool:
     """Chain a hypothesis to the better ones in its state. Returns whether there are any."""
     hypothesis = lattice.hypotheses[number]
-    key = (hypothesis.mask * _SCRAMBLE + hypothesis.option) * _SCRAMBLE + lattice.states[number, 0]
-    slot = 0 if final else key * _SCRAMBLE >> 32 & (len(slots) - 1)
+    key = (hypothesis.mask * SCRAMBLE + hypothesis.option) * SCRAMBLE + lattice.states[number, 0]
+    slot = 0 if final else key * SCRAMBLE >> 32 & (len(slots) - 1)
     while slots[slot] != NONE and not final and not _same_state(lattice, slots[slot], number):
         slot = (slot + 1) & (len(slots) - 1)
     better, slots[slot] = slots[slot], number

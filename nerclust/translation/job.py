@@ -14,6 +14,7 @@ from nerclust.parallel import Team
 from nerclust.progress import track
 from nerclust.translation.arpa import arpa_lines
 from nerclust.translation.chinese import penn_tag, split_positions
+from nerclust.translation.escapes import escaped
 from nerclust.translation.model import load_model
 from nerclust.translation.moses import table_lines
 from nerclust.translation.source import Source, parse_source
@@ -116,3 +117,6 @@ def export(model: StrPath, output: StrPath) -> None:
             write_text(folder / name, table_lines(loaded.table, loaded.settings.share, reordering))
         for number, reader in enumerate(loaded.readers, 1):
             write_text(folder / f"lm.{number}.arpa", arpa_lines(reader.model))
+            if reader.cluster_of:
+                rows = (f"{escaped(word)}\t{each}\n" for word, each in reader.cluster_of.items())
+                write_text(folder / f"lm.{number}.classes", rows)

@@ -7,6 +7,7 @@ from nerclust.corpus.sources import parse_source
 from nerclust.corpus.texts import text_opener
 from nerclust.errors import DataError, import_extra
 from nerclust.files import StrPath
+from nerclust.translation.text import check_language
 
 
 def judge(
@@ -16,6 +17,7 @@ def judge(
     sacrebleu = import_extra("sacrebleu", "mt", "mt score")
     with text_opener(encoding, False, 1, warn=False) as opener:
         gold, *texts = (opener.one_side(parse_source(path)) for path in (reference, *files))
+        check_language(gold)
         check_line_counts([(gold, text) for text in texts])
         expected, systems = list(gold.lines()), [(text.name, list(text.lines())) for text in texts]
     if not expected:

@@ -1,7 +1,6 @@
 """Phrase and reordering tables in Moses's text format: `source ||| target ||| scores`."""
 
 import os
-import re
 from array import array
 from collections.abc import Collection, Iterator
 from unicodedata import normalize
@@ -12,20 +11,12 @@ from nerclust.arrays import Ids
 from nerclust.corpus.bitext import Sentences
 from nerclust.errors import DataError, excerpt
 from nerclust.files import StrPath, read_lines
+from nerclust.translation.escapes import escaped, unescaped
 from nerclust.translation.features import MAX_PHRASE
 from nerclust.translation.phrases import REORDERING, SCORES, TRANSLATION, PhraseTable, row_starts
 from nerclust.translation.trie import Trie, number_phrases, spelled
 
-_ESCAPES = {"&": "&amp;", "|": "&#124;", "<": "&lt;", ">": "&gt;", "[": "&#91;", "]": "&#93;"}
-_ESCAPES |= {"'": "&apos;", '"': "&quot;"}
-_PLAIN = {escape: text for text, escape in _ESCAPES.items()}
-_ESCAPE = re.compile("|".join(_PLAIN))
-_TO_MOSES = str.maketrans(_ESCAPES)
 _PAIRS_AT_ONCE = 100_000
-
-
-def escaped(text: str) -> str:
-    return text.translate(_TO_MOSES)
 
 
 def table_lines(table: PhraseTable, share: float, reordering: bool) -> Iterator[str]:
@@ -88,7 +79,7 @@ def _rows(
             continue
         try:
             *texts, numbers = normalize("NFC", line).lower().split("|||")[:3]
-            source, target = (_ESCAPE.sub(lambda m: _PLAIN[m[0]], text).split() for text in texts)
+            source, target = (unescaped(text).split() for text in texts)
             scores = list(map(float, numbers.split()))
             valid = len(scores) in widths and all(0 <= score <= 3 for score in scores)
         except ValueError:

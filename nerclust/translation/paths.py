@@ -6,12 +6,11 @@ import numpy as np
 
 from nerclust.arrays import Floats, Ids, Ints
 from nerclust.heap import Heap, new_heap, pop, push
-from nerclust.jit import helper, kernel
+from nerclust.jit import SCRAMBLE, helper, kernel
 from nerclust.translation.decoder import Lattice
 from nerclust.translation.scoring import NONE, Options, Scorer, first_states, step
 
 _PATHS_PER_TRANSLATION = 20  # Many paths differ only in how they cut the same words into phrases.
-_SCRAMBLE = 0x2545F4914F6CDD1D
 
 
 class Paths(NamedTuple):
@@ -49,7 +48,7 @@ def _is_new(options: Options, lattice: Lattice, path: Ids, hashes: Ints, found: 
     for number in path:
         option = lattice.hypotheses[number].option
         for token in range(options.starts[option + 1] - 1, options.starts[option] - 1, -1):
-            key = (key + options.words[token] + 1) * _SCRAMBLE
+            key = (key + options.words[token] + 1) * SCRAMBLE
             key ^= key >> 29
     hashes[found], earlier = key, 0
     while hashes[earlier] != key:

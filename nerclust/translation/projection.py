@@ -1,10 +1,12 @@
 """Carry entity labels into another language, by translating each entity as a zone."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from unicodedata import normalize
 
 from nerclust.corpus.labelled import Sentence, read_labelled
 from nerclust.corpus.tags import OUTSIDE, spans
+from nerclust.errors import log
 from nerclust.evaluation.predictions import conll_lines
 from nerclust.files import StrPath, write_text
 from nerclust.folders import check_output_file
@@ -12,6 +14,7 @@ from nerclust.parallel import Team
 from nerclust.progress import track
 from nerclust.translation.model import load_model
 from nerclust.translation.source import Source
+from nerclust.translation.text import without_chinese
 from nerclust.translation.translator import BEAM, Translator, check_search
 
 PERSONS = "PER", "PERS", "PERSON"
@@ -45,22 +48,36 @@ def project(
         tag_names=tag_names,
     )
     translator = Translator(load_model(model, distortion_limit), beam)
-    types = {name.upper() for name in ([copy] if isinstance(copy, str) else copy)}
+    types, before = (
+        {name.upper() for name in ([copy] if isinstance(copy, str) else copy)},
+        _types(sentences),
+    )
+    if unused := types - {"", *PERSONS, *map(str.upper, before)}:
+        log.warning(f"--copy {','.join(sorted(unused))}: {file} has only {', '.join(before)}")
     with Team(threads) as team:
         tracked = track(sentences, "Translating")
         found = list(team.map(lambda each: _projected(translator, each, types), tracked))
     found = [sentence for sentence in found if sentence.tokens]
     tokens, tags = [each.tokens for each in found], [each.tags for each in found]
     write_text(output, conll_lines(tokens, tags, separator="\t"))
-    read, written = (sum(len(spans(each.tags)) for each in part) for part in (sentences, found))
-    return read, written
+    after = _types(found)
+    for name, lost in (before - after).items():
+        if 10 * lost > before[name]:
+            log.warning(f"{lost} of {before[name]} {name} entities translate to nothing")
+    return before.total(), after.total()
+
+
+def _types(sentences: Sequence[Sentence]) -> Counter[str]:
+    return Counter(name for sentence in sentences for *_, name in spans(sentence.tags))
 
 
 def _projected(translator: Translator, sentence: Sentence, copy: Collection[str]) -> Sentence:
     """An entity is lost if no word of its translation has a letter or a digit."""
     entities = spans(sentence.tags)
-    kept = [at for start, end, name in entities if name.upper() in copy for at in range(start, end)]
     words = ["\u00a0".join(normalize("NFC", token).split()) or token for token in sentence.tokens]
+    language = translator.model.settings.target_language
+    kept = [at for start, end, name in entities if name.upper() in copy for at in range(start, end)]
+    kept = [at for at in kept if without_chinese(words[at], language) == words[at]]
     source = Source(words, [], [(start, end) for start, end, _ in entities], kept)
     translation = next(translator.translations(source))
     tokens, tags = translation.words, [OUTSIDE] * len(translation.words)

@@ -4,24 +4,39 @@ import re
 from collections.abc import Sequence
 from unicodedata import normalize
 
+from nerclust.corpus.sources import UNDETERMINED
+from nerclust.corpus.texts import Text
 from nerclust.corpus.tokenizer import tokenize
+from nerclust.errors import UsageError
 from nerclust.translation.chinese import HAN, segment
+from nerclust.translation.escapes import unescaped
 
 _WRITTEN_IN_HAN = "zh", "ja"
 _JOINS = [  # A pattern's spaces go.
     r"(?<=\w) ['’] ?(?=(?:s|t|d|m|re|ve|ll)\b)",
     r" (?=[.,;:!?%)\]}…”](?!\w))",
-    r"(?<=[(\[{$£¿¡„]) ",
+    r"(?<=[(\[{¿¡„]) ",
+    r"(?<=[$£]) (?=\d)",
 ]
 _JOIN = re.compile("|".join(_JOINS), re.IGNORECASE)
-_QUOTED = re.compile(r'" (.*?) "|“ (?=[^„“]*”)')
+_QUOTES = '""', "„“", "“”", "‚‘", "‘’"
+_GUILLEMETS = "»«", "«»"  # French keeps spaces inside them.
 _ELIDED = re.compile(r"\b((?:[cdjlmnst]|\w*qu)) ?(['’]) ", re.IGNORECASE)
+
+
+def check_language(text: Text) -> None:
+    lines = list(filter(str.strip, text.glance()))
+    if text.language == UNDETERMINED and 2 * sum(map(bool, map(HAN.search, lines))) > len(lines):
+        raise UsageError(
+            f"{text.name}: its script has rules of its own, and its name shows no language; "
+            f"if it is Chinese, give it as zh={text.name}"
+        )
 
 
 def split_words(text: str, language: str, raw: bool) -> list[str]:
     text = normalize("NFC", text)
     if not raw:
-        return text.split()
+        return unescaped(text).split()
     return [token.text for token in tokenize(segment(text) if language == "zh" else text, language)]
 
 
@@ -34,9 +49,15 @@ def detokenize(words: Sequence[str], language: str) -> str:
     text = " ".join(words)
     if language in _WRITTEN_IN_HAN:
         return re.sub(r" (?=[\u3000-\uffef])|(?<=[\u3000-\uffef]) ", "", text)
-    text = _QUOTED.sub(lambda match: f'"{match[1]}"' if match[1] is not None else "“", text)
+    pairs = _QUOTES if language == "fr" else _QUOTES + _GUILLEMETS
+    text = _close_quotes(text, "|".join(" .*? ".join(pair) for pair in pairs))
     if language == "fr":
         text = _ELIDED.sub(r"\1\2", text)
     if language == "de":
         text = text.replace(" “", "“")
     return _JOIN.sub(lambda match: match[0].strip(), text)
+
+
+def _close_quotes(text: str, quoted: str) -> str:
+    """From left to right, since one pair's closing mark may open another."""
+    return re.sub(quoted, lambda m: m[0][0] + _close_quotes(m[0][2:-2], quoted) + m[0][-1], text)

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import numpy as np
+
 from nerclust.alignment.aligner import train_aligner
 from nerclust.alignment.association import read_links
 from nerclust.alignment.bayes import sample_alignment
@@ -11,7 +13,7 @@ from nerclust.corpus.bitext import Bitext, Side, check_line_counts, mapped, read
 from nerclust.corpus.names import expand
 from nerclust.corpus.sources import Source, parse_source
 from nerclust.corpus.texts import Text, TextOpener, text_opener
-from nerclust.errors import DataError, UsageError, require_at_least, require_choice
+from nerclust.errors import DataError, UsageError, log, require_at_least, require_choice
 from nerclust.files import StrPath, StrPaths, path_list, read_rows
 from nerclust.parallel import Team
 from nerclust.progress import progress
@@ -19,13 +21,14 @@ from nerclust.tables.folder import open_clusters
 from nerclust.tables.reading import read_table
 from nerclust.translation import recaser
 from nerclust.translation.arpa import looks_like_arpa, read_arpa
+from nerclust.translation.escapes import unescaped
 from nerclust.translation.extraction import consistent_spans
 from nerclust.translation.features import FIRST_WEIGHTS, LANGUAGE_MODELS_WEIGHT, MAX_PHRASE
 from nerclust.translation.language_model import MARKERS, UNKNOWN, estimate
 from nerclust.translation.model import TRANSLATORS, Model, Reader, Settings, save_model
 from nerclust.translation.moses import read_tables
 from nerclust.translation.phrases import PhraseTable, build_table
-from nerclust.translation.text import split_words
+from nerclust.translation.text import check_language, split_words
 from nerclust.translation.translator import check_search
 
 PHRASES = "heuristic", "bayes", "both"
@@ -66,29 +69,32 @@ def train(
             raise UsageError(f"{flag} must be from 1 to {most}, not {value}")
     if reordering_table and not phrase_table:
         raise UsageError("--reordering-table goes with --phrase-table")
-    if (links and phrases == "bayes") or (phrase_table and (links or phrases != "heuristic")):
-        raise UsageError("--phrase-table, --links and --phrases bayes rule each other out")
+    if phrase_table and (links or phrases != "heuristic"):
+        raise UsageError("--phrase-table takes the place of --links and --phrases")
+    if links and phrases == "bayes":
+        raise UsageError("--phrases bayes finds its own links, so it takes no --links")
     TRANSLATORS.check_output(output)
     with Team(threads) as team, text_opener(encoding, False, 1, warn=not tokenize) as opener:
         parts = _open_parts([files, *bitexts], opener, tokenize)
         source, target = (text.language for text in parts[0])
-        cased = read_bitext(parts, team)
-        bitext = Bitext(cased.name, mapped(cased.left, str.lower), mapped(cased.right, str.lower))
+        given = read_bitext(parts, team)
+        bitext = Bitext(given.name, _lowered(given.left), _lowered(given.right))
         readers = [Reader(estimate(bitext.right, order), None)]
         for path in path_list(lm):
             text = opener.one_side(Source(parse_source(path).path, (target,)))
             readers.append(_reader(text, opener, tokenize, order, team))
+            _warn_of_misfit(text.name, readers[-1].model.words, bitext.right)
         if clusters is not None:
             readers.append(_cluster_reader(clusters, target, encoding, bitext.right, order))
         if phrase_table:
             table = read_tables(phrase_table, reordering_table, encoding)
         else:
-            given = opener.plain(parse_source(links)) if links else None
-            table = _table(bitext, given, phrases, max_phrase, seed, team)
+            linked = opener.plain(parse_source(links)) if links else None
+            table = _table(bitext, linked, phrases, max_phrase, seed, team)
     share = LANGUAGE_MODELS_WEIGHT / len(readers)
     weights = FIRST_WEIGHTS | {f"lm{number + 1}": share for number in range(len(readers))}
     settings = Settings(source, target, distortion_limit, weights, share=0.5)
-    model = Model(settings, table, readers, estimate(cased.right, recaser.ORDER))
+    model = Model(settings, table, readers, estimate(mapped(given.right, unescaped), recaser.ORDER))
     meta = {
         "options": {"phrases": phrases, "max_phrase": max_phrase, "order": order, "seed": seed},
         "inputs": [text.description() for part in parts for text in part],
@@ -111,6 +117,8 @@ def _open_parts(
                 f"--bitext {sources[0].path} is {'-'.join(languages[1])}, not "
                 f"{'-'.join(languages[0])}; give the source first, as LANG=PATH"
             )
+    for text in parts[0]:
+        check_language(text)
     check_line_counts(parts)
     return [(_split(left, opener, raw), _split(right, opener, raw)) for left, right in parts]
 
@@ -126,8 +134,21 @@ def _split(text: Text, opener: TextOpener, raw: bool) -> Text:
 def _reader(text: Text, opener: TextOpener, raw: bool, order: int, team: Team) -> Reader:
     if looks_like_arpa(text.glance()):
         return Reader(read_arpa(text.lines(), text.name), None)
-    side = read_side([_split(text, opener, raw)], team)
-    return Reader(estimate(mapped(side, str.lower), order), None)
+    return Reader(estimate(_lowered(read_side([_split(text, opener, raw)], team)), order), None)
+
+
+def _lowered(side: Side) -> Side:
+    return mapped(side, lambda word: unescaped(word).lower())
+
+
+def _warn_of_misfit(name: str, words: Sequence[str], target: Side) -> None:
+    known = set(words)
+    share = np.array([word in known for word in target.words])[target.sentences.tokens].mean()
+    if share < 0.5 or any(word != word.lower() for word in words):
+        log.warning(
+            f"{name}: knows {share:.0%} of the target's tokens; a language model must be over "
+            "lower-cased words of the target language"
+        )
 
 
 def _cluster_reader(path: StrPath, language: str, encoding: str, text: Side, order: int) -> Reader:
@@ -137,7 +158,7 @@ def _cluster_reader(path: StrPath, language: str, encoding: str, text: Side, ord
         table = {row[0]: row[1] for row in read_rows(folder.tables(language)[folder.size()])}
     else:
         table = read_table(path, encoding)
-    cluster_of = {word.lower(): found.split()[0] for word, found in reversed(table.items())}
+    cluster_of = {unescaped(w).lower(): found.split()[0] for w, found in reversed(table.items())}
     classes = mapped(text, lambda word: cluster_of.get(word, MARKERS[UNKNOWN]))
     return Reader(estimate(classes, order), cluster_of)
 

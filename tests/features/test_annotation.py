@@ -55,6 +55,12 @@ def test_crfsuite_data_escapes_colons_and_backslashes(command, table):
     assert (second.split("\t")[0], rest) == ("B-LOC", ["", ""])
 
 
+def test_a_file_of_the_other_layout_is_refused(command, table):
+    labelled, text = write("a", "in O\nKöln B-LOC\n"), write("b", "a\nb c\nd e f\n")
+    assert "takes a sentence" in command("annotate", table, labelled, "--format", "moses").err
+    assert "is this a sentence on each line" in command("annotate", table, text).err
+
+
 def test_moses_factors_keep_lines_and_escape_bars(command, table):
     outcome = command("annotate", table, write("in", "in  Köln\n\n|\n"), "--format", "moses")
     assert outcome.out == "in|3  Köln|7\n\n&#124;|?\n"

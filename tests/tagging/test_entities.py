@@ -38,6 +38,17 @@ def test_raw_lines_stay_sentences_when_asked(command, run):
     assert [(len(each["tokens"]), each["offset"]) for each in found] == [(5, 0), (8, 25)]
 
 
+def test_columns_without_entity_tags_are_not_read_as_sentences(command, run):
+    out = command("tag", run.path, write("in", "Er PPER\nwohnt VVFIN\nhier ADV\n\n" * 8)).out
+    assert out.split()[::2] == ["Er", "wohnt", "hier"] * 8
+
+
+def test_json_without_tokens_is_not_read_as_prose(command, run):
+    outcome = command("tag", run.path, write("in", '{"text": "In Ulm."}\n'), "--tokenize")
+    assert (outcome.code, outcome.out) == (1, "")
+    assert 'in:1: expected an object with equally long lists "tokens"' in outcome.err
+
+
 def test_standard_input_is_the_default(run):
     arguments = sys.executable, "-m", "nerclust", "tag", run.path
     assert b"Hamburg\tB-LOC" in subprocess.check_output(arguments, input=b"Er wohnt in Hamburg .")

@@ -185,6 +185,12 @@ def test_a_gazetteer_carries_labels_to_unseen_names_and_moves_with_the_run():
     assert nerclust.open_run("run").evaluate(nerclust.read_labelled(test)).f1 > 95
 
 
+def test_a_gazetteer_that_matches_nothing_gets_a_warning(command):
+    arguments = "train-ner", write("train", "in O\nUlm B-LOC\n"), "-o", "run", "--gazetteer"
+    assert "none of its names" in command(*arguments, write("names", "Ulm,LOC\n")).err
+    assert not command(*arguments, write("names", "Ulm\tLOC\n")).err
+
+
 def test_a_gazetteer_marks_the_longest_name_however_it_is_tokenised():
     gazetteer = read_gazetteer(write("g", "St. Gallen\tLOC\r\nSt.\nGallen\tPER\n"), "utf-8")
     found = list(gazetteer.features(["in", "St", ".", "Gallen", "gallen"]))

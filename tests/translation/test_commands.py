@@ -93,6 +93,36 @@ def test_untranslated_chinese_is_dropped_and_latin_words_stay(command):
     assert out == "I like Linux.\n"
 
 
+def test_chinese_names_are_translated_as_they_cannot_be_copied(command):
+    translation.train(
+        [write("t.zh", "猫 来\n猫\n来\n"), write("t.en", "Tom came\nTom\ncame\n")], "m"
+    )
+    outcome = command("mt", "project", "m", write("in", "猫 B-PER\n来 O\n狗 B-PER\n"))
+    assert outcome.out == "Tom\tB-PER\ncame\tO\n\n"
+    assert "1 of 2 PER entities translate to nothing" in outcome.err
+    assert "in has only PER" in command("mt", "project", "m", "in", "--copy", "PRE").err
+
+
+@pytest.mark.parametrize("quote", ['"', "&quot;"])
+def test_exports_have_moses_escapes_throughout_and_models_have_none(command, quote):
+    files = [write(f"t.{name}", f"{quote} {name} {quote}\n{name}\n") for name in ("de", "en")]
+    translation.train(files, "first")
+    translation.export("first", "moses")
+    for name in "phrase-table", "lm.1.arpa":
+        assert "&quot;" in Path("moses", name).read_text().split()
+    translation.train(files, "second", phrase_table="moses/phrase-table", lm="moses/lm.1.arpa")
+    best = command("mt", "translate", "second", files[0], "--n-best", 1).out.splitlines()[0]
+    assert '||| " en " |||' in best.lower()
+    own, imported = map(float, re.findall(r"lm\d= (\S+)", best))
+    assert imported == pytest.approx(own, abs=1e-4)
+
+
+def test_a_cased_language_model_gets_a_warning(command):
+    arpa = write("lm", "\\data\\\nngram 1=2\n\\1-grams:\n-1\tdas\n-1\tHaus\n\\end\\\n")
+    files = write("t.en", "the house\n"), write("t.de", "das Haus\n")
+    assert "lm: knows 50%" in command("mt", "train", *files, "--lm", arpa, "-o", "m").err
+
+
 def test_walls_stand_at_commas_with_a_cue():
     words = split_words("会议结束以后，大家走了，但是雨停了，天气很好", "zh", True)
     walls = split_positions(words, lambda at: penn_tag(words[at]))
@@ -111,7 +141,9 @@ def test_a_wall_inside_a_zone_holds_only_there():
     [
         ("en", 'He said: "It doesn\'t cost $5 (or 3.5%)", twice.'),
         ("de", "Sie rief „Halt!“, z.B. gestern."),
-        ("fr", "C'est l'été."),
+        ("de", "Es kostet 5 $ oder 3 £ mehr."),
+        ("en", "She read „Der ‚kleine‘ Prinz“, »Faust« and “Emma”."),
+        ("fr", "C'est « l'été » ou « l'hiver »."),
     ],
 )
 def test_detokenising_undoes_tokenising(language, text):
@@ -129,11 +161,14 @@ def test_detokenising_undoes_tokenising(language, text):
         ("tune model good open", 1, "must match line by line"),
         ("train good good --phrase-table good -o out", 1, "good:1: expected `source |||"),
         ("train good good --order 6 -o out", 2, "--order must be"),
+        ("train chinese good -o out", 2, "give it as zh=chinese"),
+        ("score chinese chinese", 2, "give it as zh=chinese"),
     ],
 )
 def test_bad_input_gets_one_message(command, model, arguments, code, message):
     shutil.copytree(model, "model")
     write("good", "a b\n")
+    write("chinese", "我喜欢猫。\n")
     write("open", "a\n<zone> b\n")
     outcome = command("mt", *arguments.split())
     assert (outcome.code, Path("out").exists()) == (code, False)
