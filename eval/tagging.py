@@ -6,7 +6,7 @@ WORK keeps the clusters and runs, so a second call does only what is missing.
 """
 
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 from unittest.mock import patch
@@ -44,6 +44,7 @@ class Tagger:
     clusters: str | None  # a key of CLUSTERS, a table in such a folder, or a path under DATA
     sentences: int = FEW
     without: str | None = None
+    on_rest: bool = False
 
     @property
     def name(self):
@@ -74,8 +75,9 @@ class Lab:
         return path
 
     def train(self, tagger):
-        """Only the taggers that the page reports on test see it."""
+        """Only the curve sees the test set. Others get the training sentences left over."""
         folder, source = self.data / "germeval2014", tagger.clusters
+        test = folder / "test.tsv" if tagger in TESTED else None
         with ExitStack() as stack:
             if tagger.without:
                 target, replacement = SWITCHES[tagger.without]
@@ -84,7 +86,7 @@ class Lab:
                 self.work / f"train.{tagger.sentences}",
                 self.work / tagger.name,
                 dev=folder / "dev.tsv",
-                test=folder / "test.tsv" if tagger in TESTED else None,
+                test=self.work / "rest" if tagger.on_rest else test,
                 clusters=[(self.data if "peers" in source else self.work) / source]
                 if source
                 else [],
@@ -95,10 +97,11 @@ class Lab:
     def finish(self, taggers):
         todo = [each for each in dict.fromkeys(taggers) if not (self.work / each.name).exists()]
         train = nerclust.read_labelled(self.data / "germeval2014/train.conll")
-        for tagger in todo:
-            part = train[: tagger.sentences]
+        parts = {f"train.{each.sentences}": train[: each.sentences] for each in todo}
+        for name, part in (parts | {"rest": train[FEW:]}).items():
             text = "".join(conll_lines([s.tokens for s in part], [s.tags for s in part]))
-            (self.work / f"train.{tagger.sentences}").write_text(text, "utf-8")
+            (self.work / name).write_text(text, "utf-8")
+        for tagger in todo:
             name = str(tagger.clusters).partition("/")[0]
             if name in CLUSTERS and not (self.work / name).exists():
                 self.cluster(name)
@@ -131,22 +134,19 @@ def curve(lab):
 
 
 def peers(lab):
-    ours = Tagger("bi/de.100.tsv")
     rows = {
+        "nerclust": Tagger("bi/de.100.tsv"),
         "nerclust, `--beta 0`": Tagger("mono/de.100.tsv"),
         "mkcls": Tagger("peers/mkcls.100.tsv.gz"),
         "ClusterCat": Tagger("peers/clustercat.100.tsv.gz"),
         "Brown, with prefixes of its paths": Tagger("peers/brown.100.paths.gz"),
     }
-    lab.finish([ours, *rows.values()])
-    print_header("Table", "Dev F1", "Our lead")
-    print_row("nerclust", lab.f1(ours), "")
-    for name, tagger in rows.items():
-        print_row(name, lab.f1(tagger), lab.gain(tagger, ours))
+    differences(lab, rows)
 
 
 def ablation(lab):
     rows = {
+        "Default": Tagger("bi"),
         "`--translation-weight 0`": Tagger("links"),
         "`--spelling-weight 0`": Tagger("unspelt"),
         "`--count-power 1`": Tagger("undamped"),
@@ -154,20 +154,25 @@ def ablation(lab):
         **{f"Without {name}": Tagger("bi", without=name) for name in SWITCHES},
         "With de-fr as a second bitext": Tagger("french"),
     }
-    changes(lab, rows)
+    differences(lab, rows)
 
 
 def aligners(lab):
-    changes(lab, {"Links of `bayes`": Tagger("bayes"), "Both, combined": Tagger("combined")})
+    rows = {"`hmm`": Tagger("bi"), "`bayes`": Tagger("bayes"), "Both": Tagger("combined")}
+    differences(lab, rows)
 
 
-def changes(lab, rows):
-    default = Tagger("bi")
-    lab.finish([default, *rows.values()])
-    print_header("Change", "Dev F1", "Difference")
-    print_row("None", lab.f1(default), "")
-    for name, tagger in rows.items():
-        print_row(name, lab.f1(tagger), lab.gain(default, tagger))
+def differences(lab, rows):
+    """Each row against the first."""
+    taggers = [replace(tagger, on_rest=True) for tagger in rows.values()]
+    lab.finish(taggers)
+    print_header("", "Dev", "Difference", "Rest", "Difference")
+    for name, tagger in zip(rows, taggers, strict=True):
+        cells = []
+        for split in "dev", "test":
+            gain = "" if tagger == taggers[0] else lab.gain(taggers[0], tagger, split)
+            cells += lab.f1(tagger, split), gain
+        print_row(name, *cells)
 
 
 if __name__ == "__main__":
