@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from nerclust import DataError
 from nerclust.translation.arpa import arpa_lines, read_arpa
+from nerclust.translation.escapes import escaped
 from nerclust.translation.language_model import END, START, UNKNOWN, estimate, score
 from tests.helpers import side, token_lists, write
 
@@ -75,7 +76,9 @@ def test_the_arpa_file_scores_the_same_here_and_in_kenlm(sample):
     read, theirs = read_arpa(arpa.read_text("utf-8").split("\n"), "f"), kenlm.Model(str(arpa))
     for words in lines[:60]:
         expected = pytest.approx(list(log_probabilities(model, words)), abs=1e-4)
-        assert [log(10) * each[0] for each in theirs.full_scores(" ".join(words))] == expected
+        assert [
+            log(10) * each[0] for each in theirs.full_scores(escaped(" ".join(words)))
+        ] == expected
         assert list(log_probabilities(read, words)) == expected
 
 
