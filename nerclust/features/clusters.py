@@ -1,6 +1,7 @@
 """A token's clusters and translations, and its neighbours', as features."""
 
 from collections.abc import Iterator, Mapping
+from functools import cache
 
 from nerclust.corpus.shapes import shape
 from nerclust.features.backoff import first_part, stand_in
@@ -20,7 +21,7 @@ def cluster_features(word: str, lookups: Lookups) -> tuple[Features, Features, F
     to_previous: Features = {}
     for shared, alone in _sources(word, lookups):
         for key, value in shared.items():
-            to_next[key + "[-1]"] = own[key] = to_previous[key + "[1]"] = value
+            to_next[_key(key, "[-1]")] = own[key] = to_previous[_key(key, "[1]")] = value
         own |= alone
     return to_next, own, to_previous
 
@@ -28,6 +29,12 @@ def cluster_features(word: str, lookups: Lookups) -> tuple[Features, Features, F
 def word_columns(word: str, lookups: Lookups) -> list[str]:
     """The features that a word lends to its neighbours too. Every word has equally many."""
     return [value for shared, _ in _sources(word, lookups) for value in shared.values()]
+
+
+@cache
+def _key(*parts: object) -> str:
+    """All words share one string for each key, which makes their dicts quicker to merge."""
+    return "".join(map(str, parts))
 
 
 def _sources(word: str, lookups: Lookups) -> Iterator[tuple[Features, Features]]:
@@ -48,16 +55,16 @@ def _of_clusters(
         return [UNKNOWN] * len(next(iter(table.values())).split())
 
     form, how = stand_in(word, table)
-    shared = {f"{name}.{number}": cluster for number, cluster in enumerate(clusters(form))}
-    alone = {f"{key}.by": f"{cluster} {how} {case}" for key, cluster in shared.items()}
+    shared = {_key(name, ".", number): cluster for number, cluster in enumerate(clusters(form))}
+    alone = {_key(key, ".by"): f"{cluster} {how} {case}" for key, cluster in shared.items()}
     if not word.islower():  # A name is seldom also written in lower case.
         for key, cluster in zip(shared, clusters(word.lower()), strict=True):
-            alone[f"{key}.lower"] = cluster
+            alone[_key(key, ".lower")] = cluster
     if split := first_part(word, table):
         first, rest = split
         for key, cluster in zip(shared, clusters(first), strict=True):
-            alone[f"{key}.first"] = f"{cluster} {case}{'-' * (rest == '-')}"
-            alone[f"{key}.rest"] = f"{cluster} {rest}"
+            alone[_key(key, ".first")] = f"{cluster} {case}{'-' * (rest == '-')}"
+            alone[_key(key, ".rest")] = f"{cluster} {rest}"
     return shared, alone
 
 
