@@ -12,6 +12,7 @@ from nerclust.files import StrPath, write_text
 from nerclust.folders import check_output_file
 from nerclust.parallel import Team
 from nerclust.progress import track
+from nerclust.tagging.checks import entity_types
 from nerclust.translation.model import load_model
 from nerclust.translation.source import Source
 from nerclust.translation.text import without_chinese
@@ -48,10 +49,8 @@ def project(
         tag_names=tag_names,
     )
     translator = Translator(load_model(model, distortion_limit), beam)
-    types, before = (
-        {name.upper() for name in ([copy] if isinstance(copy, str) else copy)},
-        _types(sentences),
-    )
+    types = {name.upper() for name in ([copy] if isinstance(copy, str) else copy)}
+    before = Counter(entity_types(sentences))
     if unused := types - {"", *PERSONS, *map(str.upper, before)}:
         log.warning(f"--copy {','.join(sorted(unused))}: {file} has only {', '.join(before)}")
     with Team(threads) as team:
@@ -60,15 +59,11 @@ def project(
     found = [sentence for sentence in found if sentence.tokens]
     tokens, tags = [each.tokens for each in found], [each.tags for each in found]
     write_text(output, conll_lines(tokens, tags, separator="\t"))
-    after = _types(found)
+    after = Counter(entity_types(found))
     for name, lost in (before - after).items():
         if 10 * lost > before[name]:
             log.warning(f"{lost} of {before[name]} {name} entities translate to nothing")
     return before.total(), after.total()
-
-
-def _types(sentences: Sequence[Sentence]) -> Counter[str]:
-    return Counter(name for sentence in sentences for *_, name in spans(sentence.tags))
 
 
 def _projected(translator: Translator, sentence: Sentence, copy: Collection[str]) -> Sentence:
