@@ -30,9 +30,16 @@ FILES = {
     "paths": "01\tIda\t4\n10\tUlm\t3\n",
     "names": "Ulm\tLOC\nIda\n",
     "t.xml": '<mteval>\n<seg id="1"> Ida &amp; Ulm </seg>\n</mteval>\n',
+    "phrases": "ida wohnt ||| ida lives ||| 0.5 1 0.5 1\nulm ||| ulm ||| 1 1 1 1\n",
+    "reordering": "ulm ||| ulm ||| 0.6 0.2 0.2 0.6 0.2 0.2\n",
+    "arpa": "\\data\\\nngram 1=3\nngram 2=1\n\\1-grams:\n-99\t<s>\t-1\n-1\t</s>\n-1\tulm\t-1\n"
+    "\\2-grams:\n-1\t<s> ulm\n\\end\\\n",
+    "marked": "Ida <zone> wohnt <wall/> in </zone> Ulm <wall/> .\nUlm &amp; Ida\n",
     "plan": '[ner]\ntrain = "labelled"\ndev = "labelled"\ntest = "labelled"\n'
     '[[rows]]\nname = "x"\nfiles = ["t.de", "t.en"]\nk = 2\n',
 }
+MT_TRAIN = "mt train t.de t.en --phrase-table phrases --reordering-table reordering --lm arpa -o mt"
+MT_TRANSLATE = "mt translate mt marked --n-best 2 --threads 1"
 READERS = [
     ("t.de", "cluster t.de t.en --links links -k 2 -o out"),
     ("links", "cluster t.de t.en --links links -k 2 -o out"),
@@ -52,11 +59,14 @@ READERS = [
     ("t.de", "tag RUN t.de --tokenize --format jsonl"),
     ("labelled", "tag RUN labelled"),
     ("plan", "experiment plan -o study --dry-run"),
+    ("phrases", f"{MT_TRAIN} && {MT_TRANSLATE}"),
+    ("reordering", f"{MT_TRAIN} && {MT_TRANSLATE}"),
+    ("arpa", f"{MT_TRAIN} && {MT_TRANSLATE}"),
+    ("marked", f"{MT_TRAIN} && {MT_TRANSLATE}"),
 ]
-PIECES = [*'\n\t\r\0\x85\xa0\ufeff\u0308"#-=,[{0²O', "99999999999", "B-", "|||"]
+PIECES = [*'\n\t\r\0\x85\xa0\ufeff\u0308"#-=,[{0²O', "99999999999", "B-", "|||", " ", "", "\udcff"]
 edits = st.lists(
-    st.tuples(st.floats(0, 1), st.integers(0, 12), st.sampled_from([*PIECES, " ", "", "\udcff"])),
-    max_size=4,
+    st.tuples(st.integers(0, 120), st.integers(0, 12), st.sampled_from(PIECES)), max_size=4
 )
 
 
@@ -67,11 +77,14 @@ def test_a_mangled_file_gives_a_result_or_one_message(command, run, name, argume
         write(other, text)
     text = FILES[name]
     for place, cut, piece in edits:
-        at = int(place * len(text))
+        at = place % (len(text) + 1)
         text = text[:at] + piece + text[at + cut :]
     write(name, text.encode(errors="surrogateescape"))
-    outcome = command(*arguments.replace("RUN", str(run.path)).split())
-    assert outcome.code == 0 or (edits and "error: " in outcome.err)
+    for words in arguments.replace("RUN", str(run.path)).split("&&"):
+        if (outcome := command(*words.split())).code:
+            assert edits
+            assert "error: " in outcome.err
+            break
 
 
 @given(st.floats(0, 0.999), st.booleans(), st.integers(0, 20))

@@ -1,5 +1,4 @@
 import json
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -44,7 +43,7 @@ def tag(
             return next(conll_lines([passage.words], [tagger.tag(passage.words)], separator="\t"))
         tags, entities = tagger.find(passage)
         record = {"text": passage.text, "offset": passage.offset, "tokens": passage.words}
-        found = {"tags": tags, "entities": list(map(asdict, entities))}
+        found = {"tags": tags, "entities": list(map(vars, entities))}
         return json.dumps(record | found, ensure_ascii=False) + "\n"
 
     write_text(output, map(written, track(passages, "Tagging")))

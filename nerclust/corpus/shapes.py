@@ -6,10 +6,23 @@ from functools import lru_cache
 _REPEATS = re.compile(r"(.)\1\1+")
 
 
-@lru_cache(1 << 16)
+class _Kinds(dict[int, str]):
+    """A table for `str.translate` that fills as characters are met."""
+
+    def __missing__(self, code: int) -> str:
+        c = chr(code)
+        self[code] = "X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdigit() else c
+        return self[code]
+
+
+_KINDS = _Kinds()
+
+
 def shape(word: str) -> str:
     """`Baden-Württemberg` is `Xxx-Xxx`."""
-    kinds = (
-        "X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdigit() else c for c in word
-    )
-    return _REPEATS.sub(r"\1\1", "".join(kinds))
+    return _shortened(word.translate(_KINDS))
+
+
+@lru_cache(1 << 12)
+def _shortened(kinds: str) -> str:
+    return _REPEATS.sub(r"\1\1", kinds)

@@ -8,6 +8,8 @@ _LONGEST_ENDING = 6
 
 def stand_in(word: str, known: Container[str]) -> tuple[str, str]:
     """The known word that is closest, and how it was found: `unknown` if there is none."""
+    if word in known:
+        return word, "word"
     for form, kind in _forms(word):
         if form in known:
             return form, kind
@@ -30,7 +32,6 @@ def first_part(word: str, known: Container[str]) -> tuple[str, str] | None:
 
 
 def _forms(word: str) -> Iterator[tuple[str, str]]:
-    yield word, "word"
     yield word.lower(), "case"
     yield word.capitalize(), "case"
     if len(word) > 4:

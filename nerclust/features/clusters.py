@@ -1,7 +1,7 @@
 """A token's clusters and translations, and its neighbours', as features."""
 
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
 
 from nerclust.corpus.shapes import shape
 from nerclust.features.backoff import first_part, stand_in
@@ -12,23 +12,29 @@ Features = dict[str, str]  # Values are strings: CRFsuite would read a number as
 
 UNKNOWN = "?"
 CACHED_WORDS = 1 << 16
+_CACHED_CLUSTERS = 1 << 13
 
 
 def cluster_features(word: str, lookups: Lookups) -> tuple[Features, Features, Features]:
     """What a word in NFC lends to the token after it, to its own, and to the one before it."""
-    to_next: Features = {}
+    lent: list[tuple[str, str]] = []
     own: Features = {}
-    to_previous: Features = {}
     for shared, alone in _sources(word, lookups):
-        for key, value in shared.items():
-            to_next[_key(key, "[-1]")] = own[key] = to_previous[_key(key, "[1]")] = value
+        lent += shared.items()
+        own |= shared
         own |= alone
+    to_next, to_previous = _to_neighbours(*lent)
     return to_next, own, to_previous
 
 
 def word_columns(word: str, lookups: Lookups) -> list[str]:
     """The features that a word lends to its neighbours too. Every word has equally many."""
     return [value for shared, _ in _sources(word, lookups) for value in shared.values()]
+
+
+@lru_cache(_CACHED_CLUSTERS)
+def _to_neighbours(*lent: tuple[str, str]) -> list[Features]:
+    return [{_key(key, offset): value for key, value in lent} for offset in ("[-1]", "[1]")]
 
 
 @cache
@@ -49,23 +55,27 @@ def _sources(word: str, lookups: Lookups) -> Iterator[tuple[Features, Features]]
 def _of_clusters(
     word: str, case: str, table: Mapping[str, str], name: str
 ) -> tuple[Features, Features]:
-    def clusters(form: str) -> list[str]:
-        if form in table:
-            return table[form].split()
-        return [UNKNOWN] * len(next(iter(table.values())).split())
-
     form, how = stand_in(word, table)
-    shared = {_key(name, ".", number): cluster for number, cluster in enumerate(clusters(form))}
-    alone = {_key(key, ".by"): f"{cluster} {how} {case}" for key, cluster in shared.items()}
+    clusters = table.get(form) or _unknown(next(iter(table.values())))
+    alone = _numbered(name, clusters, ".by", f" {how} {case}")
     if not word.islower():  # A name is seldom also written in lower case.
-        for key, cluster in zip(shared, clusters(word.lower()), strict=True):
-            alone[_key(key, ".lower")] = cluster
+        alone = alone | _numbered(name, table.get(word.lower()) or _unknown(clusters), ".lower")
     if split := first_part(word, table):
         first, rest = split
-        for key, cluster in zip(shared, clusters(first), strict=True):
-            alone[_key(key, ".first")] = f"{cluster} {case}{'-' * (rest == '-')}"
-            alone[_key(key, ".rest")] = f"{cluster} {rest}"
-    return shared, alone
+        alone = alone | _numbered(name, table[first], ".first", f" {case}{'-' * (rest == '-')}")
+        alone |= _numbered(name, table[first], ".rest", f" {rest}")
+    return _numbered(name, clusters), alone
+
+
+@lru_cache(_CACHED_CLUSTERS)
+def _numbered(name: str, clusters: str, kind: str = "", note: str = "") -> Features:
+    """A feature for the cluster in each table. Words that have the same clusters share it."""
+    return {_key(name, ".", n, kind): each + note for n, each in enumerate(clusters.split())}
+
+
+@lru_cache(_CACHED_CLUSTERS)
+def _unknown(clusters: str) -> str:
+    return " ".join(UNKNOWN for _ in clusters.split())
 
 
 def _of_translations(

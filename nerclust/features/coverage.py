@@ -6,13 +6,14 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from nerclust.corpus.escapes import ESCAPES
 from nerclust.corpus.labelled import Sentence
 from nerclust.corpus.tags import OUTSIDE
 from nerclust.corpus.tokens import normalized
 
 _LOW = 55  # percent of tokens. Even a small text of the right language gives more.
 _SAMPLE = 20_000  # words that show how a text was prepared
-_ESCAPES = {"&quot;": '"', "&apos;": "'", "&amp;": "&", "&#91;": "["}
+
 _ATTACHED = re.compile(r"[^\W\d]{4,}[,.!?]")
 
 
@@ -49,7 +50,7 @@ def _mismatches(name: str, words: Collection[str], others: Collection[str]) -> I
     (capitals, attached), (other_capitals, other_attached) = _shares(words), _shares(others)
     if capitals < 0.005 and other_capitals > 0.05:
         yield f"only {name} is lower-cased"
-    if any(e in words and plain not in words and plain in others for e, plain in _ESCAPES.items()):
+    if any(e in words and plain not in words and plain in others for plain, e in ESCAPES.items()):
         yield f"only {name} has Moses escapes such as &quot;"
     if attached > 0.05 > 3 * other_attached:
         yield f"{name} is not tokenised: punctuation sticks to its words (see cluster --tokenize)"

@@ -9,8 +9,8 @@ from unicodedata import normalize
 import numpy as np
 
 from nerclust.corpus.bitext import Sentences
+from nerclust.corpus.escapes import escaped, unescaped
 from nerclust.errors import DataError, excerpt
-from nerclust.translation.escapes import escaped, unescaped
 from nerclust.translation.language_model import MARKERS, LanguageModel, linked, suffixes
 from nerclust.translation.trie import number_phrases, spelled
 

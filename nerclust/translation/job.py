@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from nerclust.corpus import sources
+from nerclust.corpus.escapes import escaped
 from nerclust.corpus.texts import Text, text_opener
 from nerclust.errors import DataError, UsageError
 from nerclust.files import StrPath, read_lines, write_text
@@ -14,7 +15,6 @@ from nerclust.parallel import Team
 from nerclust.progress import track
 from nerclust.translation.arpa import arpa_lines
 from nerclust.translation.chinese import penn_tag, split_positions
-from nerclust.translation.escapes import escaped
 from nerclust.translation.model import load_model
 from nerclust.translation.moses import table_lines
 from nerclust.translation.source import Source, parse_source

@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from unicodedata import normalize
 
+from nerclust.corpus.escapes import unescaped
 from nerclust.corpus.sources import UNDETERMINED
 from nerclust.corpus.texts import Text
 from nerclust.corpus.tokenizer import tokenize
 from nerclust.errors import UsageError
 from nerclust.translation.chinese import HAN, segment
-from nerclust.translation.escapes import unescaped
 
 _WRITTEN_IN_HAN = "zh", "ja"
 _JOINS = [  # A pattern's spaces go.

@@ -10,6 +10,7 @@ from nerclust.alignment.association import read_links
 from nerclust.alignment.bayes import sample_alignment
 from nerclust.alignment.links import Links, Spans
 from nerclust.corpus.bitext import Bitext, Side, check_line_counts, mapped, read_bitext, read_side
+from nerclust.corpus.escapes import unescaped
 from nerclust.corpus.names import expand
 from nerclust.corpus.sources import Source, parse_source
 from nerclust.corpus.texts import Text, TextOpener, text_opener
@@ -21,7 +22,6 @@ from nerclust.tables.folder import open_clusters
 from nerclust.tables.reading import read_table
 from nerclust.translation import recaser
 from nerclust.translation.arpa import looks_like_arpa, read_arpa
-from nerclust.translation.escapes import unescaped
 from nerclust.translation.extraction import consistent_spans
 from nerclust.translation.features import FIRST_WEIGHTS, LANGUAGE_MODELS_WEIGHT, MAX_PHRASE
 from nerclust.translation.language_model import MARKERS, UNKNOWN, estimate

@@ -22,6 +22,15 @@ def test_augment_adds_to_dicts_and_lists_and_leaves_the_originals(clusters):
     assert len(pycrfsuite.ItemSequence([as_dict, as_list])) == 2
 
 
+def test_changing_the_features_of_one_token_changes_no_others(clusters):
+    features = nerclust.ClusterFeatures(clusters)
+    first = features.transform(SENTENCES)
+    expected = copy.deepcopy(first)
+    for token in first[0]:
+        token.clear()
+    assert features.transform(SENTENCES) == expected
+
+
 @pytest.mark.parametrize("mine", [[[{}, {}]], [[{}], []], [["in", "Köln"], []]])
 def test_augment_refuses_features_of_another_shape(clusters, mine):
     with pytest.raises(nerclust.UsageError):
