@@ -56,9 +56,6 @@ def cluster(
     search: Annotated[
         str | None, option(metavar="exchange|merge", help="The paper's search, or our better one.")
     ] = None,
-    count_power: Annotated[
-        float | None, option(metavar="P", help="Damp bigram and link counts to this power.")
-    ] = None,
     spelling_weight: Annotated[
         float | None, option(metavar="W", help="The weight of a word's shape and ending.")
     ] = None,
@@ -112,7 +109,6 @@ def cluster(
         bilingual_only=bilingual_only or None,
         drop_diagonal=drop_diagonal or None,
         search=search,
-        count_power=count_power,
         spelling_weight=spelling_weight,
         translation_weight=translation_weight,
         min_count=min_count,

@@ -18,7 +18,6 @@ class Options:
     bilingual_only: bool = False
     drop_diagonal: bool = False
     search: str = "merge"
-    count_power: float = 1.0
     spelling_weight: float = 0.0
     translation_weight: float = 0.0
     min_count: int = 1
@@ -36,8 +35,7 @@ class Options:
             raise UsageError(f"--min-association must be from 0 to 1, not {self.min_association}")
         if not 0 <= self.beta <= 1e6:
             raise UsageError(f"--beta must be from 0 to 1000000, not {self.beta}")
-        if not 0 <= self.count_power <= 1:
-            raise UsageError(f"--count-power must be from 0 to 1, not {self.count_power}")
+
         require_at_least("--spelling-weight", self.spelling_weight, 0)
         require_at_least("--translation-weight", self.translation_weight, 0)
         require_at_least("--min-count", self.min_count, 1)
@@ -52,7 +50,7 @@ class Options:
 
 
 RECIPES = {
-    "ner": Options(k=(32, 100, 400), count_power=0.5, spelling_weight=1.0, translation_weight=2.0),
+    "ner": Options(k=(32, 100, 400), spelling_weight=1.0, translation_weight=2.0),
     "likelihood": Options(),
     "paper": Options(search="exchange", aligner="diagonal"),
 }

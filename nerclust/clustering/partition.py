@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nerclust.arrays import Floats, Ids, Ints
+from nerclust.arrays import Floats, Ids
 from nerclust.clustering import kernels
 from nerclust.clustering.kernels import Graph, Scratch, State
 from nerclust.corpus.numbering import BOUNDARY
@@ -20,17 +20,9 @@ _LEAST_WORK = 200_000  # bigrams times classes; less is not worth waking a threa
 _STRIDE = 32  # Rows are padded to a multiple of this, so that vector loops have no scalar tail.
 
 
-def damped(counts: Ints, power: float) -> Ints:
-    return counts if power == 1 else np.rint(counts**power).astype(np.int64)
-
-
-def build_graph(bigrams: Sparse, power: float = 1) -> Graph:
-    """Damped bigrams weigh a word differently on their left and right, so both sides count."""
-    after = bigrams._replace(counts=damped(bigrams.counts, power))
-    before = after.transposed(after.height)
-    frequency = after.row_sums() + (0 if power == 1 else before.row_sums())
-    nothing = Sparse(np.zeros_like(after.starts), np.zeros(0, np.int32), np.zeros(0, np.int64))
-    return Graph(before, after, frequency, nothing)
+def build_graph(bigrams: Sparse) -> Graph:
+    nothing = Sparse(np.zeros_like(bigrams.starts), np.zeros(0, np.int32), np.zeros(0, np.int64))
+    return Graph(bigrams.transposed(bigrams.height), bigrams, bigrams.row_sums(), nothing)
 
 
 class Contexts(NamedTuple):
@@ -75,7 +67,7 @@ class Partition:
         counts = np.ascontiguousarray(by_class.T)
 
         self.tokens = float(counts[:width].sum())
-        weights[2 * width] *= self.tokens / counts[2 * width].sum()
+
         # Leaving out p log p = (f(n) - n ln M) / M is the same as putting n ln M for f(n).
         slope = float(np.log(self.tokens)) if problem.drop_diagonal else 0.0
         sizes, rounded = np.bincount(cluster_of, minlength=width), counts.astype(np.float32)

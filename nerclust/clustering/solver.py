@@ -12,7 +12,7 @@ from nerclust.clustering.evidence import Language, LinkTable
 from nerclust.clustering.joint import Joint
 from nerclust.clustering.merging import bit_strings
 from nerclust.clustering.options import Options
-from nerclust.clustering.partition import UNPLACED, Partition, Problem, build_graph, damped
+from nerclust.clustering.partition import UNPLACED, Partition, Problem, build_graph
 from nerclust.clustering.traits import Translated, emitting, spelling_traits
 from nerclust.corpus.collection import LanguagePair
 from nerclust.parallel import Team
@@ -23,7 +23,7 @@ class Solution(NamedTuple):
     """One language in K classes."""
 
     clusters: Ids  # of every word, cut or not
-    bigrams: Floats  # of the classes in the whole text, not damped
+    bigrams: Floats  # of the classes in the whole text
     bit_strings: list[str]
 
 
@@ -41,7 +41,7 @@ class Solver:
         self._options, self._stages, self._team = options, stages, team
         self._alone = {name: self._problem(name) for name in languages}
         ties = {
-            pair: table.used._replace(counts=damped(table.used.counts, options.count_power))
+            pair: table.used
             for pair, table in links.items()
             if options.beta and len(table.used.counts)
         }
@@ -61,7 +61,7 @@ class Solver:
 
     def _problem(self, name: str) -> Problem:
         counts, options = self._languages[name].counts, self._options
-        graph = build_graph(counts.bigrams, options.count_power)
+        graph = build_graph(counts.bigrams)
         weight = float(not options.bilingual_only)
         problem = Problem(graph, counts.kept, self._team, weight, options.drop_diagonal)
         traits = [
@@ -86,7 +86,7 @@ class Solver:
             return {"clusters": search.merge_search(problem, k, options.seed, name)}
 
         inputs = [self._languages[name].inputs, options.search, options.drop_diagonal, options.seed]
-        inputs += [options.count_power, options.spelling_weight]
+        inputs += [options.spelling_weight]
         if any(source == name for source, _ in self._translated):
             inputs += [options.translation_weight, self._evidence()]
         return self._stages.get(f"clusters.{name}.{k}", inputs, solve)["clusters"]
@@ -119,9 +119,6 @@ class Solver:
         language, k, clusters = self._languages[name], partition.k, partition.clusters()
         words, kept = language.counts.words, language.counts.kept
         if kept == len(words) - 1:
-            if self._options.count_power != 1:
-                graph = build_graph(language.counts.bigrams)
-                partition = Partition(Problem(graph, kept, self._team), clusters, k)
             return clusters, partition.bigrams().copy()
         cut = np.arange(len(words) - 1 - kept, dtype=np.int32)
         row_of = np.append(clusters[: kept + 1] + 1, k + 1 + cut)

@@ -20,12 +20,12 @@ from tests.helpers import contents, table, write_lines
 
 
 def log_likelihood(bigrams, trait, weight, clusters):
-    """Of the damped bigrams, where a class emits a word alike on both sides, and of the trait."""
+    """Of the bigrams and of the trait, given the classes."""
     cells, sides = Counter(), Counter()
     for (left, right), count in bigrams.items():
-        cells[clusters[left], clusters[right]] += round(count**0.5)
+        cells[clusters[left], clusters[right]] += count
         for word in left, right:
-            sides[clusters[word]] += round(count**0.5)
+            sides[clusters[word]] += count
     emitted = Counter((clusters[word], value) for word, value in trait.items())
     sizes = Counter(clusters[word] for word in trait)
     of_trait = sum(n * log(n / sizes[cluster]) for (cluster, _), n in emitted.items())
@@ -34,11 +34,9 @@ def log_likelihood(bigrams, trait, weight, clusters):
 
 
 @given(text, st.dictionaries(words, st.integers(0, 2), min_size=1), links, classes, classes)
-def test_gains_with_damping_traits_and_links_are_exact(sentences, trait, linked, start, english):
+def test_gains_with_traits_and_links_are_exact(sentences, trait, linked, start, english):
     pairs = [pair for line in sentences for pair in pairwise([0, *line, 0])]
-    problem = Problem(
-        build_graph(Sparse.from_pairs(*counted(pairs), WORDS + 1), 0.5), WORDS, Team(1)
-    )
+    problem = Problem(build_graph(Sparse.from_pairs(*counted(pairs), WORDS + 1)), WORDS, Team(1))
     arrays = (np.array(list(side), np.int32) for side in (trait, trait.values()))
     problems = {"de": emitting(problem, [(Trait(*arrays), 1.5)]), "en": problem}
     clusters = {"de": np.array([-1, *start], np.int32), "en": np.array([-1, *english], np.int32)}
