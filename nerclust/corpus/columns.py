@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-from nerclust.corpus.quoting import is_quoted, unquoted
+from nerclust.corpus.quoting import is_quoted, refuse_csv, unquoted
 from nerclust.corpus.tags import OUTSIDE, PREFIXED
 from nerclust.errors import DataError, UsageError, excerpt
 
@@ -107,6 +107,8 @@ def parse_columns(lines: Iterable[str], name: str) -> Columns:
     if not plain:
         raise DataError(f"{name}: the file has no sentences")
     width, fitting = Counter(len(row.cells) for row in plain).most_common(1)[0]
+    if width == 1:
+        refuse_csv((" ".join(row.written) for row in plain), name)
     hint = "; is this a sentence on each line, and not a token?" * (2 * fitting < len(plain))
     numbered = width > 1 and _is_numbered(sentences)
     sentences = [kept for rows in sentences if (kept := _uncommented(rows, width, numbered))]

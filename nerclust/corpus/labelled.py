@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from nerclust.corpus.columns import Columns, is_tag, parse_columns
 from nerclust.corpus.names import locate
@@ -15,7 +16,7 @@ from nerclust.errors import DataError, UsageError, excerpt
 from nerclust.files import StrPath, read_lines
 
 _JSON_TAG_KEYS = "ner_tags", "tags", "labels"
-_JSON_START = re.compile(r'\{(\s*"\w+"\s*:|.*"tokens")')
+_JSON_START = re.compile(r'(\[\s*)?\{(\s*"\w+"\s*:|.*"tokens")')
 _PLAIN_TAG = re.compile(r"O|[BIES]-[A-Z]{3}\S*|[BI]-[a-z]\S*|[LU]-[A-Z]{3}\S*")
 _BARE_LABEL = re.compile(r"(?![BIESLU]$|.[-_]|.*[-_][BIESLU]$)[^\W\d]\S*")  # no prefix gone wrong
 
@@ -161,8 +162,9 @@ def _column_sentences(
 
 
 def is_json(lines: Sequence[str]) -> bool:
-    first = next((line.strip() for line in lines if line.strip()), "")
-    return bool(_JSON_START.match(first))
+    """Also for JSON that is one array, or indented, which then gets an error that says so."""
+    start = islice(filter(None, map(str.strip, lines)), 3)
+    return bool(_JSON_START.match(" ".join(start)))
 
 
 def _json_sentences(
@@ -183,8 +185,8 @@ def _json_sentences(
             valid = False
         if not valid or not all(tokens):
             raise DataError(
-                f'{name}:{number}: expected an object with equally long lists "tokens" and '
-                f'"ner_tags", and nothing empty; found {excerpt(line)}'
+                f"{name}:{number}: expected JSON Lines: on each line an object with equally long "
+                f'lists "tokens" and "ner_tags", and nothing empty; found {excerpt(line)}'
             )
         if tokens:
             sentences.append((tokens, [(number, str(tag)) for tag in tags]))

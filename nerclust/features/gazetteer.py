@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from unicodedata import normalize
 
 from nerclust.corpus.columns import split_cells
+from nerclust.corpus.quoting import refuse_csv, unquoted_lines
 from nerclust.errors import DataError, excerpt
 from nerclust.files import StrPath, read_lines
 
@@ -48,7 +49,9 @@ class Gazetteer:
 def read_gazetteer(path: StrPath, encoding: str) -> Gazetteer:
     """Each line is a name, or a name, a tab and its type."""
     types_of: dict[str, list[str]] = {}
-    for number, line in enumerate(read_lines(path, encoding), 1):
+    lines = unquoted_lines(list(read_lines(path, encoding)))
+    refuse_csv(lines, os.fspath(path))
+    for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
         name, *rest = split_cells(line, True) if "\t" in line.strip() else [line]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from nerclust.corpus.columns import split_cells
-from nerclust.corpus.quoting import is_quoted, unquoted
+from nerclust.corpus.quoting import unquoted_lines
 from nerclust.errors import DataError, excerpt
 from nerclust.files import StrPath, read_lines
 from nerclust.tables.folder import open_clusters
@@ -56,10 +56,7 @@ def _side_by_side(tables: Iterable[Path]) -> dict[str, str]:
 def read_table(path: StrPath, encoding: str = "utf-8") -> dict[str, str]:
     """Brown bit strings are followed by their prefixes, as if those were further tables."""
     name, rows = os.fspath(path), dict[int, list[str]]()
-    lines = list(read_lines(path, encoding))
-    if is_quoted(lines):
-        lines = ["\t".join(map(unquoted, line.split("\t"))) for line in lines]
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(unquoted_lines(list(read_lines(path, encoding))), 1):
         if line.strip() and (rows or not _HEADER.fullmatch(line)):
             rows[number] = split_cells(normalize("NFC", line), tabbed=True)
     if not rows:

@@ -116,15 +116,18 @@ def test_options_settle_what_is_ambiguous():
         ("Ida B\nMai I\nist O\n", "f:1: tag 'B'"),
         ("Ida PER-B\nist O\n", "f:1: tag 'PER-B'"),
         ('{"tokens": ["a", "b"], "ner_tags": ["O", -100]}', "f:1: tag '-100'"),
-        ('{"tokens": ["a"], "ner_tags": [null]}', "f:1: expected an object"),
+        ('{"tokens": ["a"], "ner_tags": [null]}', "f:1: expected JSON Lines"),
         ("Ulm\tB-LOC\n\tO\nist\tO\n", "f:2: the token in column 1 is empty"),
         pytest.param(
             "a O\n\n" + "b B-X\n" * 50_001, "f:3: a sentence of over 50,000", id="sentence"
         ),
         pytest.param("a O\n" + "b" * 10_000_001, "f:2: the line has over 10,000,000", id="line"),
+        ('[\n {\n  "tokens": ["Ulm"], "ner_tags": ["O"]\n }\n]', "f:1: expected JSON Lines"),
+        ('[{"tokens": ["Ulm"], "ner_tags": ["O"]}]', "f:1: expected JSON Lines"),
+        ('Ulm,B-LOC\n",",O\n\nist,O\n', "f: commas or semicolons stand between its columns"),
         ("Ulm NE\nist VAFIN\n", "f:1: no column holds tags"),
         ('{"tokens": ["Ulm"], "ner_tags": [5]}', "f:1: tag 5 is a number; give the tags' names"),
-        ('{"tokens": ["Ulm"], "ner_tags": []}', "f:1: expected an object with equally long lists"),
+        ('{"tokens": ["Ulm"], "ner_tags": []}', "f:1: expected JSON Lines"),
     ],
 )
 def test_bad_files_are_refused_with_the_line(content, message):

@@ -46,7 +46,7 @@ def test_columns_without_entity_tags_are_not_read_as_sentences(command, run):
 def test_json_without_tokens_is_not_read_as_prose(command, run):
     outcome = command("tag", run.path, write("in", '{"text": "In Ulm."}\n'), "--tokenize")
     assert (outcome.code, outcome.out) == (1, "")
-    assert 'in:1: expected an object with equally long lists "tokens"' in outcome.err
+    assert "in:1: expected JSON Lines" in outcome.err
 
 
 def test_standard_input_is_the_default(run):

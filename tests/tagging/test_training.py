@@ -191,6 +191,15 @@ def test_a_gazetteer_that_matches_nothing_gets_a_warning(command):
     assert not command(*arguments, write("names", "Ulm\tLOC\n")).err
 
 
+def test_a_gazetteer_from_a_spreadsheet_is_read_or_refused():
+    quoted = read_gazetteer(write("g", '"St. Gallen"\t"LOC"\n"Ida"\n'), "utf-8")
+    assert quoted.types_of == {"st.gallen": ["LOC"], "ida": ["name"]}
+    inverted = read_gazetteer(write("g", "Kerr, Ida\nBerg, Eva\n"), "utf-8")
+    assert list(inverted.types_of) == ["kerr,ida", "berg,eva"]
+    with pytest.raises(nerclust.DataError, match="g: commas or semicolons"):
+        read_gazetteer(write("g", "St. Gallen;LOC\nIda;PER\n"), "utf-8")
+
+
 def test_a_gazetteer_marks_the_longest_name_however_it_is_tokenised():
     gazetteer = read_gazetteer(write("g", "St. Gallen\tLOC\r\nSt.\nGallen\tPER\n"), "utf-8")
     found = list(gazetteer.features(["in", "St", ".", "Gallen", "gallen"]))
