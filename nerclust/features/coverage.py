@@ -50,7 +50,10 @@ def _mismatches(name: str, words: Collection[str], others: Collection[str]) -> I
     (capitals, attached), (other_capitals, other_attached) = _shares(words), _shares(others)
     if capitals < 0.005 and other_capitals > 0.05:
         yield f"only {name} is lower-cased"
-    if any(e in words and plain not in words and plain in others for plain, e in ESCAPES.items()):
+    # Moses escapes all of its signs, so beside any plain one an escape is just a stray.
+    if not any(plain in words for plain in ESCAPES) and any(
+        escape in words and plain in others for plain, escape in ESCAPES.items()
+    ):
         yield f"only {name} has Moses escapes such as &quot;"
     if attached > 0.05 > 3 * other_attached:
         yield f"{name} is not tokenised: punctuation sticks to its words (see cluster --tokenize)"

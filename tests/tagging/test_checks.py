@@ -48,6 +48,13 @@ def test_check_and_training_name_the_cause_of_low_coverage(command, sample, spoi
     assert cause in command("train-ner", "train", "--clusters", "table", "-o", "run").err
 
 
+def test_a_stray_escape_beside_plain_signs_is_no_fault(command):
+    write("in", '" O\n&lt; O\nUlm B-LOC\n')
+    write("table", '"\t1\n<\t1\nUlm\t2\n')
+    found = json.loads(command("check", "in", "--clusters", "table", "--json").out)
+    assert found["coverage"]["table"]["causes"] == []
+
+
 def test_training_warns_of_new_types_and_of_shared_sentences(command):
     write("train", "Ulm B-LOC\n\nBonn B-LOC\n")
     write("test", "Ulm B-LOC\n\nAnna B-PER\n")
