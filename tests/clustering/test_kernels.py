@@ -17,6 +17,7 @@ from tests.clustering import slow
 
 WORDS, K = 7, 4
 ALL = list(range(1, WORDS + 1))
+ERROR = 0.004 / log(2)  # what `kernels._growth` may be off by, from nats to bits a token
 
 words = st.sampled_from(ALL)
 # So few words that many follow themselves; some texts are repeated, for counts in the thousands.
@@ -96,7 +97,7 @@ def test_proposals_rate_every_class_nearly_exactly(world, word):
     scores = world.scratch().scores[:K]
     rated = (scores - scores[partition.clusters()[word]]) / world.scale
     exact = [world.gain({word: to}) for to in range(K)]
-    assert rated == approx(exact, abs=0.004 * (1 + world.beta))
+    assert rated == approx(exact, abs=ERROR * (1 + world.beta))
     assert scores[target[0]] == scores.max()
 
 
@@ -136,7 +137,7 @@ def test_merges_are_rated_nearly_exactly(world):
     for a, b in combinations(range(K), 2):
         exact = world.gain({word: a for word in ALL if clusters[word] == b})
         rated = [gains[a, b] / world.scale, gains[b, a] / world.scale]
-        assert rated == approx([exact, exact], abs=0.004 * (1 + world.beta))
+        assert rated == approx([exact, exact], abs=ERROR * (1 + world.beta))
 
 
 @given(worlds, st.permutations(range(K)))
@@ -157,7 +158,7 @@ def test_the_cheapest_pair_is_merged_first(world):
         for a, b in combinations(range(K), 2)
     }
     _, (first,) = merge_down(world.partition, K - 1)
-    assert gains[first] == approx(max(gains.values()), abs=0.008 * (1 + world.beta))
+    assert gains[first] == approx(max(gains.values()), abs=2 * ERROR * (1 + world.beta))
 
 
 @given(worlds)

@@ -11,7 +11,7 @@ import nerclust
 from nerclust.corpus.tags import spans
 from tests.helpers import write
 
-PROSE = "Dr. Anna Weber wohnt in\r\nKo\u0308ln.  Sie fährt 🚲 nach Hamburg!\n"
+PROSE = "Dr. Anna Weber wohnt in\r\nKo\u0308ln.  Sie fährt 🚲 nach Hamburg.\n"
 
 
 def records(text):
