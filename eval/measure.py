@@ -7,7 +7,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -32,20 +31,16 @@ class Cost(NamedTuple):
 
 def measure(*command, output=os.devnull, repeats=1, **environment):
     """The run with the median wall time. OpenMP programs get one thread."""
+    variables = os.environ | {"OMP_NUM_THREADS": "1"} | environment
+    timer = [sys.executable, Path(__file__).with_name("timer.py"), output, *command]
     costs = []
     for _ in range(repeats):
-        with Path(output).open("wb") as out, tempfile.TemporaryFile() as err:
-            start = time.perf_counter()
-            variables = os.environ | {"OMP_NUM_THREADS": "1"} | environment
-            process = subprocess.Popen(
-                list(map(str, command)), stdout=out, stderr=err, env=variables
-            )
-            _, status, usage = os.wait4(process.pid, 0)
-            wall = time.perf_counter() - start
-            if status:
-                err.seek(0)
-                sys.exit(f"{command} failed:\n{err.read().decode(errors='replace')[-2000:]}")
-        costs.append(Cost(usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss * 1024 / 1e6))
+        done = subprocess.run(
+            list(map(str, timer)), capture_output=True, env=variables, check=False
+        )
+        if done.returncode:
+            sys.exit(f"{command} failed:\n{done.stderr.decode(errors='replace')[-2000:]}")
+        costs.append(Cost(*map(float, done.stdout.split())))
     return sorted(costs, key=lambda cost: cost.wall)[repeats // 2]
 
 
@@ -84,7 +79,6 @@ def on_path(names):
 
 
 def lines(path):
-    """Streamed, because Linux counts this process's memory in the peak of each child."""
     with (gzip.open if str(path).endswith(".gz") else open)(path, "rb") as file:
         for line in file:
             yield line.decode().rstrip("\r\n")
