@@ -1,4 +1,5 @@
 from itertools import pairwise
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -119,7 +120,8 @@ def test_an_unbounded_beam_equals_exhaustive_search(case):
     for path in task.derivations():
         if obeys(task.order(path), walls, zones):
             best[task.words(path)] = max(task.score(path), best.get(task.words(path), -np.inf))
-    paths, scores = task.decoded(2000, 5, walls, zones)
+    with patch("nerclust.translation.paths._PATHS_PER_TRANSLATION", 2000):
+        paths, scores = task.decoded(2000, 5, walls, zones)
     assert scores == pytest.approx(sorted(best.values(), reverse=True)[:5], abs=1e-4)
     assert scores == pytest.approx(list(map(task.score, paths)), abs=1e-4)
 
