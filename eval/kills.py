@@ -21,9 +21,9 @@ def contents(folder):
 
 
 def stopped(command, output, seconds, while_writing, chance):
-    """Whether the command printed a traceback. Half are stopped once their draft appears."""
+    """Whether the command printed a traceback. Half are stopped once their output is begun."""
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-    pattern = f".nerclust-draft-*.{output.name}"
+    pattern = f".nerclust-tmp-*.{output.name}"
     earlier = set(output.parent.glob(pattern))
     while while_writing and process.poll() is None and set(output.parent.glob(pattern)) <= earlier:
         time.sleep(0.001)

@@ -14,8 +14,8 @@ from unittest.mock import patch
 from measure import print_header, print_row, run_parts
 
 import nerclust
-from nerclust.evaluation.predictions import conll_lines
-from nerclust.parallel import map_in_processes, thread_count
+from nerclust.data.formats.conll import conll_lines
+from nerclust.io.executors import map_in_processes, thread_count
 
 SEEDS, FEW, ALL = 3, 2000, 24000
 BITEXT = "de-en/train.de.gz", "de-en/train.en.gz"
@@ -30,11 +30,12 @@ CLUSTERS = {
     "bayes": {"links": ["bayes"]},
     "combined": {"links": ["hmm", "bayes"]},
 }
-# Parts of the tagger that have no flag, each with a replacement that switches it off.
+# Parts of the tagger that have no flag, each with the replacements that switch it off.
+_LOOKUP_GROUPS = "features.clusters", "features.translations"
 SWITCHES = {
-    "stand-ins": ("features.clusters.stand_in", lambda word, _: (word, "word")),
-    "first parts": ("features.clusters.first_part", lambda *_: None),
-    "translation features": ("tables.folder.Clusters.translations", lambda *_: {}),
+    "back-off": {f"{each}.back_off": lambda word, _: (word, "word") for each in _LOOKUP_GROUPS},
+    "first parts": {f"{each}.first_part": lambda *_: None for each in _LOOKUP_GROUPS},
+    "translation features": {"clusters.folder.Clusters.translations": lambda *_: {}},
 }
 
 
@@ -78,8 +79,7 @@ class Lab:
         folder, source = self.data / "germeval2014", tagger.clusters
         test = folder / "test.tsv" if tagger in TESTED else None
         with ExitStack() as stack:
-            if tagger.without:
-                target, replacement = SWITCHES[tagger.without]
+            for target, replacement in SWITCHES.get(tagger.without, {}).items():
                 stack.enter_context(patch(f"nerclust.{target}", replacement))
             nerclust.train_ner(
                 self.work / f"train.{tagger.sentences}",

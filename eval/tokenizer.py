@@ -8,7 +8,7 @@ The corpus has no raw text, so its tokens are glued together by the usual rules 
 from measure import parser
 
 from nerclust import read_labelled
-from nerclust.corpus.tokenizer import split_sentences, tokenize
+from nerclust.data.tokenizer import Tokenizer
 
 
 def typeset(tokens):
@@ -37,8 +37,9 @@ def main():
         tokens |= {(len(text) + start, len(text) + end) for start, end in places}
         ends.add(len(text) + len(line))
         text += line + " "
-    print(f"Token F1 {f1(tokens, {token[1:] for token in tokenize(text, 'de')}):.1f}")
-    print(f"Sentence end F1 {f1(ends, {each[-1].end for each in split_sentences(text, 'de')}):.1f}")
+    print(f"Token F1 {f1(tokens, {token[1:] for token in Tokenizer('de').tokenize(text)}):.1f}")
+    found = {each[-1].end for each in Tokenizer("de").split_sentences(text)}
+    print(f"Sentence end F1 {f1(ends, found):.1f}")
 
 
 if __name__ == "__main__":

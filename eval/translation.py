@@ -17,13 +17,13 @@ from measure import NERCLUST, lines, measure, print_header, print_row, run_parts
 
 import nerclust
 from nerclust import translation
-from nerclust.corpus.sources import parse_source
-from nerclust.corpus.texts import text_opener
-from nerclust.translation.job import read_sources
-from nerclust.translation.judging import judge
+from nerclust.data.text.files import text_opener
+from nerclust.data.text.sources import parse_source
+from nerclust.translation.evaluate import score_translations
 from nerclust.translation.model import TRANSLATORS
 from nerclust.translation.phrases import PhraseTable
 from nerclust.translation.text import detokenize, split_words
+from nerclust.translation.translate import read_sources
 
 GERMAN = "de-en/train.de.gz", "de-en/train.en.gz"
 SLICES = {"dev": slice(2000, 3000), "test": slice(-1012, None)}
@@ -71,7 +71,7 @@ class Lab:
 
 def bleu_cells(reference, baseline, file, lowercase):
     """BLEU, and the paired bootstrap's p against `baseline`."""
-    bleu, p = judge(reference, [baseline, file], lowercase, "utf-8")[0][1]
+    bleu, p = score_translations(reference, [baseline, file], lowercase, "utf-8")[0][1]
     return f"{bleu:.2f}", "" if file == baseline else f"{p:.3f}"
 
 

@@ -1,31 +1,31 @@
 """Word clusters from plain and translated text, for named-entity taggers on CPUs.
 
-Only the names in `__all__` are public. They load on first use, so that tagging imports no numba.
+Only the names in `__all__` are public. They load on first use, so importing this is quick.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 from nerclust.errors import DataError, NerclustError, UsageError
+from nerclust.pickles import register_former_modules
 from nerclust.version import VERSION
 
 if TYPE_CHECKING:
+    from nerclust.alignment.align import align, score_links, symmetrize
     from nerclust.alignment.gold import LinkScores
-    from nerclust.alignment.job import align, score_links, symmetrize
-    from nerclust.clustering.job import cluster
-    from nerclust.corpus.labelled import Sentence, read_labelled
+    from nerclust.clustering.cluster import cluster
+    from nerclust.clusters.folder import Clusters, open_clusters
+    from nerclust.data.document import Sentence
+    from nerclust.data.formats.table import read_labelled
     from nerclust.evaluation.comparison import Comparison
     from nerclust.evaluation.results import Results
-    from nerclust.evaluation.scorer import entity_f1
     from nerclust.evaluation.scores import Scores
     from nerclust.experiment.runner import run_experiment
-    from nerclust.features.transformer import ClusterFeatures
-    from nerclust.tables.export import export
-    from nerclust.tables.folder import Clusters, open_clusters
-    from nerclust.tagging.crf import Entity
-    from nerclust.tagging.judging import compare, evaluate
-    from nerclust.tagging.run import Run, open_run
-    from nerclust.tagging.training import train_ner
+    from nerclust.integrations.export import export
+    from nerclust.integrations.sklearn import ClusterFeatures, entity_f1
+    from nerclust.tagging.evaluate import compare, evaluate
+    from nerclust.tagging.run import Entity, Run, open_run
+    from nerclust.tagging.train import train_ner
 
 __version__ = VERSION
 __all__ = [
@@ -57,23 +57,24 @@ __all__ = [
 ]
 
 _HOMES = {
+    "alignment.align": ["align", "score_links", "symmetrize"],
     "alignment.gold": ["LinkScores"],
-    "alignment.job": ["align", "score_links", "symmetrize"],
-    "clustering.job": ["cluster"],
-    "corpus.labelled": ["Sentence", "read_labelled"],
+    "clustering.cluster": ["cluster"],
+    "clusters.folder": ["Clusters", "open_clusters"],
+    "data.document": ["Sentence"],
+    "data.formats.table": ["read_labelled"],
     "evaluation.comparison": ["Comparison"],
-    "evaluation.scorer": ["entity_f1"],
-    "evaluation.scores": ["Scores"],
     "evaluation.results": ["Results"],
+    "evaluation.scores": ["Scores"],
     "experiment.runner": ["run_experiment"],
-    "features.transformer": ["ClusterFeatures"],
-    "tables.export": ["export"],
-    "tables.folder": ["Clusters", "open_clusters"],
-    "tagging.crf": ["Entity"],
-    "tagging.judging": ["compare", "evaluate"],
-    "tagging.run": ["Run", "open_run"],
-    "tagging.training": ["train_ner"],
+    "integrations.export": ["export"],
+    "integrations.sklearn": ["ClusterFeatures", "entity_f1"],
+    "tagging.evaluate": ["compare", "evaluate"],
+    "tagging.run": ["Entity", "Run", "open_run"],
+    "tagging.train": ["train_ner"],
 }
+
+register_former_modules()
 
 
 def __getattr__(name: str) -> object:

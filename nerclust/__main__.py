@@ -17,7 +17,7 @@ def main() -> None:
     received: list[int] = []
 
     def stop(number: int, _: object) -> None:
-        """Exit in order, to remove drafts."""
+        """Exit in order, so that temporary files are removed."""
         received.append(number)
         sys.exit(128 + number)
 

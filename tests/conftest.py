@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pytest
 from distributed import Client, LocalCluster
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 import nerclust
 from nerclust import cli
@@ -17,8 +17,9 @@ settings.register_profile(
     deadline=None,
     max_examples=60,
     suppress_health_check=list(HealthCheck),
+    phases=[Phase.explicit, Phase.generate],  # The long profile also shrinks, which takes minutes.
 )
-settings.register_profile("long", settings.get_profile("quick"), max_examples=2000)
+settings.register_profile("long", settings.get_profile("quick"), max_examples=2000, phases=Phase)
 settings.load_profile("quick")
 
 

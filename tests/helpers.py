@@ -3,9 +3,12 @@ from pathlib import Path
 
 import numpy as np
 
-from nerclust.corpus.bitext import Sentences, Side
-from nerclust.corpus.sources import parse_source
-from nerclust.corpus.texts import text_opener
+from nerclust.data.text.bitext import Sentences, Side
+from nerclust.data.text.files import text_opener
+from nerclust.data.text.sources import parse_source
+from nerclust.features.encoder import Encoder
+from nerclust.features.matrix import named_features
+from nerclust.features.vocabulary import FeatureVocabulary
 
 
 def write(name, content):
@@ -45,3 +48,23 @@ def side(sentences):
 def texts(*paths):
     with text_opener("utf-8", False, 1) as opener:
         yield [opener.plain(parse_source(path)) for path in paths]
+
+
+def feature_names(groups, sentences):
+    """For each sentence, the names of each token's features."""
+    matrix = Encoder(groups).encode(sentences, FeatureVocabulary())
+    named = named_features(matrix, range(len(sentences)))
+    return [[list(map(bytes.decode, token)) for token in sentence] for sentence in named]
+
+
+def names_file(name, numbers):
+    """Only a name's cluster tells a person from a place."""
+    kinds = ("PER", "LOC")
+    words = [
+        "".join(chr(97 + n * p % 23) for p in (3, 7, 11)).title() + chr(97 + n // 23)
+        for n in numbers
+    ]
+    rows = [f"hier\tO\n{word}\tB-{kinds[n % 2]}\n" for n, word in zip(numbers, words, strict=True)]
+    return write_lines(name, rows), [
+        f"{word}\t{n % 2 + 5}" for n, word in zip(numbers, words, strict=True)
+    ]

@@ -5,9 +5,15 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import nerclust
 from nerclust import translation
+from nerclust.data.formats import table as formats
+from nerclust.data.formats.format import Format, InputFile, ReadOptions
+from nerclust.features import table as groups
+from nerclust.tagging.learners import table as learners
+from nerclust.tagging.learners.learner import Algorithm
 
 ROOT = Path(__file__).parent.parent
 PAGES = "docs/python.md", "docs/other-taggers.md", "README.md"
@@ -32,7 +38,7 @@ def test_every_public_name_loads_and_is_documented():
 
 
 def test_progress_shows_on_a_terminal_and_users_text_is_no_markup():
-    script = "from nerclust.progress import track; list(track([1], '[/red].de'))"
+    script = "from nerclust.io.progress import track; list(track([1], '[/red].de'))"
     screen, terminal = pty.openpty()
     arguments, environment = [sys.executable, "-c", script], os.environ | {"TERM": "xterm"}
     subprocess.run(arguments, stderr=terminal, env=environment, check=True)
@@ -51,3 +57,21 @@ def test_the_python_examples_run(sample, capsys):
     assert "B-LOC" in capsys.readouterr().out
     assert len(names["crf"].predict_single(names["features"][0])) == 4
     assert names["search"].best_score_ > 0.4
+
+
+def test_the_examples_of_a_format_a_feature_group_and_a_learner_work(sample, monkeypatch):
+    page, names = (ROOT / "docs/development.md").read_text("utf-8"), {}
+    exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
+    slashes = Format(names["matches"], names["read"], names["write"])
+    monkeypatch.setattr(formats, "FORMATS", {"slashes": slashes, **formats.FORMATS})
+    monkeypatch.setattr(groups, "_GROUPS", (*groups._GROUPS, names["Digits"]))
+    monkeypatch.setattr(groups, "Context", names["Digits"])
+    monkeypatch.setitem(sys.modules, "example", SimpleNamespace(**names))
+    monkeypatch.setitem(learners._LEARNERS, "vote", "example:Vote")
+    monkeypatch.setitem(learners.ALGORITHMS, "vote", Algorithm("vote", "vote", {}, {}))
+    documents = formats.read_documents(InputFile(sample / "train.conll", ReadOptions()))
+    Path("train").write_text("".join(map(slashes.write, documents)), "utf-8")
+    assert nerclust.read_labelled("train") == nerclust.read_labelled(sample / "train.conll")
+    run = nerclust.train_ner("train", "run", algorithm="vote")
+    assert run.meta["feature_groups"][-1] == {"name": "digits", "version": 1}
+    assert [entity.type for entity in run.entities("Er wohnt in Hamburg.")] == ["LOC"]

@@ -15,11 +15,11 @@ from nerclust.alignment.lexicon import FLOOR, Lexicon, Tally, add_counts, look_u
 from nerclust.alignment.links import Links
 from nerclust.alignment.models import MODELS
 from nerclust.alignment.spelling import number_stems
-from nerclust.arrays import Floats, Ids, Singles
-from nerclust.corpus.bitext import Bitext, Side
+from nerclust.compiled.arrays import Floats, Ids, Singles
+from nerclust.data.text.bitext import Bitext, Side
 from nerclust.errors import log
-from nerclust.parallel import Team
-from nerclust.progress import progress
+from nerclust.io.executors import ThreadPool
+from nerclust.io.progress import progress
 
 LEAST_CELLS, MOST_CELLS = 1 << 20, 1 << 23  # per batch, at 8 bytes each
 
@@ -44,7 +44,7 @@ class Aligner:
     lexicon: Lexicon
     jumps: Singles | None
 
-    def links(self, bitext: Bitext, method: str | None, team: Team) -> Iterator[Links]:
+    def links(self, bitext: Bitext, method: str | None, pool: ThreadPool) -> Iterator[Links]:
         """The links of every line, in blocks. The text may be new to the aligner."""
         _warn_of_skipped(bitext)
         left, right = self._stem_numbers()
@@ -53,7 +53,7 @@ class Aligner:
         known = len(self.left_stems)
         twins[:known][twins[:known] < len(self.right_stems)] = -1
         widened = replace(self, lexicon=_widened(self.lexicon, len(left), len(right)))
-        return widened._links(text, twins, method, team)
+        return widened._links(text, twins, method, pool)
 
     def cells(self, bitext: Bitext) -> Iterator[list[Cells]]:
         """What the aligner makes of each pair of its training text, in batches."""
@@ -82,7 +82,9 @@ class Aligner:
         left = {stem: number for number, stem in enumerate(self.left_stems)}
         return left, {stem: number for number, stem in enumerate(self.right_stems)}
 
-    def _links(self, text: Stemmed, twins: Ids, method: str | None, team: Team) -> Iterator[Links]:
+    def _links(
+        self, text: Stemmed, twins: Ids, method: str | None, pool: ThreadPool
+    ) -> Iterator[Links]:
         def link(span: Span) -> Links:
             batch = text.batch(span)
             look_up(self.lexicon, twins, batch, occurrences(batch))
@@ -90,13 +92,13 @@ class Aligner:
             return decode(batch, method or self.symmetrize)
 
         with progress("Linking words", text.bitext.lines) as advance:
-            for links in team.map(link, _spans(text, self.lexicon)):
+            for links in pool.map(link, _spans(text, self.lexicon)):
                 yield links
                 advance(links.lines)
 
 
 def train_aligner(
-    bitext: Bitext, name: str, method: str | None, team: Team
+    bitext: Bitext, name: str, method: str | None, pool: ThreadPool
 ) -> tuple[Aligner, Iterator[Links]]:
     """The aligner, and its links for the text, which are found as they are asked for."""
     _warn_of_skipped(bitext)
@@ -105,17 +107,17 @@ def train_aligner(
     prior = spelling_prior(model.spelling_weight, list(left), list(right))
     passes, jumps = model.diagonal_passes + model.hmm_passes, None
     with progress("Training the aligner", passes) as advance:
-        lexicon = estimate(first_counts(text, len(left), len(right), team), prior, False, team)
+        lexicon = estimate(first_counts(text, len(left), len(right), pool), prior, False, pool)
         for done in range(passes):
             if done == model.diagonal_passes:
                 jumps = hmm.first_jumps()
-            statistics = _expect(text, lexicon, jumps, model.agreement, team, advance)
-            lexicon = estimate(lexicon, prior, not model.agreement, team)
+            statistics = _expect(text, lexicon, jumps, model.agreement, pool, advance)
+            lexicon = estimate(lexicon, prior, not model.agreement, pool)
             jumps = None if jumps is None else hmm.estimate_jumps(statistics)
     aligner = Aligner(
         method or model.symmetrize, model.stem_letters, list(left), list(right), lexicon, jumps
     )
-    return aligner, aligner._links(text, np.full(len(left), -1, np.int32), method, team)
+    return aligner, aligner._links(text, np.full(len(left), -1, np.int32), method, pool)
 
 
 def _expect(
@@ -123,7 +125,7 @@ def _expect(
     lexicon: Lexicon,
     jumps: Singles | None,
     agreement: bool,
-    team: Team,
+    pool: ThreadPool,
     advance: Callable[[float], None],
 ) -> Floats:
     """Turn the lexicon's probabilities into expected counts, and return the jumps' statistics."""
@@ -140,7 +142,7 @@ def _expect(
         advance((span[1] - span[0]) / text.bitext.lines)
         return statistics
 
-    statistics = sum(team.map(count, _spans(text, lexicon)), hmm.new_statistics())
+    statistics = sum(pool.map(count, _spans(text, lexicon)), hmm.new_statistics())
     tally.overwrite(lexicon)
     return statistics
 

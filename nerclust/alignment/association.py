@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from nerclust.alignment.links import Links, parse_links
-from nerclust.corpus.bitext import Bitext
-from nerclust.corpus.texts import Text
+from nerclust.compiled.sparse import PairCounter, Pairs, count_pairs
+from nerclust.data.text.bitext import Bitext
+from nerclust.data.text.files import Text
 from nerclust.errors import DataError
-from nerclust.sparse import PairCounter, Pairs, count_pairs
 
 _RESOLUTION = 64  # Interpolated counts are kept as whole multiples of this fraction of a link.
 

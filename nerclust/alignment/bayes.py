@@ -11,11 +11,11 @@ from nerclust.alignment.chart import MAX_WORDS, MOST_PARTNERS, Evidence, new_cha
 from nerclust.alignment.links import Links, Spans
 from nerclust.alignment.models import BAYES, DEFAULT_MODEL
 from nerclust.alignment.restaurant import BASE, fit_discount, leave, new_restaurant, unfold
-from nerclust.arrays import Floats, Ids, Ints, Singles
-from nerclust.corpus.bitext import Bitext, Side, mapped
+from nerclust.compiled.arrays import Floats, Ids, Ints, Singles
+from nerclust.data.text.bitext import Bitext, Side, mapped
 from nerclust.errors import log
-from nerclust.parallel import Team
-from nerclust.progress import progress
+from nerclust.io.executors import ThreadPool
+from nerclust.io.progress import progress
 
 PASSES = 10
 BEAM = 10
@@ -75,9 +75,9 @@ class Sampler:
                     yield _Piece(int(a), int(c), Evidence(*words, logs, *cells))
 
 
-def find_links(bitext: Bitext, model: str, seed: int, team: Team) -> Iterator[Links]:
+def find_links(bitext: Bitext, model: str, seed: int, pool: ThreadPool) -> Iterator[Links]:
     """The links of any model, by its own method."""
-    aligner, links = train_aligner(bitext, DEFAULT_MODEL if model == BAYES else model, None, team)
+    aligner, links = train_aligner(bitext, DEFAULT_MODEL if model == BAYES else model, None, pool)
     return iter([sample_alignment(bitext, aligner, seed)[0]]) if model == BAYES else links
 
 

@@ -11,10 +11,10 @@ import numpy as np
 
 from nerclust.alignment.batches import Stemmed, alignable
 from nerclust.alignment.lexicon import Lexicon
-from nerclust.arrays import Floats, Ids, Ints, Mask, Singles
-from nerclust.corpus.bitext import Sentences
-from nerclust.jit import kernel
-from nerclust.parallel import Team
+from nerclust.compiled.arrays import Floats, Ids, Ints, Mask, Singles
+from nerclust.compiled.jit import kernel
+from nerclust.data.text.bitext import Sentences
+from nerclust.io.executors import ThreadPool
 
 _LEAST_SHARE = 1e-3
 _STEMS_PER_TASK = 256
@@ -29,7 +29,7 @@ class _Index(NamedTuple):
     right_frequency: Ints
 
 
-def first_counts(text: Stemmed, left_stems: int, right_stems: int, team: Team) -> Lexicon:
+def first_counts(text: Stemmed, left_stems: int, right_stems: int, pool: ThreadPool) -> Lexicon:
     left, right = text.bitext.left.sentences, text.bitext.right.sentences
     usable = alignable(text.bitext)
     left_frequency, right_frequency = (
@@ -54,7 +54,7 @@ def first_counts(text: Stemmed, left_stems: int, right_stems: int, team: Team) -
         return columns[:found].copy(), values[:found].copy()
 
     longest = right.lengths().max(where=usable, initial=0)
-    columns, values = zip(*team.map(rows, range(0, left_stems, _STEMS_PER_TASK)), strict=True)
+    columns, values = zip(*pool.map(rows, range(0, left_stems, _STEMS_PER_TASK)), strict=True)
     nulls = right_frequency.astype(np.float32), left_frequency.astype(np.float32)
     return Lexicon(np.cumsum(sizes), np.concatenate(columns), np.concatenate(values), *nulls)
 

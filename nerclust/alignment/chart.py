@@ -16,9 +16,9 @@ from numpy.typing import NDArray
 
 from nerclust.alignment import restaurant as seating
 from nerclust.alignment.restaurant import BASE, INVERTED, NONE, STRAIGHT, Restaurant
-from nerclust.arrays import Floats, Ids, Ints
-from nerclust.heap import Heap, new_heap, pop, push
-from nerclust.jit import SCRAMBLE, helper, kernel
+from nerclust.compiled.arrays import Floats, Ids, Ints
+from nerclust.compiled.heap import Heap, new_heap, pop, push
+from nerclust.compiled.jit import SCRAMBLE, helper, kernel
 
 MAX_WORDS = 60  # on either side
 MOST_PARTNERS = 3

@@ -7,8 +7,8 @@ import numpy as np
 from nerclust.alignment.batches import MAX_LENGTH, Batch, Pair, pair_at
 from nerclust.alignment.links import Links
 from nerclust.alignment.models import METHODS
-from nerclust.arrays import Bytes, Ids, Ints, Singles
-from nerclust.jit import helper, kernel
+from nerclust.compiled.arrays import Bytes, Ids, Ints, Singles
+from nerclust.compiled.jit import helper, kernel
 
 _INTERSECT, _UNION, _GROW, _FINAL, _FINAL_AND, _ONLY_FORWARD, _ONLY_REVERSE, _POSTERIOR = range(8)
 

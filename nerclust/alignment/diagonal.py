@@ -3,8 +3,8 @@
 import numpy as np
 
 from nerclust.alignment.batches import MAX_LENGTH, Batch, pair_at
-from nerclust.arrays import Singles
-from nerclust.jit import helper, vector_kernel
+from nerclust.compiled.arrays import Singles
+from nerclust.compiled.jit import helper, vector_kernel
 
 TENSION = 4.0
 NULL_PROBABILITY = 0.08

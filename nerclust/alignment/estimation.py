@@ -6,9 +6,9 @@ import numpy as np
 
 from nerclust.alignment.lexicon import FLOOR, Lexicon
 from nerclust.alignment.spelling import signatures
-from nerclust.arrays import Floats, Ids, Ints, Singles
-from nerclust.jit import helper, kernel
-from nerclust.parallel import Team
+from nerclust.compiled.arrays import Floats, Ids, Ints, Singles
+from nerclust.compiled.jit import helper, kernel
+from nerclust.io.executors import ThreadPool
 
 _DIRICHLET = 0.01  # as in Dyer et al. 2013
 _LEAST_LIKENESS = 0.5
@@ -27,14 +27,16 @@ def spelling_prior(weight: float, left: list[str], right: list[str]) -> Spelling
     return SpellingPrior(float(weight), signatures(left), signatures(right)) if weight else None
 
 
-def estimate(counts: Lexicon, prior: SpellingPrior | None, bayes: bool, team: Team) -> Lexicon:
+def estimate(
+    counts: Lexicon, prior: SpellingPrior | None, bayes: bool, pool: ThreadPool
+) -> Lexicon:
     """Overwrites `counts`. Variational `bayes` stops rare words from collecting links."""
     if prior:
-        team.each(lambda thread: _add_prior(counts, prior, thread, team.size))
+        pool.on_each_thread(lambda thread: _add_prior(counts, prior, thread, pool.size))
     totals = np.zeros(len(counts.left_null)), np.zeros(len(counts.right_null))
     extra = _DIRICHLET if bayes else 0.0
     _add_up(counts, extra, *totals)
-    team.share(
+    pool.split_range(
         lambda _, first, last: _divide(counts, extra, *totals, first, last), len(counts.columns)
     )
     size = _prune(counts.starts, counts.columns, counts.values)

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from nerclust.alignment.batches import TINY, Batch, pair_at
-from nerclust.arrays import Floats, Singles
-from nerclust.jit import helper, vector_kernel
+from nerclust.compiled.arrays import Floats, Singles
+from nerclust.compiled.jit import helper, vector_kernel
 
 REACH = 7
 NULL_PROBABILITY = 0.2

@@ -9,10 +9,10 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from nerclust.alignment.batches import Batch
-from nerclust.arrays import Floats, Ids, Ints, Singles
-from nerclust.instructions import atomic_add, prefetch
-from nerclust.jit import helper, kernel
-from nerclust.sparse import Sparse
+from nerclust.compiled.arrays import Floats, Ids, Ints, Singles
+from nerclust.compiled.intrinsics import atomic_add, prefetch
+from nerclust.compiled.jit import helper, kernel
+from nerclust.compiled.sparse import Csr
 
 FLOOR = np.float32(1e-9)  # the probability of a pair that the table lacks
 QUANTUM = 2.0**-30
@@ -50,24 +50,24 @@ class Tally(NamedTuple):
             np.multiply(counts, QUANTUM, out=out, casting="same_kind")
 
 
-def occurrences(batch: Batch) -> Sparse:
+def occurrences(batch: Batch) -> Csr:
     """For each left stem, the line and the first cell of each of its tokens that has cells."""
     rows, lines = np.empty((2, len(batch.left.tokens)), np.int32)
     cells = np.empty(len(rows), np.int64)
     found = _list_tokens(batch, rows, lines, cells)
-    return Sparse.from_pairs(
+    return Csr.from_pairs(
         rows[:found], lines[:found], cells[:found], rows[:found].max(initial=0) + 1
     )
 
 
-def look_up(lexicon: Lexicon, twins: Ids, batch: Batch, tokens: Sparse) -> None:
+def look_up(lexicon: Lexicon, twins: Ids, batch: Batch, tokens: Csr) -> None:
     """Fill the batch with probabilities. `twins` pairs equal stems that training did not see."""
     _look_up(lexicon, twins, batch, tokens, np.full((len(lexicon.right_null), 2), FLOOR))
     lexicon.right_null.take(batch.right.tokens, out=batch.right_null, mode="clip")
     lexicon.left_null.take(batch.left.tokens, out=batch.left_null, mode="clip")
 
 
-def add_counts(lexicon: Lexicon, tally: Tally, batch: Batch, tokens: Sparse) -> None:
+def add_counts(lexicon: Lexicon, tally: Tally, batch: Batch, tokens: Csr) -> None:
     """Add the batch's posteriors to `tally`."""
     _add_counts(
         lexicon, tally.values, batch, tokens, np.zeros((len(tally.right_null), 2), np.float32)
@@ -92,7 +92,7 @@ def _list_tokens(batch: Batch, stems: Ids, lines: Ids, cells: Ints) -> int:
 
 
 @helper
-def _row_of(batch: Batch, tokens: Sparse, token: int) -> tuple[Ids, Singles, Singles]:
+def _row_of(batch: Batch, tokens: Csr, token: int) -> tuple[Ids, Singles, Singles]:
     """A left token's right tokens and cells. They lie anywhere, so a later one's are sent for."""
     later = min(token + _LOOK_AHEAD, len(tokens.counts) - 1)
     for offset in 0, 16, 32:  # cache lines
@@ -105,7 +105,7 @@ def _row_of(batch: Batch, tokens: Sparse, token: int) -> tuple[Ids, Singles, Sin
 
 
 @kernel
-def _look_up(lexicon: Lexicon, twins: Ids, batch: Batch, tokens: Sparse, dense: Singles) -> None:
+def _look_up(lexicon: Lexicon, twins: Ids, batch: Batch, tokens: Csr, dense: Singles) -> None:
     for stem in range(len(tokens.starts) - 1):
         if tokens.starts[stem] == tokens.starts[stem + 1]:
             continue
@@ -128,9 +128,7 @@ def _look_up(lexicon: Lexicon, twins: Ids, batch: Batch, tokens: Sparse, dense: 
 
 
 @kernel
-def _add_counts(
-    lexicon: Lexicon, counts: Ints, batch: Batch, tokens: Sparse, dense: Singles
-) -> None:
+def _add_counts(lexicon: Lexicon, counts: Ints, batch: Batch, tokens: Csr, dense: Singles) -> None:
     for stem in range(len(tokens.starts) - 1):
         if tokens.starts[stem] == tokens.starts[stem + 1]:
             continue

@@ -7,10 +7,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from nerclust.arrays import Bytes, Ids, Ints
-from nerclust.corpus.bitext import Sentences
+from nerclust.compiled.arrays import Bytes, Ids, Ints
+from nerclust.compiled.jit import kernel
+from nerclust.data.text.bitext import Sentences
 from nerclust.errors import DataError, excerpt
-from nerclust.jit import kernel
 
 _LINK = r"[0-9]{1,9}+-[0-9]{1,9}+"
 _LINE = re.compile(rf"\s*+(?:{_LINK}(?:\s++|$))*+")

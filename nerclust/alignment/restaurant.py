@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nerclust.arrays import Floats, Ids, Ints
-from nerclust.jit import helper, kernel
+from nerclust.compiled.arrays import Floats, Ids, Ints
+from nerclust.compiled.jit import helper, kernel
 
 BASE, STRAIGHT, INVERTED = range(3)
 NONE = 0  # No dish and no table has this number.

@@ -6,8 +6,8 @@ from unicodedata import normalize
 
 import numpy as np
 
-from nerclust.arrays import Ids, Ints
-from nerclust.jit import SCRAMBLE
+from nerclust.compiled.arrays import Ids, Ints
+from nerclust.compiled.jit import SCRAMBLE
 
 # Latin, Greek, Cyrillic, Armenian and Georgian. A few letters from the start make no stem in
 # scripts with a syllable a sign, nor in Arabic and Hebrew, which put clitics in front.

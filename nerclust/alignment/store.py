@@ -6,9 +6,9 @@ import numpy as np
 
 from nerclust.alignment.aligner import Aligner
 from nerclust.alignment.lexicon import Lexicon
-from nerclust.files import StrPath
-from nerclust.folders import FolderFormat
-from nerclust.stages import pack_words, save_arrays, unpack_words
+from nerclust.io.files import StrPath
+from nerclust.io.folders import FolderFormat
+from nerclust.io.npz import pack_words, save_arrays, unpack_words
 
 ALIGNERS = FolderFormat("aligners", 1)
 

@@ -3,7 +3,7 @@ from dataclasses import asdict
 from typing import Annotated
 
 from nerclust.cli import shared
-from nerclust.cli.shared import argument, comma_list
+from nerclust.cli.shared import argument
 
 
 def check(
@@ -17,11 +17,10 @@ def check(
     tag_names: shared.TagNames = None,
 ) -> None:
     """Show how a labelled file is read, and how much of it the clusters know."""
-    from nerclust.corpus.labelled import read_labelled_file
-    from nerclust.report.terminal import findings_text
-    from nerclust.tagging.checks import examine
+    from nerclust.data.formats.format import InputFile
+    from nerclust.report.terminal import file_report_text
+    from nerclust.tagging.checks import check_file
 
-    names = comma_list("--tag-names", tag_names, str) or ()
-    labelled = read_labelled_file(file, encoding, token_column, tag_column, names)
-    findings = examine(labelled, clusters or (), language, encoding)
-    print(json.dumps(asdict(findings), indent=2) if as_json else findings_text(findings))
+    options = shared.read_options(encoding, token_column, tag_column, tag_names)
+    report = check_file(InputFile(file, options), clusters or (), language)
+    print(json.dumps(asdict(report), indent=2) if as_json else file_report_text(report))

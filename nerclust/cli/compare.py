@@ -21,10 +21,10 @@ def compare(
 ) -> None:
     """Test whether taggers differ significantly from a baseline."""
     from nerclust.evaluation.comparison import compare_systems
-    from nerclust.folders import check_output_file
+    from nerclust.io.folders import check_output_file
     from nerclust.report.comparison import write_comparison
     from nerclust.report.terminal import comparisons_text
-    from nerclust.tagging.judging import read_systems
+    from nerclust.tagging.evaluate import read_systems
 
     if html is not None:
         check_output_file(html, [baseline, *candidates])

@@ -2,12 +2,12 @@ from typing import Annotated
 
 import nerclust
 from nerclust.cli.shared import Language, OutputFile, Size, argument, option
-from nerclust.tables.recipients import SETUP
+from nerclust.integrations.export_formats import EXPORT_FORMATS
 
 
 def export(
     clusters: Annotated[str, argument("DIR", "A cluster folder.")],
-    format: Annotated[str, option(metavar="|".join(SETUP), help="The tool to write for.")],
+    format: Annotated[str, option(metavar="|".join(EXPORT_FORMATS), help="The tool to write for.")],
     output: OutputFile = "-",
     language: Language = None,
     k: Size = None,

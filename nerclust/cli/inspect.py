@@ -12,12 +12,12 @@ def inspect(
     html: Html = None,
 ) -> None:
     """Show words' classes, their mates and the classes aligned to them."""
-    from nerclust.folders import check_output_file
+    from nerclust.clusters.classes import Classes
+    from nerclust.io.folders import check_output_file
     from nerclust.report.browser import overview_text, word_text, write_browser
-    from nerclust.tables.contents import Contents
 
     folder = nerclust.open_clusters(clusters)
-    sizes = {size: Contents(folder, size) for size in folder.tables(language)}
+    sizes = {size: Classes(folder, size) for size in folder.tables(language)}
     shown, languages = sizes[folder.size(k)], [language] if language else folder.languages
     if html is not None:
         check_output_file(html)

@@ -156,9 +156,9 @@ def score(
     encoding: shared.Encoding = "utf-8",
 ) -> None:
     """Score translations with sacreBLEU."""
-    from nerclust.translation.judging import judge
+    from nerclust.translation.evaluate import score_translations
 
-    results, signature = judge(reference, files, lowercase, encoding)
+    results, signature = score_translations(reference, files, lowercase, encoding)
     for name, (bleu, p) in zip(files, results, strict=True):
         print(
             f"BLEU {bleu:5.2f}  {name}" + ("" if p is None else f"  (paired bootstrap p = {p:.3f})")

@@ -1,12 +1,15 @@
 """Options that several commands have."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 from typer.core import TyperCommand
 
 from nerclust.errors import UsageError
+
+if TYPE_CHECKING:
+    from nerclust.data.formats.format import ReadOptions
 
 Number = TypeVar("Number")
 
@@ -71,3 +74,12 @@ def comma_list(flag: str, text: str | None, parse: Callable[[str], Number]) -> l
         return None if text is None else [parse(part.strip()) for part in text.split(",")]
     except ValueError:
         raise UsageError(f"{flag} takes numbers with commas between them, not {text!r}") from None
+
+
+def read_options(
+    encoding: str, token_column: int | None, tag_column: int | None, tag_names: str | None
+) -> "ReadOptions":
+    from nerclust.data.formats.format import ReadOptions
+
+    names = comma_list("--tag-names", tag_names, str) or ()
+    return ReadOptions("auto", encoding, token_column, tag_column, names)

@@ -1,11 +1,7 @@
-import json
 from pathlib import Path
 from typing import Annotated
 
 from nerclust.cli.shared import Encoding, OutputFile, TokenColumn, Tokenize, argument, option
-from nerclust.errors import require_choice
-
-FORMATS = "conll", "jsonl"
 
 
 def tag(
@@ -25,25 +21,11 @@ def tag(
     token_column: TokenColumn = None,
 ) -> None:
     """Find the entities in sentences or running text."""
-    from nerclust.corpus.passages import Passage, read_passages
-    from nerclust.evaluation.predictions import conll_lines
-    from nerclust.files import write_text
-    from nerclust.folders import check_output_file
-    from nerclust.progress import track
-    from nerclust.tagging.run import open_tagger
+    from nerclust.data.formats.format import ReadOptions
+    from nerclust.data.tokenizer import Tokenizer
+    from nerclust.tagging.tag import tag_file
 
     format = format or ("jsonl" if ".jsonl" in Path(output).suffixes else "conll")
-    require_choice("--format", format, FORMATS)
-    check_output_file(output, [file])
-    tagger = open_tagger(run)
-    passages = read_passages(file, input_format, tokenize, language, encoding, token_column)
-
-    def written(passage: Passage) -> str:
-        if format == "conll":
-            return next(conll_lines([passage.words], [tagger.tag(passage.words)], separator="\t"))
-        tags, entities = tagger.find(passage)
-        record = {"text": passage.text, "offset": passage.offset, "tokens": passage.words}
-        found = {"tags": tags, "entities": list(map(vars, entities))}
-        return json.dumps(record | found, ensure_ascii=False) + "\n"
-
-    write_text(output, map(written, track(passages, "Tagging")))
+    tokenizer = Tokenizer(language) if tokenize or input_format == "text" else None
+    options = ReadOptions(input_format, encoding, token_column, labelled=False, tokenizer=tokenizer)
+    tag_file(run, file, output, format, options)

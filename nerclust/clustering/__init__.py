@@ -1,1 +1,1 @@
-"""The objective of Faruqui and Dyer (2013) and the search for its minimum."""
+"""Learn word clusters, and write them to a cluster folder."""

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from nerclust.corpus.tags import OUTSIDE, spans
+from nerclust.data.tags import OUTSIDE, token_spans
 from nerclust.evaluation.predictions import Predictions
 from nerclust.evaluation.significance import bootstrap, entity_counts, f1_of, mistakes
 
@@ -56,7 +56,9 @@ def confusions(predictions: Predictions) -> Counter[tuple[str | None, str | None
     """Counts of (gold type, predicted type) for equal spans. None is no entity with that span."""
     counts = Counter[tuple[str | None, str | None]]()
     for sentence in zip(predictions.gold, predictions.predicted, strict=True):
-        gold, found = ({(start, end): name for start, end, name in spans(t)} for t in sentence)
+        gold, found = (
+            {(start, end): name for start, end, name in token_spans(t)} for t in sentence
+        )
         counts.update((gold.get(span), found.get(span)) for span in gold | found)
     return counts
 

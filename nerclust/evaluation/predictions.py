@@ -2,19 +2,16 @@
 
 import hashlib
 import os
-import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from nerclust.corpus.columns import holds_chunks, is_tag, parse_columns
-from nerclust.corpus.labelled import checked_tags
-from nerclust.corpus.tags import OUTSIDE
-from nerclust.corpus.tokens import normalized
+from nerclust.data.formats.columns import holds_chunks, parse_columns
+from nerclust.data.formats.conll import as_cells, conll_lines
+from nerclust.data.formats.labels import check_tags
+from nerclust.data.tags import OUTSIDE, is_tag, to_iob2
+from nerclust.data.tokens import normalized
 from nerclust.errors import DataError
-from nerclust.files import StrPath, read_lines
-
-_SEPARATOR = re.compile(r"[ \t\r\n]")
+from nerclust.io.files import StrPath, read_lines, write_text
 
 
 @dataclass(frozen=True)
@@ -27,7 +24,7 @@ class Predictions:
 
     def data(self) -> list[tuple[list[str], list[str]]]:
         """Tokens and gold tags, in a form that is equal wherever the data is the same."""
-        tokens = ([_one_field(token) for token in normalized(each)] for each in self.tokens)
+        tokens = (list(as_cells(normalized(each))) for each in self.tokens)
         return list(zip(tokens, self.gold, strict=True))
 
     def data_hash(self) -> str:
@@ -35,11 +32,8 @@ class Predictions:
         return hashlib.sha256(text.encode()).hexdigest()[:8]
 
 
-def conll_lines(*columns: Iterable[Sequence[str]], separator: str = " ") -> Iterator[str]:
-    """Yield each sentence as a line per token and an empty line."""
-    for sentence in zip(*columns, strict=True):
-        rows = zip(*sentence, strict=True)
-        yield "".join(separator.join(map(_one_field, row)) + "\n" for row in rows) + "\n"
+def write_predictions(path: StrPath, predictions: Predictions) -> None:
+    write_text(path, conll_lines(predictions.tokens, predictions.gold, predictions.predicted))
 
 
 def read_predictions(path: StrPath, encoding: str = "utf-8") -> Predictions:
@@ -53,10 +47,9 @@ def read_predictions(path: StrPath, encoding: str = "utf-8") -> Predictions:
             f"{name}:{columns.sentences[0][0].line}: expected predictions, with the token first "
             "and its gold and predicted tags last; a labelled file is scored by `evaluate RUN FILE`"
         )
-    tags = (checked_tags(columns.cells_with_lines(column), name) for column in (-2, -1))
-    return Predictions(columns.tokens(0), *tags)
-
-
-def _one_field(token: str) -> str:
-    """A space inside a token becomes a no-break space, so that it splits no column."""
-    return _SEPARATOR.sub("\N{NO-BREAK SPACE}", token)
+    sides = []
+    for column in -2, -1:
+        sentences = columns.raw_sentences(0, column)
+        check_tags(sentences, name)
+        sides.append([to_iob2(each.tags) for each in sentences])
+    return Predictions([each.tokens for each in sentences], *sides)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nerclust.arrays import Floats, Ints
-from nerclust.corpus.tags import spans
+from nerclust.compiled.arrays import Floats, Ints
+from nerclust.data.tags import token_spans
 from nerclust.evaluation.predictions import Predictions
 
 UNITS = "entity", "token", "sentence"
@@ -49,7 +49,7 @@ def mistakes(predictions: Predictions, unit: str) -> set[object]:
         zip(predictions.gold, predictions.predicted, strict=True)
     ):
         if unit == "entity":
-            wrong.update((at, span) for span in {*spans(gold)} ^ {*spans(predicted)})
+            wrong.update((at, span) for span in {*token_spans(gold)} ^ {*token_spans(predicted)})
         elif unit == "token":
             wrong.update((at, token) for token, tag in enumerate(gold) if tag != predicted[token])
         elif gold != predicted:
@@ -59,7 +59,9 @@ def mistakes(predictions: Predictions, unit: str) -> set[object]:
 
 def entity_counts(predictions: Predictions) -> Ints:
     """For each sentence, the right entities, and the gold and predicted ones together."""
-    pairs = zip(map(spans, predictions.gold), map(spans, predictions.predicted), strict=True)
+    pairs = zip(
+        map(token_spans, predictions.gold), map(token_spans, predictions.predicted), strict=True
+    )
     return np.array([(len({*gold} & {*found}), len(gold) + len(found)) for gold, found in pairs])
 
 

@@ -3,11 +3,11 @@
 from importlib.resources import files
 from pathlib import Path
 
-from nerclust.clustering.job import cluster
+from nerclust.clustering.cluster import cluster
 from nerclust.evaluation.comparison import Comparison
-from nerclust.files import StrPath
-from nerclust.tagging.judging import compare
-from nerclust.tagging.training import train_ner
+from nerclust.io.files import StrPath
+from nerclust.tagging.evaluate import compare
+from nerclust.tagging.train import train_ner
 
 K = 20  # A few hundred sentences cannot fill the usual 100 classes.
 

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from nerclust.errors import log
 from nerclust.evaluation.results import Results
-from nerclust.experiment.steps import Step, undone
+from nerclust.experiment.steps import Step, pending
 from nerclust.experiment.study import Study
-from nerclust.files import StrPath
-from nerclust.parallel import dask_team, map_in_processes, thread_count
-from nerclust.progress import progress
+from nerclust.io.executors import dask_pool, map_in_processes, thread_count
+from nerclust.io.files import StrPath
+from nerclust.io.progress import progress
 from nerclust.report.experiment import write_report
 
 Map = Callable[[Callable[[Step], None], Iterable[Step]], Iterator[None]]
@@ -45,7 +45,7 @@ def run_experiment(
 
 def dry_run(study: Study) -> Iterator[str]:
     """A line for each step that is left. Which tables are equal, or best, shows only later."""
-    clusterings, trainings = undone(study.cluster_steps()), undone(study.train_steps())
+    clusterings, trainings = pending(study.cluster_steps()), pending(study.train_steps())
     yield from (f"cluster  {step.label}" for step in clusterings)
     yield from (f"train    {step.label}" for step in trainings)
     for step in clusterings:
@@ -53,20 +53,20 @@ def dry_run(study: Study) -> Iterator[str]:
     if clusterings or trainings:
         yield "test     the baselines, and each row's best setting on dev for each column"
     else:
-        yield from (f"test     {step.label}" for step in undone(study.test_steps()))
+        yield from (f"test     {step.label}" for step in pending(study.test_steps()))
 
 
 @contextmanager
 def _workers(threads: int | None, scheduler: str | None) -> Iterator[Map]:
     if scheduler:
-        with dask_team(scheduler) as team:
-            yield team.map
+        with dask_pool(scheduler) as pool:
+            yield pool.map
     else:
         yield partial(map_in_processes, processes=thread_count(threads))
 
 
 def _finish(description: str, steps: Iterable[Step], map_steps: Map) -> None:
-    todo = undone(steps)
+    todo = pending(steps)
     log.info(f"{description.lower()}: {len(todo)} steps to run")
     with progress(description, len(todo)) as advance:
         for _ in map_steps(methodcaller("run"), todo):

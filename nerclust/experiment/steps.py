@@ -12,16 +12,16 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from nerclust.corpus.labelled import read_labelled
-from nerclust.corpus.names import is_name
-from nerclust.corpus.sources import parse_source
-from nerclust.evaluation.predictions import conll_lines
+from nerclust.clusters.folder import open_clusters
+from nerclust.data.datasets.names import is_name
+from nerclust.data.formats.table import read_labelled
+from nerclust.data.text.sources import parse_source
+from nerclust.evaluation.predictions import Predictions, write_predictions
 from nerclust.evaluation.results import Setting
 from nerclust.experiment.plan import Ner, Row
-from nerclust.files import digest, write_text
-from nerclust.tables.folder import open_clusters
+from nerclust.io.files import digest
 from nerclust.tagging.run import open_run
-from nerclust.tagging.training import train_ner
+from nerclust.tagging.train import train_ner
 from nerclust.version import VERSION
 
 
@@ -33,8 +33,8 @@ class ClusterStep:
     setting: Setting
 
     def run(self) -> None:
-        from nerclust.clustering.job import cluster
-        from nerclust.stages import reuse_log
+        from nerclust.clustering.cluster import cluster
+        from nerclust.io.checkpoints import reuse_log
 
         reuse_log.setLevel(logging.WARNING)  # Nearly every step reuses something.
         row = self.row
@@ -48,7 +48,7 @@ class ClusterStep:
             tokenize=row.tokenize,
             encoding=row.encoding,
             threads=1,
-            cache=self.path.with_name("stages"),
+            cache=self.path.with_name("checkpoints"),
             **asdict(self.setting),
         )
 
@@ -78,13 +78,14 @@ class ScoreStep:
         ner = self.trained.ner
         sentences = read_labelled(ner.test, **ner.reading())
         tokens, gold = [each.tokens for each in sentences], [each.tags for each in sentences]
-        write_text(self.path, conll_lines(tokens, gold, open_run(self.trained.path).tag(tokens)))
+        predicted = open_run(self.trained.path).tag(tokens)
+        write_predictions(self.path, Predictions(tokens, gold, predicted))
 
 
 Step = ClusterStep | TrainStep | ScoreStep
 
 
-def undone(steps: Iterable[Step]) -> list[Step]:
+def pending(steps: Iterable[Step]) -> list[Step]:
     """Those whose output is missing, each once."""
     return list({step.path: step for step in steps if not step.path.exists()}.values())
 

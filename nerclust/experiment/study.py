@@ -5,10 +5,11 @@ from functools import cache
 from pathlib import Path
 from statistics import fmean
 
-from nerclust.corpus.bitext import check_line_counts
-from nerclust.corpus.collection import open_collection
-from nerclust.corpus.labelled import read_labelled
-from nerclust.corpus.texts import text_opener
+from nerclust.clusters.lookups import read_lookups
+from nerclust.data.formats.table import read_labelled
+from nerclust.data.text.bitext import check_line_counts
+from nerclust.data.text.collection import open_collection
+from nerclust.data.text.files import text_opener
 from nerclust.errors import DataError, UsageError
 from nerclust.evaluation.comparison import System, compare_systems
 from nerclust.evaluation.predictions import Predictions, read_predictions
@@ -23,8 +24,7 @@ from nerclust.evaluation.results import (
 )
 from nerclust.experiment.plan import NO_CLUSTERS, Row, read_plan
 from nerclust.experiment.steps import ClusterStep, ScoreStep, Steps, TrainStep
-from nerclust.files import StrPath, check_writable
-from nerclust.tables.reading import read_lookups
+from nerclust.io.files import StrPath, check_writable
 from nerclust.tagging.run import open_run
 
 Tagger = list[TrainStep]  # a step for each seed

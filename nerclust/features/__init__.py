@@ -1,1 +1,1 @@
-"""What a tagger sees of a token: its spelling and its clusters."""
+"""What a tagger sees of a token: named groups of features, and their numbering."""

@@ -1,4 +1,4 @@
-"""Words that stand in for those that a table lacks, and the words that others start with."""
+"""Back-off for out-of-vocabulary (OOV) words: find a related word that a table does have."""
 
 from collections.abc import Container, Iterator
 
@@ -6,8 +6,11 @@ _LONGEST_PART = 30  # letters, of a compound
 _LONGEST_ENDING = 6
 
 
-def stand_in(word: str, known: Container[str]) -> tuple[str, str]:
-    """The known word that is closest, and how it was found: `unknown` if there is none."""
+def back_off(word: str, known: Container[str]) -> tuple[str, str]:
+    """Return the closest known word and the kind of back-off, which is `unknown` if there is none.
+
+    For example, `Sportverein` gives `("Verein", "head")`.
+    """
     if word in known:
         return word, "word"
     for form, kind in _forms(word):
@@ -17,9 +20,10 @@ def stand_in(word: str, known: Container[str]) -> tuple[str, str]:
 
 
 def first_part(word: str, known: Container[str]) -> tuple[str, str] | None:
-    """The known word that this one is built on, and what follows: `-`, an ending or `+` for more.
+    """Return the known word that this one starts with, and the rest: `-`, an ending or `+`.
 
-    `Berliner`, `berlinisch` and `Berlin-Besuch` all lead to `Berlin`.
+    `Berliner` gives `("Berlin", "er")`, `Berlin-Besuch` gives `("Berlin", "-")`, and `+` stands for
+    a rest that is too long to be an ending.
     """
     if "-" in word.strip("-"):
         first = word.partition("-")[0]

@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from nerclust.corpus.escapes import ESCAPES
-from nerclust.corpus.labelled import Sentence
-from nerclust.corpus.tags import OUTSIDE
-from nerclust.corpus.tokens import normalized
+from nerclust.data.document import Sentence
+from nerclust.data.tags import OUTSIDE
+from nerclust.data.text.escapes import ESCAPES
+from nerclust.data.tokens import normalized
 
 _LOW = 55  # percent of tokens. Even a small text of the right language gives more.
 _SAMPLE = 20_000  # words that show how a text was prepared
@@ -19,7 +19,7 @@ _ATTACHED = re.compile(r"[^\W\d]{4,}[,.!?]")
 
 @dataclass(frozen=True)
 class Coverage:
-    """Percentages that are in the table as they are, without a stand-in."""
+    """Percentages that are in the table as they are, without back-off."""
 
     tokens: float
     entity_tokens: float

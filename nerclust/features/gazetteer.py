@@ -1,34 +1,51 @@
 """Lists of known names as features."""
 
+import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
 from unicodedata import normalize
 
-from nerclust.corpus.columns import split_cells
-from nerclust.corpus.quoting import refuse_csv, unquoted_lines
+from nerclust.data.formats.columns import split_cells
+from nerclust.data.quoting import refuse_csv, unquoted_lines
+from nerclust.data.tokens import normalized
 from nerclust.errors import DataError, excerpt
-from nerclust.files import StrPath, read_lines
+from nerclust.features.group import FeatureGroup
+from nerclust.io.files import StrPath, read_lines
+from nerclust.io.folders import write_json
 
 _UNTYPED = "name"
 
 
-class Gazetteer:
-    """`types_of` maps names, in lower case and without spaces, to their types.
+class Gazetteer(FeatureGroup):
+    """The run's `number`th list of names. `types_of` maps each name to its types.
 
-    Without spaces, `St. Gallen` matches however the text or the list was tokenised.
+    Names are in lower case and without spaces, so `St. Gallen` matches however it was tokenised.
     """
 
-    def __init__(self, types_of: Mapping[str, Sequence[str]]) -> None:
-        self.types_of = types_of
+    name, version = "gazetteer", 1
+
+    def __init__(self, types_of: Mapping[str, Sequence[str]], number: int) -> None:
+        self.types_of, self.number = types_of, number
         self._longest = max(map(len, types_of), default=0)
 
-    def features(self, words: Sequence[str]) -> Iterator[tuple[int, str]]:
-        """Each with the position of its token."""
+    def sentence_features(self, tokens: Sequence[str]) -> Iterator[tuple[int, str]]:
+        words, prefix = normalized(tokens), f"gazetteer{self.number}"
         for start, end, types in self._matches(list(map(_key, words))):
             case = "upper" if words[start][:1].isupper() else "lower"
             for at in range(start, end):
                 place = "S" if end - start == 1 else "B" if at == start else "IE"[at == end - 1]
-                yield from ((at, f"{each}={place} {case}") for each in types)
+                yield from ((at, f"{prefix}.{each}={place} {case}") for each in types)
+
+    def save(self, folder: Path) -> dict[str, Any]:
+        name = f"gazetteer.{self.number}.json"
+        write_json(folder / name, self.types_of)
+        return {"file": name, "number": self.number}
+
+    @classmethod
+    def load(cls, folder: Path, settings: dict[str, Any]) -> Self:
+        return cls(json.loads((folder / settings["file"]).read_bytes()), settings["number"])
 
     def _matches(self, keys: Sequence[str]) -> Iterator[tuple[int, int, Sequence[str]]]:
         """The longest names, from left to right."""
@@ -46,25 +63,25 @@ class Gazetteer:
             start = end
 
 
-def read_gazetteer(path: StrPath, encoding: str) -> Gazetteer:
+def read_gazetteer(path: StrPath, encoding: str, number: int = 0) -> Gazetteer:
     """Each line is a name, or a name, a tab and its type."""
     types_of: dict[str, list[str]] = {}
     lines = unquoted_lines(list(read_lines(path, encoding)))
     refuse_csv(lines, os.fspath(path))
-    for number, line in enumerate(lines, 1):
+    for line_number, line in enumerate(lines, 1):
         if not line.strip():
             continue
         name, *rest = split_cells(line, True) if "\t" in line.strip() else [line]
         if len(rest) > 1 or (rest and len(rest[0].split()) != 1):
             raise DataError(
-                f"{os.fspath(path)}:{number}: expected `name` or `name TAB type`, with a type of "
-                f"one word; found {excerpt(line)}"
+                f"{os.fspath(path)}:{line_number}: expected `name` or `name TAB type`, with a "
+                f"type of one word; found {excerpt(line)}"
             )
         types = types_of.setdefault(_key(normalize("NFC", name)), [])
         types += {rest[0] if rest else _UNTYPED} - {*types}
     if not types_of:
         raise DataError(f"{os.fspath(path)}: the file has no names")
-    return Gazetteer(types_of)
+    return Gazetteer(types_of, number)
 
 
 def _key(text: str) -> str:

@@ -1,32 +1,56 @@
-"""The tagger's base features: words, affixes and shapes. They suit German, and need no data."""
+"""The base features, which need no data: words, their affixes and their shapes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
-from nerclust.corpus.shapes import shape
+from nerclust.data.shapes import shape
+from nerclust.features.group import ABSENT, FeatureGroup
 
-
-def spelling_features(word: str) -> list[list[str]]:
-    """What a word lends to the tokens that see it at the offsets from -2 to 2."""
-    lower, form = word.lower(), shape(word)
-    own = ["bias", f"word={word}", f"lower={lower}", f"shape={form}"]
-    own += [f"prefix{size}={word[:size]}" for size in range(2, min(7, len(word)))]
-    own += [f"suffix{size}={lower[-size:]}" for size in range(1, min(7, len(word)))]
-    if "-" in word.strip("-"):
-        own += [f"first_part={word.partition('-')[0]}", f"last_part={lower.rpartition('-')[2]}"]
-    lent = {at: [f"lower[{at}]={lower}", f"shape[{at}]={form}"] for at in (-2, -1, 1, 2)}
-    for at in -1, 1:
-        lent[at].append(f"suffix3[{at}]={lower[-3:]}")
-    return [lent[-2], lent[-1], own, lent[1], lent[2]]
+_PREFIXES, _SUFFIXES = range(2, 7), range(1, 7)
+_AFFIXES = *(f"prefix{size}" for size in _PREFIXES), *(f"suffix{size}" for size in _SUFFIXES)
+_OWN_COLUMNS = "word", "lower", "shape", *_AFFIXES, "first_part", "last_part"
 
 
-def context_features(words: Sequence[str]) -> Iterator[list[str]]:
-    """For each token, the features that depend on more than one word."""
-    shapes, lowers = ["<", *map(shape, words), ">"], ["", *map(str.lower, words), ""]
-    for at in range(len(words)):
-        yield [
-            f"shapes={shapes[at]} {shapes[at + 1]} {shapes[at + 2]}",
-            f"after_word={lowers[at]} {shapes[at + 1]}",
-            f"before_word={shapes[at + 1]} {lowers[at + 2]}",
-            *["first"] * (at == 0),
-            *["last"] * (at == len(words) - 1),
+class Spelling(FeatureGroup):
+    """The token's spelling, and the words and shapes up to two tokens away."""
+
+    name, version = "spelling", 1
+    columns = *_OWN_COLUMNS, "ending"
+    templates = (
+        "bias",
+        *(f"{column}={{{column}}}" for column in _OWN_COLUMNS),
+        *(f"lower[{at}]={{lower[{at}]}}" for at in (-2, -1, 1, 2)),
+        *(f"shape[{at}]={{shape[{at}]}}" for at in (-2, -1, 1, 2)),
+        *(f"suffix3[{at}]={{ending[{at}]}}" for at in (-1, 1)),
+    )
+
+    def describe(self, word: str) -> Sequence[str]:
+        lower, length, hyphenated = word.lower(), len(word), "-" in word.strip("-")
+        return [
+            word,
+            lower,
+            shape(word),
+            *[word[:size] if size < length else ABSENT for size in _PREFIXES],
+            *[lower[-size:] if size < length else ABSENT for size in _SUFFIXES],
+            word.partition("-")[0] if hyphenated else ABSENT,
+            lower.rpartition("-")[2] if hyphenated else ABSENT,
+            lower[-3:],
         ]
+
+
+class Context(FeatureGroup):
+    """The token's shape together with its neighbours, and whether it is first or last."""
+
+    name, version = "context", 1
+    columns = "shape", "lower"
+    padding = ("<", ""), (">", "")
+    templates = (
+        "shapes={shape[-1]} {shape} {shape[1]}",
+        "after_word={lower[-1]} {shape}",
+        "before_word={shape} {lower[1]}",
+    )
+
+    def describe(self, word: str) -> Sequence[str]:
+        return shape(word), word.lower()
+
+    def sentence_features(self, tokens: Sequence[str]) -> Iterable[tuple[int, str]]:
+        return (0, "first"), (len(tokens) - 1, "last")

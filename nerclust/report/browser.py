@@ -6,53 +6,53 @@ from unicodedata import normalize
 
 import numpy as np
 
-from nerclust.features.backoff import stand_in
-from nerclust.files import StrPath
+from nerclust.clusters.classes import Classes
+from nerclust.clusters.folder import Table
+from nerclust.features.backoff import back_off
+from nerclust.io.files import StrPath
 from nerclust.report.pages import write_page
 from nerclust.report.terminal import clusters_text, printable
-from nerclust.tables.contents import Contents
-from nerclust.tables.folder import Table
 
 _WIDTH = 80  # characters of a list of words
 
 
-def overview_text(contents: Contents, language: str) -> Iterator[str]:
+def overview_text(classes: Classes, language: str) -> Iterator[str]:
     """Classes come in the order of the merge tree, so that similar ones are neighbours."""
-    yield clusters_text(contents.clusters)
-    yield f"\n{language}, K = {contents.k}\nclass    words  commonest"
-    for cluster in _tree_order(contents.tables[language]):
-        members = contents.members(language, cluster)
+    yield clusters_text(classes.clusters)
+    yield f"\n{language}, K = {classes.k}\nclass    words  commonest"
+    for cluster in _tree_order(classes.tables[language]):
+        members = classes.members(language, cluster)
         yield f"{cluster:5}  {len(members):7,}  {_some(members)}"
 
 
-def word_text(contents: Contents, languages: Sequence[str], word: str) -> Iterator[str]:
-    """The word in each language that has it, or else the stand-in that a tagger would use."""
+def word_text(classes: Classes, languages: Sequence[str], word: str) -> Iterator[str]:
+    """The word in each language that has it, or else the back-off that a tagger would use."""
     word = normalize("NFC", word)
-    having = [name for name in languages if word in contents.tables[name].words]
+    having = [name for name in languages if word in classes.tables[name].words]
     if not having:
         having, missing = [languages[0]], printable(word)
-        word, kind = stand_in(word, set(contents.tables[languages[0]].words))
+        word, kind = back_off(word, set(classes.tables[languages[0]].words))
         if kind == "unknown":
-            yield f"{missing} is not in the {' or '.join(languages)} text, and has no stand-in\n"
+            yield f"{missing} is not in the {' or '.join(languages)} text, and has no back-off\n"
             return
-        yield f"{missing} is not in the text; its stand-in ({kind}) is"
+        yield f"{missing} is not in the text; its back-off ({kind}) is"
     for language in having:
-        table = contents.tables[language]
+        table = classes.tables[language]
         row = table.words.index(word)
         cluster = int(table.clusters[row])
-        mates = [mate for mate in contents.members(language, cluster) if mate != word]
+        mates = [mate for mate in classes.members(language, cluster) if mate != word]
         yield (
             f"{printable(word)}: {language}, count {table.counts[row]:,}, "
-            f"class {cluster} of {contents.k}, with {len(mates):,} other words"
+            f"class {cluster} of {classes.k}, with {len(mates):,} other words"
         )
         yield f"  {'mates':<18}{_some(mates)}"
-        for other, partner, share in contents.partners(language, cluster):
+        for other, partner, share in classes.aligned(language, cluster):
             label = f"{other} {partner} ({share:.0%})"
-            yield f"  {label:<18}{_some(contents.members(other, partner))}"
+            yield f"  {label:<18}{_some(classes.members(other, partner))}"
         yield ""
 
 
-def write_browser(path: StrPath, sizes: Sequence[Contents], shown: int) -> None:
+def write_browser(path: StrPath, sizes: Sequence[Classes], shown: int) -> None:
     """The words go in as one string and the classes as bytes, which browsers load at once."""
     languages = [
         {

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from nerclust.corpus.tags import spans
+from nerclust.data.tags import token_spans
 from nerclust.evaluation import breakdown
 from nerclust.evaluation.comparison import Comparison, System
 from nerclust.evaluation.predictions import Predictions
-from nerclust.files import StrPath
+from nerclust.io.files import StrPath
 from nerclust.report.pages import write_page
 
 _MOST_SENTENCES = 1000
@@ -42,8 +42,8 @@ def _wins(winner: Predictions, loser: Predictions) -> dict[str, object]:
 
 
 def _pieces(side: Predictions, number: int) -> Iterator[Piece]:
-    tokens, gold, done = side.tokens[number], spans(side.gold[number]), 0
-    for start, end, name in spans(side.predicted[number]):
+    tokens, gold, done = side.tokens[number], token_spans(side.gold[number]), 0
+    for start, end, name in token_spans(side.predicted[number]):
         yield " ".join(tokens[done:start]), None, False
         yield " ".join(tokens[start:end]), name, (start, end, name) in gold
         done = end

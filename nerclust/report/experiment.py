@@ -12,8 +12,8 @@ from statistics import fmean
 from nerclust.errors import log
 from nerclust.evaluation.comparison import ALPHA
 from nerclust.evaluation.results import COLUMNS, SPLITS, Cell, Results, Setting
-from nerclust.files import write_text
-from nerclust.folders import write_json
+from nerclust.io.files import write_text
+from nerclust.io.folders import write_json
 from nerclust.report.pages import write_page
 from nerclust.report.terminal import aligned
 

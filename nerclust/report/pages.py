@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from nerclust.files import StrPath, write_text
+from nerclust.io.files import StrPath, write_text
 
 
 def write_page(path: StrPath, template: str, content: Mapping[str, object]) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from nerclust.evaluation.results import COLUMNS, Results, RowResult
-from nerclust.files import new_file
+from nerclust.io.files import new_file
 
 _AXES = {"beta": ("beta", "beta"), "min_association": ("e", "association threshold e")}
 

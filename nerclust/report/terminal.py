@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from statistics import fmean, stdev
 from typing import TYPE_CHECKING
 
+from nerclust.clusters.folder import Clusters
 from nerclust.evaluation.comparison import ALPHA, Comparison
 from nerclust.evaluation.scores import Score, Scores
-from nerclust.tables.folder import Clusters
 
 if TYPE_CHECKING:  # Their modules are slow to load.
     from nerclust.alignment.gold import LinkScores
-    from nerclust.tagging.checks import Findings
+    from nerclust.tagging.checks import FileReport
 
 _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160))}
 
@@ -28,7 +28,7 @@ def clusters_text(clusters: Clusters) -> str:
     return "\n".join([aligned(rows), *links])
 
 
-def findings_text(found: "Findings") -> str:
+def file_report_text(found: "FileReport") -> str:
     lines = [
         f"Read as {found.layout}; {found.scheme}",
         f"{found.sentences:,} sentences, {found.tokens:,} tokens, "

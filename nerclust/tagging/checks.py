@@ -4,20 +4,22 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from nerclust.corpus.labelled import LabelledFile, Sentence
-from nerclust.corpus.tags import OUTSIDE, spans
-from nerclust.corpus.tokens import normalized
+from nerclust.clusters.lookups import read_lookups
+from nerclust.data.document import Sentence
+from nerclust.data.formats.format import InputFile
+from nerclust.data.formats.table import read_sentences
+from nerclust.data.tags import OUTSIDE, token_spans
+from nerclust.data.tokens import normalized
 from nerclust.errors import DataError, excerpt, log
 from nerclust.features.coverage import Coverage, coverage
 from nerclust.features.gazetteer import Gazetteer
-from nerclust.files import StrPath
-from nerclust.tables.reading import read_lookups
+from nerclust.io.files import StrPath
 
 MAX_LABELS = 1000
 
 
 @dataclass(frozen=True)
-class Findings:
+class FileReport:
     """How a file was read, and how much of it each cluster folder or table knows."""
 
     layout: str
@@ -29,24 +31,22 @@ class Findings:
     coverage: dict[str, Coverage]
 
 
-def examine(
-    file: LabelledFile, clusters: Sequence[str], language: str | None, encoding: str
-) -> Findings:
-    sentences = file.sentences
+def check_file(file: InputFile, clusters: Sequence[str], language: str | None) -> FileReport:
+    sentences, encoding = read_sentences(file), file.options.encoding
     tables = {name: read_lookups([name], language, encoding).clusters[0] for name in clusters}
-    return Findings(
+    return FileReport(
         file.layout,
         file.scheme,
         len(sentences),
         sum(len(sentence.tokens) for sentence in sentences),
         entity_types(sentences),
-        file.repaired,
+        file.repaired_lines,
         {name: coverage(sentences, table) for name, table in tables.items()},
     )
 
 
 def entity_types(sentences: Sequence[Sentence]) -> dict[str, int]:
-    counts = Counter(name for sentence in sentences for *_, name in spans(sentence.tags))
+    counts = Counter(name for sentence in sentences for *_, name in token_spans(sentence.tags))
     return dict(sorted(counts.items()))
 
 
@@ -72,7 +72,7 @@ def warn_of_coverage(name: StrPath, table: Collection[str], train: Sequence[Sent
 
 
 def warn_of_no_match(name: StrPath, gazetteer: Gazetteer, train: Sequence[Sentence]) -> None:
-    if not any(any(gazetteer.features(normalized(each.tokens))) for each in train):
+    if not any(any(gazetteer.sentence_features(each.tokens)) for each in train):
         log.warning(
             f"{name}: none of its names is in the training data, so it teaches nothing; "
             "each line must be `name` or `name TAB type`"

@@ -1,32 +1,34 @@
-"""Run folders: a trained tagger with all that it needs, its predictions and its scores."""
+"""`Run`, the public face of a run folder."""
 
-import json
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from statistics import fmean
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from nerclust.corpus.labelled import Sentence
-from nerclust.corpus.passages import running_text, spaced
-from nerclust.corpus.tags import to_iob2
-from nerclust.errors import DataError
-from nerclust.evaluation.predictions import Predictions, conll_lines, read_predictions
-from nerclust.evaluation.scores import Score, Scores, score
-from nerclust.features.extractor import FEATURE_SET, Extractor
-from nerclust.features.gazetteer import Gazetteer
-from nerclust.files import StrPath, read_rows, write_text
-from nerclust.folders import FolderFormat, write_json
-from nerclust.progress import track
-from nerclust.tables.reading import Lookups
-from nerclust.tables.translations import read_translations, translation_lines
-from nerclust.tagging.crf import Entity, Tagger
+from nerclust.data.document import Document, Sentence
+from nerclust.data.tags import to_iob2
+from nerclust.data.tokenizer import Tokenizer, to_document
+from nerclust.data.tokens import batches, check_sentence
+from nerclust.evaluation.predictions import Predictions
+from nerclust.evaluation.scores import Scores, score
+from nerclust.io.files import StrPath
+from nerclust.io.progress import track
+from nerclust.tagging.run_folder import RUNS, load_tagger, read_scores
 
-RUNS = FolderFormat("runs", 1)
+if TYPE_CHECKING:
+    from nerclust.tagging.tagger import Tagger
 
-_MODEL = "model.crfsuite"
-_METRICS = "metrics.json"
+
+@dataclass(frozen=True)
+class Entity:
+    """Characters `start` to `end` of its text. `confidence` is that of its least certain tag."""
+
+    text: str
+    type: str
+    start: int
+    end: int
+    confidence: float
 
 
 @dataclass(frozen=True)
@@ -45,116 +47,38 @@ class Run:
     @property
     def scores(self) -> dict[str, list[Scores]]:
         """For `dev` and `test`, if they were given, the scores of each seed."""
-        return {
-            split: [
-                Scores(
-                    **each | {"types": {name: Score(**row) for name, row in each["types"].items()}}
-                )
-                for each in metrics["seeds"]
-            ]
-            for split, metrics in json.loads((self.path / _METRICS).read_bytes()).items()
-        }
+        return read_scores(self.path)
 
     def tag(self, sentences: Iterable[Sequence[str]]) -> list[list[str]]:
-        """IOB2 tags for sentences given as lists of tokens."""
-        return [self._tagger.tag(tokens) for tokens in track(list(sentences), "Tagging")]
+        """Return IOB2 tags for sentences that are given as lists of tokens."""
+        parts = list(batches(list(map(check_sentence, sentences))))
+        return [tags for part in track(parts, "Tagging") for tags in self._tagger.tag(part)]
 
     def entities(self, text: str | Sequence[str], language: str = "de") -> list[Entity]:
-        """Those in running text, split by the rules of `language`; or in one sentence's tokens.
+        """Find the entities in running text, or in the tokens of one sentence.
 
-        Tokens count as a text with a space between each two.
+        Running text is split by the rules of `language`. Tokens count as a text with a space
+        between each two.
         """
-        passages = running_text(text, language) if isinstance(text, str) else [spaced(text)]
+        if isinstance(text, str):
+            document = to_document(text, Tokenizer(language).split_sentences(text))
+        else:
+            document = Document.from_tokens(text)
+        self._tagger.annotate([document])
         return [
-            replace(entity, start=entity.start + offset, end=entity.end + offset)
-            for passage in passages
-            for offset in [passage.offset or 0]
-            for entity in self._tagger.find(passage)[1]
+            Entity(document.text[start:end], name, start, end, confidence or 0.0)
+            for start, end, name, confidence in document.spans
         ]
 
     def evaluate(self, sentences: Sequence[Sentence]) -> Scores:
         tokens = [sentence.tokens for sentence in sentences]
-        return score(
-            Predictions(
-                tokens, [to_iob2(sentence.tags) for sentence in sentences], self.tag(tokens)
-            )
-        )
+        gold = [to_iob2(sentence.tags) for sentence in sentences]
+        return score(Predictions(tokens, gold, self.tag(tokens)))
 
     @cached_property
-    def _tagger(self) -> Tagger:
-        return open_tagger(self.path)
+    def _tagger(self) -> "Tagger":
+        return load_tagger(self.path)
 
 
 def open_run(path: StrPath) -> Run:
-    meta = RUNS.open(path)
-    if meta.get("feature_set") != FEATURE_SET:
-        raise DataError(f"{path}: its feature set is newer than this nerclust; upgrade nerclust")
-    return Run(Path(path), meta)
-
-
-def open_tagger(path: StrPath) -> Tagger:
-    run = open_run(path)
-    return Tagger((run.path / _MODEL).read_bytes(), _read_extractor(run.path, run.meta))
-
-
-def stored_predictions(run: Run, split: str) -> list[Predictions]:
-    if split not in run.meta["splits"]:
-        raise DataError(f"{run.path}: has no {split} predictions; train it with --{split}")
-    seeds = range(run.meta["options"]["seeds"])
-    return [read_predictions(run.path / _predictions_file(split, seed)) for seed in seeds]
-
-
-def write_run(
-    path: StrPath,
-    model: bytes,
-    extractor: Extractor,
-    predictions: Mapping[str, Sequence[Predictions]],
-    meta: dict[str, Any],
-) -> Run:
-    header = {"feature_set": FEATURE_SET, "splits": list(predictions)} | meta
-    with RUNS.create(path, header) as folder:
-        (folder / _MODEL).write_bytes(model)
-        header |= _write_extractor(folder, extractor)
-        for split, seeds in predictions.items():
-            for seed, each in enumerate(seeds):
-                lines = conll_lines(each.tokens, each.gold, each.predicted)
-                write_text(folder / _predictions_file(split, seed), lines)
-        write_json(
-            folder / _METRICS, {split: _metrics(seeds) for split, seeds in predictions.items()}
-        )
-    return open_run(path)
-
-
-def _write_extractor(folder: Path, extractor: Extractor) -> dict[str, Any]:
-    """Returns the entries of meta.json that list its files."""
-    listed: dict[str, Any] = {"clusters": [], "translations": [], "gazetteers": []}
-    for number, table in enumerate(extractor.lookups.clusters):
-        listed["clusters"].append(f"clusters.{number}.tsv")
-        rows = [f"{word}\t{clusters}\n" for word, clusters in table.items()]
-        write_text(folder / listed["clusters"][-1], ["".join(rows)])
-    for number, translations in enumerate(extractor.lookups.translations):
-        listed["translations"].append(f"translations.{number}.tsv")
-        write_text(folder / listed["translations"][-1], translation_lines(translations))
-    for number, gazetteer in enumerate(extractor.gazetteers):
-        listed["gazetteers"].append(f"gazetteer.{number}.json")
-        write_json(folder / listed["gazetteers"][-1], gazetteer.types_of)
-    return listed
-
-
-def _read_extractor(folder: Path, meta: dict[str, Any]) -> Extractor:
-    lookups = Lookups(
-        [{row[0]: row[1] for row in read_rows(folder / name)} for name in meta["clusters"]],
-        [read_translations(folder / name) for name in meta["translations"]],
-    )
-    names = (json.loads((folder / name).read_bytes()) for name in meta["gazetteers"])
-    return Extractor(lookups, list(map(Gazetteer, names)))
-
-
-def _predictions_file(split: str, seed: int) -> str:
-    return f"{split}.predictions{f'.{seed + 1}' if seed else ''}.conll"
-
-
-def _metrics(seeds: Sequence[Predictions]) -> dict[str, Any]:
-    scores = [asdict(score(each)) for each in seeds]
-    means = {key: fmean(each[key] for each in scores) for key in ("precision", "recall", "f1")}
-    return means | {"seeds": scores}
+    return Run(Path(path), RUNS.open(path))

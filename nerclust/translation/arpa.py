@@ -8,8 +8,8 @@ from unicodedata import normalize
 
 import numpy as np
 
-from nerclust.corpus.bitext import Sentences
-from nerclust.corpus.escapes import escaped, unescaped
+from nerclust.data.text.bitext import Sentences
+from nerclust.data.text.escapes import escaped, unescaped
 from nerclust.errors import DataError, excerpt
 from nerclust.translation.language_model import MARKERS, LanguageModel, linked, suffixes
 from nerclust.translation.trie import number_phrases, spelled

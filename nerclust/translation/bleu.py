@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from nerclust.arrays import Floats, Ids, Ints
-from nerclust.jit import kernel
+from nerclust.compiled.arrays import Floats, Ids, Ints
+from nerclust.compiled.jit import kernel
 
 ORDER = 4
 

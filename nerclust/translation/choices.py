@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from nerclust.arrays import Floats, Ids, Ints, Mask
-from nerclust.jit import kernel
+from nerclust.compiled.arrays import Floats, Ids, Ints, Mask
+from nerclust.compiled.jit import kernel
 from nerclust.translation import features
 from nerclust.translation.language_model import MARKERS, UNKNOWN, joined
 from nerclust.translation.model import Model

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nerclust.arrays import Floats, Ids, Ints
-from nerclust.heap import Heap, new_heap, pop, push
-from nerclust.jit import SCRAMBLE, helper, kernel
+from nerclust.compiled.arrays import Floats, Ids, Ints
+from nerclust.compiled.heap import Heap, new_heap, pop, push
+from nerclust.compiled.jit import SCRAMBLE, helper, kernel
 from nerclust.translation.features import DISTORTION
 from nerclust.translation.scoring import NONE, Options, Scorer, first_states, step
 

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nerclust.arrays import Floats, Ids, Ints, Singles
-from nerclust.corpus.bitext import Sentences, Side
-from nerclust.jit import helper, kernel
+from nerclust.compiled.arrays import Floats, Ids, Ints, Singles
+from nerclust.compiled.jit import helper, kernel
+from nerclust.data.text.bitext import Sentences, Side
 from nerclust.translation.trie import MISSING, ROOT, Trie, child, number_ngrams
 
 MARKERS = "<unk>", "<s>", "</s>"

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nerclust.arrays import Floats, Ints
-from nerclust.jit import kernel, vector_kernel
+from nerclust.compiled.arrays import Floats, Ints
+from nerclust.compiled.jit import kernel, vector_kernel
 from nerclust.translation.bleu import bleu
 
 _LEAST_GAIN = 1e-3  # BLEU
@@ -13,7 +13,7 @@ _BEYOND = 0.1  # how far to go into a stretch of the line that has no other end
 _NARROWEST = 1e-9  # A stretch below this is rounding, between crossings that coincide.
 
 
-class Pool(NamedTuple):
+class NBestLists(NamedTuple):
     """Sentence `s` has the candidates `starts[s]` to `starts[s + 1]`, at least one."""
 
     starts: Ints
@@ -21,39 +21,41 @@ class Pool(NamedTuple):
     statistics: Ints
 
 
-def optimize(pool: Pool, weights: Floats, random: np.random.Generator) -> tuple[Floats, float]:
+def optimize(
+    n_best: NBestLists, weights: Floats, random: np.random.Generator
+) -> tuple[Floats, float]:
     """Climb along the axes and as many random directions, until none helps.
 
     Returns weights whose sizes sum to 1, and their BLEU. A feature that never varies keeps its own.
     """
-    firsts = np.repeat(pool.features[pool.starts[:-1]], np.diff(pool.starts), axis=0)
-    axes = np.eye(len(weights))[np.abs(pool.features - firsts).max(axis=0) > 1e-9]
+    firsts = np.repeat(n_best.features[n_best.starts[:-1]], np.diff(n_best.starts), axis=0)
+    axes = np.eye(len(weights))[np.abs(n_best.features - firsts).max(axis=0) > 1e-9]
     best, gained = 0.0, True
     while gained:
         weights, gained = weights / np.abs(weights).sum(), False
         mixtures = random.normal(size=(len(axes), len(weights))) * axes.sum(axis=0)
         for direction in random.permutation(np.vstack([axes, mixtures])):
-            distance, score = line_search(pool, weights, direction)
+            distance, score = line_search(n_best, weights, direction)
             if score > best + _LEAST_GAIN:
                 weights, best, gained = weights + distance * direction, score, True
     return weights / np.abs(weights).sum(), best
 
 
-def line_search(pool: Pool, weights: Floats, direction: Floats) -> tuple[float, float]:
+def line_search(n_best: NBestLists, weights: Floats, direction: Floats) -> tuple[float, float]:
     """The distance along `direction` with the highest BLEU, and that BLEU. It is exact.
 
     Each candidate's score is a straight line, so a sentence's best changes only at the corners of
     their upper envelope.
     """
-    heights, slopes, corners = np.empty((3, len(pool.features)))
-    firsts = np.empty(len(pool.starts) - 1, np.int64)
+    heights, slopes, corners = np.empty((3, len(n_best.features)))
+    firsts = np.empty(len(n_best.starts) - 1, np.int64)
     changes = np.empty((len(corners), 2), np.int64)
-    _project(pool.features, weights, direction, heights, slopes)
-    found = _envelopes(pool.starts, heights, slopes, firsts, corners, changes)
+    _project(n_best.features, weights, direction, heights, slopes)
+    found = _envelopes(n_best.starts, heights, slopes, firsts, corners, changes)
     order = np.argsort(corners[:found], kind="stable")
     old, new = changes[order].T
     steps = np.vstack(
-        [pool.statistics[firsts].sum(axis=0), pool.statistics[new] - pool.statistics[old]]
+        [n_best.statistics[firsts].sum(axis=0), n_best.statistics[new] - n_best.statistics[old]]
     )
     inner = corners[order]
     outer = inner.min(initial=0) - 2 * _BEYOND, inner.max(initial=0) + 2 * _BEYOND

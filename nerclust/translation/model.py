@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nerclust.files import StrPath
-from nerclust.folders import FolderFormat
-from nerclust.stages import Arrays, pack_words, save_arrays, unpack_words
+from nerclust.io.files import StrPath
+from nerclust.io.folders import FolderFormat
+from nerclust.io.npz import Arrays, pack_words, save_arrays, unpack_words
 from nerclust.translation.language_model import LanguageModel, Ngrams
 from nerclust.translation.phrases import PhraseTable
 from nerclust.translation.trie import Trie

@@ -7,11 +7,11 @@ from unicodedata import normalize
 
 import numpy as np
 
-from nerclust.arrays import Ids
-from nerclust.corpus.bitext import Sentences
-from nerclust.corpus.escapes import escaped, unescaped
+from nerclust.compiled.arrays import Ids
+from nerclust.data.text.bitext import Sentences
+from nerclust.data.text.escapes import escaped, unescaped
 from nerclust.errors import DataError, excerpt
-from nerclust.files import StrPath, read_lines
+from nerclust.io.files import StrPath, read_lines
 from nerclust.translation.features import MAX_PHRASE
 from nerclust.translation.phrases import REORDERING, SCORES, TRANSLATION, PhraseTable, row_starts
 from nerclust.translation.trie import Trie, number_phrases, spelled

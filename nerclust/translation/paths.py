@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nerclust.arrays import Floats, Ids, Ints
-from nerclust.heap import Heap, new_heap, pop, push
-from nerclust.jit import SCRAMBLE, helper, kernel
+from nerclust.compiled.arrays import Floats, Ids, Ints
+from nerclust.compiled.heap import Heap, new_heap, pop, push
+from nerclust.compiled.jit import SCRAMBLE, helper, kernel
 from nerclust.translation.decoder import Lattice
 from nerclust.translation.scoring import NONE, Options, Scorer, first_states, step
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from nerclust.alignment.links import Links, Spans
-from nerclust.arrays import Floats, Ids, Ints, Mask, Singles
-from nerclust.corpus.bitext import Bitext
+from nerclust.compiled.arrays import Floats, Ids, Ints, Mask, Singles
+from nerclust.data.text.bitext import Bitext
 from nerclust.translation.extraction import orientations
 from nerclust.translation.trie import Trie, number_ngrams
 

@@ -4,14 +4,15 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from unicodedata import normalize
 
-from nerclust.corpus.labelled import Sentence, read_labelled
-from nerclust.corpus.tags import OUTSIDE, spans
+from nerclust.data.document import Sentence
+from nerclust.data.formats.conll import conll_lines
+from nerclust.data.formats.table import read_labelled
+from nerclust.data.tags import OUTSIDE, token_spans
 from nerclust.errors import log
-from nerclust.evaluation.predictions import conll_lines
-from nerclust.files import StrPath, write_text
-from nerclust.folders import check_output_file
-from nerclust.parallel import Team
-from nerclust.progress import track
+from nerclust.io.executors import ThreadPool
+from nerclust.io.files import StrPath, write_text
+from nerclust.io.folders import check_output_file
+from nerclust.io.progress import track
 from nerclust.tagging.checks import entity_types
 from nerclust.translation.model import load_model
 from nerclust.translation.source import Source
@@ -53,9 +54,9 @@ def project(
     before = Counter(entity_types(sentences))
     if unused := types - {"", *PERSONS, *map(str.upper, before)}:
         log.warning(f"--copy {','.join(sorted(unused))}: {file} has only {', '.join(before)}")
-    with Team(threads) as team:
+    with ThreadPool(threads) as pool:
         tracked = track(sentences, "Translating")
-        found = list(team.map(lambda each: _projected(translator, each, types), tracked))
+        found = list(pool.map(lambda each: _projected(translator, each, types), tracked))
     found = [sentence for sentence in found if sentence.tokens]
     tokens, tags = [each.tokens for each in found], [each.tags for each in found]
     write_text(output, conll_lines(tokens, tags, separator="\t"))
@@ -68,7 +69,7 @@ def project(
 
 def _projected(translator: Translator, sentence: Sentence, copy: Collection[str]) -> Sentence:
     """An entity is lost if no word of its translation has a letter or a digit."""
-    entities = spans(sentence.tags)
+    entities = token_spans(sentence.tags)
     words = ["\u00a0".join(normalize("NFC", token).split()) or token for token in sentence.tokens]
     language = translator.model.settings.target_language
     kept = [at for start, end, name in entities if name.upper() in copy for at in range(start, end)]

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from nerclust.arrays import Floats, Ids, Ints
-from nerclust.jit import helper, kernel
+from nerclust.compiled.arrays import Floats, Ids, Ints
+from nerclust.compiled.jit import helper, kernel
 from nerclust.translation.extraction import DISCONTINUOUS, MONOTONE, SWAP
 from nerclust.translation.features import AFTER, BEFORE, DISTORTION, LANGUAGE_MODELS
 from nerclust.translation.language_model import END, START, Ngrams, advance

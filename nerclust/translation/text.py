@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from unicodedata import normalize
 
-from nerclust.corpus.escapes import unescaped
-from nerclust.corpus.sources import UNDETERMINED
-from nerclust.corpus.texts import Text
-from nerclust.corpus.tokenizer import tokenize
+from nerclust.data.text.escapes import unescaped
+from nerclust.data.text.files import Text
+from nerclust.data.text.sources import UNDETERMINED
+from nerclust.data.tokenizer import Tokenizer
 from nerclust.errors import UsageError
 from nerclust.translation.chinese import HAN, segment
 
@@ -25,7 +25,7 @@ _ELIDED = re.compile(r"\b((?:[cdjlmnst]|\w*qu)) ?(['’]) ", re.IGNORECASE)
 
 
 def check_language(text: Text) -> None:
-    lines = list(filter(str.strip, text.glance()))
+    lines = list(filter(str.strip, text.head()))
     if text.language == UNDETERMINED and 2 * sum(map(bool, map(HAN.search, lines))) > len(lines):
         raise UsageError(
             f"{text.name}: its script has rules of its own, and its name shows no language; "
@@ -37,7 +37,8 @@ def split_words(text: str, language: str, raw: bool) -> list[str]:
     text = normalize("NFC", text)
     if not raw:
         return unescaped(text).split()
-    return [token.text for token in tokenize(segment(text) if language == "zh" else text, language)]
+    tokens = Tokenizer(language).tokenize(segment(text) if language == "zh" else text)
+    return [token.text for token in tokens]
 
 
 def without_chinese(word: str, language: str) -> str:

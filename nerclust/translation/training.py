@@ -9,17 +9,24 @@ from nerclust.alignment.aligner import train_aligner
 from nerclust.alignment.association import read_links
 from nerclust.alignment.bayes import sample_alignment
 from nerclust.alignment.links import Links, Spans
-from nerclust.corpus.bitext import Bitext, Side, check_line_counts, mapped, read_bitext, read_side
-from nerclust.corpus.escapes import unescaped
-from nerclust.corpus.names import expand
-from nerclust.corpus.sources import Source, parse_source
-from nerclust.corpus.texts import Text, TextOpener, text_opener
+from nerclust.clusters.folder import open_clusters
+from nerclust.clusters.lookups import read_table
+from nerclust.data.datasets.names import expand
+from nerclust.data.text.bitext import (
+    Bitext,
+    Side,
+    check_line_counts,
+    mapped,
+    read_bitext,
+    read_side,
+)
+from nerclust.data.text.escapes import unescaped
+from nerclust.data.text.files import Text, TextOpener, text_opener
+from nerclust.data.text.sources import Source, parse_source
 from nerclust.errors import DataError, UsageError, log, require_at_least, require_choice
-from nerclust.files import StrPath, StrPaths, path_list, read_rows
-from nerclust.parallel import Team
-from nerclust.progress import progress
-from nerclust.tables.folder import open_clusters
-from nerclust.tables.reading import read_table
+from nerclust.io.executors import ThreadPool
+from nerclust.io.files import StrPath, StrPaths, path_list, read_rows
+from nerclust.io.progress import progress
 from nerclust.translation import recaser
 from nerclust.translation.arpa import looks_like_arpa, read_arpa
 from nerclust.translation.extraction import consistent_spans
@@ -74,15 +81,15 @@ def train(
     if links and phrases == "bayes":
         raise UsageError("--phrases bayes finds its own links, so it takes no --links")
     TRANSLATORS.check_output(output)
-    with Team(threads) as team, text_opener(encoding, False, 1, warn=not tokenize) as opener:
+    with ThreadPool(threads) as pool, text_opener(encoding, False, 1, warn=not tokenize) as opener:
         parts = _open_parts([files, *bitexts], opener, tokenize)
         source, target = (text.language for text in parts[0])
-        given = read_bitext(parts, team)
+        given = read_bitext(parts, pool)
         bitext = Bitext(given.name, _lowered(given.left), _lowered(given.right))
         readers = [Reader(estimate(bitext.right, order), None)]
         for path in path_list(lm):
             text = opener.one_side(Source(parse_source(path).path, (target,)))
-            readers.append(_reader(text, opener, tokenize, order, team))
+            readers.append(_reader(text, opener, tokenize, order, pool))
             _warn_of_misfit(text.name, readers[-1].model.words, bitext.right)
         if clusters is not None:
             readers.append(_cluster_reader(clusters, target, encoding, bitext.right, order))
@@ -90,7 +97,7 @@ def train(
             table = read_tables(phrase_table, reordering_table, encoding)
         else:
             linked = opener.plain(parse_source(links)) if links else None
-            table = _table(bitext, linked, phrases, max_phrase, seed, team)
+            table = _table(bitext, linked, phrases, max_phrase, seed, pool)
     share = LANGUAGE_MODELS_WEIGHT / len(readers)
     weights = FIRST_WEIGHTS | {f"lm{number + 1}": share for number in range(len(readers))}
     settings = Settings(source, target, distortion_limit, weights, share=0.5)
@@ -131,10 +138,10 @@ def _split(text: Text, opener: TextOpener, raw: bool) -> Text:
         return opener.rewritten(text, "words", lines)
 
 
-def _reader(text: Text, opener: TextOpener, raw: bool, order: int, team: Team) -> Reader:
-    if looks_like_arpa(text.glance()):
+def _reader(text: Text, opener: TextOpener, raw: bool, order: int, pool: ThreadPool) -> Reader:
+    if looks_like_arpa(text.head()):
         return Reader(read_arpa(text.lines(), text.name), None)
-    return Reader(estimate(_lowered(read_side([_split(text, opener, raw)], team)), order), None)
+    return Reader(estimate(_lowered(read_side([_split(text, opener, raw)], pool)), order), None)
 
 
 def _lowered(side: Side) -> Side:
@@ -164,7 +171,7 @@ def _cluster_reader(path: StrPath, language: str, encoding: str, text: Side, ord
 
 
 def _table(
-    bitext: Bitext, links: Text | None, phrases: str, longest: int, seed: int, team: Team
+    bitext: Bitext, links: Text | None, phrases: str, longest: int, seed: int, pool: ThreadPool
 ) -> PhraseTable:
     def models() -> Iterator[tuple[Links, Spans]]:
         if phrases != "bayes":
@@ -174,7 +181,7 @@ def _table(
             yield sample_alignment(bitext, aligner, seed, longest)
 
     if not links or phrases != "heuristic":
-        aligner, aligned = train_aligner(bitext, "hmm", "grow-diag-final-and", team)
+        aligner, aligned = train_aligner(bitext, "hmm", "grow-diag-final-and", pool)
     found = list(models())
     if not all(len(spans) for _, spans in found):
         raise DataError(f"{bitext.name}: no words are linked, so there are no phrase pairs")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nerclust.arrays import Floats, Ids, Ints
+from nerclust.compiled.arrays import Floats, Ids, Ints
 from nerclust.errors import UsageError
 from nerclust.translation import features
 from nerclust.translation.choices import Chooser, Vocabulary

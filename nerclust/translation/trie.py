@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nerclust.arrays import Ids, Ints
-from nerclust.corpus.bitext import Sentences
-from nerclust.jit import helper
+from nerclust.compiled.arrays import Ids, Ints
+from nerclust.compiled.jit import helper
+from nerclust.data.text.bitext import Sentences
 
 ROOT, MISSING = 0, -1
 

@@ -6,22 +6,22 @@ from pathlib import Path
 
 import numpy as np
 
-from nerclust.arrays import Floats, Ints
-from nerclust.corpus.bitext import check_line_counts
-from nerclust.corpus.sources import parse_source
-from nerclust.corpus.texts import text_opener
+from nerclust.compiled.arrays import Floats, Ints
+from nerclust.data.text.bitext import check_line_counts
+from nerclust.data.text.files import text_opener
+from nerclust.data.text.sources import parse_source
 from nerclust.errors import DataError, log, require_at_least
-from nerclust.files import StrPath
-from nerclust.parallel import Team
-from nerclust.progress import progress
+from nerclust.io.executors import ThreadPool
+from nerclust.io.files import StrPath
+from nerclust.io.progress import progress
 from nerclust.translation.bleu import bleu, statistics
 from nerclust.translation.choices import Vocabulary
 from nerclust.translation.features import AFTER, PHRASES
-from nerclust.translation.job import read_sources
-from nerclust.translation.mert import Pool, optimize
+from nerclust.translation.mert import NBestLists, optimize
 from nerclust.translation.model import TRANSLATORS, Model, Settings, load_model, save_settings
 from nerclust.translation.source import Source
 from nerclust.translation.text import split_words
+from nerclust.translation.translate import read_sources
 from nerclust.translation.translator import BEAM, Translator, check_search
 
 ROUNDS = 8
@@ -55,7 +55,7 @@ def tune(
     loaded = load_model(model, distortion_limit)
     TRANSLATORS.check_output(model)
     settings = loaded.settings
-    with Team(threads) as team, text_opener(encoding, False, 1, warn=not tokenize) as opener:
+    with ThreadPool(threads) as pool, text_opener(encoding, False, 1, warn=not tokenize) as opener:
         left, right = (opener.one_side(parse_source(path)) for path in (source, reference))
         check_line_counts([(left, right)])
         sources = read_sources(left, settings.source_language, tokenize, split, tags, encoding)
@@ -67,7 +67,7 @@ def tune(
         ]
         if not pairs:
             raise DataError(f"{left.name} and {right.name}: no line has text in both")
-        tuner = _Tuner(loaded, Vocabulary(loaded), pairs, beam, team, np.random.default_rng(seed))
+        tuner = _Tuner(loaded, Vocabulary(loaded), pairs, beam, pool, np.random.default_rng(seed))
         trials = tuner.trials(settings, rounds)
         if loaded.table.scores.shape[1] > 1:
             tuned = max(trials, key=lambda trial: trial[0])[1]
@@ -85,7 +85,7 @@ class _Tuner:
     vocabulary: Vocabulary
     pairs: Sequence[tuple[Source, list[str]]]
     beam: int
-    team: Team
+    pool: ThreadPool
     random: np.random.Generator
 
     def trials(self, settings: Settings, rounds: int) -> list[tuple[float, Settings]]:
@@ -109,7 +109,7 @@ class _Tuner:
             starts = np.cumsum([0, *(sum(len(values) for values, _ in kept) for kept in rows)])
             arrays = zip(*(part for kept in rows for part in kept), strict=True)
             best = max(trials, key=lambda trial: trial[0])[1]
-            settings = self._optimized(Pool(starts, *map(np.concatenate, arrays)), best)
+            settings = self._optimized(NBestLists(starts, *map(np.concatenate, arrays)), best)
         return trials
 
     def _translated(self, settings: Settings, count: int) -> list[tuple[Floats, Ints]]:
@@ -127,14 +127,14 @@ class _Tuner:
             return found.features, statistics(words, found.starts, np.array(ids, np.int32))
 
         with progress("Translating", len(self.pairs)) as advance:
-            return list(self.team.map(scored, self.pairs))
+            return list(self.pool.map(scored, self.pairs))
 
-    def _optimized(self, pool: Pool, settings: Settings) -> Settings:
+    def _optimized(self, n_best: NBestLists, settings: Settings) -> Settings:
         """Halfway to the mean of two climbs. A climb overshoots, as it sees few translations."""
         start = np.array(list(settings.weights.values()))
         with progress("Optimising"):
-            climbs = self.team.map(
-                lambda random: optimize(pool, start, random), self.random.spawn(2)
+            climbs = self.pool.map(
+                lambda random: optimize(n_best, start, random), self.random.spawn(2)
             )
             top = np.mean([weights for weights, _ in climbs], axis=0)
         weights = (start / np.abs(start).sum() + top) / 2

@@ -10,7 +10,7 @@ from nerclust.alignment.association import combine
 from nerclust.alignment.decoding import decode, symmetrize_links
 from nerclust.alignment.links import Links, parse_links
 from nerclust.alignment.models import HEURISTICS, METHODS
-from nerclust.sparse import Pairs
+from nerclust.compiled.sparse import Pairs
 from tests.alignment.test_models import posteriors, random_pair
 from tests.helpers import link_lists, write
 

@@ -17,8 +17,8 @@ from nerclust.alignment.estimation import SpellingPrior, estimate
 from nerclust.alignment.lexicon import FLOOR, Lexicon
 from nerclust.alignment.models import MODELS, Model
 from nerclust.alignment.spelling import number_stems, signatures
-from nerclust.corpus.bitext import Sentences, read_bitext
-from nerclust.parallel import Team
+from nerclust.data.text.bitext import Sentences, read_bitext
+from nerclust.io.executors import ThreadPool
 from tests.helpers import texts, write_lines
 
 SCRATCH = hmm.new_scratch(1000)  # shared, so that what one pair leaves behind meets the next
@@ -151,10 +151,10 @@ sentences = st.lists(st.sampled_from("abcdef"), min_size=1, max_size=5)
 )
 def test_training_in_batches_equals_plain_em(pairs, cells, threads):
     files = [write_lines(str(side), (" ".join(pair[side]) for pair in pairs)) for side in (0, 1)]
-    with pytest.MonkeyPatch.context() as patch, texts(*files) as sides, Team(threads) as team:
+    with pytest.MonkeyPatch.context() as patch, texts(*files) as sides, ThreadPool(threads) as pool:
         patch.setitem(MODELS, "one pass", Model(1, 0, False, 5, 0, "intersect"))
         patch.setattr("nerclust.alignment.aligner.MOST_CELLS", cells)
-        aligner, _ = train_aligner(read_bitext([sides], team), "one pass", None, team)
+        aligner, _ = train_aligner(read_bitext([sides], pool), "one pass", None, pool)
     lexicon, found = aligner.lexicon, defaultdict(lambda: (0, 0))
     for stem, left in enumerate(aligner.left_stems):
         for entry in range(*lexicon.starts[stem : stem + 2]):
@@ -172,7 +172,7 @@ def test_similar_spellings_get_a_share_of_the_prior():
         np.array([0, 4]), np.arange(4, dtype=np.int32), np.ones((4, 2), np.float32), *nulls
     )
     prior = SpellingPrior(1.0, signatures(["milan"]), signatures(right))
-    similar, accented, equal, other = estimate(counts, prior, False, Team(1)).values[:, 0]
+    similar, accented, equal, other = estimate(counts, prior, False, ThreadPool(1)).values[:, 0]
     assert other < similar < accented == equal == pytest.approx(2 * other)
 
 

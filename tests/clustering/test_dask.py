@@ -2,13 +2,13 @@ import os
 import signal
 
 import nerclust
-from nerclust.corpus.texts import Text
+from nerclust.data.text.files import Text
 from tests.helpers import contents
 
 
 def test_dask_gives_the_local_tables_even_if_a_worker_is_killed(client, bitext, monkeypatch):
     nerclust.cluster(bitext[0], "local", k=10)
-    monkeypatch.setattr("nerclust.files.CHUNK_BYTES", 1000)
+    monkeypatch.setattr("nerclust.io.files.CHUNK_BYTES", 1000)
     nerclust.cluster(bitext[0], "remote", k=10, scheduler=client.scheduler.address)
     assert contents("remote") == contents("local")
     assert all(client.run(lambda dask_worker: dask_worker.state.executed_count).values())

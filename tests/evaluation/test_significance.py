@@ -8,9 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nerclust
-from nerclust.corpus.tags import to_iob2
+from nerclust.data.formats.conll import conll_lines
+from nerclust.data.tags import to_iob2
 from nerclust.evaluation.comparison import System, compare_systems
-from nerclust.evaluation.predictions import Predictions, conll_lines
+from nerclust.evaluation.predictions import Predictions
 from nerclust.evaluation.scores import score
 from nerclust.evaluation.significance import McNemar, bootstrap, entity_counts, f1_of, holm, mcnemar
 from tests.helpers import write

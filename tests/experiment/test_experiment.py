@@ -7,7 +7,7 @@ import pytest
 import nerclust
 from nerclust.experiment import steps
 from nerclust.experiment.plan import _File
-from nerclust.settings import read_toml
+from nerclust.io.toml import read_toml
 from tests.helpers import contents, write
 
 PLAN = """

@@ -9,9 +9,10 @@ from pathlib import Path
 import pytest
 
 import nerclust
-from nerclust.features.extractor import Extractor
+from nerclust.clusters.lookups import read_lookups
 from nerclust.features.gazetteer import read_gazetteer
-from nerclust.tables.reading import read_lookups
+from nerclust.features.table import default_groups
+from tests.helpers import feature_names
 from tests.release import surface
 
 PINS = Path(__file__).parent / "pins"
@@ -30,9 +31,8 @@ def unzipped(name):
 def test_every_feature_string_and_its_place():
     pinned = json.loads(unzipped("features.json"))
     lookups = read_lookups(["clusters", "paths"], None, "utf-8")
-    extract = Extractor(lookups, [read_gazetteer("names.tsv", "utf-8")])
-    found = [[[f.decode() for f in token] for token in extract(s)] for s in pinned["sentences"]]
-    assert found == pinned["train-ner"]
+    groups = default_groups(lookups, [read_gazetteer("names.tsv", "utf-8")])
+    assert feature_names(groups, pinned["sentences"]) == pinned["train-ner"]
 
 
 def test_the_transformers_dicts_and_their_order():

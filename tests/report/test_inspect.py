@@ -1,7 +1,7 @@
 from collections import Counter
 
 import nerclust
-from nerclust.tables.contents import Contents
+from nerclust.clusters.classes import Classes
 from tests.helpers import table, write_lines
 
 
@@ -13,9 +13,9 @@ def test_a_word_comes_with_its_mates_and_aligned_classes(command, clusters):
     assert aligned.split()[:2] == ["en", str(english["and"])]
 
 
-def test_an_unknown_word_shows_its_stand_in(command, clusters):
+def test_an_unknown_word_shows_its_back_off(command, clusters):
     lines = command("inspect", clusters.path, "UND", "qqq").out.splitlines()
-    assert "stand-in (case)" in lines[0]
+    assert "back-off (case)" in lines[0]
     assert lines[1].startswith("und: de")
     assert "qqq is not in the de or en text" in lines[-2]
 
@@ -30,6 +30,6 @@ def test_class_links_count_all_the_links():
     files = write_lines("t.de", ["a b", "a c"]), write_lines("t.en", ["x y", "x z"])
     clusters = nerclust.cluster(files, "c", k=3, links=write_lines("l", ["0-0 1-1", "0-0 0-1"]))
     german, english = (table(clusters.tables(language)[3]) for language in ("de", "en"))
-    counts = Contents(clusters, 3).links["de", "en"]
+    counts = Classes(clusters, 3).links["de", "en"]
     found = [counts[german[left], english[right]] for left, right in ("ax", "by", "az")]
     assert (found, counts.sum()) == ([2, 1, 1], 4)

@@ -8,7 +8,7 @@ from statistics import fmean
 import pytest
 
 import nerclust
-from nerclust.corpus.tags import spans
+from nerclust.data.tags import token_spans
 from tests.helpers import write
 
 PROSE = "Dr. Anna Weber wohnt in\r\nKo\u0308ln.  Sie fährt 🚲 nach Hamburg.\n"
@@ -58,10 +58,10 @@ def test_right_entities_get_more_confidence_than_wrong_ones(run, sample):
     confidences = {True: [], False: []}
     for sentence in nerclust.read_labelled(sample / "test.conll"):
         (tags,) = run.tag([sentence.tokens])
-        for span, entity in zip(spans(tags), run.entities(sentence.tokens), strict=True):
+        for span, entity in zip(token_spans(tags), run.entities(sentence.tokens), strict=True):
             assert entity.text == " ".join(sentence.tokens[span[0] : span[1]])
             assert 0 <= entity.confidence <= 1
-            confidences[span in spans(sentence.tags)].append(entity.confidence)
+            confidences[span in token_spans(sentence.tags)].append(entity.confidence)
     assert fmean(confidences[True]) > fmean(confidences[False]) + 0.1
 
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nerclust.translation.bleu import bleu, statistics
-from nerclust.translation.mert import Pool, line_search
+from nerclust.translation.mert import NBestLists, line_search
 
 sentences = st.lists(st.integers(0, 3), max_size=12)
 
@@ -39,5 +39,5 @@ def test_the_line_search_finds_the_optimum_of_a_scan(seed, sizes):
     lines = list(zip(values @ weights, values @ direction, strict=True))
     crossings = sorted((a - c) / (d - b) for (a, b), (c, d) in combinations(lines, 2) if b != d)
     scan = [-1e9, 1e9, *((a + b) / 2 for a, b in pairwise(crossings))]
-    distance, found = line_search(Pool(starts, values, counts), weights, direction)
+    distance, found = line_search(NBestLists(starts, values, counts), weights, direction)
     assert found == pytest.approx(max(map(bleu_at, scan))) == bleu_at(distance)

@@ -1,0 +1,101 @@
+"""The `cluster` command: learn a cluster folder from text files."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+
+from nerclust.alignment.models import MODEL_NAMES
+from nerclust.clustering.exchange.budget import MemoryBudget
+from nerclust.clustering.exchange.search import most_classes
+from nerclust.clustering.exchange.solver import Solver
+from nerclust.clustering.exchange.statistics import StatisticsReader, translations_of
+from nerclust.clustering.exchange.summary import Summary
+from nerclust.clustering.options import DEFAULT_RECIPE, from_recipe
+from nerclust.clusters.folder import CLUSTERS, Clusters, write_clusters
+from nerclust.data.text.collection import open_collection
+from nerclust.data.text.files import text_opener
+from nerclust.errors import UsageError, require_choice
+from nerclust.io.checkpoints import open_checkpoints
+from nerclust.io.executors import ThreadPool, dask_pool
+from nerclust.io.files import StrPath, StrPaths, path_list
+
+
+def cluster(
+    files: StrPaths,
+    output: StrPath,
+    *,
+    bitexts: Sequence[StrPaths] = (),
+    links: StrPaths = (),
+    mono: StrPaths = (),
+    recipe: str = DEFAULT_RECIPE,
+    k: int | Sequence[int] | None = None,
+    beta: float | None = None,
+    min_association: float | None = None,
+    bilingual_only: bool | None = None,
+    drop_diagonal: bool | None = None,
+    search: str | None = None,
+    spelling_weight: float | None = None,
+    translation_weight: float | None = None,
+    min_count: int | None = None,
+    max_vocabulary: int | None = None,
+    aligner: str | None = None,
+    link_weights: Sequence[float] | None = None,
+    agreement_bonus: float | None = None,
+    seed: int = 0,
+    tokenize: bool = False,
+    encoding: str = "utf-8",
+    threads: int | None = None,
+    cache: StrPath | None = None,
+    scheduler: str | None = None,
+) -> Clusters:
+    """Cluster the words of line-aligned `files`, and write the tables to the folder `output`.
+
+    The arguments are the flags of `nerclust cluster`. Those left at None come from the recipe.
+    """
+    options = from_recipe(
+        recipe,
+        k=None if k is None else np.unique(k),
+        beta=beta,
+        min_association=min_association,
+        bilingual_only=bilingual_only,
+        drop_diagonal=drop_diagonal,
+        search=search,
+        spelling_weight=spelling_weight,
+        translation_weight=translation_weight,
+        min_count=min_count,
+        max_vocabulary=max_vocabulary,
+        aligner=aligner,
+        link_weights=link_weights,
+        agreement_bonus=agreement_bonus,
+        seed=seed,
+    )
+    require_choice("--aligner", options.aligner, MODEL_NAMES)
+    CLUSTERS.check_output(output)
+    if cache is not None and Path(cache).resolve().is_relative_to(Path(output).resolve()):
+        raise UsageError(f"--cache {cache} must lie outside the output, which is replaced whole")
+    budget = MemoryBudget(most_classes(max(options.k), options.search))
+    with ExitStack() as stack:
+        pool = stack.enter_context(ThreadPool(threads))
+        workers = stack.enter_context(dask_pool(scheduler)) if scheduler else pool
+        opener = stack.enter_context(text_opener(encoding, tokenize, pool.size))
+        groups = [path_list(group) for group in (files, *bitexts)]
+        collection = open_collection(groups, path_list(mono), path_list(links), opener)
+        if options.bilingual_only and not collection.bitexts:
+            raise UsageError("--bilingual-only needs a bitext: give both files")
+        checkpoints = stack.enter_context(open_checkpoints(cache, output))
+        reader = StatisticsReader(collection, options, checkpoints, pool)
+        languages, link_tables = reader.read(workers, budget)
+        translated = translations_of(languages, link_tables, options)
+        solver = Solver(languages, link_tables, translated, options, checkpoints, pool)
+        solutions = {size: solver.solve(size) for size in options.k}
+        summary = Summary(languages, link_tables, solutions, options)
+        meta = {
+            "options": {"recipe": recipe, **asdict(options), "tokenize": tokenize},
+            "inputs": [text.description() for text in collection.files()],
+            "objective": {str(size): summary.terms(size) for size in options.k},
+        }
+        translations = {pair: summary.translations(pair, each) for pair, each in translated.items()}
+        return write_clusters(output, summary.tables(), summary.links(), translations, meta)

@@ -1,0 +1,109 @@
+"""Count words and bigrams in a stream of text."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from nerclust.compiled.arrays import Ids, Ints
+from nerclust.compiled.sparse import Csr, PairCounter, Pairs, count_pairs
+from nerclust.data.text.files import Text
+from nerclust.data.vocabulary import BOUNDARY, Vocabulary, encode_block
+from nerclust.errors import DataError
+from nerclust.io.executors import DaskPool, ThreadPool
+from nerclust.io.progress import progress
+
+
+class Shard(NamedTuple):
+    """The bigrams of one block of text, under the block's own ids."""
+
+    words: bytes
+    bigrams: Pairs
+    first: int  # the tokens at its ends, which form bigrams with the neighbouring blocks
+    last: int
+
+
+def count_shard(block: bytes) -> Shard | None:
+    words, tokens = encode_block(block)
+    if not len(tokens):
+        return None
+    return Shard(words, count_pairs(tokens[:-1], tokens[1:]), tokens[0], tokens[-1])
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Word 0 is the sentence boundary; the others follow by frequency, then by first use.
+
+    `bigrams` has a row for the boundary and for each of the `kept` commonest words. If words were
+    cut, one more row stands for them all.
+    """
+
+    words: list[str]
+    frequency: Ints
+    kept: int
+    bigrams: Csr
+
+
+@dataclass(frozen=True)
+class Counter:
+    """Counts one language's texts. `check(words, bigrams)` may stop a count that grows too big."""
+
+    texts: Sequence[Text]
+    pool: ThreadPool | DaskPool
+    check: Callable[[int, int], None]
+
+    def count(self, min_count: int = 1, max_vocabulary: int | None = None) -> Counts:
+        """Cutting words takes a second reading, so that their bigrams are never held."""
+        may_cut = min_count > 1 or max_vocabulary is not None
+        vocabulary, bigrams, seen = Vocabulary(), PairCounter(), np.zeros(0, np.int64)
+        for left, right, counts in self._bigrams(vocabulary):
+            seen = np.pad(seen, (0, len(vocabulary) - len(seen)))
+            np.add.at(seen, right, counts)
+            if not may_cut:
+                bigrams.add(left, right, counts)
+            self.check(len(seen), len(bigrams))
+        order = np.append(BOUNDARY, 1 + np.argsort(-seen[1:], kind="stable"))
+        words, frequency = np.array(vocabulary.words(), object)[order].tolist(), seen[order]
+        del vocabulary
+        kept = min(int(np.sum(frequency[1:] >= min_count)), max_vocabulary or len(words))
+        if may_cut:
+            rows = np.minimum(np.arange(len(words), dtype=np.int32), kept + 1)
+            return Counts(words, frequency, kept, self.recount(words, rows))
+        return Counts(words, frequency, kept, _table(bigrams, np.argsort(order).astype(np.int32)))
+
+    def recount(self, words: list[str], row_of: Ids) -> Csr:
+        """The bigrams of the text in which each `words[i]` is replaced by `row_of[i]`."""
+        vocabulary, bigrams = Vocabulary(), PairCounter()
+        vocabulary.add(" ".join([*words, ""]).encode())
+        for left, right, counts in self._bigrams(vocabulary):
+            if len(vocabulary) > len(words):
+                raise DataError(
+                    f"the {self.texts[0].language} text changed while it was being read"
+                )
+            bigrams.add(row_of[left], row_of[right], counts)
+            self.check(len(words), len(bigrams))
+        return _table(bigrams, np.arange(row_of.max() + 1, dtype=np.int32))
+
+    def _bigrams(self, vocabulary: Vocabulary) -> Iterator[Pairs]:
+        for text in self.texts:
+            previous, found = BOUNDARY, 0
+            with progress(f"Counting {text.name}"):
+                for shard in filter(None, self.pool.map(count_shard, text.blocks())):
+                    ids = vocabulary.add(shard.words)
+                    left = np.append(ids[shard.bigrams.left], np.int32(previous))
+                    right = np.append(ids[shard.bigrams.right], ids[shard.first])
+                    counts = np.append(shard.bigrams.counts, 1)
+                    counts[(left == BOUNDARY) & (right == BOUNDARY)] = 0  # empty lines
+                    previous, found = ids[shard.last], found + counts.sum()
+                    yield Pairs(left, right, counts)
+            if not found:
+                raise DataError(f"{text.name}: the file has no text")
+
+
+def _table(bigrams: PairCounter, row_of: Ids) -> Csr:
+    """Transposing sorts each row, so the result does not depend on the order of counting."""
+    left, right, counts = bigrams.pop()
+    by_right = Csr.from_pairs(row_of[right], row_of[left], counts, len(row_of))
+    del left, right, counts
+    return by_right.transposed(len(row_of))

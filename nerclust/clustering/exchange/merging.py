@@ -1,0 +1,63 @@
+"""Merge classes greedily, the cheapest pair first (Brown et al. 1992)."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from nerclust.clustering.exchange import kernels
+from nerclust.clustering.exchange.partition import UNPLACED, Partition
+from nerclust.compiled.arrays import Ids
+
+_RATE_AGAIN = 0.75  # All pairs are rated afresh when this share of the classes is left.
+
+
+def merge_down(partition: Partition, k: int) -> tuple[Partition, list[tuple[int, int]]]:
+    """Use up `partition` to make one with `k` classes.
+
+    Also returns the merges. Each names two of the original classes, and the first stands for
+    both from then on.
+    """
+    merges, original = [], np.arange(partition.k)
+    while partition.k > k:
+        owner = np.arange(partition.k, dtype=np.int32)
+        for kept, gone in _merges(partition, partition.k - max(k, int(_RATE_AGAIN * partition.k))):
+            owner[owner == gone] = kept
+            merges.append((int(original[kept]), int(original[gone])))
+        survivors, renumbered = np.unique(owner, return_inverse=True)
+        original = original[survivors]
+        clusters = np.append(renumbered, UNPLACED)[partition.clusters()]
+        partition = Partition(partition.problem, clusters, len(survivors))
+    return partition, merges
+
+
+def bit_strings(partition: Partition) -> list[str]:
+    """Each class's path from the root of the merge tree. Uses up `partition`."""
+    paths = [""] * partition.k
+    for kept, gone in reversed(merge_down(partition, 1)[1]):
+        paths[kept], paths[gone] = paths[kept] + "0", paths[kept] + "1"
+    return paths
+
+
+def _merges(partition: Partition, count: int) -> Iterator[tuple[int, int]]:
+    """A merge hardly changes the cost of other pairs, so only the new class is rated again."""
+    state, k = partition.state, partition.k
+    padded = np.empty((k, state.counts.shape[1]), np.float32)
+    clusters: Ids = np.arange(k, dtype=np.int32)
+    partition.problem.pool.split_range(
+        lambda _, first, last: kernels.rate_merges(state, clusters[first:last], padded), k
+    )
+    gains = (padded[:, :k] + padded[:, :k].T) / 2
+    np.fill_diagonal(gains, -np.inf)
+    partner = gains.argmax(axis=1)
+    for _ in range(count):
+        best = int(gains[clusters, partner].argmax())
+        kept, gone = sorted((best, int(partner[best])))
+        yield kept, gone
+        kernels.merge(state, kept, gone)
+        kernels.rate_merges(state, clusters[kept : kept + 1], padded)
+        gains[gone] = gains[:, gone] = -np.inf
+        gains[kept] = gains[:, kept] = np.where(gains[kept] == -np.inf, -np.inf, padded[kept, :k])
+        stale = (partner == kept) | (partner == gone) | (clusters == kept)
+        stale &= gains[clusters, kept] > -np.inf
+        stale[kept] = True
+        partner[stale] = gains[stale].argmax(axis=1)

@@ -1,0 +1,132 @@
+"""One language's words in classes, with the counts that rate any change to them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from nerclust.clustering.exchange import kernels
+from nerclust.clustering.exchange.kernels import Graph, Scratch, State
+from nerclust.compiled.arrays import Floats, Ids
+from nerclust.compiled.sparse import Csr
+from nerclust.data.vocabulary import BOUNDARY
+from nerclust.io.executors import ThreadPool
+
+UNPLACED = -1
+
+_LEAST_WORK = 200_000  # bigrams times classes; less is not worth waking a thread for
+_STRIDE = 32  # Rows are padded to a multiple of this, so that vector loops have no scalar tail.
+
+
+def build_graph(bigrams: Csr) -> Graph:
+    nothing = Csr(np.zeros_like(bigrams.starts), np.zeros(0, np.int32), np.zeros(0, np.int64))
+    return Graph(bigrams.transposed(bigrams.height), bigrams, bigrams.row_sums(), nothing)
+
+
+class Contexts(NamedTuple):
+    """How the columns of `Graph.contexts` count: each has a row, and each row a weight."""
+
+    row_of: Ids = np.zeros(0, np.int32)
+    weights: Floats = np.zeros(0)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """The part of the objective that depends on one language's classes. Words 1 to `words` move."""
+
+    graph: Graph
+    words: int
+    pool: ThreadPool
+    bigram_weight: float = 1.0
+    drop_diagonal: bool = False
+    contexts: Contexts = field(default_factory=Contexts)
+
+
+class Partition:
+    """`clusters` gives each word a class below `k`, or `UNPLACED`; the boundary's is ignored."""
+
+    def __init__(self, problem: Problem, clusters: Ids, k: int) -> None:
+        self.problem, self.k = problem, k
+        graph, width = problem.graph, -(-(k + 2) // _STRIDE) * _STRIDE
+        cluster_of = np.where(clusters == UNPLACED, k + 1, clusters).astype(np.int32)
+        cluster_of[BOUNDARY] = k
+        weights = np.repeat(np.array([1.0, -2.0]) * problem.bigram_weight, [2 * width, 1])
+        weights = np.append(weights, problem.contexts.weights)
+        context_row = problem.contexts.row_of + (2 * width + 1)
+
+        by_class = np.zeros((width, len(weights)))
+        for edges, row_of in (graph.before, cluster_of), (graph.contexts, context_row):
+            fill = partial(
+                kernels.tabulate, edges, row_of, cluster_of, by_class, step=problem.pool.size
+            )
+            problem.pool.on_each_thread(fill)
+        by_class[:, width : 2 * width] = by_class[:, :width].T
+        by_class[:, 2 * width] = np.bincount(cluster_of, graph.frequency, width)
+        counts = np.ascontiguousarray(by_class.T)
+
+        self.tokens = float(counts[:width].sum())
+
+        # Leaving out p log p = (f(n) - n ln M) / M is the same as putting n ln M for f(n).
+        slope = float(np.log(self.tokens)) if problem.drop_diagonal else 0.0
+        sizes, rounded = np.bincount(cluster_of, minlength=width), counts.astype(np.float32)
+        steps = np.empty_like(rounded)
+        self.state = State(
+            k, cluster_of, sizes, counts, rounded, steps, weights, context_row, slope
+        )
+        kernels.refresh_steps(self.state)
+        self._scratch = [
+            Scratch(np.zeros(len(weights)), np.zeros(len(weights) + 1, np.int32), steps[0].copy())
+            for _ in range(problem.pool.size)
+        ]
+
+    def clusters(self) -> Ids:
+        cluster_of = self.state.cluster_of
+        return np.where(cluster_of < self.k, cluster_of, UNPLACED).astype(np.int32)
+
+    def bigrams(self) -> Floats:
+        """Counts of class bigrams, with the boundary's class and the unplaced words' last."""
+        return self.state.counts[: self.k + 2, : self.k + 2]
+
+    def score(self) -> float:
+        """What the search maximises: minus the objective, in nats times tokens, plus a constant."""
+        counts, width = self.state.counts, self.state.counts.shape[1]
+        cells = counts * np.log(np.maximum(counts, 1))
+        cells[width : 2 * width] = 0
+        if self.state.diagonal_slope:
+            np.fill_diagonal(cells[:width], counts[:width].diagonal() * self.state.diagonal_slope)
+        return float((cells.sum(axis=1) * self.state.weights).sum())
+
+    def sweep(self, stop: int | None = None, start: int = 1) -> tuple[int, float]:
+        """Offer words `start` to `stop` their best class. Returns the moves and their gain."""
+        words = np.arange(
+            start, min(stop or self.problem.words, self.problem.words) + 1, dtype=np.int32
+        )
+        outcomes = [self._exchange(batch) for batch in _batches(words)]
+        return sum(moved for moved, _ in outcomes), sum(gain for _, gain in outcomes)
+
+    def _exchange(self, words: Ids) -> tuple[int, float]:
+        graph, pool, targets = self.problem.graph, self.problem.pool, self.state.cluster_of[words]
+        edges = graph.after.starts[words[-1] + 1] - graph.after.starts[words[0]]
+        threads = min(pool.size, len(words), 1 + edges * self.k // _LEAST_WORK)
+        pool.on_each_thread(
+            lambda thread: kernels.propose(
+                graph, self.state, self._scratch[thread], words, targets, thread, threads
+            ),
+            threads,
+        )
+        noise = 1e-12 * self.tokens  # Smaller gains are rounding, and could make sweeps cycle.
+        return kernels.commit(graph, self.state, self._scratch[0], words, targets, noise)
+
+
+def _batches(words: Ids) -> Iterator[Ids]:
+    """Frequent words affect each other most, so batches start small and grow by an eighth.
+
+    By Zipf's law that makes them about equal work. They never depend on the number of threads.
+    """
+    first = 0
+    while first < len(words):
+        last = first + 1 + first // 8
+        yield words[first:last]
+        first = last

@@ -1,0 +1,133 @@
+"""Schedules of exchange sweeps and merges."""
+
+from collections.abc import Mapping
+from itertools import count
+
+import numpy as np
+
+from nerclust.clustering.exchange.joint import Joint
+from nerclust.clustering.exchange.merging import merge_down
+from nerclust.clustering.exchange.partition import UNPLACED, Partition, Problem
+from nerclust.compiled.arrays import Ids
+from nerclust.io.progress import progress
+
+# (classes as a multiple of K, words per K that take part, most sweeps). Rare words join late:
+# they would only confirm the first guess about their frequent neighbours, and lock it in.
+_SCHEDULE = (2, 20, 3), (2, 100, 2), (2, None, 2), (1.6, None, 1), (1.25, None, 1), (1, None, 6)
+_LEAST_GAIN = 3e-4  # nats per token; a sweep that gains less is the last
+_JOINT_SWEEPS = 8
+_RESTART_WORDS = 200  # divided by the number of words, the random restarts of a joint search
+_MOST_SURPLUS = 1500  # classes beyond K; merging takes time in the cube of their number
+
+
+def most_classes(k: int, search: str) -> int:
+    """The number of classes that a search holds at its widest."""
+    return k if search == "exchange" else _widened(k, _SCHEDULE[0][0])
+
+
+def _widened(k: int, factor: float) -> int:
+    return min(int(factor * k), k + _MOST_SURPLUS)
+
+
+def round_robin(problem: Problem, k: int) -> Ids:
+    """Words are dealt to the classes in order of frequency."""
+    clusters = (np.arange(len(problem.graph.frequency), dtype=np.int32) - 1) % k
+    clusters[problem.words + 1 :] = UNPLACED
+    return clusters
+
+
+def paper_search(joint: Joint, k: int) -> dict[str, Ids]:
+    """Exchange from round robin, until five rounds are done and under 0.1% of the words move."""
+    clusters = {name: round_robin(problem, k) for name, problem in joint.problems.items()}
+    words = sum(problem.words for problem in joint.problems.values())
+    with progress(f"Clustering {', '.join(clusters)} into {k}"):
+        for rounds in count(1):
+            if _round(joint, clusters, k)[0] < 0.001 * words and rounds >= 5:
+                break
+    return clusters
+
+
+def merge_search(problem: Problem, k: int, seed: int, language: str) -> Ids:
+    """Cluster one language into too many classes, and merge down to `k` between sweeps."""
+    sizes = [min(_widened(k, step[0]), problem.words) for step in _SCHEDULE]
+    clusters = _shuffled_round_robin(problem, sizes[0], np.random.default_rng(seed), fixed=sizes[0])
+    clusters[(_SCHEDULE[0][1] or 0) * k + 1 :] = UNPLACED
+    partition = Partition(problem, clusters, sizes[0])
+    with progress(f"Clustering {language} into {k}", len(_SCHEDULE)) as advance:
+        for size, (_, words, sweeps) in zip(sizes, _SCHEDULE, strict=True):
+            partition, _ = merge_down(partition, size)
+            _sweep_until_stable(partition, sweeps, words and words * k)
+            advance(1)
+    return partition.clusters()
+
+
+def join(joint: Joint, start: Mapping[str, Ids], k: int, seed: int) -> dict[str, Ids]:
+    """Improve the languages together, from classes that each found alone.
+
+    A tiny vocabulary has few ways out of a local optimum, and restarts cost it nothing.
+    """
+    random, problems = np.random.default_rng(seed), joint.problems
+    restarts = _RESTART_WORDS // sum(problem.words for problem in problems.values())
+    with progress(f"Clustering {', '.join(start)} jointly into {k}"):
+        results = [_improve(joint, dict(start), k, random)]
+        for _ in range(restarts):
+            dealt = {
+                name: _shuffled_round_robin(problem, k, random, 0)
+                for name, problem in problems.items()
+            }
+            results.append(_improve(joint, dealt, k, random))
+    return min(results, key=lambda each: joint.objective(each, k)) if restarts else results[0]
+
+
+def _shuffled_round_robin(problem: Problem, k: int, random: np.random.Generator, fixed: int) -> Ids:
+    """Round robin, shuffled after the first `fixed` words."""
+    clusters = round_robin(problem, k)
+    random.shuffle(clusters[fixed + 1 : problem.words + 1])
+    return clusters
+
+
+def _improve(
+    joint: Joint, clusters: dict[str, Ids], k: int, random: np.random.Generator
+) -> dict[str, Ids]:
+    _round(joint, clusters, k)
+    for language in clusters:
+        clusters[language] = _split_and_merge(joint.partition(language, clusters, k), random)
+    for _ in range(_JOINT_SWEEPS):
+        if _round(joint, clusters, k)[1] < _LEAST_GAIN:
+            break
+    return clusters
+
+
+def _round(joint: Joint, clusters: dict[str, Ids], k: int) -> tuple[int, float]:
+    """Sweep each language once. Returns the number of moves, and their gain in nats."""
+    all_moved, all_gain = 0, 0.0
+    for language in clusters:
+        partition = joint.partition(language, clusters, k)
+        moved, gain = partition.sweep()
+        clusters[language] = partition.clusters()
+        all_moved, all_gain = all_moved + moved, all_gain + gain / partition.tokens
+    return all_moved, all_gain
+
+
+def _sweep_until_stable(partition: Partition, sweeps: int, words: int | None = None) -> None:
+    for _ in range(sweeps):
+        placing = partition.clusters()[1 : (words or partition.problem.words) + 1] == UNPLACED
+        if partition.sweep(words)[1] < _LEAST_GAIN * partition.tokens and not placing.any():
+            break
+
+
+def _split_and_merge(partition: Partition, random: np.random.Generator) -> Ids:
+    """Halve each class at random, sweep, and merge back, if that ends better.
+
+    Moving single words cannot regroup whole classes to match another language's.
+    """
+    before = partition.clusters()
+    clusters, words = before.copy(), slice(1, partition.problem.words + 1)
+    coins = random.integers(2, size=partition.problem.words)
+    halves = 2 * clusters[words] + coins * (clusters[words] < _MOST_SURPLUS)
+    used, clusters[words] = np.unique(halves, return_inverse=True)
+    trial = Partition(partition.problem, clusters, len(used))
+    _sweep_until_stable(trial, 2)
+    trial, _ = merge_down(trial, partition.k)
+    _sweep_until_stable(trial, 1)
+    return trial.clusters() if trial.score() > partition.score() else before

@@ -1,0 +1,130 @@
+"""Find the clusters of all languages, for one K at a time."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from nerclust.clustering.exchange import search
+from nerclust.clustering.exchange.emissions import Translated, spelling_features, with_emissions
+from nerclust.clustering.exchange.joint import Joint
+from nerclust.clustering.exchange.merging import bit_strings
+from nerclust.clustering.exchange.partition import UNPLACED, Partition, Problem, build_graph
+from nerclust.clustering.exchange.statistics import Language, LinkTable
+from nerclust.clustering.options import Options
+from nerclust.compiled.arrays import Floats, Ids
+from nerclust.data.text.collection import LanguagePair
+from nerclust.io.checkpoints import Checkpoints
+from nerclust.io.executors import ThreadPool
+
+
+class Solution(NamedTuple):
+    """One language in K classes."""
+
+    clusters: Ids  # of every word, cut or not
+    bigrams: Floats  # of the classes in the whole text
+    bit_strings: list[str]
+
+
+class Solver:
+    def __init__(
+        self,
+        languages: dict[str, Language],
+        links: dict[LanguagePair, LinkTable],
+        translated: dict[LanguagePair, Translated],
+        options: Options,
+        checkpoints: Checkpoints,
+        pool: ThreadPool,
+    ) -> None:
+        self._languages, self._links, self._translated = languages, links, translated
+        self._options, self._checkpoints, self._pool = options, checkpoints, pool
+        self._alone = {name: self._problem(name) for name in languages}
+        ties = {
+            pair: table.used
+            for pair, table in links.items()
+            if options.beta and len(table.used.counts)
+        }
+        tied = {name: self._alone[name] for name in languages if any(name in p for p in ties)}
+        self._joint = Joint(tied, ties, options.beta)
+
+    def solve(self, k: int) -> dict[str, Solution]:
+        clusters = self._solve_jointly(k) if self._joint.problems else {}
+        solutions = {}
+        for name in self._languages:
+            if name in clusters:
+                partition = self._joint.partition(name, clusters, k)
+            else:
+                partition = Partition(self._alone[name], self._solve_alone(name, k), k)
+            solutions[name] = Solution(*self._complete(name, partition), bit_strings(partition))
+        return solutions
+
+    def _problem(self, name: str) -> Problem:
+        counts, options = self._languages[name].counts, self._options
+        graph = build_graph(counts.bigrams)
+        weight = float(not options.bilingual_only)
+        problem = Problem(graph, counts.kept, self._pool, weight, options.drop_diagonal)
+        features = [
+            (feature, options.translation_weight)
+            for (source, _), translated in self._translated.items()
+            if source == name
+            for feature in translated.features()
+        ]
+        if spelling := weight * options.spelling_weight:
+            words = counts.words[1 : counts.kept + 1]
+            features += [(feature, spelling) for feature in spelling_features(words)]
+        return with_emissions(problem, features)
+
+    def _solve_alone(self, name: str, k: int) -> Ids:
+        problem, options = self._alone[name], self._options
+        if options.bilingual_only:
+            return search.round_robin(problem, k)
+
+        def solve() -> dict[str, Ids]:
+            if options.search == "exchange":
+                return {"clusters": search.paper_search(Joint({name: problem}, {}, 0), k)[name]}
+            return {"clusters": search.merge_search(problem, k, options.seed, name)}
+
+        inputs = [self._languages[name].inputs, options.search, options.drop_diagonal, options.seed]
+        inputs += [options.spelling_weight]
+        if any(source == name for source, _ in self._translated):
+            inputs += [options.translation_weight, self._inputs()]
+        return self._checkpoints.get(f"clusters.{name}.{k}", inputs, solve)["clusters"]
+
+    def _solve_jointly(self, k: int) -> dict[str, Ids]:
+        names, options = list(self._joint.problems), self._options
+
+        def solve() -> dict[str, Ids]:
+            if options.search == "exchange":
+                return search.paper_search(self._joint, k)
+            start = {name: self._solve_alone(name, k) for name in names}
+            return search.join(self._joint, start, k, options.seed)
+
+        inputs = self._inputs(), asdict(replace(options, k=[k]))
+        saved = self._checkpoints.get(
+            f"joint.{k}", inputs, lambda: {f"of_{name}": ids for name, ids in solve().items()}
+        )
+        return {name: saved[f"of_{name}"] for name in names}
+
+    def _inputs(self) -> list[object]:
+        parts: Sequence[Language | LinkTable] = [*self._languages.values(), *self._links.values()]
+        return [part.inputs for part in parts]
+
+    def _complete(self, name: str, partition: Partition) -> tuple[Ids, Floats]:
+        """Every word's class, and the class bigrams of the whole text.
+
+        If words were cut, the text is counted again with each kept word replaced by its class.
+        Those K words stay where they are, and one sweep places the cut words among them.
+        """
+        language, k, clusters = self._languages[name], partition.k, partition.clusters()
+        words, kept = language.counts.words, language.counts.kept
+        if kept == len(words) - 1:
+            return clusters, partition.bigrams().copy()
+        cut = np.arange(len(words) - 1 - kept, dtype=np.int32)
+        row_of = np.append(clusters[: kept + 1] + 1, k + 1 + cut)
+        graph = build_graph(language.counter.recount(words, row_of))
+        problem = Problem(graph, k + len(cut), self._pool, 1.0, self._options.drop_diagonal)
+        start = np.append(np.arange(-1, k), np.full(len(cut), UNPLACED))
+        last_pass = Partition(problem, start, k)
+        last_pass.sweep(start=k + 1)
+        return last_pass.clusters()[row_of], last_pass.bigrams()

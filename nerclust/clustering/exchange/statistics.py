@@ -1,0 +1,146 @@
+"""Read what the objective is made of: each language's counts, and each bitext's link counts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from nerclust.alignment.association import combine, count_links, read_links, strong_pairs
+from nerclust.alignment.bayes import find_links
+from nerclust.alignment.models import BAYES
+from nerclust.clustering.exchange.budget import MemoryBudget
+from nerclust.clustering.exchange.counts import Counter, Counts
+from nerclust.clustering.exchange.emissions import Translated, summarize_translations
+from nerclust.clustering.options import Options
+from nerclust.compiled.sparse import Csr, Pairs
+from nerclust.data.text.bitext import check_line_counts, read_bitext
+from nerclust.data.text.collection import Collection, LanguagePair
+from nerclust.data.text.files import Text
+from nerclust.errors import DataError, UsageError, log
+from nerclust.io.checkpoints import Checkpoints
+from nerclust.io.executors import DaskPool, ThreadPool
+from nerclust.io.npz import Arrays, pack_words, unpack_words
+
+
+@dataclass(frozen=True)
+class Language:
+    counts: Counts
+    counter: Counter
+    inputs: object  # all that the counts depend on
+
+
+@dataclass(frozen=True)
+class LinkTable:
+    found: Pairs  # between ids of `Counts.words`
+    used: Pairs  # those that pass the association filter and join two kept words
+    inputs: object
+
+
+@dataclass(frozen=True)
+class StatisticsReader:
+    collection: Collection
+    options: Options
+    checkpoints: Checkpoints
+    pool: ThreadPool
+
+    def read(
+        self, workers: ThreadPool | DaskPool, budget: MemoryBudget
+    ) -> tuple[dict[str, Language], dict[LanguagePair, LinkTable]]:
+        for parts in self.collection.bitexts.values():
+            check_line_counts(parts)
+        languages = {name: self._language(name, workers, budget) for name in self.collection.texts}
+        tables = {
+            pair: self._link_table(pair, *(languages[name].counts for name in pair))
+            for pair in self.collection.bitexts
+            if self.options.beta or pair in self.collection.links
+        }
+        return languages, tables
+
+    def _language(
+        self, name: str, workers: ThreadPool | DaskPool, budget: MemoryBudget
+    ) -> Language:
+        texts, options = self.collection.texts[name], self.options
+        counter = Counter(texts, workers, budget.check)
+        inputs = [text.identity for text in texts], options.min_count, options.max_vocabulary
+
+        def count() -> Arrays:
+            counts = counter.count(options.min_count, options.max_vocabulary)
+            packed = {"words": pack_words(counts.words), "kept": np.array(counts.kept)}
+            return packed | {"frequency": counts.frequency} | counts.bigrams._asdict()
+
+        saved = self.checkpoints.get(f"counts.{name}", inputs, count)
+        bigrams = Csr(saved["starts"], saved["columns"], saved["counts"])
+        counts = Counts(
+            unpack_words(saved["words"]), saved["frequency"], int(saved["kept"]), bigrams
+        )
+        if counts.kept < max(options.k):
+            cut = counts.kept < len(counts.words) - 1
+            raise DataError(
+                f"{' and '.join(text.name for text in texts)}: -k {max(options.k)} is more than "
+                f"the {counts.kept} different words{' that --min-count leaves' * cut} in {name}; "
+                "lower -k or add text"
+            )
+        budget.hold(len(counts.words), len(bigrams.counts))
+        return Language(counts, counter, inputs)
+
+    def _link_table(self, pair: LanguagePair, left: Counts, right: Counts) -> LinkTable:
+        options, files = self.options, self.collection.links.get(pair, [])
+        weights = options.link_weights or [1.0] * len(files)
+        if files and len(weights) != len(files):
+            raise UsageError(
+                f"--link-weights needs {len(files)} numbers, one for each --links file"
+            )
+        texts = [[text.identity for text in part] for part in self.collection.bitexts[pair]]
+        given = [file.identity for file in files], weights, options.agreement_bonus
+        inputs = (
+            texts,
+            given if files else (options.aligner, options.aligner == BAYES and options.seed),
+        )
+        saved = self.checkpoints.get(
+            f"links.{'-'.join(pair)}", inputs, lambda: self._count_links(pair, files, weights)
+        )
+        ids = []
+        for side, counts in ("left", left), ("right", right):
+            id_of = {word: number for number, word in enumerate(counts.words)}
+            words = unpack_words(saved[f"{side}_words"])
+            ids.append(np.array([id_of[word] for word in words], np.int32)[saved[side]])
+        found = Pairs(ids[0], ids[1], saved["counts"])
+        used = strong_pairs(found, options.min_association)
+        used = used.take((used.left <= left.kept) & (used.right <= right.kept))
+        if not len(used.counts):
+            cause = (
+                "--min-association leaves no links" if len(found.counts) else "there are no links"
+            )
+            if options.bilingual_only:
+                raise DataError(f"{'-'.join(pair)}: {cause}, and --bilingual-only needs some")
+            log.warning(f"{'-'.join(pair)}: {cause}, so this bitext counts only as text")
+        return LinkTable(found, used, inputs)
+
+    def _count_links(
+        self, pair: LanguagePair, files: list[Text], weights: Sequence[float]
+    ) -> Arrays:
+        bitext = read_bitext(self.collection.bitexts[pair], self.pool)
+        if files:
+            sources = [read_links(file, bitext, file.language != "-".join(pair)) for file in files]
+        else:
+            sources = [find_links(bitext, self.options.aligner, self.options.seed, self.pool)]
+        tables = [count_links(bitext, source) for source in sources]
+        table = combine(tables, weights, self.options.agreement_bonus) if files[1:] else tables[0]
+        words = pack_words(bitext.left.words), pack_words(bitext.right.words)
+        return {"left_words": words[0], "right_words": words[1]} | table._asdict()
+
+
+def translations_of(
+    languages: dict[str, Language], tables: dict[LanguagePair, LinkTable], options: Options
+) -> dict[LanguagePair, Translated]:
+    """Both directions of each bitext, if the options let translations count."""
+    if not (options.beta and options.translation_weight):
+        return {}
+    return {
+        (source, target): summarize_translations(
+            links, languages[source].counts, languages[target].counts
+        )
+        for pair, table in tables.items()
+        for (source, target), links in ((pair, table.found), (pair[::-1], table.found.swapped()))
+        if len(links.counts)
+    }

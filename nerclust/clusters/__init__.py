@@ -1,0 +1,1 @@
+"""Cluster tables on disk, ours and other tools'. Nothing here imports numba."""

@@ -1,0 +1,84 @@
+"""Read tables of words and clusters: ours, mkcls's, ClusterCat's and Brown paths."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+from unicodedata import normalize
+
+from nerclust.clusters.folder import open_clusters
+from nerclust.clusters.translations import Translations, read_translations
+from nerclust.data.formats.columns import split_cells
+from nerclust.data.quoting import unquoted_lines
+from nerclust.errors import DataError, excerpt
+from nerclust.io.files import StrPath, read_lines
+
+_BITS = re.compile("[01]+")
+_PATH_LENGTHS = None, 4, 6, 10
+_HEADER = re.compile(r"(word|token|form)s?\s+(cluster|class|id)(_?id)?(\s+\w+)?\s*", re.IGNORECASE)
+
+
+class Lookups(NamedTuple):
+    """All that is known of one language's words, which are in NFC.
+
+    Each entry of `clusters` gives a word's cluster in each table of one source, with spaces
+    between them. One string for all takes far less memory.
+    """
+
+    clusters: list[dict[str, str]]
+    translations: list[Translations]
+
+
+def read_lookups(sources: Sequence[StrPath], language: str | None, encoding: str) -> Lookups:
+    """Each source is a table, or a cluster folder, which gives all its tables of one language."""
+    lookups = Lookups([], [])
+    for source in sources:
+        if Path(source).is_dir():
+            folder = open_clusters(source)
+            lookups.clusters.append(_side_by_side(folder.tables(language).values()))
+            translated = folder.translations(language).values()
+            lookups.translations.extend(map(read_translations, translated))
+        else:
+            lookups.clusters.append(read_table(source, encoding))
+    return lookups
+
+
+def _side_by_side(tables: Iterable[Path]) -> dict[str, str]:
+    """A folder's tables of one language list the same words in the same order."""
+    columns = []
+    for path in tables:
+        cells = path.read_bytes().decode().split()
+        columns.append(cells[1::3])
+    return dict(zip(cells[::3], map(" ".join, zip(*columns, strict=True)), strict=True))
+
+
+def read_table(path: StrPath, encoding: str = "utf-8") -> dict[str, str]:
+    """Brown bit strings are followed by their prefixes, as if those were further tables."""
+    name, rows = os.fspath(path), dict[int, list[str]]()
+    for number, line in enumerate(unquoted_lines(list(read_lines(path, encoding))), 1):
+        if line.strip() and (rows or not _HEADER.fullmatch(line)):
+            rows[number] = split_cells(normalize("NFC", line), tabbed=True)
+    if not rows:
+        raise DataError(f"{name}: the file has no words")
+    paths = 2 * sum(bool(_BITS.fullmatch(cells[0])) for cells in rows.values()) > len(rows)
+    width = len(next(iter(rows.values())))
+    cluster_of: dict[str, str] = {}
+    for number, cells in rows.items():
+        word, cluster = (cells[1::-1] if paths else cells[:2]) if len(cells) > 1 else ("", "")
+        fits = len(cells) == width <= 3 and all(map(str.isdecimal, [cluster, *cells[2:]]))
+        if not fits or (paths and not _BITS.fullmatch(cluster)):
+            expected = "bits TAB word TAB count" if paths else "word TAB number [TAB count]"
+            found = excerpt("\t".join(cells))
+            raise DataError(f"{name}:{number}: expected `{expected}` on every line, found {found}")
+        # Spellings that are one word in NFC may differ in cluster: the first, commonest one counts.
+        cluster_of.setdefault(word, cluster)
+    if paths or _are_paths(set(cluster_of.values())):
+        return {
+            w: " ".join(bits[:size] for size in _PATH_LENGTHS) for w, bits in cluster_of.items()
+        }
+    return cluster_of
+
+
+def _are_paths(clusters: set[str]) -> bool:
+    return len(clusters) > 4 and all(map(_BITS.fullmatch, clusters))

@@ -1,0 +1,28 @@
+"""Tables of how each word of one language is translated into another."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from nerclust.io.files import read_rows
+
+
+class Translation(NamedTuple):
+    """The three grades run from 0, never, to 4, always."""
+
+    word: str  # the commonest translation
+    capitalised: str
+    name: str
+    copied: str
+    clusters: str  # of `word`, in each table of its language, with spaces between them
+
+
+Translations = Mapping[str, Translation]
+
+
+def translation_lines(translations: Translations) -> Iterator[str]:
+    return ("\t".join([word, *row]) + "\n" for word, row in translations.items())
+
+
+def read_translations(path: Path) -> Translations:
+    return {row[0]: Translation(*row[1:]) for row in read_rows(path)}

@@ -1,0 +1,1 @@
+"""numba's settings, and the kernels and array types that several packages share."""

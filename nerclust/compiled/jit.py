@@ -1,0 +1,65 @@
+"""The numba settings that all kernels share.
+
+Kernels release the GIL, so plain threads run them in parallel. They allocate nothing: without
+numba's reference counting they compile faster and threads do not fight over the counters.
+
+numba's cache notices only changes to a kernel's own file. After editing a helper that kernels in
+other files call, delete `__pycache__`.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar, cast
+
+from numba import njit
+from numba.core.caching import FunctionCache
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+SCRAMBLE = 0x2545F4914F6CDD1D  # for hashes: odd, and with its bits well mixed
+
+_SETTINGS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+}
+# Enough freedom to vectorise sums and maxima. The order of a sum is still fixed at compile time.
+_REORDER = {"contract", "reassoc", "nnan", "ninf", "nsz"}
+
+
+def _compile(function: Function, **options: Any) -> Function:
+    return cast(Function, njit(**_SETTINGS, **options)(function))
+
+
+class _QuickCache(FunctionCache):
+    """Loads a kernel without first importing numba's whole compiler, which takes half a second."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
+        except (ImportError, AttributeError):  # An upgrade has moved a class that the cache names.
+            self.flush()  # type: ignore[no-untyped-call]
+            return None
+
+
+def _cached(function: Function, **options: Any) -> Function:
+    compiled: Any = _compile(function, **options)
+    with suppress(RuntimeError):  # Neither the package nor the home folder can be written.
+        compiled._cache = _QuickCache(function)  # type: ignore[no-untyped-call]
+    return cast(Function, compiled)
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls."""
+    return _cached(function, fastmath=False)
+
+
+def vector_kernel(function: Function) -> Function:
+    """Compile a function that Python calls, and let it reorder floating-point arithmetic."""
+    return _cached(function, fastmath=_REORDER)
+
+
+def helper(function: Function) -> Function:
+    """Compile a function that only kernels call. It is inlined, and has its caller's arithmetic."""
+    return _compile(function, forceinline=True, no_cpython_wrapper=True)

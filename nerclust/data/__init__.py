@@ -1,0 +1,1 @@
+"""Documents, their file formats and tag schemes, the tokeniser, and vocabularies."""

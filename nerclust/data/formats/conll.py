@@ -1,0 +1,78 @@
+"""CoNLL-style columns: a token on each line, and an empty line after each sentence."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from nerclust.data.document import Document
+from nerclust.data.formats.columns import Columns, parse_columns
+from nerclust.data.formats.format import InputFile
+from nerclust.data.formats.labels import to_documents
+from nerclust.errors import UsageError
+
+_PLAIN_TAG = re.compile(r"O|[BIES]-[A-Z]{3}\S*|[BI]-[a-z]\S*|[LU]-[A-Z]{3}\S*")
+_SEPARATOR = re.compile(r"[ \t\r\n]")
+
+
+def matches(file: InputFile) -> bool:
+    if file.options.labelled or file.options.token_column:
+        return True
+    if file.options.tokenizer:
+        return False
+    rows = [line.strip() for line in file.head if line.strip() and not line.startswith("#")]
+    one_column = len(rows) > 1 and all(len(row.split()) == 1 for row in rows)
+    tabbed = 2 * sum("\t" in row and " " not in row for row in rows) > len(rows)
+    gaps = sum(not line.strip() for line in file.head)
+    even = len(rows) > 20 and 1 < gaps < len(rows) / 2 and len({len(r.split()) for r in rows}) == 1
+    return one_column or tabbed or even or has_tag_column(file.head)
+
+
+def has_tag_column(lines: Sequence[str]) -> bool:
+    """Whether one column is mostly tags. Running text may well hold `U-Bahn` or `E-Mail`."""
+    rows = [line.split() for line in lines if line.strip() and not line.startswith("#")]
+    tags = Counter(
+        (len(cells), column)
+        for cells in rows
+        for column, cell in enumerate(cells[1:])
+        if _PLAIN_TAG.fullmatch(cell)
+    )
+    return 2 * max(tags.values(), default=0) > max(len(rows), 2)
+
+
+def read(file: InputFile) -> Iterator[list[Document]]:
+    columns = parse_columns(file.lines(), file.name)
+    token = columns.chosen(file.options.token_column, columns.token_column)
+    tag = _tag_column(columns, token, file) if file.options.labelled else token
+    yield to_documents(columns.raw_sentences(token, tag), file)
+
+
+def _tag_column(columns: Columns, token: int, file: InputFile) -> int:
+    given = file.options.tag_column
+    tag = columns.tag_column(token) if given is None else columns.chosen(given, 0)
+    if tag == token:
+        raise UsageError(f"column {tag + 1} cannot hold both tokens and tags; give --token-column")
+    file.layout = (
+        f"{columns.width} columns, with tokens in column {token + 1} and tags in {tag + 1}"
+    )
+    return tag
+
+
+def write(document: Document) -> str:
+    """`token TAB tag` in IOB2."""
+    sentences = document.sentences()
+    tokens, tags = [each.tokens for each in sentences], [each.tags for each in sentences]
+    return "".join(conll_lines(tokens, tags, separator="\t"))
+
+
+def conll_lines(*columns: Iterable[Sequence[str]], separator: str = " ") -> Iterator[str]:
+    """Yield each sentence as a line for each token, and an empty line."""
+    for sentence in zip(*columns, strict=True):
+        rows = zip(*map(as_cells, sentence), strict=True)
+        yield "\n".join([*map(separator.join, rows), "", ""])
+
+
+def as_cells(values: Sequence[str]) -> Sequence[str]:
+    """A space inside a value becomes a no-break space, so that it splits no column."""
+    if not _SEPARATOR.search("".join(values)):
+        return values
+    return [_SEPARATOR.sub("\N{NO-BREAK SPACE}", value) for value in values]

@@ -1,0 +1,52 @@
+"""Tag schemes. Everything is IOB2 once it has been read."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+OUTSIDE = "O"
+PREFIXED = re.compile(r"([BIESLU])-(\S+)", re.IGNORECASE)
+
+TokenSpan = tuple[int, int, str]  # first token, one past the last, type
+
+
+def is_tag(text: str) -> bool:
+    return text == OUTSIDE or PREFIXED.fullmatch(text) is not None
+
+
+def to_iob2(tags: Sequence[str]) -> list[str]:
+    """Convert IOB1, IOB2, IOBES, BILOU or bare labels. A stray `I-` starts an entity."""
+    converted, open_type = [], None
+    for tag in tags:
+        if tag == OUTSIDE:
+            converted.append(tag)
+            open_type = None
+            continue
+        match = PREFIXED.fullmatch(tag)
+        prefix, name = (match[1].upper(), match[2]) if match else ("I", tag)
+        continues = prefix in "IEL" and name == open_type
+        converted.append(f"I-{name}" if continues else f"B-{name}")
+        open_type = name if prefix in "BI" else None
+    return converted
+
+
+def scheme_of(tags: Iterable[str], first_tags: Sequence[str]) -> str:
+    """The name of a file's scheme, from all its tags and from the first tag of each entity."""
+    prefixes = {match[1].upper() for match in map(PREFIXED.fullmatch, tags) if match}
+    if first_tags and not prefixes:
+        return "bare labels"
+    if prefixes & set("ESLU"):
+        return "IOBES" if prefixes & set("ES") else "BILOU"
+    return "IOB1" if 2 * sum(tag[0] in "Ii" for tag in first_tags) > len(first_tags) else "IOB2"
+
+
+def token_spans(tags: Sequence[str]) -> list[TokenSpan]:
+    """The entities of valid IOB2 tags."""
+    found: list[TokenSpan] = []
+    for position, tag in enumerate(tags):
+        if tag == OUTSIDE:
+            continue
+        if tag.startswith("B-"):
+            found.append((position, position + 1, tag[2:]))
+        else:
+            found[-1] = found[-1][0], position + 1, tag[2:]
+    return found

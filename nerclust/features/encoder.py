@@ -1,0 +1,124 @@
+"""Turn sentences into numbered features. Each word type is described only once."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import accumulate, chain, count
+from unicodedata import normalize
+
+import numpy as np
+
+from nerclust.compiled.arrays import Ids, Ints
+from nerclust.features.group import ABSENT, Cell, FeatureGroup, Template, parse_templates
+from nerclust.features.matrix import NO_FEATURE, FeatureMatrix
+from nerclust.features.vocabulary import Cells, FeatureVocabulary, Templates
+
+_CACHED_WORDS = 1 << 17
+_CELL_END = "\udcff"  # is encoded as `matrix.NAME_END`
+
+
+class Encoder:
+    """Applies the templates of some feature groups. Threads may share it."""
+
+    def __init__(self, groups: Sequence[FeatureGroup]) -> None:
+        self.groups = groups
+        templates = parse_templates(groups)
+        literals = list(dict.fromkeys(p for t in templates for p in t.pieces if isinstance(p, str)))
+        of_words = [template for template in templates if len(template.offsets) == 1]
+        of_words.sort(key=lambda template: min(template.offsets))
+        of_windows = [template for template in templates if len(template.offsets) > 1]
+        self._offsets = np.array([min(template.offsets) for template in of_words], np.int32)
+        self._word_templates = _as_arrays(of_words, literals)
+        self._word_templates.offsets[:] = 0  # They are applied to each word type alone.
+        self._window_templates = _as_arrays(of_windows, literals)
+        self._reach = int(np.abs(self._window_templates.offsets).max(initial=0))
+        # The cells are the literals, the rows before and after a sentence, and each word's row.
+        self._first_row, self._width = len(literals), sum(len(group.columns) for group in groups)
+        self._constants = _encoded([*literals, *_padding(groups, 0), *_padding(groups, 1)])
+        self._row = lru_cache(_CACHED_WORDS)(self._describe)
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return Encoder, (self.groups,)
+
+    def encode(
+        self, sentences: Sequence[Sequence[str]], vocabulary: FeatureVocabulary
+    ) -> FeatureMatrix:
+        starts = np.fromiter(accumulate(map(len, sentences), initial=0), np.int64)
+        types = defaultdict[str, int](count().__next__)
+        words = np.fromiter(map(types.__getitem__, chain(*sentences)), np.int32, starts[-1])
+        tokens, names = self._sentence_features(sentences, starts.tolist())
+        text = b"".join([self._constants, *map(self._row, types), _encoded(names)])
+        cells = Cells.of(np.frombuffer(text, np.uint8))
+
+        rows = self._first_row + self._width * np.arange(len(types) + 2, dtype=np.int32)
+        of_words = vocabulary.number(
+            self._word_templates, cells, rows, np.arange(2, len(rows), dtype=np.int32)
+        )
+        padded, positions = _padded(words + 2, starts, self._reach)
+        of_windows = vocabulary.number(self._window_templates, cells, rows[padded], positions)
+        of_sentences = vocabulary.number_cells(cells, len(cells.hashes) - len(names))
+        of_tokens = _to_csr(of_windows, np.array(tokens, np.int64), of_sentences)
+        return FeatureMatrix(starts, words, of_words, self._offsets, *of_tokens, vocabulary.names)
+
+    def _describe(self, token: str) -> bytes:
+        word, row = normalize("NFC", token), list[str]()
+        word.encode()  # A lone surrogate would pass for one of our marks, so let it fail here.
+        for group in self.groups:
+            row += group.describe(word)
+        return _encoded(row)
+
+    def _sentence_features(
+        self, sentences: Sequence[Sequence[str]], starts: Sequence[int]
+    ) -> tuple[list[int], list[str]]:
+        """The tokens that have such features, and the features' names."""
+        tokens, names = [], []
+        for group in self.groups:
+            if type(group).sentence_features is FeatureGroup.sentence_features:
+                continue
+            for start, sentence in zip(starts, sentences, strict=False):
+                for position, name in group.sentence_features(sentence) if len(sentence) else ():
+                    tokens.append(start + position)
+                    names.append(name)
+        return tokens, names
+
+
+def _encoded(cells: list[str]) -> bytes:
+    return _CELL_END.join([*cells, ""]).encode(errors="surrogateescape")
+
+
+def _padding(groups: Sequence[FeatureGroup], side: int) -> list[str]:
+    rows = (each.padding[side] if each.padding else [ABSENT] * len(each.columns) for each in groups)
+    return list(chain(*rows))
+
+
+def _as_arrays(templates: Sequence[Template], literals: Sequence[str]) -> Templates:
+    cells = [
+        piece if isinstance(piece, Cell) else Cell(0, ~literals.index(piece))
+        for template in templates
+        for piece in template.pieces
+    ]
+    return Templates(
+        np.cumsum([0, *(len(template.pieces) for template in templates)], dtype=np.int32),
+        np.array([cell.offset for cell in cells], np.int32),
+        np.array([cell.column for cell in cells], np.int32),
+    )
+
+
+def _padded(rows: Ids, starts: Ints, reach: int) -> tuple[Ids, Ids]:
+    """Put row 0 before each sentence and row 1 after it, `reach` times. Also locate the tokens."""
+    shifts = reach * (2 * np.arange(len(starts) - 1) + 1)
+    positions = np.arange(len(rows)) + np.repeat(shifts, np.diff(starts))
+    padded = np.zeros(len(rows) + 2 * reach * len(shifts), np.int32)
+    padded[(starts[1:] + shifts)[:, None] + np.arange(reach)] = 1
+    padded[positions] = rows
+    return padded, positions.astype(np.int32)
+
+
+def _to_csr(dense: Ids, tokens: Ints, features: Ids) -> tuple[Ints, Ids]:
+    """Each token's row of `dense`, followed by each of `features` that `tokens` gives to it."""
+    known = features != NO_FEATURE
+    tokens, features = tokens[known], features[known]
+    lengths = np.bincount(tokens, minlength=len(dense)) + dense.shape[1]
+    order = np.argsort(tokens, kind="stable")
+    entries = np.insert(dense.ravel(), (tokens[order] + 1) * dense.shape[1], features[order])
+    return np.append(0, np.cumsum(lengths)), entries

@@ -1,0 +1,75 @@
+"""What a feature group is: columns that describe a word, and templates over them, as in CRF++."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from string import Formatter
+from typing import Any, ClassVar, NamedTuple, Self
+
+# The value of a column that a word lacks. It is a lone surrogate, which no text can hold.
+ABSENT = "\udcfe"
+
+
+class FeatureGroup:
+    """A named set of features. A stored run needs its groups for ever, so a released version of a
+    group never changes: a change is a new class with the next version.
+
+    `describe` gives a word's value in each of `columns`. A template makes one feature from them:
+    `"lower[-1]={lower[-1]}"` gives a token after `Der` the feature `lower[-1]=der`. It gives none
+    if one of its columns is `ABSENT`, or lies outside the sentence.
+    """
+
+    name: ClassVar[str]
+    version: ClassVar[int]
+    columns: Sequence[str] = ()
+    templates: Sequence[str] = ()
+    # The columns before and after the sentence, for templates that read more than one token.
+    padding: tuple[Sequence[str], Sequence[str]] | None = None
+
+    def describe(self, word: str) -> Sequence[str]:
+        """`word` is in NFC."""
+        return ()
+
+    def sentence_features(self, tokens: Sequence[str]) -> Iterable[tuple[int, str]]:
+        """The features that no template can make, each with the position of its token."""
+        return ()
+
+    def save(self, folder: Path) -> dict[str, Any]:
+        """Write what the group looks up into a run folder, and return the settings for `load`."""
+        return {}
+
+    @classmethod
+    def load(cls, folder: Path, settings: dict[str, Any]) -> Self:
+        return cls()
+
+
+class Cell(NamedTuple):
+    """A column of the token that is `offset` places from the one being tagged."""
+
+    offset: int
+    column: int
+
+
+class Template(NamedTuple):
+    """A feature is its template's pieces, joined."""
+
+    pieces: list[str | Cell]
+
+    @property
+    def offsets(self) -> set[int]:
+        return {piece.offset for piece in self.pieces if isinstance(piece, Cell)} or {0}
+
+
+def parse_templates(groups: Sequence[FeatureGroup]) -> list[Template]:
+    """The templates of all groups, over their columns side by side."""
+    templates, width = [], 0
+    for group in groups:
+        for text in group.templates:
+            pieces: list[str | Cell] = []
+            for literal, field, _, _ in Formatter().parse(text):
+                pieces += [literal] if literal else []
+                if field:
+                    name, _, offset = field.rstrip("]").partition("[")
+                    pieces.append(Cell(int(offset or 0), width + group.columns.index(name)))
+            templates.append(Template(pieces))
+        width += len(group.columns)
+    return templates

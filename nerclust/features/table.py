@@ -1,0 +1,44 @@
+"""The table of feature groups, and the choice of those that a new tagger gets."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from nerclust.clusters.lookups import Lookups
+from nerclust.errors import DataError
+from nerclust.features.clusters import ClusterGroup
+from nerclust.features.gazetteer import Gazetteer
+from nerclust.features.group import FeatureGroup
+from nerclust.features.spelling import Context, Spelling
+from nerclust.features.translations import TranslationGroup
+
+_GROUPS = Spelling, Context, ClusterGroup, TranslationGroup, Gazetteer
+
+
+def lookup_groups(lookups: Lookups) -> list[FeatureGroup]:
+    return [
+        *(ClusterGroup(table, number) for number, table in enumerate(lookups.clusters)),
+        *(TranslationGroup(table, number) for number, table in enumerate(lookups.translations)),
+    ]
+
+
+def default_groups(lookups: Lookups, gazetteers: Sequence[Gazetteer] = ()) -> list[FeatureGroup]:
+    return [Spelling(), *lookup_groups(lookups), Context(), *gazetteers]
+
+
+def save_groups(groups: Sequence[FeatureGroup], folder: Path) -> list[dict[str, Any]]:
+    """Write the groups' files into a run folder, and return the list for its meta.json."""
+    return [{"name": each.name, "version": each.version, **each.save(folder)} for each in groups]
+
+
+def load_groups(listed: Sequence[dict[str, Any]], folder: Path) -> list[FeatureGroup]:
+    known = {(group.name, group.version): group for group in _GROUPS}
+    groups: list[FeatureGroup] = []
+    for settings in listed:
+        name, version = settings["name"], settings["version"]
+        if (name, version) not in known:
+            raise DataError(
+                f"{folder}: needs version {version} of the feature group {name!r}; upgrade nerclust"
+            )
+        groups.append(known[name, version].load(folder, settings))
+    return groups

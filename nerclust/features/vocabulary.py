@@ -1,0 +1,175 @@
+"""Number features by their names, without making a Python string of each.
+
+A name is a row of cells joined, such as `lower[-1]=` and `der`. Its hash is a polynomial in its
+bytes, so it follows from the hashes of the cells. Names with equal 64-bit hashes count as equal.
+"""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from nerclust.compiled.arrays import Bytes, Ids, Ints
+from nerclust.compiled.intrinsics import prefetch
+from nerclust.compiled.jit import SCRAMBLE, helper, kernel
+from nerclust.features.matrix import NAME_END, NO_FEATURE
+
+_ABSENT = 0xFE  # the byte that `group.ABSENT` is encoded as
+
+
+class Cells(NamedTuple):
+    """Strings, each followed by `NAME_END`. Cell `c` begins at `text[starts[c]]`."""
+
+    text: Bytes
+    starts: Ints
+    hashes: Ints  # for each cell, its hash and SCRAMBLE ** length; the latter is 0 if it is absent
+
+    @classmethod
+    def of(cls, text: Bytes) -> Self:
+        count = np.count_nonzero(text == NAME_END)
+        cells = cls(text, np.zeros(count + 1, np.int64), np.empty((count, 2), np.int64))
+        _hash_cells(cells)
+        return cells
+
+
+class Templates(NamedTuple):
+    """Template `t` joins the pieces from `starts[t]` to `starts[t + 1]`.
+
+    A piece is a column of the row at an offset. A negative column `~c` is always cell `c`.
+    """
+
+    starts: Ids
+    offsets: Ids
+    columns: Ids
+
+
+class _Table(NamedTuple):
+    slots: Ints  # a hash table of (hash, 1 + id); zeros are a free slot
+    names: Bytes
+    used: Ints  # the number of names, and of their bytes
+
+
+_WHOLE_CELL = Templates(np.array([0, 1], np.int32), np.zeros(1, np.int32), np.zeros(1, np.int32))
+
+
+class FeatureVocabulary:
+    """Numbers features in order of appearance. If it is given `names`, it has those and no more."""
+
+    def __init__(self, names: Bytes | None = None) -> None:
+        self._grows = True
+        self._rebuild(np.zeros(0, np.uint8) if names is None else names, 0)
+        self._grows = names is None
+
+    def __len__(self) -> int:
+        return int(self._table.used[0])
+
+    @property
+    def names(self) -> Bytes:
+        return self._table.names[: self._table.used[1]]
+
+    def number(self, templates: Templates, cells: Cells, rows: Ids, positions: Ids) -> Ids:
+        """The feature that each template makes at each position, or `NO_FEATURE`.
+
+        The row at position `p` has its first column in cell `rows[p]`.
+        """
+        features = np.empty((len(positions), len(templates.starts) - 1), np.int32)
+        hashes, done = np.empty(features.shape[1], np.int64), 0
+        while True:
+            rest = positions[done:], features[done:]
+            done += _number(templates, cells, rows, *rest, self._table, self._grows, hashes)
+            if done == len(positions):
+                return features
+            self._rebuild(self.names, 2 * len(self._table.names) + (1 << 15))
+
+    def number_cells(self, cells: Cells, first: int = 0) -> Ids:
+        """The feature that each cell from `first` on is the name of."""
+        rows = np.arange(len(cells.hashes), dtype=np.int32)
+        return self.number(_WHOLE_CELL, cells, rows, rows[first:])[:, 0]
+
+    def _rebuild(self, names: Bytes, spare_bytes: int) -> None:
+        cells = Cells.of(names)
+        slots = 2 << (len(cells.hashes) + spare_bytes // 32).bit_length()
+        room = np.empty(len(names) + spare_bytes, np.uint8)
+        self._table = _Table(np.zeros((slots, 2), np.int64), room, np.zeros(2, np.int64))
+        self.number_cells(cells)
+
+
+@kernel
+def _hash_cells(cells: Cells) -> None:
+    cell, code, power = 0, 0, 1
+    for at in range(len(cells.text)):
+        byte = cells.text[at]
+        if byte == NAME_END:
+            cells.hashes[cell, 0], cells.hashes[cell, 1] = code, power
+            cell, code, power = cell + 1, 0, 1
+            cells.starts[cell] = at + 1
+        else:
+            code = code * SCRAMBLE + byte + 1
+            power = 0 if byte == _ABSENT else power * SCRAMBLE
+
+
+@helper
+def _cell(templates: Templates, piece: int, rows: Ids, position: int) -> int:
+    column = templates.columns[piece]
+    return ~column if column < 0 else rows[position + templates.offsets[piece]] + column  # type: ignore[no-any-return]
+
+
+@helper
+def _first_slot(code: int, table: _Table) -> int:
+    return (code ^ code >> 32) * SCRAMBLE >> 30 & len(table.slots) - 1
+
+
+@helper
+def _spell(
+    templates: Templates, template: int, cells: Cells, rows: Ids, position: int, table: _Table
+) -> bool:
+    """Append a feature's name to the table's names, if there is room."""
+    end = table.used[1]
+    for piece in range(templates.starts[template], templates.starts[template + 1]):
+        cell = _cell(templates, piece, rows, position)
+        start, stop = cells.starts[cell], cells.starts[cell + 1]
+        if end + stop - start > len(table.names):
+            return False
+        for at in range(start, stop):
+            table.names[end + at - start] = cells.text[at]
+        end += stop - start - 1  # The next cell overwrites this one's NAME_END.
+    table.used[1] = end + 1
+    return True
+
+
+@kernel
+def _number(
+    templates: Templates,
+    cells: Cells,
+    rows: Ids,
+    positions: Ids,
+    features: Ids,
+    table: _Table,
+    grows: bool,
+    hashes: Ints,
+) -> int:
+    """Fill `features` until `table` is full, and return the number of positions done."""
+    slots = table.slots
+    for index in range(len(positions)):
+        for template in range(len(hashes)):
+            code, present = 0, True
+            for piece in range(templates.starts[template], templates.starts[template + 1]):
+                cell = np.uint32(_cell(templates, piece, rows, positions[index]))
+                code = code * cells.hashes[cell, 1] + cells.hashes[cell, 0]
+                present &= cells.hashes[cell, 1] != 0
+            hashes[template], features[index, template] = code, 0 if present else NO_FEATURE
+            prefetch(slots, 2 * _first_slot(code, table) * present)
+        for template in range(len(hashes)):
+            if features[index, template] == NO_FEATURE:
+                continue
+            slot = _first_slot(hashes[template], table)
+            while slots[slot, 1] and slots[slot, 0] != hashes[template]:
+                slot = (slot + 1) & len(slots) - 1
+            if grows and not slots[slot, 1]:
+                if 2 * table.used[0] >= len(slots):
+                    return index
+                if not _spell(templates, template, cells, rows, positions[index], table):
+                    return index
+                table.used[0] += 1
+                slots[slot, 0], slots[slot, 1] = hashes[template], table.used[0]
+            features[index, template] = slots[slot, 1] - 1
+    return len(positions)

@@ -1,0 +1,1 @@
+"""Clusters in other tools: scikit-learn, and files for other taggers."""

@@ -1,0 +1,131 @@
+"""The `annotate` command: add clusters to a file, for taggers that read their features from one."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from nerclust.clusters.lookups import Lookups, read_lookups
+from nerclust.data.document import Sentence
+from nerclust.data.formats import conll, jsonl
+from nerclust.data.formats.columns import Columns, parse_columns, split_cells
+from nerclust.data.formats.format import InputFile, ReadOptions
+from nerclust.data.formats.table import looks_labelled, read_documents, read_sentences
+from nerclust.errors import UsageError
+from nerclust.features.clusters import UNKNOWN
+from nerclust.features.dicts import FeatureDicts
+from nerclust.features.table import default_groups, lookup_groups
+from nerclust.io.files import StrPath, write_text
+from nerclust.io.folders import check_output_file
+
+_CRFSUITE = str.maketrans({"\\": "\\\\", ":": "\\:"} | dict.fromkeys("\t\r\n\0", " "))
+
+WordColumns = Callable[[str], list[str]]
+
+
+def annotate(
+    clusters: StrPath,
+    path: StrPath,
+    output: StrPath,
+    format: str,
+    template: StrPath | None,
+    language: str | None,
+    options: ReadOptions,
+) -> None:
+    check_output_file(output, [path, clusters])
+    if template is not None:
+        if format != "columns":
+            raise UsageError("--template goes with --format columns")
+        check_output_file(template, [path, clusters, output])
+    lookups, file = read_lookups([clusters], language, options.encoding), InputFile(path, options)
+    if format == "crfsuite":
+        write_text(output, _crfsuite_lines(read_sentences(file), lookups))
+        return
+    columns = FeatureDicts(lookup_groups(lookups)).seen_by_neighbours
+    if format == "moses":
+        if looks_labelled(file.head):
+            raise UsageError(f"{path} is labelled; --format moses takes a sentence on each line")
+        write_text(output, [_factored(file.text(), columns)], options.encoding)
+        return
+    if jsonl.matches(file):
+        text = "".join(map(conll.write, read_documents(file))).replace("\t", " ")
+    else:
+        text = file.text()
+    added = AddedColumns(text, file.name, columns, options)
+    write_text(output, [added.text()], options.encoding)
+    if template is not None:
+        write_text(template, added.template())
+
+
+class AddedColumns:
+    """Columns go just before the tags, or last in a file that has none after its tokens."""
+
+    def __init__(self, text: str, name: str, values: WordColumns, options: ReadOptions) -> None:
+        self._lines, self._values = text.split("\n"), values
+        columns = self._columns = parse_columns((line.rstrip("\r") for line in self._lines), name)
+        self._token = columns.chosen(options.token_column, columns.token_column)
+        tag = _tag_column(columns, self._token, options.tag_column)
+        self._place = tag if tag > self._token else columns.width
+        self._count = len(values("a"))
+
+    def text(self) -> str:
+        """Document markers and a header get placeholders, as CRF++ wants equally wide lines."""
+        lines, width = list(self._lines), self._columns.width
+        rows = {row.line: row for rows in self._columns.sentences for row in rows}
+        for number, line in enumerate(lines, 1):
+            row = rows.get(number)
+            cells = row.written if row else split_cells(line.rstrip("\r"), tabbed=True)
+            if row:
+                added = self._values(row.cells[self._token])
+            elif len(cells) == width and line.strip() and not line.startswith("#"):
+                added = [UNKNOWN] * self._count
+            else:
+                continue
+            lines[number - 1] = _inserted(line, cells, self._place, added)
+        return "\n".join(lines)
+
+    def template(self) -> Iterator[str]:
+        """For CRF++ and Wapiti: the words up to two tokens away, and the new columns up to one."""
+        added = range(self._place, self._place + self._count)
+        cells = [(offset, self._token) for offset in range(-2, 3)]
+        cells += [(offset, column) for column in added for offset in range(-1, 2)]
+        yield from (f"U{n:02}:%x[{offset},{column}]\n" for n, (offset, column) in enumerate(cells))
+        yield "B\n"
+
+
+def _tag_column(columns: Columns, token: int, chosen: int | None) -> int:
+    if chosen is not None:
+        if columns.chosen(chosen, 0) == token:
+            raise UsageError(f"column {chosen} cannot hold both tokens and tags")
+        return chosen - 1
+    return columns.tag_column(token) if columns.has_tags(token) else -1
+
+
+def _inserted(line: str, cells: Sequence[str], place: int, added: Sequence[str]) -> str:
+    end = 0
+    for cell in cells[:place]:
+        end = line.index(cell, end) + len(cell) if cell else end + bool(end)
+    separator = " " if len(cells) > 1 and "\t" not in line.strip() else "\t"
+    return line[:end] + "".join(separator + cell for cell in added) + line[end:]
+
+
+def _crfsuite_lines(sentences: Sequence[Sentence], lookups: Lookups) -> Iterator[str]:
+    """The features that `train-ner` gives CRFsuite. An unescaped colon would start a weight."""
+    from nerclust.features.encoder import Encoder
+    from nerclust.features.matrix import named_features
+    from nerclust.features.vocabulary import FeatureVocabulary
+
+    tokens = [sentence.tokens for sentence in sentences]
+    matrix = Encoder(default_groups(lookups)).encode(tokens, FeatureVocabulary())
+    for sentence, named in zip(sentences, named_features(matrix, range(len(tokens))), strict=True):
+        for tag, features in zip(sentence.tags, named, strict=True):
+            fields = tag, *map(bytes.decode, features)
+            yield "\t".join(field.translate(_CRFSUITE) for field in fields) + "\n"
+        yield "\n"
+
+
+def _factored(text: str, values: WordColumns) -> str:
+    """Each token as `word|class|...`, with all white space kept."""
+
+    def factors(token: re.Match[str]) -> str:
+        return "|".join(field.replace("|", "&#124;") for field in (token[0], *values(token[0])))
+
+    return re.sub(r"\S+", factors, text)

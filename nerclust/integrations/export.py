@@ -1,0 +1,47 @@
+"""Cluster tables in other tools' formats."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from nerclust.clusters.folder import open_clusters
+from nerclust.errors import log, require_choice
+from nerclust.integrations.export_formats import EXPORT_FORMATS
+from nerclust.io.files import StrPath, read_rows, write_text
+from nerclust.io.folders import check_output_file
+
+
+def export(
+    clusters: StrPath,
+    output: StrPath,
+    *,
+    format: str,
+    language: str | None = None,
+    k: int | None = None,
+) -> None:
+    """Write one table of a cluster folder: by default its first language's, with the largest K.
+
+    How to set the other tool up for it is logged.
+    """
+    require_choice("--format", format, EXPORT_FORMATS)
+    folder = open_clusters(clusters)
+    table = folder.tables(language)[folder.size(k)]
+    check_output_file(output)
+    write_text(output, ["".join(_lines(table, format))])
+    file = Path("FILE" if str(output) == "-" else output)
+    log.info(EXPORT_FORMATS[format].replace("NAME", file.name).replace("FILE", str(file)))
+
+
+def _lines(table: Path, format: str) -> Iterator[str]:
+    rows = read_rows(table)
+    if format == "brown":
+        bits = {row[0]: row[1] for row in read_rows(table.with_suffix(".tree"))}
+        in_order = sorted(rows, key=lambda row: bits[row[1]])
+        yield from (f"{bits[cluster]}\t{word}\t{count}\n" for word, cluster, count in in_order)
+        return
+    numbers = {word: int(cluster) + 1 for word, cluster, _ in rows}  # 0 is for unknown words.
+    if format == "spacy":
+        yield json.dumps(numbers, indent=0) + "\n"
+    else:
+        separator = " " if format == "opennlp" else "\t"
+        yield from (f"{word}{separator}{number}\n" for word, number in numbers.items())

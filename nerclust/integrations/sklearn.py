@@ -1,0 +1,77 @@
+"""For scikit-learn: cluster features as a transformer, and entity F1 as a scorer."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Self
+
+from sklearn.base import BaseEstimator, TransformerMixin
+
+from nerclust.clusters.lookups import read_lookups
+from nerclust.data.tags import to_iob2
+from nerclust.errors import UsageError
+from nerclust.evaluation.predictions import Predictions
+from nerclust.evaluation.significance import entity_counts, f1_of
+from nerclust.features.dicts import FeatureDicts, Features
+from nerclust.features.table import lookup_groups
+from nerclust.io.files import StrPaths, path_list
+
+
+class ClusterFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """The cluster features of `train-ner`, as a scikit-learn transformer that needs no fitting.
+
+    `clusters` are cluster folders or table files. They are read on first use, and a pickle made
+    after that holds them.
+    """
+
+    def __init__(self, clusters: StrPaths, language: str | None = None, encoding: str = "utf-8"):
+        self.clusters = clusters
+        self.language = language
+        self.encoding = encoding
+
+    def fit(self, X: object = None, y: object = None) -> Self:
+        self._dicts()
+        return self
+
+    def transform(self, X: Iterable[Sequence[str]]) -> list[list[Features]]:
+        """A dict of features for each token of each sentence."""
+        return list(map(self._dicts(), X))
+
+    def augment(
+        self, sentences: Iterable[Sequence[str]], features: Iterable[Iterable[Any]]
+    ) -> list[list[Any]]:
+        """Copies of your features, a dict or a list of strings for each token, with ours added."""
+        ours, theirs = self.transform(sentences), list(map(list, features))
+        if list(map(len, ours)) != list(map(len, theirs)):
+            raise UsageError("features must have an entry for each token of each sentence")
+        return [list(map(_joined, *pair)) for pair in zip(theirs, ours, strict=True)]
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return True
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in super().__getstate__().items() if name != "_cached"}
+
+    def _dicts(self) -> FeatureDicts:
+        """Pickles hold `_lookups` and `_settings`, so these two must stay as they are."""
+        settings = path_list(self.clusters), self.language, self.encoding
+        if getattr(self, "_settings", None) != settings:
+            self._lookups, self._settings = read_lookups(*settings), settings
+            self.__dict__.pop("_cached", None)
+        if not hasattr(self, "_cached"):
+            self._cached = FeatureDicts(lookup_groups(self._lookups))
+        return self._cached
+
+
+def _joined(theirs: Any, ours: Features) -> Any:
+    if isinstance(theirs, str):
+        raise UsageError("a token's features are a dict or a list of strings, not one string")
+    if isinstance(theirs, Mapping):
+        return {**ours, **theirs}
+    return [*theirs, *map("=".join, ours.items())]
+
+
+def entity_f1(estimator: Any, X: Any, y: Sequence[Sequence[str]]) -> float:
+    """From 0 to 1, for `scoring=`. The `score` of sklearn-crfsuite's CRF is token accuracy."""
+    gold, predicted = ([to_iob2(tags) for tags in side] for side in (y, estimator.predict(X)))
+    if list(map(len, gold)) != list(map(len, predicted)):
+        raise UsageError("y must have a tag for each token of each sentence")
+    return float(f1_of(entity_counts(Predictions([], gold, predicted)).sum(axis=0))) / 100

@@ -1,0 +1,1 @@
+"""Files and folders that are written atomically, progress bars, and executors."""

@@ -1,0 +1,79 @@
+"""Atomic writes: output is made under a hidden name, and then put in place in one step."""
+
+import ctypes
+import glob
+import os
+import secrets
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+_PREFIX = ".nerclust-tmp-"
+_HERE, _EXCHANGE = -100, 2  # AT_FDCWD and RENAME_EXCHANGE of Linux
+
+
+@contextmanager
+def temporary_beside(target: Path, folder: bool = False) -> Iterator[Path]:
+    """Yield an empty file or folder beside `target`, and remove whatever has its name afterwards.
+
+    It is locked while its command lives, so those that killed commands left can be removed.
+    """
+    target.parent.mkdir(parents=True, exist_ok=True)
+    name = target.name[-50:]  # The suffix chooses the compression.
+    temporary = target.with_name(f"{_PREFIX}{secrets.token_hex(4)}.{name}")
+    for other in target.parent.glob(f"{_PREFIX}????????.{glob.escape(name)}"):
+        with locked(other, wait=False) as abandoned:
+            if abandoned:
+                _remove(other)
+    try:
+        temporary.mkdir() if folder else temporary.touch()
+        with locked(temporary):
+            yield temporary
+    finally:
+        _remove(temporary)
+
+
+@contextmanager
+def locked(path: Path, wait: bool = True) -> Iterator[bool | None]:
+    """Lock a file or folder itself, so that no lock file is left among the user's.
+
+    Yields whether the lock was free, or None where the path cannot be locked, as on NFS.
+    """
+    from filelock import lock_descriptor
+
+    with ExitStack() as stack:
+        held = None
+        with suppress(OSError):
+            descriptor = os.open(path, os.O_RDONLY)
+            stack.callback(os.close, descriptor)
+            held = lock_descriptor(descriptor, blocking=wait)
+        yield held
+
+
+def replace_atomically(temporary: Path, target: Path) -> None:
+    """Keep the target's permissions. An earlier folder ends up under the temporary name."""
+    if target.exists():
+        shutil.copymode(target, temporary)
+    if not target.is_dir():
+        temporary.replace(target)
+    elif not _exchange(temporary, target):
+        aside = target.rename(target.with_name(f"{target.name}.{secrets.token_hex(4)}.old"))
+        try:
+            temporary.rename(target)
+        finally:
+            aside.rename(temporary if target.exists() else target)
+
+
+def _exchange(first: Path, second: Path) -> bool:
+    """Swap two names at once, if the system can. Python has no call that replaces a full folder."""
+    rename = getattr(ctypes.CDLL(None), "renameat2", None) if sys.platform == "linux" else None
+    return rename is not None and not rename(_HERE, bytes(first), _HERE, bytes(second), _EXCHANGE)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)

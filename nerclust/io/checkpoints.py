@@ -1,0 +1,57 @@
+"""Save each finished step of a long job, so that a later run can skip it."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from nerclust.errors import DataError, NerclustError, log
+from nerclust.io.atomic import locked
+from nerclust.io.files import StrPath, check_writable
+from nerclust.io.npz import Arrays, load_arrays, save_arrays
+from nerclust.version import VERSION
+
+reuse_log = log.getChild("checkpoints")
+
+
+class Checkpoints:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def get(self, name: str, inputs: object, compute: Callable[[], Arrays]) -> Arrays:
+        """The result of `compute`, which must depend only on `inputs`, a JSON value."""
+        key = hashlib.sha256(json.dumps([VERSION, inputs]).encode()).hexdigest()
+        path = self._folder / f"{name}.{key[:20]}.npz"
+        if path.exists():
+            if arrays := load_arrays(path):
+                reuse_log.info(f"reusing {name} from {self._folder}")
+                return arrays
+            log.warning(f"{path} is damaged, and is made again")
+        arrays = compute()
+        save_arrays(path, arrays)
+        return arrays
+
+
+@contextmanager
+def open_checkpoints(cache: StrPath | None, output: StrPath) -> Iterator[Checkpoints]:
+    """Without a `cache`, checkpoints lie beside the output, and stay only if the job is cut off."""
+    if cache is not None:
+        check_writable(Path(cache) / "checkpoint")
+        yield Checkpoints(Path(cache))
+        return
+    target = Path(output).resolve()
+    folder = target.with_name(f".{target.name}.checkpoints")
+    resuming = folder.exists()
+    folder.mkdir(parents=True, exist_ok=True)
+    with locked(folder, wait=False) as free:
+        if free is False:
+            raise DataError(f"{output}: another command is making it; wait, or choose another")
+        try:
+            yield Checkpoints(folder)
+        except NerclustError:
+            if not resuming:
+                shutil.rmtree(folder, ignore_errors=True)
+            raise
+        shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,121 @@
+"""Threads, processes and Dask workers. Results always come back in the order of the inputs."""
+
+import os
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, Self, TypeVar
+
+from nerclust.errors import DataError, import_extra, require_at_least
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def thread_count(threads: int | None) -> int:
+    """`threads`, or by default all the cores that this process, or its container, may use."""
+    if threads is not None:
+        require_at_least("--threads", threads, 1)
+        return threads
+    from joblib import cpu_count
+
+    return int(cpu_count())
+
+
+class ThreadPool:
+    """Threads for kernels that release the GIL."""
+
+    def __init__(self, threads: int | None = None) -> None:
+        self.size = thread_count(threads)
+        self._executor = ThreadPoolExecutor(self.size)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._executor.shutdown(cancel_futures=True)
+
+    def on_each_thread(self, work: Callable[[int], object], threads: int | None = None) -> None:
+        """Call `work(thread)` on every thread at once, or on the first `threads`."""
+        others = [self._executor.submit(work, thread) for thread in range(1, threads or self.size)]
+        work(0)
+        for other in others:
+            other.result()
+
+    def split_range(self, work: Callable[[int, int, int], object], count: int) -> None:
+        """Call `work(thread, first, last)` on equal parts of `range(count)`."""
+        size = self.size
+        self.on_each_thread(
+            lambda thread: work(thread, count * thread // size, count * (thread + 1) // size)
+        )
+
+    def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        if self.size == 1:
+            return map(work, items)
+        return _in_order((self._executor.submit(work, item) for item in items), self.size + 1)
+
+
+def map_in_processes(
+    work: Callable[[Item], Result], items: Iterable[Item], processes: int
+) -> Iterator[Result]:
+    """For work that holds the GIL. joblib does not fork, nor import the caller's script again."""
+    from joblib import Parallel, delayed
+
+    tasks = (delayed(_as_child)(os.getpid(), work, item) for item in items)
+    yield from Parallel(processes, return_as="generator")(tasks)
+
+
+def _as_child(parent: int, work: Callable[[Item], Result], item: Item) -> Result:
+    if os.getpid() != parent:
+        _exit_with(parent)
+    return work(item)
+
+
+@cache
+def _exit_with(parent: int) -> None:
+    """End this process when its parent is gone, even if that was killed without warning."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+class DaskPool:
+    """The workers of a Dask scheduler, with the same `map` as `ThreadPool`."""
+
+    def __init__(self, client: Any) -> None:
+        self._client = client
+
+    def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        # An item travels inside its task, so the scheduler can redo the task of a lost worker.
+        futures = (self._client.submit(work, item, pure=False) for item in items)
+        return _in_order(futures, 2 * max(sum(self._client.nthreads().values()), 1))
+
+
+@contextmanager
+def dask_pool(address: str) -> Iterator[DaskPool]:
+    distributed = import_extra("distributed", "dask", "--scheduler")
+    try:
+        client = distributed.Client(address, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise DataError(f"no Dask scheduler answers at {address}: {error}") from None
+    with client:
+        yield DaskPool(client)
+
+
+def _in_order(futures: Iterable[Any], window: int) -> Iterator[Any]:
+    """Keep at most `window` tasks under way, so that memory does not grow with their number."""
+    waiting: deque[Any] = deque()
+    for future in futures:
+        waiting.append(future)
+        if len(waiting) >= window:
+            yield waiting.popleft().result()
+    while waiting:
+        yield waiting.popleft().result()

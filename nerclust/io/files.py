@@ -1,0 +1,157 @@
+"""Read text with errors that name the line, and write files whole or not at all."""
+
+import codecs
+import hashlib
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from io import BufferedIOBase
+from pathlib import Path
+from typing import BinaryIO, NamedTuple, cast
+
+from xopen import xopen
+
+from nerclust.errors import DataError, UsageError
+from nerclust.io.atomic import replace_atomically, temporary_beside
+
+StrPath = str | os.PathLike[str]
+StrPaths = StrPath | Sequence[StrPath]
+
+CHUNK_BYTES = 1 << 22
+BLOCK_BYTES = 1 << 19
+MAX_LINE = 10_000_000  # characters
+
+
+def path_list(paths: StrPaths) -> list[StrPath]:
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+
+
+def read_chunks(
+    path: StrPath,
+    encoding: str = "utf-8",
+    name: str | None = None,
+    any_length: bool = False,
+    size: int | None = None,
+) -> Iterator[str]:
+    """Yield the text of a plain or compressed file, `size` bytes at a time.
+
+    A pipe gives what has arrived. Errors call the file `name`.
+    """
+    name = name or os.fspath(path)
+    try:
+        "".encode(encoding)  # Refuses codecs that are not for text, such as `hex`.
+        is_utf8 = codecs.lookup(encoding).name == "utf-8"
+    except LookupError:
+        raise UsageError(f"--encoding {encoding!r} is unknown; try latin-1 or utf-16") from None
+    decoder = codecs.getincrementaldecoder("utf-8-sig" if is_utf8 else encoding)()
+    line, returns, length = 1, 0, 0
+    try:
+        for chunk in _read_bytes(path, name, size or CHUNK_BYTES):
+            text = decoder.decode(chunk, final=not chunk)
+            if length + len(text.partition("\n")[0]) > MAX_LINE and not any_length:
+                raise DataError(f"{name}:{line}: the line has over {MAX_LINE:,} characters")
+            length = len(text) - 1 - text.rfind("\n") + length * ("\n" not in text)
+            line += text.count("\n")
+            returns += text.count("\r") if line == 1 else 0
+            if not chunk and line == 1 and returns > 1:
+                raise DataError(f"{name}: its lines end in CR alone; save it with LF or CRLF")
+            yield text
+    except UnicodeError as error:
+        if isinstance(error, UnicodeDecodeError):
+            line += error.object[: error.start].decode(encoding, "replace").count("\n")
+        raise DataError(
+            f"{name}:{line}: this is not {encoding} text; name the file's encoding with "
+            "--encoding, such as latin-1, cp1252 or utf-16"
+        ) from None
+
+
+def _read_bytes(path: StrPath, name: str, size: int) -> Iterator[bytes]:
+    """The last chunk is empty."""
+    try:
+        with xopen(path, "rb", threads=0) as file:
+            read = cast(BufferedIOBase, file).read1 if is_stream(path) else file.read
+            while chunk := read(size):
+                yield chunk
+    except Exception as error:  # Each decompressor has error types of its own.
+        reason = getattr(error, "strerror", None) or f"the file is damaged or cut short ({error})"
+        raise DataError(f"{name}: {reason}") from None
+    yield b""
+
+
+class Block(NamedTuple):
+    """Whole lines of a file, with the number of the first and its offset in characters."""
+
+    text: str
+    line: int
+    offset: int
+
+    def lines(self) -> list[str]:
+        """Without their ends. Only LF ends a line."""
+        lines = self.text.removesuffix("\n").split("\n")
+        return [line.rstrip("\r") for line in lines] if "\r" in self.text else lines
+
+
+def read_blocks(path: StrPath, encoding: str = "utf-8", name: str | None = None) -> Iterator[Block]:
+    begun, line, offset = "", 1, 0
+    for chunk in read_chunks(path, encoding, name, size=BLOCK_BYTES):
+        whole, newline, rest = chunk.rpartition("\n")
+        if newline:
+            text, begun = begun + whole + newline, ""
+            yield Block(text, line, offset)
+            line, offset = line + text.count("\n"), offset + len(text)
+        begun += rest
+    if begun:
+        yield Block(begun, line, offset)
+
+
+def read_lines(path: StrPath, encoding: str = "utf-8", name: str | None = None) -> Iterator[str]:
+    return (line for block in read_blocks(path, encoding, name) for line in block.lines())
+
+
+def read_rows(path: Path) -> Iterator[list[str]]:
+    """The cells of a tab-separated file that nerclust wrote, and whose checksum is right."""
+    return (line.split("\t") for line in path.read_bytes().decode().split("\n")[:-1])
+
+
+def digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def check_writable(path: StrPath) -> None:
+    """Fail now, not after the work, if nothing can be created at `path`."""
+    parent = next(folder for folder in Path(path).resolve().parents if folder.exists())
+    if not parent.is_dir() or not os.access(parent, os.W_OK | os.X_OK):
+        raise DataError(f"{path}: cannot be written, as {parent} is not a writable folder")
+
+
+def is_stream(path: StrPath) -> bool:
+    named = re.fullmatch(r"-|/dev/(std\w+|fd/\d+)", os.fspath(path))
+    return bool(named) or Path(path).is_char_device() or Path(path).is_fifo()
+
+
+@contextmanager
+def new_file(path: StrPath) -> Iterator[BinaryIO]:
+    """Yield a file that appears at `path` once the block has succeeded. `-` is standard output.
+
+    A name that ends in .gz, .bz2, .xz or .zst is compressed.
+    """
+    if str(path) == "-":
+        yield sys.stdout.buffer
+        sys.stdout.flush()
+    elif is_stream(path):
+        with Path(path).open("ab") as stream:
+            yield stream
+    else:
+        target = Path(path).resolve()
+        with temporary_beside(target) as temporary:
+            with xopen(temporary, "wb", threads=0) as file:
+                yield file
+            replace_atomically(temporary, target)
+
+
+def write_text(path: StrPath, pieces: Iterable[str], encoding: str = "utf-8") -> None:
+    with new_file(path) as file:
+        file.writelines(codecs.iterencode(pieces, encoding))

@@ -1,0 +1,134 @@
+"""Stored folders: written whole or not at all, versioned, and checked when opened."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from nerclust.errors import DataError, UsageError
+from nerclust.io.atomic import locked, replace_atomically, temporary_beside
+from nerclust.io.files import (
+    StrPath,
+    check_writable,
+    digest,
+    is_stream,
+    write_text,
+)
+from nerclust.version import VERSION
+
+META = "meta.json"
+
+_CHECKSUM = "sha256"  # of the rest of meta.json
+
+
+@dataclass(frozen=True)
+class FolderFormat:
+    """A kind of folder. Its meta.json has the format version and every file's SHA-256."""
+
+    name: str
+    version: int
+
+    def check_output(self, path: StrPath) -> None:
+        """Fail unless `path` is new, empty or an earlier folder of this kind."""
+        if is_stream(path):
+            raise UsageError(f"{path} cannot be the output, which is a folder")
+        folder = Path(path).resolve()
+        if Path.cwd().is_relative_to(folder):
+            raise DataError(f"{path}: holds the current folder; name a new folder for the output")
+        check_writable(path)
+        if folder.is_file() or (folder.exists() and any(folder.iterdir())):
+            try:
+                self._meta(path)
+            except DataError as error:
+                raise DataError(f"{error}. It is left as it is; choose another output") from None
+
+    @contextmanager
+    def create(self, path: StrPath, meta: dict[str, Any]) -> Iterator[Path]:
+        """Yield an empty folder to fill. It takes the place of `path` once the block succeeds.
+
+        The block may still add to `meta`.
+        """
+        folder = Path(path).resolve()
+        with temporary_beside(folder, folder=True) as temporary:
+            yield temporary
+            files = {file.name: digest(file) for file in sorted(temporary.iterdir())}
+            header = {"format": self.name, "format_version": self.version, "nerclust": VERSION}
+            whole = json.loads(json.dumps(header | meta | {"files": files}))
+            write_json(temporary / META, whole | {_CHECKSUM: _checksum(whole)})
+            with locked(folder.parent):  # Another command may be about to replace it too.
+                self.check_output(path)
+                if (folder / META).exists():
+                    _copy_users_files(
+                        folder, {META, *self._meta(folder)["files"], *files}, temporary
+                    )
+                replace_atomically(temporary, folder)
+
+    def open(self, path: StrPath) -> dict[str, Any]:
+        """Return meta.json, having checked the files: CRFsuite crashes on a damaged model."""
+        meta = self._meta(path)
+        if meta.pop(_CHECKSUM, None) != _checksum(meta):
+            raise DataError(f"{Path(path) / META}: is damaged or edited; copy or make it again")
+        for name, checksum in meta["files"].items():
+            file = Path(path) / name
+            if not file.is_file() or digest(file) != checksum:
+                raise DataError(f"{file}: is missing, damaged or edited; copy or make it again")
+        return meta
+
+    def _meta(self, path: StrPath) -> dict[str, Any]:
+        if not Path(path).exists():
+            raise DataError(f"{path}: no such folder")
+        if not Path(path).is_dir():
+            raise DataError(f"{path}: is a file, and so is not a folder of {self.name}")
+        try:
+            meta: dict[str, Any] = json.loads((Path(path) / META).read_bytes())
+            ours = meta["format"] == self.name and isinstance(meta["files"], dict)
+            newer = meta["format_version"] > self.version
+        except (OSError, ValueError, KeyError, TypeError, RecursionError):
+            ours = False
+        if not ours:
+            raise DataError(f"{path}: is not a folder of {self.name}, or its {META} is damaged")
+        if newer:
+            raise DataError(
+                f"{path}: has format version {meta['format_version']}, and this nerclust reads "
+                f"up to {self.version}; upgrade nerclust"
+            )
+        return meta
+
+
+def _checksum(meta: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(meta, sort_keys=True).encode()).hexdigest()
+
+
+def _copy_users_files(folder: Path, ours: set[str], temporary: Path) -> None:
+    """Keep what the user has put in a folder."""
+    for file in folder.iterdir():
+        if file.name in ours:
+            continue
+        if file.is_dir() and not file.is_symlink():
+            shutil.copytree(file, temporary / file.name, symlinks=True)
+        else:
+            shutil.copy2(file, temporary, follow_symlinks=False)
+
+
+def check_output_file(path: StrPath, others: Iterable[StrPath] = ()) -> None:
+    """Fail now if `path` cannot be written, is one of `others`, or belongs to a stored folder."""
+    if is_stream(path):
+        return
+    target = Path(path).resolve()
+    if target.is_dir():
+        raise DataError(f"{path}: is a folder; the output is one file")
+    if any(target == Path(other).resolve() for other in others):
+        raise UsageError(f"{path} is named twice in this command; choose another output")
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        meta = json.loads(target.with_name(META).read_bytes())
+        if meta["nerclust"] and target.name in (META, *meta["files"]):
+            raise UsageError(f"{path} is part of a stored folder; choose another output")
+    check_writable(path)
+
+
+def write_json(path: Path, value: object) -> None:
+    write_text(path, [json.dumps(value, indent=2), "\n"])

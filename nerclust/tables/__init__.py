@@ -1,1 +1,0 @@
-"""Cluster tables on disk, ours and other tools'."""

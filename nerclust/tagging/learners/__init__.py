@@ -1,0 +1,1 @@
+"""Learners: each turns numbered features into a model that decodes, and knows nothing of words."""

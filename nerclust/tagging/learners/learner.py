@@ -1,0 +1,70 @@
+"""The interface of all learners."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+if TYPE_CHECKING:  # `--help` imports this module, and must load neither numpy nor numba.
+    from nerclust.compiled.arrays import Bytes
+    from nerclust.features.matrix import FeatureMatrix
+
+
+@dataclass(frozen=True)
+class Algorithm:
+    """A value of `--algorithm`: a learner with its settings."""
+
+    name: str
+    learner: str
+    settings: Mapping[str, float]
+    grid: Mapping[str, Sequence[float]]  # the settings that `--tune` tries
+
+    def variants(self) -> list["Algorithm"]:
+        return [
+            replace(self, settings={**self.settings, **dict(zip(self.grid, values, strict=True))})
+            for values in product(*self.grid.values())
+        ]
+
+
+class TrainingSet(NamedTuple):
+    features: "FeatureMatrix"
+    tags: Sequence[Sequence[str]]  # for each sentence of `features`
+    sentences: Sequence[int]  # those to learn from
+
+
+class Decoded(NamedTuple):
+    """Valid IOB2 tags for all tokens in a row and, if asked for, each tag's marginal probability.
+
+    The probability of `O` is never used, and need not be right.
+    """
+
+    tags: list[str]
+    marginals: list[float] | None
+
+
+class Model(ABC):
+    """A trained model. Its class is the learner. Threads may share it, and it can be pickled."""
+
+    # The features that `decode` expects, in the order of their numbers. None means that the model
+    # goes by the names in each matrix.
+    feature_names: "Bytes | None" = None
+
+    @classmethod
+    @abstractmethod
+    def train(
+        cls, data: TrainingSet, algorithm: Algorithm, seed: int, advance: Callable[[float], None]
+    ) -> Self:
+        """Calls `advance` with the share of the work that was done since its last call."""
+
+    @abstractmethod
+    def decode(self, features: "FeatureMatrix", marginals: bool) -> Decoded: ...
+
+    @abstractmethod
+    def save(self, folder: Path) -> None: ...
+
+    @classmethod
+    @abstractmethod
+    def load(cls, folder: Path) -> Self:
+        """The folder's checksums have been verified."""

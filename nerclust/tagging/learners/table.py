@@ -1,0 +1,28 @@
+"""The table of learners, and the algorithms that they offer."""
+
+from pkgutil import resolve_name
+
+from nerclust.tagging.learners.learner import Algorithm, Model
+
+# Each is imported on first use.
+_LEARNERS = {"crfsuite": "nerclust.tagging.learners.crfsuite:CrfsuiteModel"}
+
+# CRFsuite's settings were chosen on GermEval's dev set.
+_ALGORITHMS = (
+    Algorithm("pa", "crfsuite", {"max_iterations": 12, "c": 1}, {"c": [0.003, 0.01, 0.03, 1]}),
+    Algorithm("ap", "crfsuite", {"max_iterations": 10}, {"max_iterations": [5, 10, 20, 40]}),
+    Algorithm("l2sgd", "crfsuite", {"max_iterations": 15, "c2": 0.5}, {"c2": [0.03, 0.1, 0.5, 2]}),
+    Algorithm(
+        "lbfgs",
+        "crfsuite",
+        {"max_iterations": 100, "c1": 0.05, "c2": 0.05},
+        {"c1": [0, 0.05], "c2": [0.05, 0.3, 1]},
+    ),
+)
+ALGORITHMS = {each.name: each for each in _ALGORITHMS}
+DEFAULT_ALGORITHM = "pa"
+
+
+def learner_named(name: str) -> type[Model]:
+    learner: type[Model] = resolve_name(_LEARNERS[name])
+    return learner

@@ -1,0 +1,40 @@
+"""A tagger: feature groups and a model, applied to sentences or documents."""
+
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+
+from nerclust.data.document import Document
+from nerclust.data.tokens import batches
+from nerclust.features.encoder import Encoder
+from nerclust.features.vocabulary import FeatureVocabulary
+from nerclust.tagging.learners.learner import Decoded, Model
+
+
+class Tagger:
+    """Threads may share it."""
+
+    def __init__(self, encoder: Encoder, model: Model) -> None:
+        self.encoder, self.model = encoder, model
+        names = model.feature_names
+        self._vocabulary = None if names is None else FeatureVocabulary(names)
+
+    def tag(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
+        tags = self._decode(sentences, marginals=False).tags
+        return [tags[a:b] for a, b in pairwise(accumulate(map(len, sentences), initial=0))]
+
+    def annotate(self, documents: Sequence[Document], confidence: bool = True) -> None:
+        """Replace the spans of each document by the entities that are found in it."""
+        sentences = [tokens for document in documents for tokens in document.sentence_tokens()]
+        (tags, marginals), start = self._decode(sentences, confidence), 0
+        for document in documents:
+            tokens = slice(start, start := start + len(document.tokens))
+            document.set_tags(tags[tokens], None if marginals is None else marginals[tokens])
+
+    def _decode(self, sentences: Sequence[Sequence[str]], marginals: bool) -> Decoded:
+        tags, probabilities = [], []
+        for batch in batches(sentences):
+            vocabulary = FeatureVocabulary() if self._vocabulary is None else self._vocabulary
+            decoded = self.model.decode(self.encoder.encode(batch, vocabulary), marginals)
+            tags += decoded.tags
+            probabilities += decoded.marginals or []
+        return Decoded(tags, probabilities if marginals else None)

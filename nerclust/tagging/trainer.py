@@ -1,0 +1,83 @@
+"""Train a model for each setting, seed and cross-validation fold, side by side."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+from nerclust.data.document import Sentence
+from nerclust.evaluation.predictions import Predictions
+from nerclust.features.encoder import Encoder
+from nerclust.features.vocabulary import FeatureVocabulary
+from nerclust.io.executors import map_in_processes
+from nerclust.io.progress import progress
+from nerclust.tagging.learners.learner import Algorithm, Model, TrainingSet
+from nerclust.tagging.learners.table import learner_named
+from nerclust.tagging.tagger import Tagger
+
+Splits = Mapping[str, Sequence[Sentence]]
+
+
+class Trained(NamedTuple):
+    """A model, and its predictions for each held-out split."""
+
+    model: Model
+    predictions: dict[str, Predictions]
+
+
+class Trainer:
+    """With `folds`, the cross-validated predictions on `train` are the split `dev`."""
+
+    def __init__(
+        self, train: list[Sentence], held_out: Splits, folds: int, encoder: Encoder, workers: int
+    ) -> None:
+        self._encoder, self._workers = encoder, workers
+        features = encoder.encode([each.tokens for each in train], FeatureVocabulary())
+        whole = TrainingSet(features, [each.tags for each in train], range(len(train)))
+        self._parts = [(whole, held_out)]
+        # Folds are unbroken stretches, so that a document's names are seldom on both sides.
+        for a, b in pairwise(len(train) * fold // max(folds, 1) for fold in range(folds + 1)):
+            others = whole._replace(sentences=[*range(a), *range(b, len(train))])
+            self._parts.append((others, {"dev": train[a:b]}))
+
+    def train(self, description: str, settings: Sequence[tuple[Algorithm, int]]) -> list[Trained]:
+        """Train on all the data, and on each fold, with each algorithm and seed."""
+        jobs = [_Job(*part, self._encoder, *each) for each in settings for part in self._parts]
+        results = []
+        for number, result in enumerate(self._run(description, jobs)):
+            if number % len(self._parts) == 0:
+                results.append(result)
+            else:
+                joined = results[-1].predictions.setdefault("dev", Predictions([], [], []))
+                for field, part in vars(result.predictions["dev"]).items():
+                    getattr(joined, field).extend(part)
+        return results
+
+    def _run(self, description: str, jobs: Sequence["_Job"]) -> Iterator[Trained]:
+        with progress(description, len(jobs)) as advance:
+            if min(self._workers, len(jobs)) <= 1:
+                yield from (job.run(advance) for job in jobs)
+                return
+            for result in map_in_processes(_Job.run, jobs, self._workers):
+                yield result
+                advance(1)
+
+
+@dataclass(frozen=True)
+class _Job:
+    """Train one model, and tag the held-out sentences of each split."""
+
+    data: TrainingSet
+    held_out: Splits
+    encoder: Encoder
+    algorithm: Algorithm
+    seed: int
+
+    def run(self, advance: Callable[[float], None] = lambda _: None) -> Trained:
+        learner = learner_named(self.algorithm.learner)
+        model = learner.train(self.data, self.algorithm, self.seed, advance)
+        tagger, predictions = Tagger(self.encoder, model), {}
+        for split, part in self.held_out.items():
+            tokens, gold = [each.tokens for each in part], [each.tags for each in part]
+            predictions[split] = Predictions(tokens, gold, tagger.tag(tokens))
+        return Trained(model, predictions)

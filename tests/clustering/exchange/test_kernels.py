@@ -1,0 +1,168 @@
+from collections import Counter
+from itertools import combinations, pairwise
+from math import log
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx  # noqa: PT013
+
+from nerclust.clustering.exchange import kernels
+from nerclust.clustering.exchange.joint import Joint
+from nerclust.clustering.exchange.merging import bit_strings, merge_down
+from nerclust.clustering.exchange.partition import Partition, Problem, build_graph
+from nerclust.compiled.sparse import Csr, Pairs
+from nerclust.io.executors import ThreadPool
+from tests.clustering import slow
+
+WORDS, K = 7, 4
+ALL = list(range(1, WORDS + 1))
+ERROR = 0.004 / log(2)  # what `kernels._growth` may be off by, from nats to bits a token
+
+words = st.sampled_from(ALL)
+# So few words that many follow themselves; some texts are repeated, for counts in the thousands.
+text = st.builds(
+    lambda lines, times: [ALL, *lines * times],
+    st.lists(st.lists(words, min_size=1, max_size=8), min_size=1, max_size=6),
+    st.sampled_from([1, 1, 1, 3, 700]),
+)
+links = st.lists(st.tuples(words, words), min_size=1, max_size=25)
+classes = st.lists(st.integers(0, K - 1), min_size=WORDS - K, max_size=WORDS - K).flatmap(
+    lambda rest: st.permutations([*range(K), *rest])
+)
+
+
+def counted(pairs):
+    counts = Counter(pairs)
+    left, right = np.array(list(counts), np.int32).T.copy()
+    return Pairs(left, right, np.array(list(counts.values())))
+
+
+class World:
+    """German between two other languages, as the left of one bitext and the right of another."""
+
+    def __init__(self, sentences, to_en, from_fr, start, en, fr, beta, weight, drop_diagonal):
+        self.__dict__.update(locals())
+        bigrams = counted(pair for line in sentences for pair in pairwise([0, *line, 0]))
+        graph = build_graph(Csr.from_pairs(*bigrams, WORDS + 1))
+        problem = Problem(graph, WORDS, ThreadPool(1), weight, drop_diagonal)
+        tables = {("de", "en"): counted(to_en), ("fr", "de"): counted(from_fr)}
+        joint = Joint(dict.fromkeys(["de", "en", "fr"], problem), tables, beta)
+        named = {"de": start, "en": en, "fr": fr}
+        clusters = {name: np.array([-1, *ids], np.int32) for name, ids in named.items()}
+        self.partition = joint.partition("de", clusters, K)
+        self.scale = self.partition.tokens * log(2)  # from bits to the kernels' unit
+
+    def objective(self, clusters):
+        avi = slow.avi(self.to_en, clusters, [-1, *self.en])
+        avi += slow.avi(self.from_fr, [-1, *self.fr], clusters)
+        return self.beta * avi - self.weight * slow.mi(self.sentences, clusters, self.drop_diagonal)
+
+    def gain(self, changes):
+        before = self.partition.clusters().tolist()
+        after = [changes.get(word, cluster) for word, cluster in enumerate(before)]
+        return self.objective(before) - self.objective(after)
+
+    def scratch(self):
+        return self.partition._scratch[0]
+
+
+worlds = st.builds(
+    World, text, links, links, classes, classes, classes,
+    st.sampled_from([0.0, 0.1, 2.0]), st.sampled_from([1.0, 1.0, 0.0]), st.booleans(),
+)  # fmt: skip
+
+
+def one(value):
+    return np.array([value], np.int32)
+
+
+@given(worlds, words, st.integers(0, K - 1))
+def test_a_moves_gain_is_the_change_in_the_objective(world, word, to):
+    partition, expected = world.partition, world.gain({word: to})
+    home = partition.clusters()[word]
+    allowed = to != home and np.sum(partition.clusters() == home) > 1
+    arguments = partition.problem.graph, partition.state, world.scratch(), one(word), one(to)
+    moved, gain = kernels.commit(*arguments, -np.inf)
+    assert moved == allowed
+    assert gain / world.scale == approx(expected * allowed, abs=1e-9)
+
+
+@given(worlds, words)
+def test_proposals_rate_every_class_nearly_exactly(world, word):
+    partition, target = world.partition, one(0)
+    kernels.propose(
+        partition.problem.graph, partition.state, world.scratch(), one(word), target, 0, 1
+    )
+    scores = world.scratch().scores[:K]
+    rated = (scores - scores[partition.clusters()[word]]) / world.scale
+    exact = [world.gain({word: to}) for to in range(K)]
+    assert rated == approx(exact, abs=ERROR * (1 + world.beta))
+    assert scores[target[0]] == scores.max()
+
+
+@given(worlds)
+def test_the_objective_never_rises_and_no_class_empties(world):
+    partition = world.partition
+    for word in ALL * 3:
+        before = world.objective(partition.clusters())
+        moved, gain = partition.sweep(word, start=word)
+        assert before - world.objective(partition.clusters()) == approx(
+            gain / world.scale, abs=1e-9
+        )
+        assert gain > 0 if moved else gain == 0
+        assert set(partition.clusters()[1:]) == set(range(K))
+
+
+@given(worlds, st.lists(st.integers(0, K - 1), min_size=WORDS, max_size=WORDS))
+def test_stale_proposals_are_checked_and_the_counts_stay_exact(world, targets):
+    partition = world.partition
+    before, worth = world.objective(partition.clusters()), partition.score()
+    batch = np.array(ALL, np.int32), np.array(targets, np.int32)
+    kernels.commit(partition.problem.graph, partition.state, world.scratch(), *batch, 1e-9)
+    fall = before - world.objective(partition.clusters())
+    assert fall >= -1e-12
+    assert (partition.score() - worth) / world.scale == approx(fall, abs=1e-9)
+    fresh = Partition(partition.problem, partition.clusters(), K).state
+    assert np.array_equal(partition.state.counts, fresh.counts)
+    assert np.array_equal(partition.state.rounded, fresh.rounded)
+    assert np.allclose(partition.state.steps, fresh.steps, atol=1e-3)
+
+
+@given(worlds)
+def test_merges_are_rated_nearly_exactly(world):
+    state, clusters = world.partition.state, world.partition.clusters()
+    gains = np.zeros((K, state.counts.shape[1]), np.float32)
+    kernels.rate_merges(state, np.arange(K, dtype=np.int32), gains)
+    for a, b in combinations(range(K), 2):
+        exact = world.gain({word: a for word in ALL if clusters[word] == b})
+        rated = [gains[a, b] / world.scale, gains[b, a] / world.scale]
+        assert rated == approx([exact, exact], abs=ERROR * (1 + world.beta))
+
+
+@given(worlds, st.permutations(range(K)))
+def test_a_merge_leaves_the_counts_of_the_merged_classes(world, order):
+    partition, (kept, gone, *_) = world.partition, order
+    merged = np.where(partition.clusters() == gone, kept, partition.clusters())
+    kernels.merge(partition.state, kept, gone)
+    assert np.array_equal(
+        partition.state.counts, Partition(partition.problem, merged, K).state.counts
+    )
+
+
+@given(worlds)
+def test_the_cheapest_pair_is_merged_first(world):
+    clusters = world.partition.clusters()
+    gains = {
+        (a, b): world.gain({word: a for word in ALL if clusters[word] == b})
+        for a, b in combinations(range(K), 2)
+    }
+    _, (first,) = merge_down(world.partition, K - 1)
+    assert gains[first] == approx(max(gains.values()), abs=2 * ERROR * (1 + world.beta))
+
+
+@given(worlds)
+def test_bit_strings_are_the_leaves_of_a_full_binary_tree(world):
+    paths = bit_strings(world.partition)
+    assert sum(2.0 ** -len(path) for path in paths) == 1
+    assert not any(b.startswith(a) for a, b in pairwise(sorted(paths)))

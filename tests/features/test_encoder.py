@@ -1,0 +1,81 @@
+import pickle
+from unicodedata import normalize
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from nerclust.features.encoder import Encoder
+from nerclust.features.group import ABSENT, FeatureGroup
+from nerclust.features.matrix import named_features, split_names
+from nerclust.features.spelling import Context, Spelling
+from nerclust.features.vocabulary import FeatureVocabulary
+from tests.helpers import feature_names
+
+
+class Wide(FeatureGroup):
+    """Has every kind of template. Two of them can make the same name."""
+
+    columns = "word", "second"
+    padding = ("<", ABSENT), (">", "")
+    templates = "{word}", "a{second}", "x={word[3]}{second[3]}", "{word[-2]}|{second[1]}"
+
+    def describe(self, word):
+        return word, word[1:2] or ABSENT
+
+    def sentence_features(self, tokens):
+        return [(at, f"again={token}") for at, token in enumerate(tokens) if token in tokens[:at]]
+
+
+def slow_features(group, tokens, at):
+    rows = {n: group.describe(normalize("NFC", token)) for n, token in enumerate(tokens)}
+    for template in group.templates:
+        offsets = set()
+
+        class Column(str):
+            def __getitem__(self, offset, offsets=offsets):
+                offsets.add(place := at + int(offset))
+                edge = group.padding[place >= 0] if group.padding else [ABSENT] * 99
+                return rows.get(place, edge)[group.columns.index(self)]
+
+            def __format__(self, _):
+                return self[0]
+
+        name = template.format_map({column: Column(column) for column in group.columns})
+        if ABSENT not in name and (len(offsets) > 1 or offsets <= rows.keys()):
+            yield name
+    yield from (name for place, name in group.sentence_features(tokens) if place == at)
+
+
+GROUPS = Spelling(), Wide(), Context()
+sentences = st.lists(st.lists(st.text("aAb-\t\0ü\u0308🙂", min_size=1, max_size=8), max_size=6))
+
+
+@given(sentences)
+def test_features_are_those_of_the_templates(batch):
+    for tokens, found in zip(batch, feature_names(GROUPS, batch), strict=True):
+        expected = [
+            sorted(name for group in GROUPS for name in slow_features(group, tokens, at))
+            for at in range(len(tokens))
+        ]
+        assert list(map(sorted, found)) == expected
+
+
+@given(sentences, sentences)
+def test_a_fixed_vocabulary_keeps_just_the_features_that_it_has(train, test):
+    encoder = pickle.loads(pickle.dumps(Encoder([Spelling(), Context()])))
+    names = encoder.encode(train, FeatureVocabulary()).names
+    matrix, known = encoder.encode(test, FeatureVocabulary(names)), set(split_names(names))
+    assert np.array_equal(matrix.names, names)
+    assert list(named_features(matrix, range(len(test)))) == [
+        [[name for name in map(str.encode, token) if name in known] for token in sentence]
+        for sentence in feature_names(encoder.groups, test)
+    ]
+
+
+def test_a_vocabulary_grows_without_losing_or_repeating_a_name():
+    words = [f"{number}{'x' * (number % 50)}" for number in range(5000)] + ["y" * 200_000]
+    (found,) = feature_names([Spelling()], [words])
+    assert [next(n for n in token if n.startswith("word="))[5:] for token in found] == words
+    names = split_names(Encoder([Spelling()]).encode([words], FeatureVocabulary()).names)
+    assert len(names) == len(set(names))

@@ -1,0 +1,35 @@
+import pytest
+
+import nerclust
+from nerclust.features.gazetteer import read_gazetteer
+from tests.helpers import names_file, write, write_lines
+
+
+def test_a_gazetteer_carries_labels_to_unseen_names_and_moves_with_the_run():
+    (train, seen), (test, unseen) = names_file("a", range(200)), names_file("b", range(200, 260))
+    names = write_lines("names", [line.replace("\t", "\ttype").upper() for line in seen + unseen])
+    nerclust.train_ner(train, "run", gazetteers=names)
+    names.unlink()
+    assert nerclust.open_run("run").evaluate(nerclust.read_labelled(test)).f1 > 95
+
+
+def test_a_gazetteer_that_matches_nothing_gets_a_warning(command):
+    arguments = "train-ner", write("train", "in O\nUlm B-LOC\n"), "-o", "run", "--gazetteer"
+    assert "none of its names" in command(*arguments, write("names", "Ulm,LOC\n")).err
+    assert not command(*arguments, write("names", "Ulm\tLOC\n")).err
+
+
+def test_a_gazetteer_from_a_spreadsheet_is_read_or_refused():
+    quoted = read_gazetteer(write("g", '"St. Gallen"\t"LOC"\n"Ida"\n'), "utf-8")
+    assert quoted.types_of == {"st.gallen": ["LOC"], "ida": ["name"]}
+    inverted = read_gazetteer(write("g", "Kerr, Ida\nBerg, Eva\n"), "utf-8")
+    assert list(inverted.types_of) == ["kerr,ida", "berg,eva"]
+    with pytest.raises(nerclust.DataError, match="g: commas or semicolons"):
+        read_gazetteer(write("g", "St. Gallen;LOC\nIda;PER\n"), "utf-8")
+
+
+def test_a_gazetteer_marks_the_longest_name_however_it_is_tokenised():
+    gazetteer = read_gazetteer(write("g", "St. Gallen\tLOC\r\nSt.\nGallen\tPER\n"), "utf-8")
+    found = list(gazetteer.sentence_features(["in", "St", ".", "Gallen", "gallen"]))
+    names = "LOC=B upper", "LOC=I upper", "LOC=E upper", "PER=S lower"
+    assert found == [(at, f"gazetteer0.{name}") for at, name in enumerate(names, 1)]

@@ -1,0 +1,127 @@
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+import nerclust
+from nerclust.tagging.learners.table import ALGORITHMS
+from tests.helpers import contents, names_file, token_lists, write, write_lines
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_clusters_carry_labels_to_unseen_words(algorithm):
+    (train, seen), (test, unseen) = (
+        names_file("train", range(200)),
+        names_file("test", range(200, 260)),
+    )
+    table = write_lines("table", seen + unseen)
+    plain, helped = (
+        nerclust.train_ner(train, "run", test=test, clusters=given, algorithm=algorithm).scores[
+            "test"
+        ][0]
+        for given in ([], table)
+    )
+    assert plain.f1 < 80
+    assert helped.f1 > 95
+
+
+def test_a_moved_run_tags_as_it_did_without_the_cluster_folder(sample, clusters):
+    shutil.copytree(clusters, "clusters")
+    test = sample / "test.conll"
+    trained = nerclust.train_ner(sample / "train.conll", "run", test=test, clusters="clusters")
+    expected = trained.scores["test"][0]
+    shutil.rmtree("clusters")
+    shutil.move("run", "elsewhere")
+    assert nerclust.open_run("elsewhere").evaluate(nerclust.read_labelled(test)) == expected
+    assert nerclust.evaluate("elsewhere/test.predictions.conll") == expected
+    assert expected.f1 > 50
+
+
+def test_seeds_and_folds_repeat_exactly_in_any_number_of_processes(sample):
+    for threads in 1, 2:
+        run = nerclust.train_ner(
+            sample / "test.conll", str(threads), folds=3, seeds=2, threads=threads
+        )
+    files = contents("1")
+    assert files == contents("2")
+    assert files["dev.predictions.conll"] != files["dev.predictions.2.conll"]
+    seen = run.evaluate(nerclust.read_labelled(sample / "test.conll"))
+    assert run.scores["dev"][0].f1 < 80 < seen.f1
+    (result,) = nerclust.compare("1", "2")
+    assert (result.split, result.seeds) == ("dev", 2)
+
+
+def test_each_fold_is_tagged_by_a_model_of_the_other_folds_and_no_sentence_is_left_out(sample):
+    sentences = nerclust.read_labelled(sample / "test.conll")
+    nerclust.train_ner(sample / "test.conll", "folds", folds=3, threads=1)
+    expected = []
+    for start, stop in (0, 33), (33, 66), (66, 100):
+        others = sentences[:start] + sentences[stop:]
+        write_lines("others", (json.dumps(vars(each)) for each in others))
+        run = nerclust.train_ner("others", "run")
+        for sentence in sentences[start:stop]:
+            rows = zip(sentence.tokens, sentence.tags, *run.tag([sentence.tokens]), strict=True)
+            expected += [*map(list, rows), []]
+    assert len(sentences) == 100
+    assert token_lists("folds/dev.predictions.conll") == expected
+
+
+def test_a_run_that_needs_an_unknown_feature_group_asks_for_an_upgrade(monkeypatch, sample):
+    with monkeypatch.context() as patch:
+        patch.setattr("nerclust.features.spelling.Context.version", 99)
+        run = nerclust.train_ner(sample / "test.conll", "run")
+    with pytest.raises(nerclust.DataError, match="version 99 of the feature group 'context'"):
+        run.tag([["Ulm"]])
+
+
+def test_a_token_with_a_space_stays_one_column():
+    data = write("data", "New York\tB-LOC\nruft\tO\n")
+    nerclust.train_ner(data, "run", dev=data)
+    assert nerclust.evaluate("run/dev.predictions.conll").support == 1
+
+
+def test_a_damaged_model_is_an_error(command, run, sample):
+    shutil.copytree(run, "run")
+    write("run/model.crfsuite", Path("run/model.crfsuite").read_bytes()[:500])
+    outcome = command("evaluate", "run", sample / "test.conll")
+    assert outcome.code == 1
+    assert "model.crfsuite: is missing, damaged" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "message"),
+    [
+        ("empty", 1, "empty: the file has no sentences"),
+        ("outside", 1, "no token is part of an entity"),
+        ("good --test empty", 1, "empty: the file has no sentences"),
+        ("good --folds 2", 1, "too few for --folds 2"),
+        ("good --clusters good", 1, "good:1: expected"),
+        ("good --clusters .", 1, "is not a folder of clusters"),
+        ("good --folds 2 --dev good", 2, "not both"),
+        ("good --tune", 2, "give --dev or --folds"),
+        ("good --gazetteer empty", 1, "empty: the file has no names"),
+        ("good --seeds 0", 2, "--seeds must be 1 or more"),
+        ("good --tag-column 3", 2, "has columns 1 to 2"),
+    ],
+)
+def test_bad_input_writes_no_model(command, arguments, code, message):
+    write("empty", "")
+    write("outside", "ist O\n")
+    write("good", "Ulm B-LOC\n")
+    outcome = command("train-ner", "-o", "run", *arguments.split())
+    assert outcome.code == code
+    assert message in outcome.err
+    assert not Path("run").exists()
+
+
+def test_tuning_keeps_the_setting_that_is_best_on_dev(command, sample):
+    data = sample / "train.conll", "--dev", sample / "test.conll"
+    outcome = command("train-ner", *data, "--tune", "--seeds", 2, "--threads", 1, "-o", "run")
+    tried = {float(c): float(f1) for c, f1 in re.findall(r"c (\S+): dev F1 ([\d.]+)", outcome.err)}
+    run = nerclust.open_run("run")
+    assert len(set(tried.values())) > 1
+    assert tried[run.meta["options"]["settings"]["c"]] == max(tried.values())
+    assert run.scores["dev"][0].f1 == pytest.approx(max(tried.values()), abs=0.006)
+    assert len(run.scores["dev"]) == 2
