@@ -3,6 +3,9 @@
 Kernels release the GIL, so plain threads run them in parallel. They allocate nothing: without
 numba's reference counting they compile faster and threads do not fight over the counters.
 
+The cache class and the options `_nrt` and `no_*_wrapper` are private to numba. They make `cluster`
+a third faster, so tests/compiled/test_internals.py guards them, and pyproject.toml bounds numba.
+
 numba's cache notices only changes to a kernel's own file. After editing a helper that kernels in
 other files call, delete `__pycache__`.
 """

@@ -25,8 +25,13 @@ def filled(text):
 
 
 def rows(text):
-    """The lines that hold a token. `#` starts a comment only if no tag ends the line."""
-    return [line for line in filled(text) if not re.match(r"\s*#(?!.*\s(O|B-\S+)\s*$)", line)]
+    """The lines that hold a token. `#` starts a comment unless its line is like the others."""
+    widths = {len(line.split()) for line in filled(text) if not line.lstrip().startswith("#")}
+    return [
+        line
+        for line in filled(text)
+        if not line.lstrip().startswith("#") or len(line.split()) in widths
+    ]
 
 
 def visible(text):
@@ -176,13 +181,10 @@ def reordering_scores(text, _):
 
 
 def unigrams(text, _):
-    def of(arpa):
-        section = arpa.partition("\\1-grams:")[2].partition("\n\\")[0]
-        cells = (re.split(r"[ \t]", line.strip()) for line in filled(section))
-        return {word: float(probability) for probability, word, *_ in cells}
-
-    if "ulm" in of(text) and "\\data\\" in text.split("\n"):
-        assert of(exported("lm.2.arpa"))["ulm"] == pytest.approx(of(text)["ulm"])
+    pattern = r"^(\S+)[ \t]ulm[ \t]"
+    if given := re.findall(pattern, text.partition("\\2-grams:")[0], re.MULTILINE):
+        (stored,) = re.findall(pattern, exported("lm.2.arpa").replace("\n", "\t\n"), re.MULTILINE)
+        assert float(stored) == pytest.approx(max(float(given[0]), -99))
 
 
 def translated_lines(text, out):
