@@ -54,7 +54,8 @@ def align(
 ) -> LinkScores | None:
     """Write a line of links for each line of a bitext; with `gold`, return their scores.
 
-    `files` are two, or one with both sides. The arguments are the flags of `nerclust align`.
+    `files` is one file per language, or a single file with both sides. The arguments are the flags
+    of `nerclust align`.
     """
     sources = [parse_source(file) for given in path_list(files) for file in expand(given)]
     require_choice("--model", model or DEFAULT_MODEL, MODEL_NAMES)
@@ -102,13 +103,13 @@ def align(
 def symmetrize(
     forward: StrPath, reverse: StrPath, output: StrPath, *, method: str, encoding: str = "utf-8"
 ) -> None:
-    """Join the two directions of any aligner. Both files have the left position first."""
+    """Symmetrise any aligner's forward and reverse links. Both files hold `left-right` pairs."""
     require_choice("--method", method, HEURISTICS)
     check_output_file(output, [forward, reverse])
     with text_opener(encoding, False, 1) as opener, new_file(output) as file:
         first, second = (opener.plain(Source(os.fspath(path), ())) for path in (forward, reverse))
         check_line_counts([(first, second)])
-        for blocks in zip(_short_links(first), _short_links(second), strict=True):
+        for blocks in zip(_length_checked_links(first), _length_checked_links(second), strict=True):
             file.write(symmetrize_links(*blocks, method).to_pharaoh())
 
 
@@ -131,7 +132,7 @@ def _written(blocks: Iterable[Links], file: BinaryIO) -> Iterator[Links]:
 
 
 def _last_lines(blocks: Iterable[Links], count: int) -> list[list[tuple[int, int]]]:
-    """Uses up `blocks`, and returns at least their last `count` lines, if there are so many."""
+    """Consume `blocks` and return at least the last `count` lines, or all if there are fewer."""
     kept: deque[Links] = deque()
     for links in blocks:
         kept.append(links)
@@ -140,7 +141,7 @@ def _last_lines(blocks: Iterable[Links], count: int) -> list[list[tuple[int, int
     return [line for links in kept for line in links.to_lists()]
 
 
-def _short_links(file: Text) -> Iterator[Links]:
+def _length_checked_links(file: Text) -> Iterator[Links]:
     done = 0
     for links in parse_links(file.lines(), file.name):
         if (far := (links.left >= MAX_LENGTH) | (links.right >= MAX_LENGTH)).any():

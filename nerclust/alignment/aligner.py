@@ -25,7 +25,7 @@ LEAST_CELLS, MOST_CELLS = 1 << 20, 1 << 23  # per batch, at 8 bytes each
 
 
 class Cells(NamedTuple):
-    """One sentence pair. Rows are left tokens."""
+    """The model's matrices for one sentence pair, with a row for each left token."""
 
     line: int
     forward: Singles  # p(right | left) / p(right)
@@ -35,9 +35,9 @@ class Cells(NamedTuple):
 
 @dataclass(frozen=True)
 class Aligner:
-    """A trained aligner. Without `jumps` it is the diagonal model."""
+    """A trained aligner: an HMM, or the diagonal model of fast_align if `jumps` is None."""
 
-    symmetrize: str  # the method, unless another is asked for
+    symmetrize: str  # the default symmetrisation method
     stem_letters: int
     left_stems: list[str]
     right_stems: list[str]
@@ -45,24 +45,27 @@ class Aligner:
     jumps: Singles | None
 
     def links(self, bitext: Bitext, method: str | None, pool: ThreadPool) -> Iterator[Links]:
-        """The links of every line, in blocks. The text may be new to the aligner."""
+        """Yield the links of every line, in blocks. The text need not be the training text."""
         _warn_of_skipped(bitext)
         left, right = self._stem_numbers()
         text = _stemmed(bitext, self.stem_letters, left, right)
-        twins = np.array([right.get(stem, -1) for stem in left], np.int32)
+        oov_matches = np.array([right.get(stem, -1) for stem in left], np.int32)
         known = len(self.left_stems)
-        twins[:known][twins[:known] < len(self.right_stems)] = -1
-        widened = replace(self, lexicon=_widened(self.lexicon, len(left), len(right)))
-        return widened._links(text, twins, method, pool)
+        oov_matches[:known][oov_matches[:known] < len(self.right_stems)] = -1
+        padded = replace(self, lexicon=_padded_for_oov(self.lexicon, len(left), len(right)))
+        return padded._links(text, oov_matches, method, pool)
 
     def cells(self, bitext: Bitext) -> Iterator[list[Cells]]:
-        """What the aligner makes of each pair of its training text, in batches."""
+        """Yield the `Cells` of each sentence pair of the training text, in batches."""
         text = _stemmed(bitext, self.stem_letters, *self._stem_numbers())
-        no_twins = np.full(len(self.left_stems), -1, np.int32)
-        left, right = _shares(text.left_stem, bitext.left), _shares(text.right_stem, bitext.right)
+        no_matches = np.full(len(self.left_stems), -1, np.int32)
+        left, right = (
+            _unigrams(text.left_stem, bitext.left),
+            _unigrams(text.right_stem, bitext.right),
+        )
         for span in _spans(text, self.lexicon):
             batch, found = text.batch(span), []
-            look_up(self.lexicon, no_twins, batch, occurrences(batch))
+            look_up(self.lexicon, no_matches, batch, occurrences(batch))
             arrays = [batch.forward.copy(), batch.backward.copy()]
             _infer(batch, self.jumps, np.zeros((2, 0, 0)))
             arrays.append((batch.forward + batch.backward) / 2)
@@ -83,11 +86,11 @@ class Aligner:
         return left, {stem: number for number, stem in enumerate(self.right_stems)}
 
     def _links(
-        self, text: Stemmed, twins: Ids, method: str | None, pool: ThreadPool
+        self, text: Stemmed, oov_matches: Ids, method: str | None, pool: ThreadPool
     ) -> Iterator[Links]:
         def link(span: Span) -> Links:
             batch = text.batch(span)
-            look_up(self.lexicon, twins, batch, occurrences(batch))
+            look_up(self.lexicon, oov_matches, batch, occurrences(batch))
             _infer(batch, self.jumps, np.zeros((2, 0, 0)))
             return decode(batch, method or self.symmetrize)
 
@@ -100,7 +103,7 @@ class Aligner:
 def train_aligner(
     bitext: Bitext, name: str, method: str | None, pool: ThreadPool
 ) -> tuple[Aligner, Iterator[Links]]:
-    """The aligner, and its links for the text, which are found as they are asked for."""
+    """Train by EM. Returns the aligner and a lazy iterator over the training text's links."""
     _warn_of_skipped(bitext)
     model, left, right = MODELS[name], dict[str, int](), dict[str, int]()
     text = _stemmed(bitext, model.stem_letters, left, right)
@@ -111,7 +114,7 @@ def train_aligner(
         for done in range(passes):
             if done == model.diagonal_passes:
                 jumps = hmm.first_jumps()
-            statistics = _expect(text, lexicon, jumps, model.agreement, pool, advance)
+            statistics = _e_step(text, lexicon, jumps, model.agreement, pool, advance)
             lexicon = estimate(lexicon, prior, not model.agreement, pool)
             jumps = None if jumps is None else hmm.estimate_jumps(statistics)
     aligner = Aligner(
@@ -120,7 +123,7 @@ def train_aligner(
     return aligner, aligner._links(text, np.full(len(left), -1, np.int32), method, pool)
 
 
-def _expect(
+def _e_step(
     text: Stemmed,
     lexicon: Lexicon,
     jumps: Singles | None,
@@ -128,13 +131,16 @@ def _expect(
     pool: ThreadPool,
     advance: Callable[[float], None],
 ) -> Floats:
-    """Turn the lexicon's probabilities into expected counts, and return the jumps' statistics."""
-    tally, no_twins = Tally.empty(lexicon), np.full(len(lexicon.left_null), -1, np.int32)
+    """Run an E-step, which overwrites the lexicon's probabilities with expected counts.
+
+    Returns the HMM's jump statistics.
+    """
+    tally, no_matches = Tally.empty(lexicon), np.full(len(lexicon.left_null), -1, np.int32)
 
     def count(span: Span) -> Floats:
         batch, statistics = text.batch(span), hmm.new_statistics()
         tokens = occurrences(batch)
-        look_up(lexicon, no_twins, batch, tokens)
+        look_up(lexicon, no_matches, batch, tokens)
         _infer(batch, jumps, statistics)
         if agreement:
             agree(batch)
@@ -156,23 +162,23 @@ def _infer(batch: Batch, jumps: Singles | None, statistics: Floats) -> None:
 
 
 def _spans(text: Stemmed, lexicon: Lexicon) -> list[Span]:
-    """Small batches stay in the cache, but each goes through most of the table."""
+    """Choose the batches. Small ones fit the CPU cache, but each scans most of the lexicon."""
     return text.spans(min(max(len(lexicon.columns), LEAST_CELLS), MOST_CELLS))
 
 
 def _stemmed(bitext: Bitext, letters: int, left: dict[str, int], right: dict[str, int]) -> Stemmed:
-    """Adds the text's new stems to `left` and `right`."""
+    """Stem the bitext, adding its new stems to the vocabularies `left` and `right`."""
     left_stem = number_stems(bitext.left.words, letters, left)
     return Stemmed(bitext, left_stem, number_stems(bitext.right.words, letters, right))
 
 
-def _shares(stem_of: Ids, side: Side) -> Singles:
+def _unigrams(stem_of: Ids, side: Side) -> Singles:
     counts = np.bincount(stem_of[side.sentences.tokens])
     return np.asarray(counts / counts.sum(), np.float32)
 
 
-def _widened(lexicon: Lexicon, left_stems: int, right_stems: int) -> Lexicon:
-    """Make room for stems that training did not see."""
+def _padded_for_oov(lexicon: Lexicon, left_stems: int, right_stems: int) -> Lexicon:
+    """Pad the lexicon with empty entries for OOV stems."""
     new_left, new_right = left_stems - len(lexicon.left_null), right_stems - len(lexicon.right_null)
     return lexicon._replace(
         starts=np.pad(lexicon.starts, (0, new_left), "edge"),

@@ -14,7 +14,10 @@ _RESOLUTION = 64  # Interpolated counts are kept as whole multiples of this frac
 
 
 def read_links(file: Text, bitext: Bitext, swapped: bool) -> Iterator[Links]:
-    """Yield another aligner's links, checked against the bitext. If `swapped`, right is first."""
+    """Yield another aligner's links, checked against the bitext.
+
+    If `swapped`, the file holds `right-left` pairs.
+    """
     lengths = bitext.left.sentences.lengths(), bitext.right.sentences.lengths()
     if file.line_count != bitext.lines:
         raise DataError(
@@ -49,7 +52,7 @@ def count_links(bitext: Bitext, blocks: Iterable[Links]) -> Pairs:
 
 
 def combine(tables: Sequence[Pairs], weights: Sequence[float], bonus: float) -> Pairs:
-    """Interpolate the tables' distributions, and multiply pairs that all have by 1 + `bonus`.
+    """Interpolate link distributions, multiplying the pairs found in every table by 1 + `bonus`.
 
     This follows section 4.2 of Finch et al. (2011). The objective ignores the scale of the counts.
     """
@@ -60,8 +63,8 @@ def combine(tables: Sequence[Pairs], weights: Sequence[float], bonus: float) -> 
             for table, w in zip(tables, weights, strict=True)
         ]
     )
-    _, first, pair, finders = np.unique(keys, True, True, True)
-    mixed = np.bincount(pair, shares) * np.where(finders == len(tables), 1 + bonus, 1)
+    _, first, pair, table_count = np.unique(keys, True, True, True)
+    mixed = np.bincount(pair, shares) * np.where(table_count == len(tables), 1 + bonus, 1)
     scale = _RESOLUTION * max(table.counts.sum() for table in tables) / sum(weights)
     counts = np.rint(scale * mixed).astype(np.int64)
     left, right = (keys[first] >> 32).astype(np.int32), keys[first].astype(np.int32)

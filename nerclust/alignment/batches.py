@@ -17,17 +17,17 @@ Span = tuple[int, int]  # the first line of a batch, and one past its last
 
 
 class Batch(NamedTuple):
-    """Sentence pairs as stems. A cell is a left token with a right token of the same pair.
+    """Sentence pairs as stem ids. A cell is one entry of a pair's left-by-right token matrix.
 
-    The cells first hold translation probabilities. Inference turns them into posteriors.
+    The cells first hold translation probabilities, which inference overwrites with posteriors.
     """
 
     left: Sentences
     right: Sentences
     cell_starts: Ints  # a pair that is not aligned has no cells
-    forward: Singles  # per cell, for the right token given the left
-    backward: Singles  # per cell, for the left token given the right
-    right_null: Singles  # per right token, for that token given no word
+    forward: Singles  # per cell, p(right token | left token)
+    backward: Singles  # per cell, p(left token | right token)
+    right_null: Singles  # per right token, p(token | NULL)
     left_null: Singles
 
 
@@ -53,7 +53,7 @@ def pair_at(batch: Batch, line: int) -> Pair:
 
 @vector_kernel
 def agree(batch: Batch) -> None:
-    """Have both directions count the product of their posteriors (Liang et al. 2006)."""
+    """Set both directions' posteriors to their product, for agreement (Liang et al. 2006)."""
     forward, backward = batch.forward, batch.backward
     for cell in range(len(forward)):
         forward[cell] = backward[cell] = (forward[cell] + TINY) * (backward[cell] + TINY)
@@ -77,7 +77,7 @@ class Stemmed:
     right_stem: Ids
 
     def spans(self, cells: int) -> list[Span]:
-        """Cut the lines into equal spans of about `cells` cells. Their number divides by four."""
+        """Cut the lines into equal spans of about `cells` cells, a multiple of four in number."""
         ends = np.cumsum(_cells(self.bitext.left.sentences, self.bitext.right.sentences))
         count = 4 * (1 + ends[-1] // (4 * cells))
         cuts = np.searchsorted(ends, ends[-1] * np.arange(1, count) / count, "right")

@@ -20,12 +20,12 @@ from nerclust.io.progress import progress
 PASSES = 10
 BEAM = 10
 
-_VOTING_PASSES = 5  # the last ones; a link needs most of them
-_PHRASE_PASSES = 3  # the last ones; more make a better table, and a larger one
+_VOTING_PASSES = 5  # A link is kept if it is in a majority of this many final samples.
+_PHRASE_PASSES = 3  # Phrases come from this many final samples; more give a better, larger table.
 
 
 class _Piece(NamedTuple):
-    """A sentence pair, or a part of one, with the place of its first tokens in the whole text."""
+    """A sentence pair, or part of a long one. `left` and `right` are corpus token offsets."""
 
     left: int
     right: int
@@ -41,9 +41,10 @@ class Sampler:
         self._random = np.random.default_rng(seed)
 
     def sweep(self) -> Iterator[Ids]:
-        """Sample each pair again, given all the others. Yields the nodes of each new derivation.
+        """Run one Gibbs pass, and yield the nodes of each sentence pair's new derivation.
 
-        A row has the left start and end, and the right ones, in the whole text; and 1 for a leaf.
+        A node is a row of (left start, left end, right start, right end, is leaf). Its positions
+        are corpus token offsets.
         """
         restaurant, chart = self._restaurant, self._chart
         for left, right, evidence in self._pieces():
@@ -58,9 +59,9 @@ class Sampler:
         fit_discount(restaurant)
 
     def _pieces(self) -> Iterator[_Piece]:
-        """In random order within each of the word aligner's batches."""
+        """Yield the pieces to sample, shuffled within each of the word aligner's batches."""
         (_, left), (_, right) = self._sides
-        shares = [_log_shares(side) for side in self._sides]
+        shares = [_log_unigrams(side) for side in self._sides]
         for lines in self._aligner.cells(self._bitext):
             for number in self._random.permutation(len(lines)):
                 line, forward, backward, posterior = lines[number]
@@ -76,7 +77,7 @@ class Sampler:
 
 
 def find_links(bitext: Bitext, model: str, seed: int, pool: ThreadPool) -> Iterator[Links]:
-    """The links of any model, by its own method."""
+    """Train `model` and return its links, under its default symmetrisation."""
     aligner, links = train_aligner(bitext, DEFAULT_MODEL if model == BAYES else model, None, pool)
     return iter([sample_alignment(bitext, aligner, seed)[0]]) if model == BAYES else links
 
@@ -84,7 +85,7 @@ def find_links(bitext: Bitext, model: str, seed: int, pool: ThreadPool) -> Itera
 def sample_alignment(
     bitext: Bitext, aligner: Aligner, seed: int, longest: int = 0
 ) -> tuple[Links, Spans]:
-    """The links, and the last samples' phrase pairs of up to `longest` words a side."""
+    """Return the links, and the final samples' phrase pairs of up to `longest` words a side."""
     lengths = bitext.left.sentences.lengths(), bitext.right.sentences.lengths()
     if long := np.count_nonzero(np.maximum(*lengths) > MAX_WORDS):
         log.info(
@@ -106,13 +107,13 @@ def sample_alignment(
     return _links(bitext, keys[2 * counts > len(votes)]), np.concatenate(spans)
 
 
-def _log_shares(side: Side) -> Floats:
+def _log_unigrams(side: Side) -> Floats:
     counts = np.bincount(side.sentences.tokens, minlength=len(side.words))
     return np.asarray(np.log(np.maximum(counts, 1) / counts.sum()))
 
 
 def _cuts(posterior: Singles, top: int = 0, left: int = 0) -> Iterator[tuple[slice, slice]]:
-    """Halve a long pair where the fewest links cross. One that cannot be halved is left out."""
+    """Split a long pair recursively where the fewest links cross; skip one that cannot split."""
     rows, columns = posterior.shape
     if max(rows, columns) <= MAX_WORDS:
         yield slice(top, top + rows), slice(left, left + columns)
@@ -127,7 +128,7 @@ def _cuts(posterior: Singles, top: int = 0, left: int = 0) -> Iterator[tuple[sli
 
 
 def _link_keys(leaves: Ids) -> Ints:
-    """Each word of a leaf is linked to each on its other side."""
+    """Link all left words of each leaf to all its right words, as keys `left << 32 | right`."""
     keys = []
     for extra in range(1 - MOST_PARTNERS, MOST_PARTNERS):
         left, right = leaves[:, 0] + max(extra, 0), leaves[:, 2] + max(-extra, 0)

@@ -1,8 +1,8 @@
-"""Choose the pairs of stems that may translate each other, and give them their first counts.
+"""Choose the stem pairs of the translation table, and compute their initial counts.
 
-These are the counts of IBM Model 1 from a uniform start, found one left stem at a time. A pair is
-kept only if it has a fair share of either stem's counts, so the table has at most
-(left stems + right stems) / _LEAST_SHARE entries, however long the text.
+The counts are one E-step of IBM Model 1 from a uniform start, computed one left stem at a time. A
+pair is kept only if it has at least `_LEAST_SHARE` of either stem's counts, so the table has at
+most `(left stems + right stems) / _LEAST_SHARE` entries, however long the text.
 """
 
 from typing import NamedTuple
@@ -81,7 +81,7 @@ def _list_lines(side: Sentences, stem_of: Ids, usable: Mask, free: Ints, lines: 
 def _rows(
     index: _Index, first: int, dense: Floats, sizes: Ints, columns: Ids, values: Singles
 ) -> int:
-    """Write the entries of `len(sizes)` left stems from `first` on, and return their number."""
+    """Write the CSR rows of `len(sizes)` left stems from `first` on. Returns the entry count."""
     found = 0
     for row in range(len(sizes)):
         lines = index.lines[index.starts[first + row] : index.starts[first + row + 1]]

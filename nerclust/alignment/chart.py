@@ -1,12 +1,12 @@
-"""Parse a sentence pair under an inversion transduction grammar, and sample a derivation.
+"""Parse a sentence pair under an inversion transduction grammar (ITG), and sample a derivation.
 
-An item is a left span with a right span. It is a pair that the restaurant has seen, or a new one:
-from the base measure, or from two smaller items in the same or in the opposite order. The base
-measure gives a word with up to `MOST_PARTNERS` words of the other side, or a word alone, which
-joins only a two-sided item, in the same order.
+A chart item pairs a left span with a right span. Its phrase pair is either cached in the Chinese
+restaurant process or new. A new pair comes from the base measure, or from two smaller items in
+straight or inverted order. The base measure aligns one word to up to `MOST_PARTNERS` words of the
+other side, or to NULL. A NULL-aligned word combines only with a two-sided item, in straight order.
 
-Items are finished in order of size, and only the best of each size build larger ones. Each draws
-its way of being made while its probability is summed, so no list of ways is kept.
+Items are completed in order of size, and only those in each size's beam build larger ones. Each
+item samples its back-pointer while its inside probability is summed, so no hyperedges are stored.
 """
 
 from typing import Any, NamedTuple
@@ -22,51 +22,51 @@ from nerclust.compiled.jit import SCRAMBLE, helper, kernel
 
 MAX_WORDS = 60  # on either side
 MOST_PARTNERS = 3
-ALONE = 0.05  # the base measure's weight for a word without a partner
-FURTHER_PARTNER = 1e-3  # and for each partner after the first
+ALONE = 0.05  # the base measure's weight for a NULL-aligned word
+FURTHER_PARTNER = 1e-3  # its weight for each aligned word after the first
 
-_STRAY_COST = 5.0  # nats off an item's merit, for each link of the word aligner that leaves it
-_MOST_STRAYS = 1.5  # from a base pair
-_MERIT_RANGE = 25.0
-_LARGEST = 1e150  # A long pair that was seen before would overflow the scaled probabilities.
+_CROSSING_COST = 5.0  # nats off an item's beam score per word-aligner link that leaves it
+_MAX_CROSSING = 1.5  # the most expected links that may leave a base-measure pair
+_BEAM_THRESHOLD = 25.0
+_LARGEST = 1e150  # A long cached pair would overflow the scaled probabilities.
 _ITEM = np.dtype(
     [
-        ("inside", "f8"),  # divided by its words' scales
+        ("inside", "f8"),  # the inside probability, divided by its words' scale factors
         ("joining", "f8"),  # the share of `inside` that comes from the restaurant's tables
         ("span", "i2", 4),  # left start and end, right start and end
         *((name, "i4") for name in ("rule", "first", "second", "next")),
-        ("neighbours", "i4", 4),  # the next finished item with each of its corners
+        ("neighbours", "i4", 4),  # for each corner, the next completed item that shares it
     ],
     align=True,
 )
 
 
 class Evidence(NamedTuple):
-    """What the word aligner knows of a pair. Rows are left words."""
+    """The word aligner's scores for a sentence pair. Matrices have a row for each left word."""
 
     left: Ids
     right: Ids
-    log_shares: Floats  # of the left words in their text, and then of the right ones
+    log_shares: Floats  # unigram log probabilities of the left words, then of the right words
     forward: Floats  # p(right | left) / p(right)
     backward: Floats
     posterior: Floats
 
 
 class Chart(NamedTuple):
-    """Words are numbered through both sides, and word w alone is item w + 1."""
+    """The parser's state. Left words are numbered first; NULL-aligned word w is item w + 1."""
 
     items: NDArray[Any]
-    made: Ints  # one number
-    item_of: Ids  # a left and a right span
+    made: Ints  # the number of items, as a one-element array
+    item_of: Ids  # the item id, by left span and right span
     sizes: Ids  # the first item of each size
-    corners: Ids  # by kind and place, the last finished item with that corner
-    keys: Ints  # by side, start and end
-    scales: Floats  # running sums of the logarithms of: words' scales, and their shares times those
-    linked: Floats  # running sums of the posterior
-    opening: Floats  # by rule
+    corners: Ids  # by corner type and position, the last completed item with that corner
+    keys: Ints  # phrase hashes, by side, start and end
+    scales: Floats  # prefix sums over words of log(scale), and of log(scale * unigram probability)
+    linked: Floats  # 2-D prefix sums of the link posteriors
+    opening: Floats  # for each rule, the probability of opening a new table
     heap: Heap
     stack: Ids
-    random: Ints  # one number
+    random: Ints  # the random generator's state, as a one-element array
 
 
 def new_chart(seed: int) -> Chart:
@@ -113,8 +113,8 @@ def _sum(running: Floats, rows: int, a: int, b: int, c: int, d: int) -> float:
 
 
 @helper
-def _strays(chart: Chart, rows: int, columns: int, a: int, b: int, c: int, d: int) -> float:
-    """The expected links with just one end in the spans."""
+def _crossing_links(chart: Chart, rows: int, columns: int, a: int, b: int, c: int, d: int) -> float:
+    """The expected number of links with exactly one end inside the span pair."""
     linked = chart.linked
     inside = linked[b, d] - linked[a, d] - linked[b, c] + linked[a, c]
     touching = linked[b, columns] - linked[a, columns] + linked[rows, d] - linked[rows, c]
@@ -131,7 +131,11 @@ def _set_keys(words: Ids, keys: Ints) -> None:
 
 @kernel
 def _reset(chart: Chart, pair: Evidence) -> None:
-    """A word's scale is a guess at its factor, so that items of different words compare."""
+    """Clear the chart for a new sentence pair, and compute each word's scale factor.
+
+    The scale estimates the word's factor in an inside probability, so that items over different
+    words are comparable.
+    """
     rows, columns = pair.posterior.shape
     for number in range(1, chart.made[0] + 1):
         span = chart.items[number].span
@@ -174,7 +178,7 @@ def _new_item(chart: Chart, a: int, b: int, c: int, d: int) -> int:
 def _add(
     chart: Chart, span: tuple[int, int, int, int], rule: int, weight: float, first: int, second: int
 ) -> None:
-    """One more way to make an item."""
+    """Add a hyperedge's weight to its item, and sample whether it becomes the back-pointer."""
     a, b, c, d = span
     place = b * (b + 1) // 2 + a, d * (d + 1) // 2 + c
     if chart.item_of[place] == NONE:
@@ -187,7 +191,7 @@ def _add(
 
 
 @helper
-def _finish(restaurant: Restaurant, chart: Chart, rows: int, item: Any) -> None:
+def _complete(restaurant: Restaurant, chart: Chart, rows: int, item: Any) -> None:
     span, joining = item.span, 0.0
     dish = seating.find(restaurant, _key(chart, span))
     if dish != NONE:
@@ -199,7 +203,7 @@ def _finish(restaurant: Restaurant, chart: Chart, rows: int, item: Any) -> None:
 
 @helper
 def _base_weight(pair: Evidence, a: int, b: int, c: int, d: int) -> float:
-    """The geometric mean of IBM Model 1's two directions, over the words' own shares."""
+    """The geometric mean of IBM Model 1's two directions, divided by the unigram probabilities."""
     product, total = 1.0, 0.0
     many, one = (pair.forward, pair.backward) if b - a == 1 else (pair.backward, pair.forward)
     for i in range(a, b):
@@ -220,23 +224,23 @@ def _seed(restaurant: Restaurant, chart: Chart, pair: Evidence) -> None:
         item = chart.items[_new_item(chart, *span)]
         scale = chart.scales[0, word + 1] - chart.scales[0, word]
         item.rule, item.inside = BASE, chart.opening[BASE] * ALONE * np.exp(-scale)
-        _finish(restaurant, chart, rows, item)
+        _complete(restaurant, chart, rows, item)
     for a in range(rows):
         for c in range(columns):
             for extra in range(1 - MOST_PARTNERS, MOST_PARTNERS):
                 b, d = a + 1 + max(extra, 0), c + 1 + max(-extra, 0)
                 if b > rows or d > columns:
                     continue
-                # The first pair of words is always there, so that some parse exists.
-                if b + d == 2 or _strays(chart, rows, columns, a, b, c, d) <= _MOST_STRAYS:
+                # The first pair of words is never pruned, so that some parse exists.
+                if b + d == 2 or _crossing_links(chart, rows, columns, a, b, c, d) <= _MAX_CROSSING:
                     scale = np.exp(-_sum(chart.scales[0], rows, a, b, c, d))
                     weight = scale * _base_weight(pair, a, b, c, d)
                     _add(chart, (a, b, c, d), BASE, weight, NONE, NONE)
 
 
 @helper
-def _build_on(chart: Chart, rows: int, columns: int, number: int) -> None:
-    """Join a finished item to each word and each finished item that it touches."""
+def _combine(chart: Chart, rows: int, columns: int, number: int) -> None:
+    """Combine a completed item with each adjacent NULL-aligned word and completed item."""
     items, item = chart.items, chart.items[number]
     a, b, c, d = _bounds(item)
     for word, span in (
@@ -262,21 +266,24 @@ def _build_on(chart: Chart, rows: int, columns: int, number: int) -> None:
 
 @kernel
 def _grow(restaurant: Restaurant, chart: Chart, rows: int, columns: int, beam: int) -> None:
-    """Small items have more places to be in, so `beam` grows by the words that they leave."""
+    """Complete the items in order of size, and combine the best of each size.
+
+    Small items have more possible positions, so the beam is `beam` plus the uncovered word count.
+    """
     for size in range(2, rows + columns + 1):
         number, best, chart.heap.size[0] = chart.sizes[size], -np.inf, 0
         while number != NONE:
             item = chart.items[number]
-            _finish(restaurant, chart, rows, item)
+            _complete(restaurant, chart, rows, item)
             span = item.span
-            strays = _strays(chart, rows, columns, span[0], span[1], span[2], span[3])
-            merit = np.log(item.inside) - _STRAY_COST * strays
-            if merit > best - _MERIT_RANGE:
-                best = max(best, merit)
-                push(chart.heap, merit, number)
+            crossing = _crossing_links(chart, rows, columns, span[0], span[1], span[2], span[3])
+            beam_score = np.log(item.inside) - _CROSSING_COST * crossing
+            if beam_score > best - _BEAM_THRESHOLD:
+                best = max(best, beam_score)
+                push(chart.heap, beam_score, number)
             number = item.next
         for _ in range(min(beam + rows + columns - size, chart.heap.size[0])):
-            _build_on(chart, rows, columns, pop(chart.heap)[1])
+            _combine(chart, rows, columns, pop(chart.heap)[1])
 
 
 def parse(restaurant: Restaurant, chart: Chart, pair: Evidence, beam: int) -> float:
@@ -291,7 +298,10 @@ def parse(restaurant: Restaurant, chart: Chart, pair: Evidence, beam: int) -> fl
 
 @kernel
 def seat(restaurant: Restaurant, chart: Chart, words: int) -> int:
-    """Add the derivation that the chart drew for a pair of so many words. Returns its table."""
+    """Add the sampled derivation to the restaurant, and return its root table.
+
+    `words` is the sentence pair's length, counting both sides.
+    """
     stack, depth, root = chart.stack, 1, NONE
     stack[0, 0], stack[0, 1], stack[0, 2] = chart.sizes[words], NONE, 0  # item, parent, which part
     while depth:

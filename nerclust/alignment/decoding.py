@@ -1,4 +1,4 @@
-"""From posteriors to links, and the heuristics that join two directions (Koehn et al. 2003)."""
+"""Decode posteriors into links, and symmetrise two directions (Koehn et al. 2003)."""
 
 from typing import NamedTuple
 
@@ -24,7 +24,7 @@ class _Grid(NamedTuple):
 
 
 def decode(batch: Batch, method: str) -> Links:
-    """The links of a batch, from its posteriors. No method gives more than there are tokens."""
+    """Decode a batch's posteriors into links. No method gives more links than there are tokens."""
     links = _room(len(batch.cell_starts) - 1, len(batch.left.tokens) + len(batch.right.tokens))
     best = np.empty(MAX_LENGTH, np.float32), np.empty(MAX_LENGTH, np.int32)
     _decode(batch, METHODS.index(method), _grid(MAX_LENGTH, MAX_LENGTH), *best, links)
@@ -32,7 +32,7 @@ def decode(batch: Batch, method: str) -> Links:
 
 
 def symmetrize_links(forward: Links, reverse: Links, method: str) -> Links:
-    """Both directions have the left position first, and no position of `MAX_LENGTH` or more."""
+    """Symmetrise two directions. Both must be `left-right`, with positions below `MAX_LENGTH`."""
     links = _room(forward.lines, len(forward.left) + len(reverse.left))
     _symmetrize(forward, reverse, METHODS.index(method), _grid(MAX_LENGTH, MAX_LENGTH), links)
     return _trimmed(links)
@@ -116,7 +116,7 @@ def _emit(flags: Bytes, rows: int, columns: int, links: Links, line: int) -> Non
 
 @helper
 def _flag_likeliest(pair: Pair, flags: Bytes, best: Singles, best_row: Ids) -> None:
-    """In each direction, link each token to its likeliest source, unless that is no word."""
+    """In each direction, link each token to its likeliest source, unless that is NULL."""
     _clear(flags, len(pair.forward))
     for j in range(pair.columns):
         best[j], best_row[j] = pair.right_null[j], -1

@@ -1,4 +1,4 @@
-"""IBM Model 2 with a prior for the diagonal (Dyer et al. 2013), in both directions."""
+"""IBM Model 2 with the diagonal prior of fast_align (Dyer et al. 2013), in both directions."""
 
 import numpy as np
 

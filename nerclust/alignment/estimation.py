@@ -1,4 +1,4 @@
-"""Turn expected counts into translation probabilities."""
+"""The M-step: turn expected counts into translation probabilities."""
 
 from typing import NamedTuple
 
@@ -11,15 +11,15 @@ from nerclust.compiled.jit import helper, kernel
 from nerclust.io.executors import ThreadPool
 
 _DIRICHLET = 0.01  # as in Dyer et al. 2013
-_LEAST_LIKENESS = 0.5
+_MIN_DICE = 0.5
 _LEAST_PROBABILITY = 1e-6  # An entry below this in both directions is dropped.
 
 
 class SpellingPrior(NamedTuple):
-    """Equal spellings get `weight` extra counts, and similar ones a part of that."""
+    """Identically spelled stems get `weight` pseudo-counts, and similar ones a fraction of that."""
 
     weight: float
-    left: Ints  # signatures
+    left: Ints  # each stem's character-bigram bit set, from `signatures`
     right: Ints
 
 
@@ -30,7 +30,10 @@ def spelling_prior(weight: float, left: list[str], right: list[str]) -> Spelling
 def estimate(
     counts: Lexicon, prior: SpellingPrior | None, bayes: bool, pool: ThreadPool
 ) -> Lexicon:
-    """Overwrites `counts`. Variational `bayes` stops rare words from collecting links."""
+    """Normalise `counts` in place, and prune the table.
+
+    With `bayes`, variational Bayes stops rare words from acting as garbage collectors.
+    """
     if prior:
         pool.on_each_thread(lambda thread: _add_prior(counts, prior, thread, pool.size))
     totals = np.zeros(len(counts.left_null)), np.zeros(len(counts.right_null))
@@ -58,8 +61,8 @@ def _add_prior(counts: Lexicon, prior: SpellingPrior, first: int, step: int) -> 
         for entry in range(counts.starts[stem], counts.starts[stem + 1]):
             right = prior.right[counts.columns[entry]]
             shared, both = 2 * _bit_count(left & right), _bit_count(left) + _bit_count(right)
-            if shared > _LEAST_LIKENESS * both:
-                bonus = prior.weight * (shared / both - _LEAST_LIKENESS) / (1 - _LEAST_LIKENESS)
+            if shared > _MIN_DICE * both:
+                bonus = prior.weight * (shared / both - _MIN_DICE) / (1 - _MIN_DICE)
                 counts.values[entry, 0] += bonus
                 counts.values[entry, 1] += bonus
 
@@ -76,7 +79,7 @@ def _add_up(counts: Lexicon, extra: float, left_totals: Floats, right_totals: Fl
 
 @helper
 def _bayes_ratio(count: float, total: float) -> float:
-    """exp(digamma(count) - digamma(total)), by two steps of the recurrence and then the series."""
+    """exp(digamma(count) - digamma(total)), by two recurrence steps and an asymptotic series."""
     exponent = (2 * total + 1) / (total * (total + 1)) - (2 * count + 1) / (count * (count + 1))
     if exponent < -21:
         return 0.0  # below the floor anyway

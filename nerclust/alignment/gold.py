@@ -23,7 +23,7 @@ class GoldLine(NamedTuple):
 
 @dataclass(frozen=True)
 class LinkScores:
-    """In percent. Precision counts possible links as right, and recall is of the sure ones."""
+    """Scores in percent. Precision is against the possible links, and recall against the sure."""
 
     precision: float
     recall: float
@@ -67,7 +67,10 @@ def check_line_count(path: StrPath, gold: list[GoldLine], name: str, lines: int)
 
 
 def check_positions(path: StrPath, gold: list[GoldLine], bitext: Bitext) -> None:
-    """Gold sets have slips, but many links out of place mean that the files do not match."""
+    """Warn of out-of-range gold links. If over a tenth of lines have one, raise a `DataError`.
+
+    Gold sets contain a few mistakes, but that many mean that the files do not match.
+    """
     lengths = (side.sentences.lengths()[-len(gold) :] for side in (bitext.left, bitext.right))
     faults = [
         f"{path}:{number}: a link lies outside its pair of {rows} and {columns} tokens"
@@ -84,7 +87,7 @@ def check_positions(path: StrPath, gold: list[GoldLine], bitext: Bitext) -> None
 
 
 def score_last_lines(gold: list[GoldLine], lines: Iterable[list[Link]]) -> LinkScores:
-    """There must be at least as many `lines` as gold ones."""
+    """Score the last `len(gold)` of `lines`. There must be at least that many."""
     pairs = [(g, {*found}) for g, found in zip(gold, deque(lines, len(gold)), strict=True)]
     proposed, sure = sum(len(found) for _, found in pairs), sum(len(g.sure) for g in gold)
     sure_hits = sum(len(found & g.sure) for g, found in pairs)

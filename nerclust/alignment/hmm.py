@@ -1,9 +1,9 @@
 """The HMM aligner (Vogel et al. 1996), in both directions.
 
-Each token of one side, in turn, comes from a position on the other side or from no word. Jumps of
-up to `REACH` positions have a weight each and all longer ones share one, so a step is a short
-convolution. A token from no word leaves the position as it was. The first jump starts just before
-the sentence, and a last one goes just past it.
+Each token of one side is emitted by a position on the other side, or by NULL. Jumps of up to
+`REACH` positions have a weight each and all longer ones share one, so a transition is a short
+convolution. A NULL emission keeps the previous position. The first jump starts just before the
+sentence, and a final jump ends just past it.
 """
 
 from typing import NamedTuple
@@ -22,10 +22,13 @@ _f32 = np.float32
 
 
 class Scratch(NamedTuple):
-    """Matrices have a row per token. A row is `REACH` zeros, the start, the positions and zeros."""
+    """Working space for forward-backward. Each matrix has a row per token.
+
+    A row holds `REACH` zeros, the start state, the positions, and zero padding.
+    """
 
     emissions: Singles
-    leaving: Singles  # forward probability of each position, over the sum of its jumps' weights
+    leaving: Singles  # forward probability of each position, divided by the sum of its jump weights
     arriving: Singles  # backward probability, times the emission
     posteriors: Singles
     vectors: Singles
@@ -38,13 +41,13 @@ def new_scratch(longest: int) -> Scratch:
 
 
 def first_jumps() -> Singles:
-    """Weights for both directions, which favour the next position."""
+    """The initial jump weights of both directions, which favour a jump of +1."""
     near = np.exp(-0.5 * np.abs(np.arange(-REACH, REACH + 1) - 1))
     return np.tile(np.append(near, near.min()), (2, 1)).astype(np.float32)
 
 
 def new_statistics() -> Floats:
-    """For each direction, how often each jump was taken, and how often it could have been."""
+    """Zeroed counts, per direction, of how often each jump was taken and was available."""
     return np.zeros((2, 2, _NEAR + 1))
 
 
@@ -68,7 +71,7 @@ def _convolve(source: Singles, taps: Singles, base: np.float32, out: Singles, si
 def _forward_backward(
     nulls: Singles, positions: int, jumps: Singles, scratch: Scratch, statistics: Floats
 ) -> None:
-    """From `scratch.emissions` to `scratch.posteriors`. `nulls` become posteriors in place."""
+    """Compute `scratch.posteriors` from `scratch.emissions`. `nulls` become posteriors in place."""
     size = (positions + 8) & ~7
     stride, far = size + REACH + 1, jumps[_NEAR]
     ahead, behind, norms = scratch.vectors[0], scratch.vectors[1], scratch.vectors[2]
@@ -147,15 +150,15 @@ def _count_jumps(
         exposure[at] *= norms[at] / _f32(1 - NULL_PROBABILITY)
         statistics[1, _NEAR] += exposure[at] * positions
     for tap in range(_NEAR):
-        arriving, taken, open_ = scratch.arriving[tap:], _f32(0), _f32(0)
+        arriving, taken, available = scratch.arriving[tap:], _f32(0), _f32(0)
         for cell in range(cells):
             taken += leaving[cell] * arriving[cell]
         for at in range(max(0, 1 + REACH - tap), min(positions, positions + REACH - tap) + 1):
-            open_ += exposure[at]
+            available += exposure[at]
         statistics[0, tap] += taken * jumps[tap]
         statistics[0, _NEAR] -= taken * jumps[tap]
-        statistics[1, tap] += open_
-        statistics[1, _NEAR] -= open_
+        statistics[1, tap] += available
+        statistics[1, _NEAR] -= available
 
 
 @vector_kernel

@@ -1,7 +1,7 @@
-"""Translation probabilities in both directions, and their way to and from a batch's cells.
+"""The translation table (t-table) of both directions: lookups and expected counts for a batch.
 
-The table is never searched. Tokens are visited grouped by left stem, with that stem's row spread
-out over a dense scratch row.
+Lookups need no search. Tokens are grouped by left stem, and that stem's CSR row is scattered into a
+dense scratch row that is indexed by right stem.
 """
 
 from typing import NamedTuple, Self
@@ -16,24 +16,24 @@ from nerclust.compiled.sparse import Csr
 
 FLOOR = np.float32(1e-9)  # the probability of a pair that the table lacks
 QUANTUM = 2.0**-30
-_UNSEEN_TWIN = np.float32(0.5)
+_OOV_MATCH_PROBABILITY = np.float32(0.5)
 _LOOK_AHEAD = 4  # tokens
 
 
 class Lexicon(NamedTuple):
-    """Left stem `s` has entries `starts[s]` to `starts[s + 1]`, each for one right stem."""
+    """The t-table in CSR form, with a row for each left stem and a column for each right stem."""
 
     starts: Ints
     columns: Ids
-    values: Singles  # per entry: for the right stem given the left, and the other way round
-    right_null: Singles  # per right stem, given no word
+    values: Singles  # per entry, p(right | left) and p(left | right)
+    right_null: Singles  # per right stem, p(stem | NULL)
     left_null: Singles
 
 
 class Tally(NamedTuple):
-    """Expected counts for a `Lexicon`, as whole multiples of `QUANTUM`.
+    """Expected counts for a `Lexicon`, in fixed point with the unit `QUANTUM`.
 
-    All threads add to one tally. Sums of integers do not depend on the order.
+    All threads add to one tally. Integer sums do not depend on the order, so it is deterministic.
     """
 
     values: Ints
@@ -45,13 +45,16 @@ class Tally(NamedTuple):
         return cls(*(np.zeros(part.shape, np.int64) for part in lexicon[2:]))
 
     def overwrite(self, lexicon: Lexicon) -> None:
-        """Put the counts in the place of the probabilities."""
+        """Overwrite the lexicon's probabilities with these counts."""
         for counts, out in zip(self, lexicon[2:], strict=True):
             np.multiply(counts, QUANTUM, out=out, casting="same_kind")
 
 
 def occurrences(batch: Batch) -> Csr:
-    """For each left stem, the line and the first cell of each of its tokens that has cells."""
+    """Index the batch's left tokens by stem, leaving out pairs that are not aligned.
+
+    In the CSR result, `columns` holds each token's line and `counts` holds its first cell.
+    """
     rows, lines = np.empty((2, len(batch.left.tokens)), np.int32)
     cells = np.empty(len(rows), np.int64)
     found = _list_tokens(batch, rows, lines, cells)
@@ -60,9 +63,12 @@ def occurrences(batch: Batch) -> Csr:
     )
 
 
-def look_up(lexicon: Lexicon, twins: Ids, batch: Batch, tokens: Csr) -> None:
-    """Fill the batch with probabilities. `twins` pairs equal stems that training did not see."""
-    _look_up(lexicon, twins, batch, tokens, np.full((len(lexicon.right_null), 2), FLOOR))
+def look_up(lexicon: Lexicon, oov_matches: Ids, batch: Batch, tokens: Csr) -> None:
+    """Fill the batch's cells with translation probabilities.
+
+    `oov_matches[s]` is the right stem spelled like left stem `s`, if either is OOV; else it is -1.
+    """
+    _look_up(lexicon, oov_matches, batch, tokens, np.full((len(lexicon.right_null), 2), FLOOR))
     lexicon.right_null.take(batch.right.tokens, out=batch.right_null, mode="clip")
     lexicon.left_null.take(batch.left.tokens, out=batch.left_null, mode="clip")
 
@@ -93,7 +99,10 @@ def _list_tokens(batch: Batch, stems: Ids, lines: Ids, cells: Ints) -> int:
 
 @helper
 def _row_of(batch: Batch, tokens: Csr, token: int) -> tuple[Ids, Singles, Singles]:
-    """A left token's right tokens and cells. They lie anywhere, so a later one's are sent for."""
+    """Return a left token's right tokens, and its forward and backward cells.
+
+    These are scattered in memory, so those of a later token are prefetched.
+    """
     later = min(token + _LOOK_AHEAD, len(tokens.counts) - 1)
     for offset in 0, 16, 32:  # cache lines
         prefetch(batch.right.tokens, batch.right.starts[tokens.columns[later]] + offset)
@@ -105,7 +114,7 @@ def _row_of(batch: Batch, tokens: Csr, token: int) -> tuple[Ids, Singles, Single
 
 
 @kernel
-def _look_up(lexicon: Lexicon, twins: Ids, batch: Batch, tokens: Csr, dense: Singles) -> None:
+def _look_up(lexicon: Lexicon, oov_matches: Ids, batch: Batch, tokens: Csr, dense: Singles) -> None:
     for stem in range(len(tokens.starts) - 1):
         if tokens.starts[stem] == tokens.starts[stem + 1]:
             continue
@@ -114,8 +123,8 @@ def _look_up(lexicon: Lexicon, twins: Ids, batch: Batch, tokens: Csr, dense: Sin
         for entry in range(len(columns)):
             column = np.uint32(columns[entry])
             dense[column, 0], dense[column, 1] = values[entry, 0], values[entry, 1]
-        if twins[stem] >= 0:
-            dense[twins[stem], 0] = dense[twins[stem], 1] = _UNSEEN_TWIN
+        if oov_matches[stem] >= 0:
+            dense[oov_matches[stem], 0] = dense[oov_matches[stem], 1] = _OOV_MATCH_PROBABILITY
         for token in range(tokens.starts[stem], tokens.starts[stem + 1]):
             right, forward, backward = _row_of(batch, tokens, token)
             for at in range(len(right)):
@@ -123,8 +132,8 @@ def _look_up(lexicon: Lexicon, twins: Ids, batch: Batch, tokens: Csr, dense: Sin
                 forward[at], backward[at] = dense[column, 0], dense[column, 1]
         for entry in range(len(columns)):
             dense[np.uint32(columns[entry]), 0] = dense[np.uint32(columns[entry]), 1] = FLOOR
-        if twins[stem] >= 0:
-            dense[twins[stem], 0] = dense[twins[stem], 1] = FLOOR
+        if oov_matches[stem] >= 0:
+            dense[oov_matches[stem], 0] = dense[oov_matches[stem], 1] = FLOOR
 
 
 @kernel

@@ -16,7 +16,7 @@ _LINK = r"[0-9]{1,9}+-[0-9]{1,9}+"
 _LINE = re.compile(rf"\s*+(?:{_LINK}(?:\s++|$))*+")
 _LINES_PER_BLOCK = 20_000
 
-# Phrase pairs: rows of the left start and end and the right start and end, in the whole text.
+# Phrase pairs, as rows of (left start, left end, right start, right end) in corpus token offsets.
 Spans = Ids
 
 
@@ -42,7 +42,7 @@ class Links(NamedTuple):
         return np.repeat(np.arange(self.lines), np.diff(self.starts))
 
     def tokens(self, left: Sentences, right: Sentences, first_line: int = 0) -> tuple[Ids, Ids]:
-        """The place of each link's two ends in the whole text."""
+        """The corpus token offsets of each link's left end and right end."""
         lines = first_line + self.line_numbers()
         ends = left.starts[lines] + self.left, right.starts[lines] + self.right
         return ends[0].astype(np.int32), ends[1].astype(np.int32)
@@ -57,7 +57,7 @@ class Links(NamedTuple):
 
 
 def parse_links(lines: Iterable[str], name: str) -> Iterator[Links]:
-    """Yield the lines in blocks."""
+    """Parse lines in the Pharaoh format, and yield their links in blocks."""
     rest, done = iter(lines), 0
     while block := list(islice(rest, _LINES_PER_BLOCK)):
         for number, line in enumerate(block, done + 1):

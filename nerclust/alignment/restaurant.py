@@ -30,18 +30,22 @@ _TABLE = np.dtype(
 
 
 class Restaurant(NamedTuple):
-    """Record 0 of `dishes` and `tables` heads the freed ones; its `customers` counts all made."""
+    """The seating arrangement.
 
-    buckets: Ids  # by hash, the first of a chain of dishes
+    Record 0 of `dishes` and of `tables` heads a free list, and its `customers` field counts the
+    records ever allocated.
+    """
+
+    buckets: Ids  # a chained hash table: the first dish of each bucket
     dishes: NDArray[Any]
     tables: NDArray[Any]
     totals: Ints  # customers and tables
     rules: Ints  # tables by rule
-    discount: Floats  # one number
+    discount: Floats  # a one-element array
 
 
 def new_restaurant(tokens: int) -> Restaurant:
-    """A derivation has fewer than two nodes a token."""
+    """Allocate for a corpus of `tokens` tokens. A derivation has under two nodes per token."""
     return Restaurant(
         np.zeros(1 << tokens.bit_length(), np.int32),
         np.zeros(2 * tokens + 1, _DISH),
@@ -53,9 +57,9 @@ def new_restaurant(tokens: int) -> Restaurant:
 
 
 def fit_discount(restaurant: Restaurant) -> None:
-    """Set the discount under which the seating is likeliest."""
+    """Set the discount to its maximum-likelihood value, by grid search."""
     sizes = restaurant.tables["customers"][1 : restaurant.tables[0]["customers"] + 1]
-    larger = np.cumsum(np.bincount(sizes, minlength=2)[:1:-1])[::-1]  # than 1, 2, ...
+    larger = np.cumsum(np.bincount(sizes, minlength=2)[:1:-1])[::-1]  # tables of size > 1, 2, ...
     earlier, seats = np.arange(1, restaurant.totals[_TABLES]), np.arange(1, len(larger) + 1)
     restaurant.discount[0] = max(
         np.arange(0.05, 1, 0.05),
@@ -80,14 +84,14 @@ def chance_of_joining(restaurant: Restaurant, dish: int) -> float:
 
 @helper
 def chance_of_opening(restaurant: Restaurant, rule: int) -> float:
-    """A new table with this rule. The rules have a uniform Dirichlet prior."""
+    """The probability of a new table with `rule`. The rules have a uniform Dirichlet prior."""
     customers, tables = restaurant.totals[_CUSTOMERS], restaurant.totals[_TABLES]
     opening = (STRENGTH + restaurant.discount[0] * tables) / (customers + STRENGTH)
     return float(opening * (restaurant.rules[rule] + 1) / (tables + 3))
 
 
 @helper
-def _take(records: NDArray[Any]) -> int:
+def _allocate(records: NDArray[Any]) -> int:
     number = records[0].next
     if number == NONE:
         records[0].customers += 1
@@ -103,7 +107,7 @@ def _free(records: NDArray[Any], number: int) -> None:
 
 @helper
 def _count(restaurant: Restaurant, table: Any, change: int) -> None:
-    """A customer comes or goes. The table counts while it has any."""
+    """Add `change` customers to a table. The table counts include only occupied tables."""
     dish = restaurant.dishes[table.dish]
     tables = (table.customers + change > 0) - (table.customers > 0)
     table.customers += change
@@ -116,7 +120,7 @@ def _count(restaurant: Restaurant, table: Any, change: int) -> None:
 
 @helper
 def join(restaurant: Restaurant, dish: int, uniform: float) -> int:
-    """Seat a customer at one of the dish's tables, and return that."""
+    """Seat a customer at one of the dish's existing tables, and return that table."""
     tables, record, discount = restaurant.tables, restaurant.dishes[dish], restaurant.discount[0]
     number = record.table
     rest = uniform * (record.customers - discount * record.tables)
@@ -130,13 +134,13 @@ def join(restaurant: Restaurant, dish: int, uniform: float) -> int:
 def open_table(
     restaurant: Restaurant, key: int, rule: int, left_words: int, right_words: int
 ) -> int:
-    """Seat a customer at a new table, whose parts the caller then seats."""
+    """Seat a customer at a new table, and return it. The caller then seats its two children."""
     dishes, tables, dish = restaurant.dishes, restaurant.tables, find(restaurant, key)
     if dish == NONE:
-        dish, bucket = _take(dishes), key >> 24 & (len(restaurant.buckets) - 1)
+        dish, bucket = _allocate(dishes), key >> 24 & (len(restaurant.buckets) - 1)
         dishes[dish].key, dishes[dish].next = key, restaurant.buckets[bucket]
         restaurant.buckets[bucket] = dish
-    number = _take(tables)
+    number = _allocate(tables)
     table = tables[number]
     table.dish, table.rule = dish, rule
     table.left_words, table.right_words = left_words, right_words
@@ -170,7 +174,7 @@ def _close(restaurant: Restaurant, number: int) -> None:
 
 @kernel
 def leave(restaurant: Restaurant, root: int, stack: Ids) -> None:
-    """Take a customer from table `root`. A table that falls empty takes its parts with it."""
+    """Remove a customer from table `root`, and recursively from an emptied table's children."""
     stack[0, 0], depth = root, 1
     while depth:
         depth -= 1

@@ -1,4 +1,4 @@
-"""What the aligner takes from the spelling of words: stems, and likeness across languages."""
+"""Spelling cues for the aligner: prefix stems, and string similarity across languages."""
 
 import re
 from collections.abc import Sequence
@@ -9,8 +9,8 @@ import numpy as np
 from nerclust.compiled.arrays import Ids, Ints
 from nerclust.compiled.jit import SCRAMBLE
 
-# Latin, Greek, Cyrillic, Armenian and Georgian. A few letters from the start make no stem in
-# scripts with a syllable a sign, nor in Arabic and Hebrew, which put clitics in front.
+# Latin, Greek, Cyrillic, Armenian and Georgian. A short prefix is not a useful stem in
+# syllabic scripts, nor in Arabic and Hebrew, which put clitics in front.
 _ALPHABETIC = frozenset(
     map(
         chr,
@@ -29,7 +29,7 @@ def number_stems(words: Sequence[str], letters: int, stems: dict[str, int]) -> I
 
 
 def signatures(stems: Sequence[str]) -> Ints:
-    """Each stem's letter pairs, without accents, as a set of 63 bits."""
+    """Hash each stem's character bigrams, without accents, into a 63-bit set."""
     plain = _MARKS.sub("", normalize("NFKD", "\n".join(stems))).split("\n")
     letters = np.array(plain, f"U{_COMPARED_LETTERS}").view(np.uint32).reshape(len(stems), -1)
     padded = np.pad(letters, ((0, 0), (1, 1))).astype(np.int64)
