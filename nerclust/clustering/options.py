@@ -1,4 +1,4 @@
-"""What shapes the clusters, and the recipes that name sets of it."""
+"""The clustering options, and the recipes, which are named presets of them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -58,12 +58,12 @@ DEFAULT_RECIPE = "ner"
 
 
 def from_recipe(recipe: str, **overrides: Any) -> Options:
-    """The recipe's options, with each override that is not None in its place."""
+    """The recipe's options, updated with each override that is not None."""
     require_choice("--recipe", recipe, RECIPES)
     given = {name: _plain(value) for name, value in overrides.items() if value is not None}
     return replace(RECIPES[recipe], **given)
 
 
 def _plain(value: Any) -> Any:
-    """NumPy's numbers and arrays as Python's, which JSON can hold."""
+    """Convert NumPy scalars and arrays to Python values, so that JSON can hold them."""
     return value.tolist() if hasattr(value, "tolist") else value

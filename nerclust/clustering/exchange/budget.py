@@ -1,4 +1,4 @@
-"""Stop a job that cannot fit in memory, as soon as that shows."""
+"""Estimate peak memory, and fail early if the job cannot fit."""
 
 from nerclust.errors import DataError
 from nerclust.io.memory import memory_limit
@@ -14,7 +14,7 @@ class MemoryBudget:
     def __init__(self, most_classes: int) -> None:
         self._limit = memory_limit()
         self._tables = _PER_CELL * most_classes**2
-        self._held = 0  # by the languages counted so far
+        self._held = 0  # bytes held by the languages counted so far
         self._require(self._tables, "the tables of class bigrams", "lower -k")
 
     def check(self, words: int, bigrams: int) -> None:

@@ -16,11 +16,11 @@ from nerclust.io.progress import progress
 
 
 class Shard(NamedTuple):
-    """The bigrams of one block of text, under the block's own ids."""
+    """The bigram counts of one block of text, with word ids that are local to the block."""
 
     words: bytes
     bigrams: Pairs
-    first: int  # the tokens at its ends, which form bigrams with the neighbouring blocks
+    first: int  # The first and last tokens form bigrams with the neighbouring blocks.
     last: int
 
 
@@ -33,10 +33,11 @@ def count_shard(block: bytes) -> Shard | None:
 
 @dataclass(frozen=True)
 class Counts:
-    """Word 0 is the sentence boundary; the others follow by frequency, then by first use.
+    """One language's vocabulary, with its unigram and bigram counts.
 
-    `bigrams` has a row for the boundary and for each of the `kept` commonest words. If words were
-    cut, one more row stands for them all.
+    Word 0 is the sentence boundary. The others are sorted by frequency, then by first occurrence.
+    The CSR matrix `bigrams` has a row for the boundary and for each of the `kept` most frequent
+    words. If the vocabulary was pruned, all pruned words share one more row, like `<unk>`.
     """
 
     words: list[str]
@@ -54,26 +55,29 @@ class Counter:
     check: Callable[[int, int], None]
 
     def count(self, min_count: int = 1, max_vocabulary: int | None = None) -> Counts:
-        """Cutting words takes a second reading, so that their bigrams are never held."""
-        may_cut = min_count > 1 or max_vocabulary is not None
+        """Count words and bigrams.
+
+        Pruning the vocabulary takes a second pass, so the pruned words' bigrams are never stored.
+        """
+        may_prune = min_count > 1 or max_vocabulary is not None
         vocabulary, bigrams, seen = Vocabulary(), PairCounter(), np.zeros(0, np.int64)
         for left, right, counts in self._bigrams(vocabulary):
             seen = np.pad(seen, (0, len(vocabulary) - len(seen)))
             np.add.at(seen, right, counts)
-            if not may_cut:
+            if not may_prune:
                 bigrams.add(left, right, counts)
             self.check(len(seen), len(bigrams))
         order = np.append(BOUNDARY, 1 + np.argsort(-seen[1:], kind="stable"))
         words, frequency = np.array(vocabulary.words(), object)[order].tolist(), seen[order]
         del vocabulary
         kept = min(int(np.sum(frequency[1:] >= min_count)), max_vocabulary or len(words))
-        if may_cut:
+        if may_prune:
             rows = np.minimum(np.arange(len(words), dtype=np.int32), kept + 1)
             return Counts(words, frequency, kept, self.recount(words, rows))
-        return Counts(words, frequency, kept, _table(bigrams, np.argsort(order).astype(np.int32)))
+        return Counts(words, frequency, kept, _to_csr(bigrams, np.argsort(order).astype(np.int32)))
 
     def recount(self, words: list[str], row_of: Ids) -> Csr:
-        """The bigrams of the text in which each `words[i]` is replaced by `row_of[i]`."""
+        """Count the text's bigrams again, with each `words[i]` mapped to the id `row_of[i]`."""
         vocabulary, bigrams = Vocabulary(), PairCounter()
         vocabulary.add(" ".join([*words, ""]).encode())
         for left, right, counts in self._bigrams(vocabulary):
@@ -83,7 +87,7 @@ class Counter:
                 )
             bigrams.add(row_of[left], row_of[right], counts)
             self.check(len(words), len(bigrams))
-        return _table(bigrams, np.arange(row_of.max() + 1, dtype=np.int32))
+        return _to_csr(bigrams, np.arange(row_of.max() + 1, dtype=np.int32))
 
     def _bigrams(self, vocabulary: Vocabulary) -> Iterator[Pairs]:
         for text in self.texts:
@@ -101,8 +105,8 @@ class Counter:
                 raise DataError(f"{text.name}: the file has no text")
 
 
-def _table(bigrams: PairCounter, row_of: Ids) -> Csr:
-    """Transposing sorts each row, so the result does not depend on the order of counting."""
+def _to_csr(bigrams: PairCounter, row_of: Ids) -> Csr:
+    """Build the CSR matrix. Transposing sorts each row, so the counting order has no effect."""
     left, right, counts = bigrams.pop()
     by_right = Csr.from_pairs(row_of[right], row_of[left], counts, len(row_of))
     del left, right, counts

@@ -1,7 +1,7 @@
 """Word features for clustering: a word's spelling, and how it is translated.
 
-As in Clark (2003), each class emits the features of its words, once for each word and not for each
-token. So features steer rare words, whose neighbours say little.
+As in Clark (2003), each class emits the features of its words, once per word type and not per
+token. So the features mainly affect rare words, which have little bigram evidence.
 """
 
 from collections.abc import Iterable, Sequence
@@ -17,24 +17,24 @@ from nerclust.compiled.sparse import Csr, Pairs
 from nerclust.data.shapes import shape
 from nerclust.data.vocabulary import BOUNDARY
 
-_MOST_VALUES = 300  # of one feature; each is a row in the search's table
-_GRADES = 0.05, 0.35, 0.65, 0.95  # bounds between never, seldom, half the time, mostly and always
+_MOST_VALUES = 300  # per feature; each value takes a row of the search's count table
+_BIN_EDGES = 0.05, 0.35, 0.65, 0.95  # bin edges for never, seldom, half the time, mostly and always
 
 
 class WordFeature(NamedTuple):
-    """`words[i]` has the value `values[i]`, a small number. Other words lack the feature."""
+    """A categorical feature: `words[i]` has the value `values[i]`. Other words lack the feature."""
 
     words: Ids
     values: Ids
 
 
 class Translated(NamedTuple):
-    """Linked words, and for each its commonest translation and three grades from 0 to 4."""
+    """For each aligned word, its most frequent translation and three rates binned from 0 to 4."""
 
     words: Ids
     best: Ids
-    capitalised: Ids  # how often its translations are capitalised inside a sentence
-    name: Ids  # how often those words are so anywhere in their language's text
+    capitalised: Ids  # how often its translations are capitalised mid-sentence
+    name: Ids  # how often those words are capitalised mid-sentence in all their language's text
     copied: Ids  # how often it is its own translation
 
     def features(self) -> list[WordFeature]:
@@ -42,24 +42,24 @@ class Translated(NamedTuple):
 
 
 def spelling_features(words: Sequence[str]) -> list[WordFeature]:
-    """`words` are those from 1 on."""
+    """Word-shape and suffix features. `words` omits the boundary, so `words[0]` has id 1."""
     ids = np.arange(1, len(words) + 1, dtype=np.int32)
     shapes, endings = map(shape, words), (word[-3:].lower() for word in words)
-    return [WordFeature(ids, _commonest(values)) for values in (shapes, endings)]
+    return [WordFeature(ids, _frequency_ranks(values)) for values in (shapes, endings)]
 
 
 def summarize_translations(links: Pairs, source: Counts, target: Counts) -> Translated:
-    """Sum up the links from the words of `source` to those of `target`."""
-    inside = _inside_sentences(target)
+    """Summarise how each word of `source` is translated, from its link counts with `target`."""
+    inside = _mid_sentence_counts(target)
     is_capital = np.array([word[:1].isupper() for word in target.words])
-    folded = _numbered(word.lower() for word in target.words)
+    folded = _encoded(word.lower() for word in target.words)
     capital_uses, uses = np.bincount(folded, inside * is_capital), np.bincount(folded, inside)
     name_share = (capital_uses / np.maximum(uses, 1))[folded]
-    # A capital at the start of a sentence says nothing, so the word's other uses stand in.
+    # A sentence-initial capital is uninformative, so back off to the word's mid-sentence rate.
     inside_share = inside / np.maximum(target.frequency, 1)
     capital_share = inside_share * is_capital + (1 - inside_share) * name_share
     id_of = {word: number for number, word in enumerate(target.words)}
-    twin = np.array([id_of.get(word, -1) for word in source.words])
+    same_spelling = np.array([id_of.get(word, -1) for word in source.words])
 
     by_count = links.take(np.lexsort((links.right, -links.counts, links.left)))
     words, first = np.unique(by_count.left, return_index=True)
@@ -67,9 +67,9 @@ def summarize_translations(links: Pairs, source: Counts, target: Counts) -> Tran
     def grade(shares: Floats) -> Ids:
         sums = np.bincount(links.left, links.counts * shares)[words]
         totals = np.bincount(links.left, links.counts)[words]
-        return np.digitize(sums / totals, _GRADES).astype(np.int32)
+        return np.digitize(sums / totals, _BIN_EDGES).astype(np.int32)
 
-    copied = 1.0 * (twin[links.left] == links.right)
+    copied = 1.0 * (same_spelling[links.left] == links.right)
     grades = map(grade, (capital_share[links.right], name_share[links.right], copied))
     return Translated(words, by_count.right[first], *grades)
 
@@ -78,9 +78,9 @@ def with_emissions(problem: Problem, features: Sequence[tuple[WordFeature, float
     """Add to the objective each feature's log-likelihood given the classes, times its weight."""
     parts, weights = [], list[float]()
     for (words, values), weight in features:
-        if weight and (moves := words <= problem.words).any():
-            margin = np.full(moves.sum(), values.max() + 1)
-            parts += [(words[moves], len(weights) + row) for row in (values[moves], margin)]
+        if weight and (movable := words <= problem.words).any():
+            margin = np.full(movable.sum(), values.max() + 1)
+            parts += [(words[movable], len(weights) + row) for row in (values[movable], margin)]
             weights += [weight] * margin[0] + [-weight]
     if not parts:
         return problem
@@ -91,8 +91,8 @@ def with_emissions(problem: Problem, features: Sequence[tuple[WordFeature, float
     return replace(problem, graph=problem.graph._replace(contexts=edges), contexts=contexts)
 
 
-def _inside_sentences(counts: Counts) -> Floats:
-    """How often each word occurs after another. Words that were cut are taken never to be first."""
+def _mid_sentence_counts(counts: Counts) -> Floats:
+    """Count each word's mid-sentence occurrences. All occurrences of a pruned word count."""
     starts, columns, amounts = counts.bigrams
     row = slice(starts[BOUNDARY], starts[BOUNDARY + 1])
     first = np.bincount(
@@ -101,13 +101,13 @@ def _inside_sentences(counts: Counts) -> Floats:
     return np.subtract(counts.frequency, first, dtype=np.float64)
 
 
-def _numbered(values: Iterable[str]) -> Ids:
+def _encoded(values: Iterable[str]) -> Ids:
     numbers: dict[str, int] = {}
     return np.array([numbers.setdefault(value, len(numbers)) for value in values], np.int32)
 
 
-def _commonest(values: Iterable[str]) -> Ids:
-    """Numbered by frequency. The rare ones share the last number."""
-    numbers = _numbered(values)
+def _frequency_ranks(values: Iterable[str]) -> Ids:
+    """Encode values by frequency rank. Ranks from `_MOST_VALUES` on share one id."""
+    numbers = _encoded(values)
     rank = np.argsort(np.argsort(-np.bincount(numbers), kind="stable"))
     return np.minimum(rank[numbers], _MOST_VALUES).astype(np.int32)

@@ -1,4 +1,4 @@
-"""Several languages tied by links. One language moves at a time, while the others stand still."""
+"""Cluster linked languages by coordinate descent: one is optimised while the rest are fixed."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -13,10 +13,10 @@ from nerclust.data.text.collection import LanguagePair
 
 
 class Joint:
-    """The whole objective. `links` join only words that can move, and none is empty.
+    """The joint objective. Each table in `links` must be non-empty and link only movable words.
 
     AVI = 2 H(C, D) - H(C) - H(D). So for each of a language's bitexts, a word's contexts are the
-    other language's classes and one more row for the margin, H(C).
+    other language's classes and one more row for the marginal, H(C).
     """
 
     def __init__(
@@ -38,7 +38,7 @@ class Joint:
         }
 
     def partition(self, language: str, clusters: Mapping[str, Ids], k: int) -> Partition:
-        """The objective as `language` sees it, given every language's classes."""
+        """Build `language`'s partition, with the other languages' classes as fixed contexts."""
         problem = self.problems[language]
         rows, weights = [problem.contexts.row_of], problem.contexts.weights.tolist()
         for other, table in self._partners[language]:
@@ -49,7 +49,7 @@ class Joint:
         return Partition(replace(problem, contexts=contexts), clusters[language], k)
 
     def objective(self, clusters: Mapping[str, Ids], k: int) -> float:
-        """In bits, and without the words' features; lower is better."""
+        """The objective in bits, without the word features. Lower is better."""
         total = 0.0
         for name, problem in self.problems.items():
             bigrams = self.partition(name, clusters, k).bigrams()
@@ -59,14 +59,18 @@ class Joint:
         return total
 
     def _edges(self, language: str, problem: Problem, heights: Mapping[str, int]) -> Csr:
-        """After the problem's own columns come, for each partner, its words and the margin."""
+        """Build the CSR matrix of word-context counts.
+
+        The problem's own columns come first. Each linked language then adds a column for each of
+        its words, and one for the marginal.
+        """
         own, offset = problem.graph.contexts, len(problem.contexts.row_of)
         parts = [(own.rows(), own.columns, own.counts)]
         for other, (words, translations, counts) in self._partners[language]:
             totals = np.bincount(words, counts).astype(np.int64)
             linked = np.flatnonzero(totals).astype(np.int32)
-            margin = np.full(len(linked), offset + heights[other], np.int32)
-            parts += [(words, offset + translations, counts), (linked, margin, totals[linked])]
+            marginal = np.full(len(linked), offset + heights[other], np.int32)
+            parts += [(words, offset + translations, counts), (linked, marginal, totals[linked])]
             offset += heights[other] + 1
         rows, columns, amounts = map(np.concatenate, zip(*parts, strict=True))
         return Csr.from_pairs(rows, columns, amounts, heights[language])

@@ -10,11 +10,11 @@ With W columns, its rows are:
     r < W         bigrams in which class r comes before the column's class
     W <= r < 2W   bigrams in which class r - W comes after it: the transpose, not summed twice
     2W            tokens of the class
-    r > 2W        contexts that stand still meanwhile, such as another language's classes
+    r > 2W        contexts that are fixed during a sweep, such as another language's classes
 
 Columns from `k` on are not candidates: `k` is the boundary and `k + 1` holds unplaced words.
 
-`propose` rates all classes at once in single precision and changes nothing, so threads can share
+`propose` scores all classes at once in single precision and changes nothing, so threads can share
 a batch of words. `commit` then makes, in order, the moves whose exact gain is positive.
 """
 
@@ -33,7 +33,7 @@ _f32 = np.float32
 
 
 class Graph(NamedTuple):
-    """What each word occurs with."""
+    """Each word's predecessors, successors and other contexts as CSR counts, and its frequency."""
 
     before: Csr
     after: Csr
@@ -44,7 +44,7 @@ class Graph(NamedTuple):
 class State(NamedTuple):
     k: int
     cluster_of: Ids
-    sizes: Ints  # words per class
+    sizes: Ints  # the number of words in each class
     counts: Floats  # the stacked table; doubles hold whole numbers up to 2**53 exactly
     rounded: Singles  # the same in single precision, which doubles the width of vector loops
     steps: Singles  # f(n + 1) - f(n) for each cell, as most counts to add are 1
@@ -118,7 +118,10 @@ def _add_row(scores: Singles, state: State, row: int, added: float) -> None:
 def _collapse(
     edges: Csr, word: int, skip: int, row_of: Ids, offset: int, scratch: Scratch, found: int
 ) -> tuple[int, int]:
-    """Sum a word's edges by row. Returns the number of rows in use, and the count at `skip`."""
+    """Sum a word's edge counts by table row, into `scratch.amount`.
+
+    Returns the number of rows in use, and the count of the edge to `skip`, which is left out.
+    """
     skipped = 0
     for edge in range(np.uint64(edges.starts[word]), np.uint64(edges.starts[word + 1])):
         other = np.uint32(edges.columns[edge])
@@ -137,24 +140,24 @@ def _gather(graph: Graph, state: State, scratch: Scratch, word: int) -> tuple[Id
     """Fill `scratch.amount`. Returns its rows in use, and how often the word follows itself."""
     width = state.counts.shape[1]
     scratch.rows[0], scratch.amount[2 * width] = 2 * width, graph.frequency[word]
-    found, loops = _collapse(graph.before, word, word, state.cluster_of, 0, scratch, 1)
+    found, self_loops = _collapse(graph.before, word, word, state.cluster_of, 0, scratch, 1)
     found, _ = _collapse(graph.after, word, word, state.cluster_of, width, scratch, found)
     found, _ = _collapse(graph.contexts, word, -1, state.context_row, 0, scratch, found)
-    return scratch.rows[:found], loops
+    return scratch.rows[:found], self_loops
 
 
 @helper
-def _overlap(state: State, amount: Floats, loops: int, home: int, to: int) -> np.float32:
-    """What the sum over rows gets wrong for a move from `home` to `to`.
+def _correction(state: State, amount: Floats, self_loops: int, home: int, to: int) -> np.float32:
+    """The correction to the row-by-row gain of a move from class `home` to class `to`.
 
-    Bigrams on both sides of the word meet in cell (to, to), and the two cells between `home` and
-    `to` still hold the word's own bigrams.
+    The word's left and right bigrams both fall in cell (to, to), and the cells (home, to) and (to,
+    home) still include the word's own bigrams.
     """
     counts, width = state.counts, state.counts.shape[1]
     before, after, error = amount[to], amount[width + to], _f32(0)
-    if loops or state.diagonal_slope or (before and after):
+    if self_loops or state.diagonal_slope or (before and after):
         same = counts[to, to]
-        error += _diagonal_growth(state, same, before + after + loops)
+        error += _diagonal_growth(state, same, before + after + self_loops)
         error -= _growth_or_zero(same, before) + _growth_or_zero(same, after)
     for row, held in (np.int64(home), after), (width + home, before):
         if held and amount[row]:
@@ -164,24 +167,24 @@ def _overlap(state: State, amount: Floats, loops: int, home: int, to: int) -> np
 
 
 @helper
-def _rate(graph: Graph, state: State, scratch: Scratch, word: int) -> None:
-    """Set `scratch.scores` to what the word, taken out of its class, would gain in each."""
-    rows, loops = _gather(graph, state, scratch, word)
+def _score_classes(graph: Graph, state: State, scratch: Scratch, word: int) -> None:
+    """Set `scratch.scores` to the gain of adding the word to each class, once out of its own."""
+    rows, self_loops = _gather(graph, state, scratch, word)
     amount, scores, counts = scratch.amount, scratch.scores, state.counts
     home, width, bigram_weight = state.cluster_of[word], counts.shape[1], _f32(state.weights[0])
     for cluster in range(len(scores)):
         scores[cluster] = 0
-    within = amount[home] + amount[width + home] + loops
+    within = amount[home] + amount[width + home] + self_loops
     stay = bigram_weight * _diagonal_growth(state, counts[home, home] - within, within)
     for row in rows:
         _add_row(scores, state, row, amount[row])
         if row != home and row != width + home:
             stay += _f32(state.weights[row]) * _growth(counts[row, home] - amount[row], amount[row])
-    for index in range(state.k if loops else len(rows)):
-        row = index if loops else rows[index]
+    for index in range(state.k if self_loops else len(rows)):
+        row = index if self_loops else rows[index]
         to = row - width if row >= width and not amount[row - width] else row
         if to < state.k and to != home:
-            scores[to] += bigram_weight * _overlap(state, amount, loops, home, to)
+            scores[to] += bigram_weight * _correction(state, amount, self_loops, home, to)
     for row in rows:
         amount[row] = 0
     for cluster in range(state.k, len(scores)):
@@ -191,8 +194,8 @@ def _rate(graph: Graph, state: State, scratch: Scratch, word: int) -> None:
 
 
 @helper
-def _rank(score: np.float32) -> np.int32:
-    """An integer that orders as the float does: only integer maxima vectorise."""
+def _sort_key(score: np.float32) -> np.int32:
+    """Map a float to an integer with the same ordering, because only integer maxima vectorise."""
     bits = _f32(score).view(np.int32)
     return np.int32(bits ^ (bits >> 31 & 0x7FFFFFFF))
 
@@ -204,14 +207,14 @@ def propose(
     """Set `targets[first::step]` to those words' best classes. A tie keeps a word where it is."""
     scores = scratch.scores
     for index in range(first, len(words), step):
-        _rate(graph, state, scratch, words[index])
-        best = _rank(scores[0])
+        _score_classes(graph, state, scratch, words[index])
+        best = _sort_key(scores[0])
         for cluster in range(len(scores)):
-            best = max(best, _rank(scores[cluster]))
+            best = max(best, _sort_key(scores[cluster]))
         target = state.cluster_of[words[index]]
-        if target > state.k or _rank(scores[target]) != best:
+        if target > state.k or _sort_key(scores[target]) != best:
             target = 0
-            while _rank(scores[target]) != best:
+            while _sort_key(scores[target]) != best:
                 target += 1
         if targets[index] != target:  # Needless writes would slow the other threads' reads.
             targets[index] = target
@@ -219,10 +222,10 @@ def propose(
 
 @helper
 def _prefetch_cells(state: State, row: int, column: int) -> None:
-    """Start to load what `_shift` will change: the cells of a column lie far apart."""
+    """Prefetch the cells that `_shift` will change, since a column's cells lie far apart."""
     width = state.counts.shape[1]
-    twin = (width + column) * width + row if row < width else column * width + row - width
-    for cell in row * width + column, twin:
+    mirror = (width + column) * width + row if row < width else column * width + row - width
+    for cell in row * width + column, mirror:
         prefetch(state.counts, cell)
         prefetch(state.rounded, cell)
         prefetch(state.steps, cell)
@@ -230,28 +233,28 @@ def _prefetch_cells(state: State, row: int, column: int) -> None:
 
 @helper
 def _shift(state: State, row: int, column: int, added: float) -> float:
-    """Change one cell, and its twin in the transpose. Returns the gain."""
+    """Add to one cell, and to its mirror image in the transpose. Returns the gain."""
     width, old = state.counts.shape[1], state.counts[row, column]
     new = old + added
     step = _f32(_f(new + 1) - _f(new)) if new < _SMALL - 1 else _growth(new, 1.0)
     cell = row, column
     state.counts[cell], state.rounded[cell], state.steps[cell] = new, new, step
     if row < 2 * width:
-        twin = (width + column, row) if row < width else (column, row - width)
-        state.counts[twin], state.rounded[twin], state.steps[twin] = new, new, step
-        if state.diagonal_slope and twin[1] == column:
+        mirror = (width + column, row) if row < width else (column, row - width)
+        state.counts[mirror], state.rounded[mirror], state.steps[mirror] = new, new, step
+        if state.diagonal_slope and mirror[1] == column:
             return float(state.weights[row] * state.diagonal_slope * added)
     return float(state.weights[row] * (_f(new) - _f(old)))
 
 
 @helper
-def _move(state: State, amount: Floats, rows: Ids, loops: int, word: int, to: int) -> float:
-    """Move a word and return the exact gain. Cells change one by one, so they may coincide."""
+def _move(state: State, amount: Floats, rows: Ids, self_loops: int, word: int, to: int) -> float:
+    """Move a word and return the exact gain. Updates are sequential, so cells may repeat."""
     home, gain = state.cluster_of[word], 0.0
     for cluster, sign in (to, 1.0), (home, -1.0):
-        for index in range(-1 if loops else 0, len(rows)):
+        for index in range(-1 if self_loops else 0, len(rows)):
             row, count = (
-                (cluster, float(loops)) if index < 0 else (rows[index], amount[rows[index]])
+                (cluster, float(self_loops)) if index < 0 else (rows[index], amount[rows[index]])
             )
             gain += _shift(state, row, cluster, sign * count)
         state.sizes[cluster] += 1 if sign > 0 else -1
@@ -273,12 +276,12 @@ def commit(
         home = state.cluster_of[word]
         if targets[index] == home or (home < state.k and state.sizes[home] == 1):
             continue
-        rows, loops = _gather(graph, state, scratch, word)
+        rows, self_loops = _gather(graph, state, scratch, word)
         for row in rows:
             _prefetch_cells(state, row, home)
             _prefetch_cells(state, row, targets[index])
-        for to in targets[index], home:  # The second round takes a bad move back.
-            gain = _move(state, scratch.amount, rows, loops, word, to)
+        for to in targets[index], home:  # The second iteration undoes a bad move.
+            gain = _move(state, scratch.amount, rows, self_loops, word, to)
             if to != home and (gain > least_gain or home > state.k):
                 moved, total = moved + 1, total + gain
                 break
@@ -325,7 +328,7 @@ def rate_merges(state: State, clusters: Ids, gains: Singles) -> None:
                 alone += state.weights[row] * _f(counts[row, a])
         for b in range(state.k):
             aa, ab, ba, bb = counts[a, a], counts[a, b], counts[b, a], counts[b, b]
-            # The four cells of a and b become one, in place of what the rows of b were given.
+            # The four bigram cells of a and b become one; undo what b's rows added above.
             block = _diagonal_growth(state, bb, aa + ab + ba) - _diagonal_growth(state, 0.0, aa)
             block -= _growth_or_zero(bb, ab) + _growth_or_zero(bb, ba)
             scores[b] += _f32(state.weights[0] * block - alone)

@@ -8,19 +8,19 @@ from nerclust.clustering.exchange import kernels
 from nerclust.clustering.exchange.partition import UNPLACED, Partition
 from nerclust.compiled.arrays import Ids
 
-_RATE_AGAIN = 0.75  # All pairs are rated afresh when this share of the classes is left.
+_RESCORE_AT = 0.75  # All pairs are rescored when this fraction of the classes is left.
 
 
 def merge_down(partition: Partition, k: int) -> tuple[Partition, list[tuple[int, int]]]:
-    """Use up `partition` to make one with `k` classes.
+    """Merge down to `k` classes, and return the new partition and the merges.
 
-    Also returns the merges. Each names two of the original classes, and the first stands for
-    both from then on.
+    `partition` is mutated and cannot be used afterwards. Each merge is a pair of original class
+    ids, the first of which names the merged class from then on.
     """
     merges, original = [], np.arange(partition.k)
     while partition.k > k:
         owner = np.arange(partition.k, dtype=np.int32)
-        for kept, gone in _merges(partition, partition.k - max(k, int(_RATE_AGAIN * partition.k))):
+        for kept, gone in _merges(partition, partition.k - max(k, int(_RESCORE_AT * partition.k))):
             owner[owner == gone] = kept
             merges.append((int(original[kept]), int(original[gone])))
         survivors, renumbered = np.unique(owner, return_inverse=True)
@@ -31,7 +31,7 @@ def merge_down(partition: Partition, k: int) -> tuple[Partition, list[tuple[int,
 
 
 def bit_strings(partition: Partition) -> list[str]:
-    """Each class's path from the root of the merge tree. Uses up `partition`."""
+    """Each class's path from the root of the merge tree. `partition` is unusable afterwards."""
     paths = [""] * partition.k
     for kept, gone in reversed(merge_down(partition, 1)[1]):
         paths[kept], paths[gone] = paths[kept] + "0", paths[kept] + "1"
@@ -39,7 +39,10 @@ def bit_strings(partition: Partition) -> list[str]:
 
 
 def _merges(partition: Partition, count: int) -> Iterator[tuple[int, int]]:
-    """A merge hardly changes the cost of other pairs, so only the new class is rated again."""
+    """Make and yield `count` greedy merges.
+
+    A merge hardly changes the cost of other pairs, so only the merged class is rescored.
+    """
     state, k = partition.state, partition.k
     padded = np.empty((k, state.counts.shape[1]), np.float32)
     clusters: Ids = np.arange(k, dtype=np.int32)

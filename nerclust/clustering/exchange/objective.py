@@ -26,7 +26,7 @@ def class_links(links: Pairs, left: Ids, right: Ids, k: int) -> Ints:
 
 
 def link_terms(links: Pairs, left: Ids, right: Ids, k: int) -> LinkTerms:
-    """AVI = H(C|D) + H(D|C), where links weigh the pairs of classes."""
+    """AVI = H(C|D) + H(D|C), where pairs of classes are weighted by their link counts."""
     shares = class_links(links, left, right, k) / max(links.counts.sum(), 1)
     entropies = _entropy(shares.sum(axis=1)), _entropy(shares.sum(axis=0))
     return LinkTerms(max(0.0, 2 * _entropy(shares) - sum(entropies)), entropies)

@@ -1,4 +1,4 @@
-"""One language's words in classes, with the counts that rate any change to them."""
+"""One language's word classes, with the counts needed to score a move or a merge."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -26,7 +26,7 @@ def build_graph(bigrams: Csr) -> Graph:
 
 
 class Contexts(NamedTuple):
-    """How the columns of `Graph.contexts` count: each has a row, and each row a weight."""
+    """Maps each column of `Graph.contexts` to a row of the count table, and weights each row."""
 
     row_of: Ids = np.zeros(0, np.int32)
     weights: Floats = np.zeros(0)
@@ -34,7 +34,10 @@ class Contexts(NamedTuple):
 
 @dataclass(frozen=True)
 class Problem:
-    """The part of the objective that depends on one language's classes. Words 1 to `words` move."""
+    """The part of the objective that depends on one language's classes.
+
+    Only the words with ids from 1 to `words` can change class.
+    """
 
     graph: Graph
     words: int
@@ -45,7 +48,10 @@ class Problem:
 
 
 class Partition:
-    """`clusters` gives each word a class below `k`, or `UNPLACED`; the boundary's is ignored."""
+    """An assignment of words to `k` classes, with its count table.
+
+    `clusters` gives each word a class below `k`, or `UNPLACED`. The boundary's entry is ignored.
+    """
 
     def __init__(self, problem: Problem, clusters: Ids, k: int) -> None:
         self.problem, self.k = problem, k
@@ -86,7 +92,7 @@ class Partition:
         return np.where(cluster_of < self.k, cluster_of, UNPLACED).astype(np.int32)
 
     def bigrams(self) -> Floats:
-        """Counts of class bigrams, with the boundary's class and the unplaced words' last."""
+        """The class bigram counts. The last two classes are the boundary and the unplaced words."""
         return self.state.counts[: self.k + 2, : self.k + 2]
 
     def score(self) -> float:
@@ -99,7 +105,7 @@ class Partition:
         return float((cells.sum(axis=1) * self.state.weights).sum())
 
     def sweep(self, stop: int | None = None, start: int = 1) -> tuple[int, float]:
-        """Offer words `start` to `stop` their best class. Returns the moves and their gain."""
+        """Run one exchange pass over words `start` to `stop`. Returns the move count and gain."""
         words = np.arange(
             start, min(stop or self.problem.words, self.problem.words) + 1, dtype=np.int32
         )

@@ -11,17 +11,17 @@ from nerclust.clustering.exchange.partition import UNPLACED, Partition, Problem
 from nerclust.compiled.arrays import Ids
 from nerclust.io.progress import progress
 
-# (classes as a multiple of K, words per K that take part, most sweeps). Rare words join late:
-# they would only confirm the first guess about their frequent neighbours, and lock it in.
+# Each stage is (classes / K, active words / K or None for all, maximum sweeps). Rare words join
+# late, because they would only lock in the initial classes of their frequent neighbours.
 _SCHEDULE = (2, 20, 3), (2, 100, 2), (2, None, 2), (1.6, None, 1), (1.25, None, 1), (1, None, 6)
 _LEAST_GAIN = 3e-4  # nats per token; a sweep that gains less is the last
 _JOINT_SWEEPS = 8
-_RESTART_WORDS = 200  # divided by the number of words, the random restarts of a joint search
-_MOST_SURPLUS = 1500  # classes beyond K; merging takes time in the cube of their number
+_RESTART_WORDS = 200  # A joint search gets this many random restarts, divided by its word count.
+_MOST_SURPLUS = 1500  # the most classes beyond K; merging takes cubic time in their number
 
 
 def most_classes(k: int, search: str) -> int:
-    """The number of classes that a search holds at its widest."""
+    """The peak number of classes during a search."""
     return k if search == "exchange" else _widened(k, _SCHEDULE[0][0])
 
 
@@ -30,7 +30,7 @@ def _widened(k: int, factor: float) -> int:
 
 
 def round_robin(problem: Problem, k: int) -> Ids:
-    """Words are dealt to the classes in order of frequency."""
+    """Assign words to classes round robin, in order of frequency."""
     clusters = (np.arange(len(problem.graph.frequency), dtype=np.int32) - 1) % k
     clusters[problem.words + 1 :] = UNPLACED
     return clusters
@@ -48,7 +48,7 @@ def paper_search(joint: Joint, k: int) -> dict[str, Ids]:
 
 
 def merge_search(problem: Problem, k: int, seed: int, language: str) -> Ids:
-    """Cluster one language into too many classes, and merge down to `k` between sweeps."""
+    """Cluster one language into more than `k` classes, and merge down to `k` between sweeps."""
     sizes = [min(_widened(k, step[0]), problem.words) for step in _SCHEDULE]
     clusters = _shuffled_round_robin(problem, sizes[0], np.random.default_rng(seed), fixed=sizes[0])
     clusters[(_SCHEDULE[0][1] or 0) * k + 1 :] = UNPLACED
@@ -62,20 +62,20 @@ def merge_search(problem: Problem, k: int, seed: int, language: str) -> Ids:
 
 
 def join(joint: Joint, start: Mapping[str, Ids], k: int, seed: int) -> dict[str, Ids]:
-    """Improve the languages together, from classes that each found alone.
+    """Optimise the languages jointly, starting from their monolingual classes.
 
-    A tiny vocabulary has few ways out of a local optimum, and restarts cost it nothing.
+    Tiny vocabularies also get random restarts: they are prone to local optima, and cheap to rerun.
     """
     random, problems = np.random.default_rng(seed), joint.problems
     restarts = _RESTART_WORDS // sum(problem.words for problem in problems.values())
     with progress(f"Clustering {', '.join(start)} jointly into {k}"):
         results = [_improve(joint, dict(start), k, random)]
         for _ in range(restarts):
-            dealt = {
+            shuffled = {
                 name: _shuffled_round_robin(problem, k, random, 0)
                 for name, problem in problems.items()
             }
-            results.append(_improve(joint, dealt, k, random))
+            results.append(_improve(joint, shuffled, k, random))
     return min(results, key=lambda each: joint.objective(each, k)) if restarts else results[0]
 
 
@@ -117,7 +117,7 @@ def _sweep_until_stable(partition: Partition, sweeps: int, words: int | None = N
 
 
 def _split_and_merge(partition: Partition, random: np.random.Generator) -> Ids:
-    """Halve each class at random, sweep, and merge back, if that ends better.
+    """Split each class in two at random, sweep, and merge back. Keep the result if it is better.
 
     Moving single words cannot regroup whole classes to match another language's.
     """

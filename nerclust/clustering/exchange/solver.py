@@ -20,10 +20,10 @@ from nerclust.io.executors import ThreadPool
 
 
 class Solution(NamedTuple):
-    """One language in K classes."""
+    """One language's clustering into K classes."""
 
-    clusters: Ids  # of every word, cut or not
-    bigrams: Floats  # of the classes in the whole text
+    clusters: Ids  # the class of every word, including pruned words
+    bigrams: Floats  # class bigram counts over the whole text
     bit_strings: list[str]
 
 
@@ -39,13 +39,13 @@ class Solver:
     ) -> None:
         self._languages, self._links, self._translated = languages, links, translated
         self._options, self._checkpoints, self._pool = options, checkpoints, pool
-        self._alone = {name: self._problem(name) for name in languages}
+        self._monolingual = {name: self._problem(name) for name in languages}
         ties = {
             pair: table.used
             for pair, table in links.items()
             if options.beta and len(table.used.counts)
         }
-        tied = {name: self._alone[name] for name in languages if any(name in p for p in ties)}
+        tied = {name: self._monolingual[name] for name in languages if any(name in p for p in ties)}
         self._joint = Joint(tied, ties, options.beta)
 
     def solve(self, k: int) -> dict[str, Solution]:
@@ -55,8 +55,10 @@ class Solver:
             if name in clusters:
                 partition = self._joint.partition(name, clusters, k)
             else:
-                partition = Partition(self._alone[name], self._solve_alone(name, k), k)
-            solutions[name] = Solution(*self._complete(name, partition), bit_strings(partition))
+                partition = Partition(self._monolingual[name], self._solve_monolingual(name, k), k)
+            solutions[name] = Solution(
+                *self._assign_pruned(name, partition), bit_strings(partition)
+            )
         return solutions
 
     def _problem(self, name: str) -> Problem:
@@ -75,8 +77,8 @@ class Solver:
             features += [(feature, spelling) for feature in spelling_features(words)]
         return with_emissions(problem, features)
 
-    def _solve_alone(self, name: str, k: int) -> Ids:
-        problem, options = self._alone[name], self._options
+    def _solve_monolingual(self, name: str, k: int) -> Ids:
+        problem, options = self._monolingual[name], self._options
         if options.bilingual_only:
             return search.round_robin(problem, k)
 
@@ -97,7 +99,7 @@ class Solver:
         def solve() -> dict[str, Ids]:
             if options.search == "exchange":
                 return search.paper_search(self._joint, k)
-            start = {name: self._solve_alone(name, k) for name in names}
+            start = {name: self._solve_monolingual(name, k) for name in names}
             return search.join(self._joint, start, k, options.seed)
 
         inputs = self._inputs(), asdict(replace(options, k=[k]))
@@ -110,21 +112,21 @@ class Solver:
         parts: Sequence[Language | LinkTable] = [*self._languages.values(), *self._links.values()]
         return [part.inputs for part in parts]
 
-    def _complete(self, name: str, partition: Partition) -> tuple[Ids, Floats]:
-        """Every word's class, and the class bigrams of the whole text.
+    def _assign_pruned(self, name: str, partition: Partition) -> tuple[Ids, Floats]:
+        """Return every word's class, and the class bigram counts of the whole text.
 
-        If words were cut, the text is counted again with each kept word replaced by its class.
-        Those K words stay where they are, and one sweep places the cut words among them.
+        If the vocabulary was pruned, the text is recounted with each kept word replaced by its
+        class. Those K pseudo-words stay fixed while one sweep assigns the pruned words.
         """
         language, k, clusters = self._languages[name], partition.k, partition.clusters()
         words, kept = language.counts.words, language.counts.kept
         if kept == len(words) - 1:
             return clusters, partition.bigrams().copy()
-        cut = np.arange(len(words) - 1 - kept, dtype=np.int32)
-        row_of = np.append(clusters[: kept + 1] + 1, k + 1 + cut)
+        pruned = np.arange(len(words) - 1 - kept, dtype=np.int32)
+        row_of = np.append(clusters[: kept + 1] + 1, k + 1 + pruned)
         graph = build_graph(language.counter.recount(words, row_of))
-        problem = Problem(graph, k + len(cut), self._pool, 1.0, self._options.drop_diagonal)
-        start = np.append(np.arange(-1, k), np.full(len(cut), UNPLACED))
+        problem = Problem(graph, k + len(pruned), self._pool, 1.0, self._options.drop_diagonal)
+        start = np.append(np.arange(-1, k), np.full(len(pruned), UNPLACED))
         last_pass = Partition(problem, start, k)
         last_pass.sweep(start=k + 1)
         return last_pass.clusters()[row_of], last_pass.bigrams()

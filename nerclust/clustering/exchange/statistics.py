@@ -1,4 +1,4 @@
-"""Read what the objective is made of: each language's counts, and each bitext's link counts."""
+"""Collect the objective's sufficient statistics: bigram counts and link counts."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,13 +26,13 @@ from nerclust.io.npz import Arrays, pack_words, unpack_words
 class Language:
     counts: Counts
     counter: Counter
-    inputs: object  # all that the counts depend on
+    inputs: object  # the checkpoint key: everything that the counts depend on
 
 
 @dataclass(frozen=True)
 class LinkTable:
-    found: Pairs  # between ids of `Counts.words`
-    used: Pairs  # those that pass the association filter and join two kept words
+    found: Pairs  # all link counts, between ids of `Counts.words`
+    used: Pairs  # the pairs that pass the association filter and have no pruned word
     inputs: object
 
 
@@ -133,7 +133,7 @@ class StatisticsReader:
 def translations_of(
     languages: dict[str, Language], tables: dict[LanguagePair, LinkTable], options: Options
 ) -> dict[LanguagePair, Translated]:
-    """Both directions of each bitext, if the options let translations count."""
+    """Summarise both directions of each bitext, unless beta or the translation weight is 0."""
     if not (options.beta and options.translation_weight):
         return {}
     return {

@@ -1,4 +1,4 @@
-"""The clusters that were found, in the forms that a cluster folder holds."""
+"""Convert the solutions to the tables and metadata of a cluster folder."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -49,7 +49,7 @@ class Summary:
         }
 
     def terms(self, k: int) -> dict[str, Any]:
-        """The terms of the paper's objective, whatever else steered the search."""
+        """The terms of the paper's objective, without any word features that the search used."""
         options, bigrams = self.options, {n: s.bigrams for n, s in self.solutions[k].items()}
         terms: dict[str, Any] = {"mi": {name: mutual_information(b) for name, b in bigrams.items()}}
         if options.drop_diagonal:
