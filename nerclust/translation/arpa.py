@@ -15,7 +15,7 @@ from nerclust.translation.language_model import MARKERS, LanguageModel, linked, 
 from nerclust.translation.trie import number_phrases, spelled
 
 _TEN = math.log(10)
-_UNLISTED = -10.0  # for `<unk>`, which not every tool writes
+_UNLISTED = -10.0  # the log probability of `<unk>` if the file does not list it
 _SIZE = re.compile(r"ngram\s+(\d{1,2})\s*=\s*(\d{1,15})")
 _HEADING = re.compile(r"\\(\d{1,2})-grams:")
 

@@ -1,4 +1,4 @@
-"""BLEU (Papineni et al. 2002) on numbered words, fast enough for tuning."""
+"""BLEU (Papineni et al. 2002) on word ids, fast enough for tuning."""
 
 import numpy as np
 
@@ -9,7 +9,10 @@ ORDER = 4
 
 
 def statistics(words: Ids, starts: Ints, reference: Ids) -> Ints:
-    """For each translation: its matches by order, its n-grams by order, the reference's words."""
+    """Return a row of BLEU's sufficient statistics for each hypothesis.
+
+    A row holds the clipped matches of orders 1 to 4, the n-gram totals, and the reference length.
+    """
     found = np.zeros((len(starts) - 1, 2 * ORDER + 1), np.int64)
     _count_matches(words, starts, reference, np.empty(len(reference), np.int64), found)
     found[:, ORDER:-1] = np.maximum(np.diff(starts)[:, None] - np.arange(ORDER), 0)
@@ -18,7 +21,7 @@ def statistics(words: Ids, starts: Ints, reference: Ids) -> Ints:
 
 
 def bleu(totals: Ints) -> Floats:
-    """In percent, from summed `statistics`, which are the last axis. No count is taken as 0."""
+    """BLEU in percent, from summed `statistics` on the last axis. Zero counts become 0.1."""
     counts = np.maximum(totals, 0.1)
     precision = np.log(counts[..., :ORDER] / np.maximum(counts[..., ORDER:-1], 1)).mean(axis=-1)
     brevity = np.minimum(1 - counts[..., -1] / counts[..., ORDER], 0)
@@ -27,7 +30,7 @@ def bleu(totals: Ints) -> Floats:
 
 @kernel
 def _count_matches(words: Ids, starts: Ints, reference: Ids, taken: Ints, found: Ints) -> None:
-    """Bit n of `taken` says that the reference's n-gram from there has been matched."""
+    """Count clipped matches. Bit n of `taken[i]` marks the reference's (n+1)-gram at i as used."""
     for number in range(len(found)):
         for at in range(len(taken)):
             taken[at] = 0

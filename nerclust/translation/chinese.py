@@ -1,4 +1,4 @@
-"""Chinese words, and the rules of Finch et al. (2011, section 3.2) for walls at commas."""
+"""Chinese word segmentation, and the comma wall rules of Finch et al. (2011, section 3.2)."""
 
 import logging
 from collections.abc import Callable, Sequence
@@ -30,13 +30,13 @@ def segment(text: str) -> str:
 
 
 def penn_tag(word: str) -> str:
-    """Empty for a word that is no cue."""
+    """The word's Penn Chinese Treebank tag, or "" if the wall rules do not use its tag."""
     parts = _jieba("jieba.posseg").lcut(word)
     return _PENN.get(parts[0].flag, "") if len(parts) == 1 else ""
 
 
 def split_positions(words: Sequence[str], tag_at: Callable[[int], str]) -> list[int]:
-    """The words after a comma that have a head tag, or that follow a tail tag and its comma."""
+    """Find the wall positions: after each comma that precedes a head tag or follows a tail tag."""
     return [
         at
         for at in range(2, len(words))

@@ -19,32 +19,36 @@ from nerclust.translation.trie import MISSING, ROOT, Trie, child
 
 OPTIONS_PER_SPAN = 20
 
-_SHORTLIST = 50  # pairs of a source phrase that the language models get to see
+_SHORTLIST = 50  # how many translations of a source phrase are rescored with the language models
 
 
 class Vocabulary:
-    """A model's words and language models, laid out for decoding with any weights."""
+    """A model's word ids and packed language models, which do not depend on the weights."""
 
     def __init__(self, model: Model) -> None:
         self.source = {word: number for number, word in enumerate(model.table.source_words)}
         self.ngrams, self.roots = joined([reader.model.ngrams for reader in model.readers])
-        self._readers = []
+        self._lm_vocabularies = []
         for language_model, cluster_of in model.readers:
             id_of = {word: n for n, word in enumerate(language_model.words) if n >= len(MARKERS)}
             if cluster_of:
                 id_of = {word: id_of.get(cluster, UNKNOWN) for word, cluster in cluster_of.items()}
-            self._readers.append(id_of)
+            self._lm_vocabularies.append(id_of)
         self.target = {word: number for number, word in enumerate(model.table.target_words)}
         self.readings = self.read(model.table.target_words)
 
     def read(self, words: list[str]) -> Ids:
-        """Each word's number in each language model."""
-        numbers = [[id_of.get(word, UNKNOWN) for id_of in self._readers] for word in words]
-        return np.array(numbers, np.int32).reshape(len(words), len(self._readers))
+        """Return each word's id in each language model, with shape (words, models)."""
+        numbers = [[id_of.get(word, UNKNOWN) for id_of in self._lm_vocabularies] for word in words]
+        return np.array(numbers, np.int32).reshape(len(words), len(self._lm_vocabularies))
 
 
 class Chooser:
-    """A copy of source word i has the number of target words plus i, unless it is one of them."""
+    """Collects and prunes translation options, like Moses's `ttable-limit`.
+
+    A word that is copied from source position i has its target id, or `len(target_words) + i` if it
+    is not in the target vocabulary.
+    """
 
     def __init__(self, model: Model, vocabulary: Vocabulary) -> None:
         self._table, self._settings, self._vocabulary = model.table, model.settings, vocabulary
@@ -53,7 +57,7 @@ class Chooser:
         self._pairs = lru_cache(1 << 16)(self._best_pairs)
 
     def options(self, source: Source) -> tuple[Options, list[str]]:
-        """Also returns each source word as it would be copied."""
+        """Return the sentence's options, and the form that each source word takes if copied."""
         length, language = len(source.words), self._settings.target_language
         ids = [self._vocabulary.source.get(word.lower(), MISSING) for word in source.words]
         words, borders = np.array(ids, np.int32), np.zeros(length + 1, bool)
@@ -63,10 +67,10 @@ class Chooser:
         matches = matches[: _match(self._table.source, self._table.starts, words, borders, matches)]
         rows = [self._pairs(node) for node in matches[:, 2].tolist()]
         spans = np.repeat(matches[:, :2], list(map(len, rows)), axis=0)
-        found = self._described(np.concatenate([np.zeros(0, np.int64), *rows]), spans, length)
+        found = self._table_options(np.concatenate([np.zeros(0, np.int64), *rows]), spans, length)
         copies = [without_chinese(word, language) for word in source.words]
-        alone = np.setdiff1d(np.arange(length), spans[spans[:, 1] == spans[:, 0] + 1, 0])
-        return _merged(found, self._copied(copies, alone)), copies
+        untranslated = np.setdiff1d(np.arange(length), spans[spans[:, 1] == spans[:, 0] + 1, 0])
+        return _merged(found, self._copy_options(copies, untranslated)), copies
 
     def _best_pairs(self, node: int) -> Ints:
         pairs = np.arange(self._table.starts[node], self._table.starts[node + 1])
@@ -75,7 +79,7 @@ class Chooser:
         weights = self.scorer.weights[: features.LANGUAGE_MODELS]
         plain = (self._features(pairs) * weights).sum(axis=1)
         pairs = pairs[np.argsort(-plain, kind="stable")[:_SHORTLIST]]
-        estimates = self._described(pairs, np.zeros((len(pairs), 2), np.int32), 0).estimates
+        estimates = self._table_options(pairs, np.zeros((len(pairs), 2), np.int32), 0).estimates
         return pairs[np.argsort(-estimates, kind="stable")[:OPTIONS_PER_SPAN]]
 
     def _features(self, pairs: Ints) -> Floats:
@@ -86,12 +90,12 @@ class Chooser:
         values[:, features.SHARED] = shared
         return values
 
-    def _described(self, pairs: Ints, spans: Ids, length: int) -> Options:
+    def _table_options(self, pairs: Ints, spans: Ids, length: int) -> Options:
         words, starts = self._table.target.spell(self._table.targets[pairs])
         readings = self._vocabulary.readings[words]
-        return self._finished(length, spans, starts, words, readings, self._features(pairs))
+        return self._scored_options(length, spans, starts, words, readings, self._features(pairs))
 
-    def _copied(self, copies: list[str], positions: Ints) -> Options:
+    def _copy_options(self, copies: list[str], positions: Ints) -> Options:
         known, lower = self._vocabulary.target, [copy.lower() for copy in copies]
         shown = [at for at in positions.tolist() if copies[at]]
         words = np.array([known.get(lower[at], len(known) + at) for at in shown], np.int32)
@@ -100,9 +104,9 @@ class Chooser:
         spans = np.column_stack([positions, positions + 1]).astype(np.int32)
         starts = np.append(0, np.cumsum(np.isin(positions, shown)))
         readings = self._vocabulary.read([lower[at] for at in shown])
-        return self._finished(len(copies), spans, starts, words, readings, values)
+        return self._scored_options(len(copies), spans, starts, words, readings, values)
 
-    def _finished(
+    def _scored_options(
         self, length: int, spans: Ids, starts: Ints, words: Ids, readings: Ids, values: Floats
     ) -> Options:
         values[:, features.PHRASES], values[:, features.WORDS] = 1, np.diff(starts)
@@ -112,7 +116,7 @@ class Chooser:
 
 
 def _merged(first: Options, second: Options) -> Options:
-    """Both, in the order that the decoder needs."""
+    """Merge two sets of options, sorted by start, end and descending estimate for the decoder."""
     pairs: Iterable[Any] = zip(first[1:], second[1:], strict=True)
     spans, _, words, readings, values, estimates = (np.concatenate(pair) for pair in pairs)
     order = np.lexsort((-estimates, spans[:, 1], spans[:, 0]))
@@ -126,7 +130,10 @@ def _merged(first: Options, second: Options) -> Options:
 
 @kernel
 def _match(trie: Trie, starts: Ids, words: Ids, borders: Mask, matches: Ids) -> int:
-    """Write the start, end and node of each phrase with pairs that crosses no border."""
+    """Write (start, end, trie node) for each source phrase in the table. Returns their number.
+
+    A phrase may not cross a wall or a zone boundary, which `borders` marks.
+    """
     found = 0
     for start in range(len(words)):
         node = ROOT

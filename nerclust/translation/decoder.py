@@ -1,9 +1,11 @@
-"""Beam search for the best order and choice of phrases (Koehn et al. 2003).
+"""The phrase-based stack decoder: beam search as in Koehn et al. (2003).
 
 Stack n holds hypotheses that cover n source words. It is filled best first, as in cube pruning
-(Huang and Chiang 2007): a queue has each earlier hypothesis with each span's best untried option.
+(Huang and Chiang 2007): a priority queue pairs each earlier hypothesis with each span's best
+untried option.
 
-A hypothesis covers all words before its `gap`, and those after it that `mask` has bits for.
+A hypothesis's coverage is `gap`, its first uncovered position, and `mask`, a bit vector of the
+covered words from there on.
 """
 
 from typing import Any, NamedTuple
@@ -18,18 +20,18 @@ from nerclust.translation.features import DISTORTION
 from nerclust.translation.scoring import NONE, Options, Scorer, first_states, step
 
 WINDOW = 62  # bits of a mask, and so the furthest that a phrase can move
-TRIES = 10  # hypotheses that are scored for each that a stack keeps
+TRIES = 10  # The pop limit of cube pruning is this many times the beam size.
 
 _HYPOTHESIS = np.dtype(
     [
         ("score", "f8"),
         ("mask", "i8"),
         ("blocked", "i8"),  # bits of the words that the constraints rule out as the next
-        ("future", "f8"),  # the estimate for the words that are left
+        ("future", "f8"),  # the future cost estimate of the uncovered words
         ("gap", "i4"),
         ("option", "i4"),
         ("previous", "i4"),
-        ("rival", "i4"),  # the next best hypothesis in the same state
+        ("rival", "i4"),  # the next best hypothesis that was recombined with this one
     ]
 )
 
@@ -39,21 +41,24 @@ class Constraints(NamedTuple):
 
     walls: Ids  # rows of a, b, c: the words from a to b come before those from b to c
     zones: Ids  # rows of a, b: nothing comes between the words from a to b
-    limit: int  # on jumps, at most `WINDOW`
+    limit: int  # the distortion limit, at most `WINDOW`
 
 
 class Lattice(NamedTuple):
-    """Hypothesis 0 is empty. `stacks[n, :sizes[n]]` are the best of their states, best first."""
+    """The search graph. Hypothesis 0 is the empty one.
+
+    `stacks[n, :sizes[n]]` holds the hypotheses that survive recombination and pruning, best first.
+    """
 
     hypotheses: NDArray[Any]
-    states: Ids  # by hypothesis and language model
+    states: Ids  # language model states, by hypothesis and model
     stacks: Ids
     sizes: Ints
 
 
 class _Scratch(NamedTuple):
     best: Ids  # by start and length - 1, a span's first option
-    future: Floats  # by start and end
+    future: Floats  # future costs, by span start and end
     queue: Heap
     scored: Heap
     slots: Ids  # a hash table of states; each has its worst hypothesis so far
@@ -61,7 +66,10 @@ class _Scratch(NamedTuple):
 
 
 def decode(scorer: Scorer, options: Options, constraints: Constraints, beam: int) -> Lattice:
-    """Every source word needs an option of its own. The last stack holds one state, the goal."""
+    """Decode a sentence. Every source word must have a one-word option.
+
+    All hypotheses in the last stack are recombined into one goal state.
+    """
     length, tries = options.length, TRIES * beam
     starts, sizes = options.spans[:, 0], options.spans[:, 1] - options.spans[:, 0]
     firsts = np.flatnonzero(np.diff(starts, prepend=-1) | np.diff(sizes, prepend=0))
@@ -83,13 +91,13 @@ def decode(scorer: Scorer, options: Options, constraints: Constraints, beam: int
     )
     lattice.hypotheses[0] = 0, 0, 0, 0, 0, NONE, NONE, NONE
     lattice.sizes[0] = 1
-    _estimate_spans(options, best, scratch.future)
+    _fill_future_costs(options, best, scratch.future)
     _search(scorer, options, constraints, lattice, scratch)
     return lattice
 
 
 @kernel
-def _estimate_spans(options: Options, best: Ids, future: Floats) -> None:
+def _fill_future_costs(options: Options, best: Ids, future: Floats) -> None:
     for start in range(options.length - 1, -1, -1):
         for end in range(start + 1, options.length + 1):
             highest = -np.inf
@@ -142,7 +150,7 @@ def _end(options: Options, option: int) -> int:
 
 
 @helper
-def _offer(
+def _enqueue(
     hypothesis: Any,
     number: int,
     size: int,
@@ -159,18 +167,18 @@ def _offer(
         rest = hypothesis.score + hypothesis.future - future[low, high]
         for start in range(low, high - size + 1):
             end, option = start + size, scratch.best[start, size - 1]
-            if start > gap and end - gap > limit:  # The way back to the gap would be too long.
+            if start > gap and end - gap > limit:  # The jump back would exceed the limit.
                 return
             blocked = hypothesis.blocked >> (start - gap) & 1
             if option != NONE and not blocked and abs(start - last_end) <= limit:
-                outlook = rest + future[low, start] + future[end, high] + options.estimates[option]
+                priority = rest + future[low, start] + future[end, high] + options.estimates[option]
                 jumps = abs(start - last_end) + (end - gap) * (start > gap)
-                push(scratch.queue, outlook + jump * jumps, number << 32 | option)
+                push(scratch.queue, priority + jump * jumps, number << 32 | option)
 
 
 @helper
 def _same_state(lattice: Lattice, first: int, second: int) -> bool:
-    """The last option is part of the state, as it decides on the next reordering scores."""
+    """Whether two hypotheses recombine. The last option must match, for lexicalised reordering."""
     a, b = lattice.hypotheses[first], lattice.hypotheses[second]
     same = a.option == b.option and a.gap == b.gap and a.mask == b.mask
     for model in range(lattice.states.shape[1]):
@@ -180,7 +188,7 @@ def _same_state(lattice: Lattice, first: int, second: int) -> bool:
 
 @helper
 def _recombine(lattice: Lattice, slots: Ids, number: int, final: bool) -> bool:
-    """Chain a hypothesis to the better ones in its state. Returns whether there are any."""
+    """Chain a hypothesis behind the better ones with its state. Returns whether there are any."""
     hypothesis = lattice.hypotheses[number]
     key = (hypothesis.mask * SCRAMBLE + hypothesis.option) * SCRAMBLE + lattice.states[number, 0]
     slot = 0 if final else key * SCRAMBLE >> 32 & (len(slots) - 1)
@@ -213,8 +221,8 @@ def _extend(
     new.mask = old.mask | _bits(options.spans[option, 0], options.spans[option, 1], old.gap)
     while new.mask & 1:
         new.gap, new.mask = new.gap + 1, new.mask >> 1
-    foreseen = options.estimates[option] + scorer.weights[DISTORTION] * out[DISTORTION]
-    return gain - foreseen  # type: ignore[no-any-return]
+    estimated = options.estimates[option] + scorer.weights[DISTORTION] * out[DISTORTION]
+    return gain - estimated  # type: ignore[no-any-return]
 
 
 @kernel
@@ -231,7 +239,9 @@ def _search(
         queue.size[0], final = 0, covered == options.length
         for size in range(1, min(covered, scratch.best.shape[1]) + 1):
             for number in stacks[covered - size, : sizes[covered - size]]:
-                _offer(hypotheses[number], number, size, options, constraints.limit, jump, scratch)
+                _enqueue(
+                    hypotheses[number], number, size, options, constraints.limit, jump, scratch
+                )
         while queue.size[0] and scored.size[0] < TRIES * beam:
             rank, item = pop(queue)
             error = _extend(scorer, options, lattice, item, made, final, scratch.features)

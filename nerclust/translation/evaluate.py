@@ -13,7 +13,7 @@ from nerclust.translation.text import check_language
 def score_translations(
     reference: StrPath, files: Sequence[StrPath], lowercase: bool, encoding: str
 ) -> tuple[list[tuple[float, float | None]], str]:
-    """Each file's BLEU and its paired bootstrap's p against the first; and the signature."""
+    """Return each file's BLEU and paired-bootstrap p against the first, and the signature."""
     sacrebleu = import_extra("sacrebleu", "mt", "mt score")
     with text_opener(encoding, False, 1, warn=False) as opener:
         gold, *texts = (opener.one_side(parse_source(path)) for path in (reference, *files))
@@ -25,7 +25,8 @@ def score_translations(
     metric = sacrebleu.BLEU(lowercase, force=True, trg_lang=gold.language, references=[expected])
     test = import_extra("sacrebleu.significance", "mt", "mt score").PairedTest
     signatures, scores = test(systems, {"BLEU": metric}, None, "bs", 1000)()
-    same = [lines == systems[0][1] for _, lines in systems]  # sacreBLEU gives these its least p.
+    # sacreBLEU gives identical systems its smallest p-value, where 1 is right.
+    same = [lines == systems[0][1] for _, lines in systems]
     results = [
         (result.score, None if result.p_value is None else 1.0 if equal else result.p_value)
         for result, equal in zip(scores["BLEU"], same, strict=True)

@@ -1,4 +1,4 @@
-"""Find the phrase pairs that agree with word links (Koehn et al. 2003), and how they are placed."""
+"""Extract the phrase pairs consistent with word links (Koehn et al. 2003), with orientations."""
 
 import numpy as np
 
@@ -66,7 +66,7 @@ def _extract(
 
 
 def orientations(bitext: Bitext, links: Links, spans: Spans) -> Bytes:
-    """For each pair, where the source of the target word before it lies; and of the one after."""
+    """Each pair's word-based MSD orientation to the previous target word, and to the next."""
     left, right = bitext.left.sentences, bitext.right.sentences
     line_of = np.repeat(np.arange(bitext.lines, dtype=np.int32), left.lengths())
     found = np.empty((len(spans), 2), np.uint8)

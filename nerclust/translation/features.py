@@ -19,8 +19,8 @@ FIRST_WEIGHTS = {
     "swap_before": 0.3,
     "discontinuous_before": 0.3,
 }
-LANGUAGE_MODELS_WEIGHT = 0.5  # of them all together
+LANGUAGE_MODELS_WEIGHT = 0.5  # split equally among the language models
 
-# Places in a vector of features. Those before `DISTORTION` depend on the phrase pair alone.
+# Indices into a feature vector. Those before `DISTORTION` depend on the phrase pair alone.
 PHRASES, SHARED, WORDS, COPIED, DISTORTION, AFTER = range(4, 10)
 BEFORE, LANGUAGE_MODELS = AFTER + 3, AFTER + 6

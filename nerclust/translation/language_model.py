@@ -1,4 +1,4 @@
-"""N-gram language models that back off, and their estimate by modified Kneser-Ney smoothing."""
+"""Back-off n-gram language models, estimated with modified Kneser-Ney smoothing."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -14,11 +14,11 @@ MARKERS = "<unk>", "<s>", "</s>"
 UNKNOWN, START, END = range(3)
 NEVER = -99 * np.log(10)  # ARPA's log probability of `<s>`
 
-_PLAIN_DISCOUNTS = 0.0, 0.5, 1.0, 1.5  # for a text too small or too regular to estimate them
+_FALLBACK_DISCOUNTS = 0.0, 0.5, 1.0, 1.5  # used if the text is too small or too regular
 
 
 class Ngrams(NamedTuple):
-    """Natural logarithms, for each node of the trie. A node also serves as the model's state."""
+    """An n-gram trie with natural-log scores for each node. A node id is also an LM state."""
 
     trie: Trie
     probability: Singles
@@ -40,10 +40,10 @@ def estimate(text: Side, order: int) -> LanguageModel:
     marked = _marked(Sentences(ids[text.sentences.tokens], text.sentences.starts))
     trie, nodes = number_ngrams(marked, order, len(words))
     suffix, levels = suffixes(trie), trie.levels()
-    # An n-gram counts the different words before it, unless none can be: then its occurrences.
+    # Use continuation counts, but raw counts at the highest order and for n-grams led by `<s>`.
     counts = np.bincount(suffix[1:], minlength=len(suffix))
-    plain = np.append(nodes[-1], nodes[:-1, marked.starts[:-1]])
-    counts += np.bincount(plain, minlength=len(suffix))
+    raw = np.append(nodes[-1], nodes[:-1, marked.starts[:-1]])
+    counts += np.bincount(raw, minlength=len(suffix))
     counts[START + 1] = 0
     probability, backoff = np.ones(len(suffix)), np.ones(len(suffix))
     probability[ROOT] = 1 / (len(words) - 1)
@@ -61,7 +61,7 @@ def estimate(text: Side, order: int) -> LanguageModel:
 
 
 def _marked(text: Sentences) -> Sentences:
-    """Each sentence between `<s>` and `</s>`, without the empty ones."""
+    """Wrap each sentence in `<s>` and `</s>`, dropping empty sentences."""
     starts = np.unique(text.starts)
     places = np.column_stack([starts[:-1], starts[1:]]).ravel()
     tokens = np.insert(text.tokens, places, np.tile([START, END], len(starts) - 1))
@@ -69,17 +69,21 @@ def _marked(text: Sentences) -> Sentences:
 
 
 def _discounts(counts: Ints) -> Floats:
-    """For counts of 0, 1, 2 and more."""
+    """The Kneser-Ney discounts for counts of 0, 1, 2, and 3 or more."""
     times = np.bincount(np.minimum(counts, 5), minlength=6)
     if not times[1:5].all():
-        return np.array(_PLAIN_DISCOUNTS)
+        return np.array(_FALLBACK_DISCOUNTS)
     ratio, sizes = times[1] / (times[1] + 2 * times[2]), np.arange(1, 4)
     discounts = sizes - (sizes + 1) * ratio * times[2:5] / times[1:4]
-    return np.append(0, discounts) if (discounts > 0).all() else np.array(_PLAIN_DISCOUNTS)
+    return np.append(0, discounts) if (discounts > 0).all() else np.array(_FALLBACK_DISCOUNTS)
 
 
 def linked(trie: Trie, probability: Floats, backoff: Floats, suffix: Ids) -> Ngrams:
-    """A probability may be NaN, for an n-gram that is only the context of others."""
+    """Build `Ngrams`, computing each node's minimal LM state.
+
+    An n-gram that is only a context of longer ones may have a NaN probability, which is filled in
+    by backing off.
+    """
     state = np.arange(len(suffix), dtype=np.int32)
     matters = (np.diff(trie.first) > 0) | (backoff != 0)
     for level in trie.levels():
@@ -100,7 +104,10 @@ def suffixes(trie: Trie) -> Ids:
 
 
 def joined(models: Sequence[Ngrams]) -> tuple[Ngrams, Ids]:
-    """Several models in one set of arrays, and the root of each. A spare node ends each model."""
+    """Pack several models into one set of arrays, and return it with each model's root.
+
+    A sentinel node ends each model.
+    """
     roots = np.cumsum([0, *(len(model.state) + 1 for model in models[:-1])], dtype=np.int32)
 
     def part(model: Ngrams, root: int) -> list[Any]:
@@ -128,7 +135,7 @@ def advance(model: Ngrams, state: int, word: int) -> tuple[float, int]:
 
 @kernel
 def score(model: Ngrams, state: int, word: int) -> tuple[float, int]:
-    """`advance`, for Python."""
+    """Call `advance` from Python."""
     return advance(model, state, word)
 
 

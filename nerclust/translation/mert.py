@@ -1,4 +1,4 @@
-"""Minimum error rate training (Och 2003): the weights whose best candidates have the most BLEU."""
+"""Minimum error rate training (Och 2003): maximise the BLEU of the 1-best over n-best lists."""
 
 from typing import NamedTuple
 
@@ -9,8 +9,8 @@ from nerclust.compiled.jit import kernel, vector_kernel
 from nerclust.translation.bleu import bleu
 
 _LEAST_GAIN = 1e-3  # BLEU
-_BEYOND = 0.1  # how far to go into a stretch of the line that has no other end
-_NARROWEST = 1e-9  # A stretch below this is rounding, between crossings that coincide.
+_UNBOUNDED_STEP = 0.1  # how far the line search steps into an unbounded interval
+_EPSILON = 1e-9  # A narrower interval is rounding error between coinciding breakpoints.
 
 
 class NBestLists(NamedTuple):
@@ -24,9 +24,10 @@ class NBestLists(NamedTuple):
 def optimize(
     n_best: NBestLists, weights: Floats, random: np.random.Generator
 ) -> tuple[Floats, float]:
-    """Climb along the axes and as many random directions, until none helps.
+    """Run line searches along each axis and as many random directions, until none raises BLEU.
 
-    Returns weights whose sizes sum to 1, and their BLEU. A feature that never varies keeps its own.
+    Returns the L1-normalised weights and their BLEU. The weight of a feature that never varies
+    within an n-best list is only rescaled.
     """
     firsts = np.repeat(n_best.features[n_best.starts[:-1]], np.diff(n_best.starts), axis=0)
     axes = np.eye(len(weights))[np.abs(n_best.features - firsts).max(axis=0) > 1e-9]
@@ -42,25 +43,25 @@ def optimize(
 
 
 def line_search(n_best: NBestLists, weights: Floats, direction: Floats) -> tuple[float, float]:
-    """The distance along `direction` with the highest BLEU, and that BLEU. It is exact.
+    """Och's exact line search: return the best step along `direction`, and its BLEU.
 
-    Each candidate's score is a straight line, so a sentence's best changes only at the corners of
-    their upper envelope.
+    Each candidate's score is linear in the step, so a sentence's 1-best changes only at the
+    breakpoints of the upper envelope of those lines.
     """
-    heights, slopes, corners = np.empty((3, len(n_best.features)))
+    intercepts, slopes, breakpoints = np.empty((3, len(n_best.features)))
     firsts = np.empty(len(n_best.starts) - 1, np.int64)
-    changes = np.empty((len(corners), 2), np.int64)
-    _project(n_best.features, weights, direction, heights, slopes)
-    found = _envelopes(n_best.starts, heights, slopes, firsts, corners, changes)
-    order = np.argsort(corners[:found], kind="stable")
+    changes = np.empty((len(breakpoints), 2), np.int64)
+    _project(n_best.features, weights, direction, intercepts, slopes)
+    found = _envelopes(n_best.starts, intercepts, slopes, firsts, breakpoints, changes)
+    order = np.argsort(breakpoints[:found], kind="stable")
     old, new = changes[order].T
     steps = np.vstack(
         [n_best.statistics[firsts].sum(axis=0), n_best.statistics[new] - n_best.statistics[old]]
     )
-    inner = corners[order]
-    outer = inner.min(initial=0) - 2 * _BEYOND, inner.max(initial=0) + 2 * _BEYOND
+    inner = breakpoints[order]
+    outer = inner.min(initial=0) - 2 * _UNBOUNDED_STEP, inner.max(initial=0) + 2 * _UNBOUNDED_STEP
     bounds = np.concatenate([outer[:1], inner, outer[1:]])
-    scores = np.where(np.diff(bounds) > _NARROWEST, bleu(np.cumsum(steps, axis=0)), -1)
+    scores = np.where(np.diff(bounds) > _EPSILON, bleu(np.cumsum(steps, axis=0)), -1)
     middles = (bounds[:-1] + bounds[1:]) / 2
     tied = np.flatnonzero(scores == scores.max())
     return float(middles[tied[np.abs(middles[tied]).argmin()]]), float(scores.max())
@@ -68,37 +69,46 @@ def line_search(n_best: NBestLists, weights: Floats, direction: Floats) -> tuple
 
 @vector_kernel
 def _project(
-    features: Floats, weights: Floats, direction: Floats, heights: Floats, slopes: Floats
+    features: Floats, weights: Floats, direction: Floats, intercepts: Floats, slopes: Floats
 ) -> None:
     for candidate in range(len(features)):
-        height, slope = 0.0, 0.0
+        intercept, slope = 0.0, 0.0
         for feature in range(len(weights)):
-            height += features[candidate, feature] * weights[feature]
+            intercept += features[candidate, feature] * weights[feature]
             slope += features[candidate, feature] * direction[feature]
-        heights[candidate], slopes[candidate] = height, slope
+        intercepts[candidate], slopes[candidate] = intercept, slope
 
 
 @kernel
 def _envelopes(
-    starts: Ints, heights: Floats, slopes: Floats, firsts: Ints, corners: Floats, changes: Ints
+    starts: Ints,
+    intercepts: Floats,
+    slopes: Floats,
+    firsts: Ints,
+    breakpoints: Floats,
+    changes: Ints,
 ) -> int:
-    """Walk each envelope from the left. Writes its first line, and each corner with its two."""
+    """Trace each sentence's upper envelope from the left, and return the number of breakpoints.
+
+    `firsts` gets each sentence's leftmost 1-best, and `changes` the old and new 1-best at each of
+    the `breakpoints`.
+    """
     found = 0
     for sentence in range(len(firsts)):
         top = starts[sentence]
         for line in range(top, starts[sentence + 1]):
             rise = slopes[line] - slopes[top]
-            if rise < -_NARROWEST or (rise <= _NARROWEST and heights[line] > heights[top]):
+            if rise < -_EPSILON or (rise <= _EPSILON and intercepts[line] > intercepts[top]):
                 top = line
         firsts[sentence] = top
         while True:
             following, nearest = top, np.inf
             for line in range(starts[sentence], starts[sentence + 1]):
                 rise = slopes[line] - slopes[top]
-                if rise > _NARROWEST and heights[top] - heights[line] < nearest * rise:
-                    following, nearest = line, (heights[top] - heights[line]) / rise
+                if rise > _EPSILON and intercepts[top] - intercepts[line] < nearest * rise:
+                    following, nearest = line, (intercepts[top] - intercepts[line]) / rise
             if following == top:
                 break
-            corners[found], changes[found, 0], changes[found, 1] = nearest, top, following
+            breakpoints[found], changes[found, 0], changes[found, 1] = nearest, top, following
             top, found = following, found + 1
     return found

@@ -20,7 +20,7 @@ _TABLE, _RECASER = "phrases.npz", "recaser.npz"
 
 
 class Reader(NamedTuple):
-    """A language model of the target's words, or of their clusters."""
+    """A target language model: over words, or over word classes if `cluster_of` is given."""
 
     model: LanguageModel
     cluster_of: dict[str, str] | None
@@ -32,7 +32,7 @@ class Settings:
     target_language: str
     distortion_limit: int | None
     weights: dict[str, float]  # in the order of the features
-    share: float  # of the second model, in a phrase table that mixes two
+    share: float  # the second model's interpolation weight, in a phrase table that mixes two
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def save_model(path: StrPath, model: Model, meta: dict[str, Any]) -> None:
 
 
 def save_settings(path: StrPath, settings: Settings, tuning: dict[str, Any]) -> None:
-    """The folder is replaced whole, like any other."""
+    """Store tuned settings, by replacing the whole model folder atomically."""
     meta = TRANSLATORS.open(path)
     with TRANSLATORS.create(path, meta | {"settings": asdict(settings), "tuning": tuning}) as new:
         for name in meta["files"]:
@@ -65,7 +65,7 @@ def save_settings(path: StrPath, settings: Settings, tuning: dict[str, Any]) -> 
 
 
 def load_model(path: StrPath, distortion_limit: int | None = None) -> Model:
-    """A `distortion_limit` takes the place of the stored one."""
+    """Load a model folder. A `distortion_limit` overrides the stored one."""
     meta, folder = TRANSLATORS.open(path), Path(path)
     settings, arrays = Settings(**meta["settings"]), _load(folder / _TABLE)
     if distortion_limit is not None:
@@ -82,7 +82,7 @@ def load_model(path: StrPath, distortion_limit: int | None = None) -> Model:
 
 
 def _flat(parts: Any, prefix: str = "") -> Arrays:
-    """The arrays and word lists of nested named tuples."""
+    """Flatten nested named tuples of arrays and word lists into arrays with dotted names."""
     arrays: Arrays = {}
     for name, part in parts._asdict().items():
         if isinstance(part, tuple):

@@ -20,7 +20,10 @@ _PAIRS_AT_ONCE = 100_000
 
 
 def table_lines(table: PhraseTable, share: float, reordering: bool) -> Iterator[str]:
-    """A mixed phrase table has a fifth score: e for pairs that both models have, else 1."""
+    """Yield the lines of the phrase table, or of the reordering table.
+
+    An interpolated phrase table has a fifth score: e for pairs that both models have, else 1.
+    """
     sources = np.repeat(np.arange(len(table.starts) - 1, dtype=np.int32), np.diff(table.starts))
     words = list(map(escaped, table.source_words)), list(map(escaped, table.target_words))
     for first in range(0, len(sources), _PAIRS_AT_ONCE):
@@ -50,7 +53,7 @@ class _Phrases:
 
 
 def read_tables(phrases: StrPath, reordering: StrPath | None, encoding: str) -> PhraseTable:
-    """Words are lower-cased. Pairs without reordering scores favour no orientation."""
+    """Read Moses's tables, lower-cased. Pairs without reordering scores get uniform ones."""
     sides, values = (_Phrases(), _Phrases()), (array("f"), array("f"))
     for path, widths, numbers in (phrases, (4, 5), values[0]), (reordering, (6,), values[1]):
         for left, right, scores in _rows(path, widths, encoding) if path else ():

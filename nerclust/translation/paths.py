@@ -1,4 +1,4 @@
-"""The best distinct translations in a decoder's lattice."""
+"""Extract an n-best list of distinct translations from the decoder's lattice."""
 
 from typing import NamedTuple
 
@@ -10,19 +10,19 @@ from nerclust.compiled.jit import SCRAMBLE, helper, kernel
 from nerclust.translation.decoder import Lattice
 from nerclust.translation.scoring import NONE, Options, Scorer, first_states, step
 
-_PATHS_PER_TRANSLATION = 20  # Many paths differ only in how they cut the same words into phrases.
+_PATHS_PER_TRANSLATION = 20  # Many paths differ only in their phrase segmentation.
 
 
 class Paths(NamedTuple):
     """Translations, best first."""
 
-    options: Ids  # each one's options in order, and then `NONE`
+    options: Ids  # each path's options in target order, padded with `NONE`
     features: Floats
 
 
 class _Scratch(NamedTuple):
     tried: Ids  # each path's hypotheses, from the last to the empty one
-    queue: Heap  # of a tried path and the place at which its rival steps in
+    queue: Heap  # detours: a tried path, and the position at which to take a recombined hypothesis
     hashes: Ints  # of the translations so far
     states: Ids
     features: Floats
@@ -60,7 +60,11 @@ def _is_new(options: Options, lattice: Lattice, path: Ids, hashes: Ints, found: 
 def _enumerate(
     scorer: Scorer, options: Options, lattice: Lattice, scratch: _Scratch, paths: Paths
 ) -> int:
-    """Each path but the first is an earlier one with a hypothesis swapped for its rival."""
+    """Enumerate paths best first, and return the number of distinct translations.
+
+    Each path after the first is a detour from an earlier one: it replaces one hypothesis with its
+    `rival`, the next best that was recombined with it.
+    """
     hypotheses, tried, found = lattice.hypotheses, scratch.tried, 0
     number, place = lattice.stacks[-1, 0], 0
     score, parent = hypotheses[number].score, 0

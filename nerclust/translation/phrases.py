@@ -12,16 +12,19 @@ from nerclust.translation.extraction import orientations
 from nerclust.translation.trie import Trie, number_ngrams
 
 # The columns of a pair's scores, in Moses's order.
-TRANSLATION = slice(0, 4)  # p(source | target), its lexical weight, and both the other way round
-REORDERING = slice(4, 10)  # monotone, swap, discontinuous: after the last phrase, before the next
+TRANSLATION = slice(0, 4)  # p(f | e), lex(f | e), p(e | f), lex(e | f), where f is the source
+REORDERING = slice(4, 10)  # monotone, swap, discontinuous: to the previous phrase, then the next
 SCORES = 10
 
 _LEAST = np.float32(1e-30)
-_ORIENTATION_PRIOR = 1.5  # counts, shared out as orientations are in the whole text
+_ORIENTATION_PRIOR = 1.5  # pseudo-counts, split by the corpus-wide distribution of orientations
 
 
 class PhraseTable(NamedTuple):
-    """Source node `s` has pairs `starts[s]` to `starts[s + 1]`. The table may mix two models."""
+    """Phrase pairs in CSR form: source trie node `s` has pairs `starts[s]` to `starts[s + 1]`.
+
+    The table may hold the scores of two models, which `mixed` interpolates.
+    """
 
     source_words: list[str]
     target_words: list[str]
@@ -35,9 +38,10 @@ class PhraseTable(NamedTuple):
         return list(map(int, np.count_nonzero(self.scores[:, :, 0], axis=0)))
 
     def mixed(self, pairs: Ints | slice, share: float) -> tuple[Singles, Mask]:
-        """The pairs' scores with `share` from the second model, and whether both have them.
+        """Return the pairs' interpolated scores, and whether both models have each pair.
 
-        A model that lacks a pair gives it no probability, but has no say in its reordering.
+        The second model has the weight `share`. A model that lacks a pair contributes zero
+        translation probability, and is left out of the pair's reordering scores.
         """
         scores = self.scores[pairs]
         if scores.shape[1] == 1:
@@ -49,7 +53,7 @@ class PhraseTable(NamedTuple):
 
 
 def build_table(bitext: Bitext, models: Sequence[tuple[Links, Spans]], longest: int) -> PhraseTable:
-    """Each model is word links, and the occurrences of phrase pairs that agree with them."""
+    """Score a phrase table. Each of `models` is word links and their extracted phrase spans."""
     left, right = bitext.left, bitext.right
     source, source_at = number_ngrams(left.sentences, longest, len(left.words))
     target, target_at = number_ngrams(right.sentences, longest, len(right.words))
@@ -89,7 +93,7 @@ def _score_translations(scores: Singles, pair: Ints, sources: Ids, targets: Ids)
 
 
 def _score_words(scores: Singles, pair: Ints, bitext: Bitext, links: Links, spans: Spans) -> None:
-    """A pair that occurs with different links gets its highest weight."""
+    """Compute lexical weights. A pair that occurs with several alignments gets the highest."""
     sides = bitext.left.sentences, bitext.right.sentences
     ends = links.tokens(*sides)
     for side in 0, 1:
@@ -100,10 +104,10 @@ def _score_words(scores: Singles, pair: Ints, bitext: Bitext, links: Links, span
 
 
 def _word_weights(words: Ids, linked: Ids, given: Ids) -> Floats:
-    """For each token, the log of its mean probability given its linked words, or given no word."""
-    loose = np.flatnonzero(np.bincount(linked, minlength=len(words)) == 0)
-    tokens = np.concatenate([linked, loose], dtype=np.int32)
-    given = np.pad(given + 1, (0, len(loose)))
+    """For each token, the log of its mean probability given its linked words, or given NULL."""
+    unaligned = np.flatnonzero(np.bincount(linked, minlength=len(words)) == 0)
+    tokens = np.concatenate([linked, unaligned], dtype=np.int32)
+    given = np.pad(given + 1, (0, len(unaligned)))
     keys = given.astype(np.int64) << 32 | words[tokens]
     _, pair, counts = np.unique(keys, return_inverse=True, return_counts=True)
     shares = counts[pair] / np.bincount(given)[given]

@@ -1,4 +1,4 @@
-"""Give lower-cased words their capitals back, by a language model of cased text."""
+"""Restore the case of lower-cased output, with a language model of cased text."""
 
 from collections.abc import Mapping, Sequence
 
@@ -17,7 +17,7 @@ class Recaser:
             self._spellings.setdefault(word.lower(), []).append((word, number))
 
     def recase(self, words: Sequence[str], fixed: Mapping[int, str]) -> list[str]:
-        """The likeliest spellings. The words at `fixed` positions are given."""
+        """Find the likeliest casing by Viterbi search. `fixed` maps positions to forced forms."""
         paths: dict[int, tuple[float, list[str]]] = {self._ngrams.state[START + 1]: (0.0, [])}
         cased: list[str] = []
         for at, word in enumerate(words):
@@ -25,7 +25,7 @@ class Recaser:
             if at in fixed:
                 choices = [(fixed[at], dict(choices).get(fixed[at], UNKNOWN))]
             paths = self._extended(paths, choices)
-            if len(paths) == 1:  # What came before is settled.
+            if len(paths) == 1:  # Only one state survives, so its prefix is final.
                 ((state, (_, path)),) = paths.items()
                 cased, paths = cased + path, {state: (0.0, [])}
         _, path = max(self._extended(paths, [("", END)]).values())
@@ -44,7 +44,7 @@ class Recaser:
 
 
 def _with_capitals(words: list[str]) -> list[str]:
-    """Each sentence starts with a capital, whether or not the model has seen that spelling."""
+    """Capitalise each sentence's first word, even if the model has not seen that form."""
     starting = True
     for at, word in enumerate(words):
         if starting and word.islower():

@@ -1,4 +1,4 @@
-"""One sentence's translation options, and what the model makes of each step through them."""
+"""One sentence's translation options, and the scoring of hypothesis extensions."""
 
 from typing import NamedTuple
 
@@ -12,21 +12,21 @@ NONE = -1
 
 
 class Options(NamedTuple):
-    """Target phrases for spans of the source, in order of start, length and falling estimate."""
+    """Target phrases for source spans, sorted by start, length and descending estimate."""
 
-    length: int  # of the source
+    length: int  # the number of source words
     spans: Ids  # each option's first source position, and one past its last
     starts: Ints  # option `o` has the target tokens `starts[o]` to `starts[o + 1]`
     words: Ids  # each target token's word
-    readings: Ids  # by target token and language model, the word's number in that model
-    features: Floats  # the columns of reordering hold all six log probabilities
-    estimates: Floats  # of the score, without context
+    readings: Ids  # by target token and language model, the word's id in that model
+    features: Floats  # by option; the reordering columns hold all six log probabilities
+    estimates: Floats  # each option's score out of context, for pruning and future costs
 
 
 class Scorer(NamedTuple):
     weights: Floats
     ngrams: Ngrams
-    roots: Ids  # of the language models
+    roots: Ids  # each language model's root node in `ngrams`
 
 
 @helper
@@ -39,20 +39,23 @@ def first_states(scorer: Scorer, states: Ids) -> None:
 def step(
     scorer: Scorer, options: Options, last: int, option: int, final: bool, states: Ids, out: Floats
 ) -> float:
-    """Put `option` after `last`: move `states` on, set `out` to its features, return its score."""
+    """Score `option` as the phrase after `last`, and return the weighted score.
+
+    Advances the language model `states`, and writes the feature values to `out`.
+    """
     for feature in range(len(out)):
         out[feature] = options.features[option, feature] if feature < DISTORTION else 0.0
     start, end = options.spans[option, 0], options.spans[option, 1]
     last_start = options.spans[last, 0] if last != NONE else 0
     last_end = options.spans[last, 1] if last != NONE else 0
     out[DISTORTION] = abs(start - last_end)
-    placed = MONOTONE if start == last_end else SWAP if end == last_start else DISCONTINUOUS
-    out[AFTER + placed] = options.features[option, AFTER + placed]
+    orientation = MONOTONE if start == last_end else SWAP if end == last_start else DISCONTINUOUS
+    out[AFTER + orientation] = options.features[option, AFTER + orientation]
     if last != NONE:
-        out[BEFORE + placed] = options.features[last, BEFORE + placed]
+        out[BEFORE + orientation] = options.features[last, BEFORE + orientation]
     if final:
-        placed = MONOTONE if end == options.length else DISCONTINUOUS
-        out[BEFORE + placed] += options.features[option, BEFORE + placed]
+        orientation = MONOTONE if end == options.length else DISCONTINUOUS
+        out[BEFORE + orientation] += options.features[option, BEFORE + orientation]
     stop = options.starts[option + 1]
     for model in range(len(states)):
         for token in range(options.starts[option], stop + final):

@@ -10,7 +10,7 @@ from nerclust.errors import DataError, excerpt
 MAX_WORDS = 200  # A longer sentence is translated in pieces.
 
 _MARKUP = re.compile(r"(<wall\s*/>|<wall>\s*</wall>|</?zone>)")
-_PAUSES = frozenset(".!?;:,。！？；：，")
+_PUNCTUATION = frozenset(".!?;:,。！？；：，")
 
 
 @dataclass(frozen=True)
@@ -21,13 +21,16 @@ class Source:
     kept: Collection[int] = ()  # the positions of words that are to be copied
 
     def pieces(self) -> Iterator[tuple[int, "Source"]]:
-        """Parts of at most `MAX_WORDS`, each with its offset. They end at pauses, outside zones."""
+        """Yield parts of at most `MAX_WORDS` words, each with its offset.
+
+        Where possible, a cut falls outside zones and after punctuation.
+        """
         cuts, length = [0], len(self.words)
         inside = {at for start, end in self.zones for at in range(start + 1, end)}
         while length - cuts[-1] > MAX_WORDS:
             places = range(cuts[-1] + MAX_WORDS, cuts[-1] + MAX_WORDS // 2, -1)
             cuts.append(
-                max(places, key=lambda at: (at not in inside, self.words[at - 1] in _PAUSES))
+                max(places, key=lambda at: (at not in inside, self.words[at - 1] in _PUNCTUATION))
             )
         for start, end in pairwise([*cuts, length] if length else []):
             yield start, self._part(start, end)
@@ -45,9 +48,9 @@ class Source:
 
 
 def parse_source(line: str, split: Callable[[str], Sequence[str]], place: str) -> Source:
-    """Read Moses's markup. A wall inside a zone holds only there."""
+    """Parse Moses's `<wall/>` and `<zone>` markup. A wall inside a zone is local to that zone."""
     source = Source([])
-    scopes: list[list[int]] = [[0]]  # the sentence and its open zones: the start, and the walls
+    scopes: list[list[int]] = [[0]]  # [start, *walls] for the sentence and each open zone
 
     def close() -> tuple[int, int]:
         (start, *walls), end = scopes.pop(), len(source.words)

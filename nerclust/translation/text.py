@@ -1,4 +1,4 @@
-"""From raw text to the translator's words, and back."""
+"""Tokenisation and detokenisation for the translator."""
 
 import re
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from nerclust.errors import UsageError
 from nerclust.translation.chinese import HAN, segment
 
 _WRITTEN_IN_HAN = "zh", "ja"
-_JOINS = [  # A pattern's spaces go.
+_JOINS = [  # Detokenisation removes the spaces around each match.
     r"(?<=\w) ['’] ?(?=(?:s|t|d|m|re|ve|ll)\b)",
     r" (?=[.,;:!?%)\]}…”](?!\w))",
     r"(?<=[(\[{¿¡„]) ",
@@ -42,7 +42,7 @@ def split_words(text: str, language: str, raw: bool) -> list[str]:
 
 
 def without_chinese(word: str, language: str) -> str:
-    """What is left of an untranslated word in the target `language`."""
+    """Drop Chinese characters from a copied word, unless the target `language` uses them."""
     return word if language in _WRITTEN_IN_HAN else HAN.sub("", word)
 
 
@@ -60,5 +60,8 @@ def detokenize(words: Sequence[str], language: str) -> str:
 
 
 def _close_quotes(text: str, quoted: str) -> str:
-    """From left to right, since one pair's closing mark may open another."""
+    """Remove the spaces just inside quotation marks.
+
+    Pairs are matched from left to right, since one pair's closing mark may open another.
+    """
     return re.sub(quoted, lambda m: m[0][0] + _close_quotes(m[0][2:-2], quoted) + m[0][-1], text)

@@ -1,4 +1,4 @@
-"""From a bitext to a translation model."""
+"""The `mt train` command: train a translation model on a bitext."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -61,9 +61,10 @@ def train(
     encoding: str = "utf-8",
     threads: int | None = None,
 ) -> list[int]:
-    """Write a model from the first of `files` to the second. Returns each aligner's phrase pairs.
+    """Train a model that translates the first of `files` into the second, and save it.
 
-    The arguments are the flags of `nerclust mt train`.
+    Returns the number of phrase pairs from each aligner. The arguments are the flags of
+    `nerclust mt train`.
     """
     require_choice("--phrases", phrases, PHRASES)
     require_at_least("--seed", seed, 0)
@@ -90,7 +91,7 @@ def train(
         for path in path_list(lm):
             text = opener.one_side(Source(parse_source(path).path, (target,)))
             readers.append(_reader(text, opener, tokenize, order, pool))
-            _warn_of_misfit(text.name, readers[-1].model.words, bitext.right)
+            _warn_of_vocabulary_mismatch(text.name, readers[-1].model.words, bitext.right)
         if clusters is not None:
             readers.append(_cluster_reader(clusters, target, encoding, bitext.right, order))
         if phrase_table:
@@ -148,7 +149,7 @@ def _lowered(side: Side) -> Side:
     return mapped(side, lambda word: unescaped(word).lower())
 
 
-def _warn_of_misfit(name: str, words: Sequence[str], target: Side) -> None:
+def _warn_of_vocabulary_mismatch(name: str, words: Sequence[str], target: Side) -> None:
     known = set(words)
     share = np.array([word in known for word in target.words])[target.sentences.tokens].mean()
     if share < 0.5 or any(word != word.lower() for word in words):
@@ -159,7 +160,10 @@ def _warn_of_misfit(name: str, words: Sequence[str], target: Side) -> None:
 
 
 def _cluster_reader(path: StrPath, language: str, encoding: str, text: Side, order: int) -> Reader:
-    """Of a folder's tables, the one with the most classes. A word's commonest spelling counts."""
+    """Estimate a class-based language model. Of a cluster folder, the largest K is used.
+
+    A lower-cased word takes the class of its most frequent cased form.
+    """
     if Path(path).is_dir():
         folder = open_clusters(path)
         table = {row[0]: row[1] for row in read_rows(folder.tables(language)[folder.size()])}

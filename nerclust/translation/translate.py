@@ -64,7 +64,7 @@ def translate(
 def read_sources(
     text: Text, language: str, raw: bool, split: bool, tags: StrPath | None, encoding: str
 ) -> list[Source]:
-    """With `split` or with `tags`, the paper's rules add walls."""
+    """Parse the source sentences. With `split` or `tags`, add Finch et al.'s walls at commas."""
     if split and not tags and language != "zh":
         raise UsageError(f"--split tags only Chinese by itself; for {language}, give --tags")
     words = partial(split_words, language=language, raw=raw)
@@ -86,7 +86,7 @@ def read_sources(
 def _read_tags(
     path: StrPath, encoding: str, name: str, sentences: Sequence[Source]
 ) -> list[list[str]]:
-    """Bare tags, or `word#TAG` as Stanford's tagger writes them."""
+    """Read POS tags, either bare or as `word#TAG` as Stanford's tagger writes them."""
     lines = [
         [cell.rpartition("#")[2] for cell in line.split()] for line in read_lines(path, encoding)
     ]

@@ -23,14 +23,14 @@ MAX_BEAM = MAX_BEST = 10_000
 
 
 class Candidates(NamedTuple):
-    """A sentence's translations, best first. `c` has tokens `starts[c]` to `starts[c + 1]`."""
+    """A sentence's n-best list. Candidate `c` has the tokens `starts[c]` to `starts[c + 1]`."""
 
     starts: Ints
-    words: Ids  # numbered as by `Chooser`
+    words: Ids  # target word ids; see `Chooser` for those of copied words
     origins: Ids  # where each token's phrase starts in the source
     copied: Ids  # 1 for a token that is a copy of its source word
     features: Floats
-    copies: list[str]  # each source word, as it would be copied
+    copies: list[str]  # the form that each source word takes if copied
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Translation:
 
 
 class Translator:
-    """Safe to share between threads. `vocabulary` may come from one with other weights."""
+    """A thread-safe decoder. Translators that differ only in weights can share a `vocabulary`."""
 
     def __init__(self, model: Model, beam: int, vocabulary: Vocabulary | None = None) -> None:
         self.model, self._beam, self.vocabulary = model, beam, vocabulary or Vocabulary(model)
@@ -50,7 +50,7 @@ class Translator:
         self._limit = WINDOW if limit is None else min(limit, WINDOW)
 
     def candidates(self, source: Source, count: int) -> Candidates:
-        """A sentence that is empty, or so long that it is cut, has just one."""
+        """Return the `count`-best list. An empty sentence, or one split for length, gets one."""
         pieces = list(source.pieces())
         if len(pieces) == 1:
             return self._decoded(source, count)
@@ -67,7 +67,7 @@ class Translator:
         )
 
     def translations(self, source: Source, count: int = 1) -> Iterator[Translation]:
-        """In their proper case. Copied words keep the source's."""
+        """Yield the `count` best translations, recased. Copied words keep their source case."""
         found, known = self.candidates(source, count), self.model.table.target_words
         for number, values in enumerate(found.features.tolist()):
             tokens = slice(*found.starts[number : number + 2])

@@ -1,4 +1,4 @@
-"""Number sequences of words, for phrase tables and language models."""
+"""Tries that give ids to word sequences, for phrase tables and language models."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -16,9 +16,10 @@ _NODES_AT_ONCE = 100_000
 
 
 class Trie(NamedTuple):
-    """Node `n` is the sequence of `parent[n]` and then `word[n]`. Word `w` alone is node `w + 1`.
+    """An array trie. Node `n` is the sequence of node `parent[n]` followed by `word[n]`.
 
-    Nodes are in order of length. A node's children are `first[n]` to `first[n + 1]`, by word.
+    Nodes are sorted by length, and the unigram `w` is node `w + 1`. The children of `n` are the
+    nodes `first[n]` to `first[n + 1]`, sorted by word.
     """
 
     parent: Ids
@@ -51,7 +52,11 @@ def spelled(trie: Trie, nodes: Ids, words: Sequence[str]) -> Iterator[str]:
 
 
 def number_prefixes(tokens: Ids, starts: Ints, lengths: Ints, words: int) -> tuple[Trie, Ids]:
-    """Also returns, at `[n - 1, i]`, the node of the first n tokens of stretch `i`, or the root."""
+    """Build a trie of all prefixes of the token spans given by `starts` and `lengths`.
+
+    Also returns `nodes`, where `nodes[n - 1, i]` is the node of the first n tokens of span `i`, or
+    the root if the span is shorter.
+    """
     nodes = np.zeros((max(lengths.max(initial=0), 1), len(starts)), np.int32)
     nodes[0] = tokens[starts] + 1
     parents, labels = [np.zeros(words + 1, np.int32)], [np.arange(-1, words, dtype=np.int32)]
@@ -68,14 +73,18 @@ def number_prefixes(tokens: Ids, starts: Ints, lengths: Ints, words: int) -> tup
 
 
 def number_ngrams(text: Sentences, longest: int, words: int) -> tuple[Trie, Ids]:
-    """Also returns, at `[n - 1, t]`, the node of the n-gram from token `t`, or the root."""
+    """Build a trie of the text's n-grams, up to order `longest`.
+
+    Also returns `nodes`, where `nodes[n - 1, t]` is the node of the n-gram that starts at token
+    `t`, or the root if the sentence ends first.
+    """
     positions = np.arange(len(text.tokens))
     left = np.repeat(text.starts[1:], text.lengths()) - positions
     return number_prefixes(text.tokens, positions, np.minimum(left, longest), words)
 
 
 def number_phrases(phrases: Sentences, words: int) -> tuple[Trie, Ids]:
-    """Also returns each phrase's node. None may be empty."""
+    """Build a trie of non-empty phrases, and return it with each phrase's node."""
     lengths = phrases.lengths()
     trie, nodes = number_prefixes(phrases.tokens, phrases.starts[:-1], lengths, words)
     return trie, nodes[lengths - 1, np.arange(len(lengths))]

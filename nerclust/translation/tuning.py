@@ -1,4 +1,4 @@
-"""Tune a model's weights on held-out translations."""
+"""The `mt tune` command: tune a model's weights on a dev set, by MERT."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -26,8 +26,8 @@ from nerclust.translation.translator import BEAM, Translator, check_search
 
 ROUNDS = 8
 
-_CANDIDATES = 100  # per sentence and round
-_SHARES = 0.2, 0.8  # of the second aligner's model, beside the one that the model has
+_N_BEST = 100  # the size of each sentence's n-best list in each round
+_SHARES = 0.2, 0.8  # further weights to try for the second of two interpolated phrase tables
 
 
 def tune(
@@ -89,11 +89,11 @@ class _Tuner:
     random: np.random.Generator
 
     def trials(self, settings: Settings, rounds: int) -> list[tuple[float, Settings]]:
-        """Each set of weights that was tried, with the BLEU of the translations that it gave."""
+        """Run MERT rounds, and return the decoded BLEU and the settings of each round."""
         trials, seen = [], [dict[bytes, None]() for _ in self.pairs]
         rows: list[list[tuple[Floats, Ints]]] = [[] for _ in self.pairs]
         for done in range(rounds + 1):
-            found = self._translated(settings, _CANDIDATES if done < rounds else 1)
+            found = self._decode_n_best(settings, _N_BEST if done < rounds else 1)
             trials.append(
                 (float(bleu(np.sum([counts[0] for _, counts in found], axis=0))), settings)
             )
@@ -112,7 +112,7 @@ class _Tuner:
             settings = self._optimized(NBestLists(starts, *map(np.concatenate, arrays)), best)
         return trials
 
-    def _translated(self, settings: Settings, count: int) -> list[tuple[Floats, Ints]]:
+    def _decode_n_best(self, settings: Settings, count: int) -> list[tuple[Floats, Ints]]:
         translator = Translator(replace(self.model, settings=settings), self.beam, self.vocabulary)
         known = self.vocabulary.target
 
@@ -130,15 +130,19 @@ class _Tuner:
             return list(self.pool.map(scored, self.pairs))
 
     def _optimized(self, n_best: NBestLists, settings: Settings) -> Settings:
-        """Halfway to the mean of two climbs. A climb overshoots, as it sees few translations."""
+        """Move the weights halfway to the mean of two MERT runs.
+
+        A full step overshoots, because the n-best lists hold few of the possible translations.
+        """
         start = np.array(list(settings.weights.values()))
         with progress("Optimising"):
-            climbs = self.pool.map(
+            optima = self.pool.map(
                 lambda random: optimize(n_best, start, random), self.random.spawn(2)
             )
-            top = np.mean([weights for weights, _ in climbs], axis=0)
+            top = np.mean([weights for weights, _ in optima], axis=0)
         weights = (start / np.abs(start).sum() + top) / 2
-        # Below 0, unlikely steps would pay, and the decoder finds far more than the lists show.
+        # A negative weight on a log probability rewards unlikely options, and the decoder finds
+        # far more of those than the n-best lists hold.
         for log_probabilities in weights[:PHRASES], weights[AFTER:]:
             log_probabilities[log_probabilities < 0] = 0
         return replace(settings, weights=dict(zip(settings.weights, weights.tolist(), strict=True)))
