@@ -1,4 +1,4 @@
-"""The whole chain on the bundled sample."""
+"""Run the whole pipeline on the bundled sample."""
 
 from importlib.resources import files
 from pathlib import Path
@@ -13,7 +13,7 @@ K = 20  # A few hundred sentences cannot fill the usual 100 classes.
 
 
 def run_demo(output: StrPath) -> list[Comparison]:
-    """Tag with no clusters, monolingual ones and bilingual ones, and test both for a gain."""
+    """Train taggers with no, monolingual and bilingual clusters, and test the gains over none."""
     folder, sample = Path(output), Path(str(files("nerclust.corpora"))) / "sample"
     german, english = sample / "parallel.de", sample / "parallel.en"
     train, test = sample / "train.conll", sample / "test.conll"

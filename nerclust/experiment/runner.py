@@ -1,4 +1,4 @@
-"""Run a plan: cluster, train, choose on dev, and score the chosen on test."""
+"""Run an experiment plan: cluster, train, select the best settings on dev, and test them."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -27,7 +27,7 @@ def run_experiment(
     threads: int | None = None,
     scheduler: str | None = None,
 ) -> Results:
-    """Run what `output` lacks of a plan, and write the tables and plots there.
+    """Run the plan's steps that are not yet done in `output`, and write tables and plots there.
 
     The arguments are the flags of `nerclust experiment`.
     """
@@ -35,16 +35,19 @@ def run_experiment(
     study.check_inputs()
     with _workers(threads, scheduler) as map_steps:
         study.folder.mkdir(parents=True, exist_ok=True)
-        _finish("Clustering", study.cluster_steps(), map_steps)
-        _finish("Training", study.train_steps(), map_steps)
-        _finish("Testing", study.test_steps(), map_steps)
+        _run_pending("Clustering", study.cluster_steps(), map_steps)
+        _run_pending("Training", study.train_steps(), map_steps)
+        _run_pending("Testing", study.test_steps(), map_steps)
     results = study.results()
     write_report(Path(output), results)
     return results
 
 
 def dry_run(study: Study) -> Iterator[str]:
-    """A line for each step that is left. Which tables are equal, or best, shows only later."""
+    """Yield a line for each pending step.
+
+    The list is provisional: which cluster tables are duplicates, or best on dev, is not yet known.
+    """
     clusterings, trainings = pending(study.cluster_steps()), pending(study.train_steps())
     yield from (f"cluster  {step.label}" for step in clusterings)
     yield from (f"train    {step.label}" for step in trainings)
@@ -65,7 +68,7 @@ def _workers(threads: int | None, scheduler: str | None) -> Iterator[Map]:
         yield partial(map_in_processes, processes=thread_count(threads))
 
 
-def _finish(description: str, steps: Iterable[Step], map_steps: Map) -> None:
+def _run_pending(description: str, steps: Iterable[Step], map_steps: Map) -> None:
     todo = pending(steps)
     log.info(f"{description.lower()}: {len(todo)} steps to run")
     with progress(description, len(todo)) as advance:
