@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from nerclust.clustering.cluster import cluster
     from nerclust.clusters.folder import Clusters, open_clusters
     from nerclust.data.document import Sentence
-    from nerclust.data.formats.table import read_labelled
+    from nerclust.data.formats.registry import read_labelled
     from nerclust.evaluation.comparison import Comparison
     from nerclust.evaluation.results import Results
     from nerclust.evaluation.scores import Scores
@@ -62,7 +62,7 @@ _HOMES = {
     "clustering.cluster": ["cluster"],
     "clusters.folder": ["Clusters", "open_clusters"],
     "data.document": ["Sentence"],
-    "data.formats.table": ["read_labelled"],
+    "data.formats.registry": ["read_labelled"],
     "evaluation.comparison": ["Comparison"],
     "evaluation.results": ["Results"],
     "evaluation.scores": ["Scores"],

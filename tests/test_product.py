@@ -9,10 +9,10 @@ from types import SimpleNamespace
 
 import nerclust
 from nerclust import translation
-from nerclust.data.formats import table as formats
+from nerclust.data.formats import registry as formats
 from nerclust.data.formats.format import Format, InputFile, ReadOptions
-from nerclust.features import table as groups
-from nerclust.tagging.learners import table as learners
+from nerclust.features import registry as groups
+from nerclust.tagging.learners import registry as learners
 from nerclust.tagging.learners.learner import Algorithm
 
 ROOT = Path(__file__).parent.parent

@@ -3,7 +3,7 @@ from typing import Annotated
 import nerclust
 from nerclust.cli import shared
 from nerclust.cli.shared import argument, comma_list, option
-from nerclust.tagging.learners.table import ALGORITHMS, DEFAULT_ALGORITHM
+from nerclust.tagging.learners.registry import ALGORITHMS, DEFAULT_ALGORITHM
 
 
 def train_ner(

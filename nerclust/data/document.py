@@ -54,13 +54,15 @@ class Document:
         document.set_tags(tags)
         return document
 
+    def token_end(self, index: int) -> int:
+        return self.token_starts[index] + len(self.tokens[index])
+
     def set_tags(self, tags: Sequence[str], confidences: Sequence[float] | None = None) -> None:
         """Replace the spans by those of IOB2 tags. A span is as confident as its weakest token."""
-        starts, tokens = self.token_starts, self.tokens
         self.spans = [
             Span(
-                starts[first],
-                starts[stop - 1] + len(tokens[stop - 1]),
+                self.token_starts[first],
+                self.token_end(stop - 1),
                 name,
                 None if confidences is None else round(min(confidences[first:stop]), 4),
             )
@@ -78,18 +80,18 @@ class Document:
         return tags
 
     def sentence_tokens(self) -> list[list[str]]:
-        return [self.tokens[first:stop] for first, stop in pairwise([0, *self.sentence_ends])]
+        return [self.tokens[first:stop] for first, stop in self._sentence_bounds()]
 
     def sentences(self) -> list[Sentence]:
-        tags, bounds = self.tags(), pairwise([0, *self.sentence_ends])
+        tags, bounds = self.tags(), self._sentence_bounds()
         return [Sentence(self.tokens[first:stop], tags[first:stop]) for first, stop in bounds]
 
     def split(self) -> Iterator["Document"]:
         """Yield a document for each sentence."""
         span_starts = [span.start for span in self.spans]
-        for first, stop in pairwise([0, *self.sentence_ends]):
+        for first, stop in self._sentence_bounds():
             start = self.token_starts[first]
-            end = self.token_starts[stop - 1] + len(self.tokens[stop - 1])
+            end = self.token_end(stop - 1)
             spans = self.spans[bisect_left(span_starts, start) : bisect_left(span_starts, end)]
             yield Document(
                 self.text[start:end],
@@ -100,3 +102,6 @@ class Document:
                 None if self.offset is None else self.offset + start,
                 self.id,
             )
+
+    def _sentence_bounds(self) -> Iterator[tuple[int, int]]:
+        return pairwise([0, *self.sentence_ends])

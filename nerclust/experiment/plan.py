@@ -17,7 +17,7 @@ from nerclust.errors import DataError, NerclustError, UsageError, require_choice
 from nerclust.evaluation.results import COLUMNS, Setting
 from nerclust.io.files import StrPath
 from nerclust.io.toml import Section, read_toml
-from nerclust.tagging.learners.table import ALGORITHMS, DEFAULT_ALGORITHM
+from nerclust.tagging.learners.registry import ALGORITHMS, DEFAULT_ALGORITHM
 
 Item = TypeVar("Item")
 Several = Annotated[

@@ -22,19 +22,19 @@ class ClusterGroup(FeatureGroup):
 
     def __init__(self, table: Mapping[str, str], number: int) -> None:
         self.table, self.number = table, number
-        sizes, name = range(len(next(iter(table.values())).split())), f"cluster{number}"
-        self._unknown, self._absent = " ".join([UNKNOWN] * len(sizes)), [ABSENT] * len(sizes)
+        tables, name = range(len(next(iter(table.values())).split())), f"cluster{number}"
+        self._unknown, self._absent = " ".join([UNKNOWN] * len(tables)), [ABSENT] * len(tables)
         self.columns = [
-            *(f"{word}{k}" for word in ("own", "lower", "first") for k in sizes),
+            *(f"{word}{n}" for word in ("own", "lower", "first") for n in tables),
             *("backoff", "case", "hyphen", "rest"),
         ]
         self.templates = [
-            *(f"{name}.{k}={{own{k}}}" for k in sizes),
-            *(f"{name}.{k}.by={{own{k}}} {{backoff}} {{case}}" for k in sizes),
-            *(f"{name}.{k}.lower={{lower{k}}}" for k in sizes),
-            *(f"{name}.{k}.first={{first{k}}} {{case}}{{hyphen}}" for k in sizes),
-            *(f"{name}.{k}.rest={{first{k}}} {{rest}}" for k in sizes),
-            *(f"{name}.{k}[{at}]={{own{k}[{at}]}}" for at in (-1, 1) for k in sizes),
+            *(f"{name}.{n}={{own{n}}}" for n in tables),
+            *(f"{name}.{n}.by={{own{n}}} {{backoff}} {{case}}" for n in tables),
+            *(f"{name}.{n}.lower={{lower{n}}}" for n in tables),
+            *(f"{name}.{n}.first={{first{n}}} {{case}}{{hyphen}}" for n in tables),
+            *(f"{name}.{n}.rest={{first{n}}} {{rest}}" for n in tables),
+            *(f"{name}.{n}[{at}]={{own{n}[{at}]}}" for at in (-1, 1) for n in tables),
         ]
 
     def describe(self, word: str) -> Sequence[str]:

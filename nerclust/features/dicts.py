@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from nerclust.data.tokens import normalized
-from nerclust.features.group import ABSENT, Cell, FeatureGroup, parse_templates
+from nerclust.features.group import ABSENT, ColumnRef, FeatureGroup, parse_templates
 
 Features = dict[str, str]  # Values are strings: CRFsuite would read a number as a weight.
 
@@ -20,7 +20,7 @@ class FeatureDicts:
         self._groups = groups
         self._formats: list[list[tuple[str, str]]] = [[] for _ in _OFFSETS]
         for template in parse_templates(groups):
-            pieces = (f"{{{p.column}}}" if isinstance(p, Cell) else p for p in template.pieces)
+            pieces = (f"{{{p.column}}}" if isinstance(p, ColumnRef) else p for p in template.pieces)
             key, _, value = "".join(pieces).partition("=")
             self._formats[_OFFSETS.index(*template.offsets)].append((key, value))
         self._by_offset = lru_cache(_CACHED_WORDS)(self._describe)

@@ -9,12 +9,12 @@ from unicodedata import normalize
 import numpy as np
 
 from nerclust.compiled.arrays import Ids, Ints
-from nerclust.features.group import ABSENT, Cell, FeatureGroup, Template, parse_templates
-from nerclust.features.matrix import NO_FEATURE, FeatureMatrix
-from nerclust.features.vocabulary import Cells, FeatureVocabulary, Templates
+from nerclust.features.group import ABSENT, ColumnRef, FeatureGroup, Template, parse_templates
+from nerclust.features.matrix import NAME_END, NO_FEATURE, FeatureMatrix
+from nerclust.features.vocabulary import FeatureVocabulary, HashedStrings, TemplateArrays
 
 _CACHED_WORDS = 1 << 17
-_CELL_END = "\udcff"  # is encoded as `matrix.NAME_END`
+_CELL_END = bytes([NAME_END]).decode(errors="surrogateescape")
 
 
 class Encoder:
@@ -24,14 +24,14 @@ class Encoder:
         self.groups = groups
         templates = parse_templates(groups)
         literals = list(dict.fromkeys(p for t in templates for p in t.pieces if isinstance(p, str)))
-        of_words = [template for template in templates if len(template.offsets) == 1]
-        of_words.sort(key=lambda template: min(template.offsets))
-        of_windows = [template for template in templates if len(template.offsets) > 1]
-        self._offsets = np.array([min(template.offsets) for template in of_words], np.int32)
-        self._word_templates = _as_arrays(of_words, literals)
+        word_templates = [template for template in templates if len(template.offsets) == 1]
+        word_templates.sort(key=lambda template: min(template.offsets))
+        window_templates = [template for template in templates if len(template.offsets) > 1]
+        self._offsets = np.array([min(template.offsets) for template in word_templates], np.int32)
+        self._word_templates = _as_arrays(word_templates, literals)
         self._word_templates.offsets[:] = 0  # They are applied to each word type alone.
-        self._window_templates = _as_arrays(of_windows, literals)
-        self._reach = int(np.abs(self._window_templates.offsets).max(initial=0))
+        self._window_templates = _as_arrays(window_templates, literals)
+        self._max_offset = int(np.abs(self._window_templates.offsets).max(initial=0))
         # The cells are the literals, the rows before and after a sentence, and each word's row.
         self._first_row, self._width = len(literals), sum(len(group.columns) for group in groups)
         self._constants = _encoded([*literals, *_padding(groups, 0), *_padding(groups, 1)])
@@ -43,22 +43,27 @@ class Encoder:
     def encode(
         self, sentences: Sequence[Sequence[str]], vocabulary: FeatureVocabulary
     ) -> FeatureMatrix:
+        """Apply one-word templates once for each word type, and the others for each token."""
         starts = np.fromiter(accumulate(map(len, sentences), initial=0), np.int64)
         types = defaultdict[str, int](count().__next__)
         words = np.fromiter(map(types.__getitem__, chain(*sentences)), np.int32, starts[-1])
         tokens, names = self._sentence_features(sentences, starts.tolist())
         text = b"".join([self._constants, *map(self._row, types), _encoded(names)])
-        cells = Cells.of(np.frombuffer(text, np.uint8))
+        cells = HashedStrings.of(np.frombuffer(text, np.uint8))
 
+        # Rows 0 and 1 are the padding before and after a sentence. The word types follow.
         rows = self._first_row + self._width * np.arange(len(types) + 2, dtype=np.int32)
-        of_words = vocabulary.number(
+        word_features = vocabulary.encode(
             self._word_templates, cells, rows, np.arange(2, len(rows), dtype=np.int32)
         )
-        padded, positions = _padded(words + 2, starts, self._reach)
-        of_windows = vocabulary.number(self._window_templates, cells, rows[padded], positions)
-        of_sentences = vocabulary.number_cells(cells, len(cells.hashes) - len(names))
-        of_tokens = _to_csr(of_windows, np.array(tokens, np.int64), of_sentences)
-        return FeatureMatrix(starts, words, of_words, self._offsets, *of_tokens, vocabulary.names)
+        padded, positions = _padded(words + 2, starts, self._max_offset)
+        window_features = vocabulary.encode(self._window_templates, cells, rows[padded], positions)
+        extra_features = vocabulary.encode_names(cells, len(cells.hashes) - len(names))
+        token_features = _to_csr(window_features, np.array(tokens, np.int64), extra_features)
+        values, offsets = np.zeros(0, np.float32), self._offsets
+        return FeatureMatrix(
+            starts, words, word_features, offsets, *token_features, values, vocabulary.names
+        )
 
     def _describe(self, token: str) -> bytes:
         word, row = normalize("NFC", token), list[str]()
@@ -91,13 +96,13 @@ def _padding(groups: Sequence[FeatureGroup], side: int) -> list[str]:
     return list(chain(*rows))
 
 
-def _as_arrays(templates: Sequence[Template], literals: Sequence[str]) -> Templates:
+def _as_arrays(templates: Sequence[Template], literals: Sequence[str]) -> TemplateArrays:
     cells = [
-        piece if isinstance(piece, Cell) else Cell(0, ~literals.index(piece))
+        piece if isinstance(piece, ColumnRef) else ColumnRef(0, ~literals.index(piece))
         for template in templates
         for piece in template.pieces
     ]
-    return Templates(
+    return TemplateArrays(
         np.cumsum([0, *(len(template.pieces) for template in templates)], dtype=np.int32),
         np.array([cell.offset for cell in cells], np.int32),
         np.array([cell.column for cell in cells], np.int32),

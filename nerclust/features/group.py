@@ -42,7 +42,7 @@ class FeatureGroup:
         return cls()
 
 
-class Cell(NamedTuple):
+class ColumnRef(NamedTuple):
     """A column of the token that is `offset` places from the one being tagged."""
 
     offset: int
@@ -52,11 +52,11 @@ class Cell(NamedTuple):
 class Template(NamedTuple):
     """A feature is its template's pieces, joined."""
 
-    pieces: list[str | Cell]
+    pieces: list[str | ColumnRef]
 
     @property
     def offsets(self) -> set[int]:
-        return {piece.offset for piece in self.pieces if isinstance(piece, Cell)} or {0}
+        return {piece.offset for piece in self.pieces if isinstance(piece, ColumnRef)} or {0}
 
 
 def parse_templates(groups: Sequence[FeatureGroup]) -> list[Template]:
@@ -64,12 +64,12 @@ def parse_templates(groups: Sequence[FeatureGroup]) -> list[Template]:
     templates, width = [], 0
     for group in groups:
         for text in group.templates:
-            pieces: list[str | Cell] = []
+            pieces: list[str | ColumnRef] = []
             for literal, field, _, _ in Formatter().parse(text):
                 pieces += [literal] if literal else []
                 if field:
                     name, _, offset = field.rstrip("]").partition("[")
-                    pieces.append(Cell(int(offset or 0), width + group.columns.index(name)))
+                    pieces.append(ColumnRef(int(offset or 0), width + group.columns.index(name)))
             templates.append(Template(pieces))
         width += len(group.columns)
     return templates

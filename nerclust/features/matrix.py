@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nerclust.compiled.arrays import Bytes, Ids, Ints
-from nerclust.compiled.jit import helper, kernel
+from nerclust.compiled.arrays import Bytes, Ids, Ints, Singles
+from nerclust.compiled.jit import kernel
 
 NO_FEATURE = -1
 NAME_END = 0xFF  # a byte that UTF-8 never uses
@@ -27,6 +27,7 @@ class FeatureMatrix(NamedTuple):
     offsets: Ids  # in rising order
     token_starts: Ints  # Token `t` has `token_features[token_starts[t]:token_starts[t + 1]]`.
     token_features: Ids
+    token_values: Singles  # of `token_features`; empty if, like all others, they are 1
     names: Bytes  # of all features in order, in UTF-8, each followed by `NAME_END`
 
     @property
@@ -42,40 +43,54 @@ def split_names(names: Bytes) -> list[bytes]:
     return names.tobytes().split(bytes([NAME_END]))[:-1]
 
 
-def sentence_features(matrix: FeatureMatrix, sentence: int) -> list[Ids]:
+class TokenFeatures(NamedTuple):
+    """The features of one sentence, as a CSR matrix with a row for each token."""
+
+    ids: Ids
+    values: Singles
+    starts: Ints
+
+
+def new_token_features(matrix: FeatureMatrix, sentences: slice = slice(None)) -> TokenFeatures:
+    """Make room for any one of the sentences."""
+    starts = matrix.sentence_starts[sentences]
+    lengths = np.diff(starts)
+    size = 1 + (lengths * len(matrix.offsets) + np.diff(matrix.token_starts[starts])).max(initial=0)
+    rows = np.zeros(1 + lengths.max(initial=0), np.int64)
+    return TokenFeatures(np.empty(size, np.int32), np.empty(size, np.float32), rows)
+
+
+def feature_ids(matrix: FeatureMatrix, sentence: int) -> list[Ids]:
     """The features of each token of a sentence."""
-    first, stop = matrix.sentence_starts[sentence : sentence + 2].tolist()
-    most = (stop - first) * len(matrix.offsets) + np.ptp(matrix.token_starts[[first, stop]])
-    features, starts = np.empty(most + 1, np.int32), np.empty(stop - first + 1, np.int64)
-    _gather_sentence(matrix, first, stop, features, starts)
-    return [features[start:end] for start, end in pairwise(starts.tolist())]
+    bounds = slice(sentence, sentence + 2)
+    features = new_token_features(matrix, bounds)
+    first, stop = matrix.sentence_starts[bounds].tolist()
+    gather(matrix, first, stop, features)
+    return [features.ids[start:end] for start, end in pairwise(features.starts.tolist())]
 
 
 def named_features(matrix: FeatureMatrix, sentences: Iterable[int]) -> Iterator[list[list[bytes]]]:
     """For each of these sentences, yield the names of each token's features."""
     names = np.array(split_names(matrix.names), object)
     for sentence in sentences:
-        yield [names.take(token).tolist() for token in sentence_features(matrix, sentence)]
+        yield [names.take(token).tolist() for token in feature_ids(matrix, sentence)]
 
 
 @kernel
-def _gather_sentence(
-    matrix: FeatureMatrix, first: int, stop: int, features: Ids, starts: Ints
-) -> None:
-    """Fill a CSR matrix with the features of tokens `first` to `stop`, which are a sentence."""
-    count = starts[0] = 0
+def gather(matrix: FeatureMatrix, first: int, stop: int, features: TokenFeatures) -> None:
+    """Fill in the features of the tokens from `first` to `stop`, which are one sentence."""
+    ids, values, starts = features
+    count = np.uint64(0)
     for token in range(first, stop):
         for column in range(len(matrix.offsets)):
             neighbour = token + matrix.offsets[column]
             if first <= neighbour < stop:
-                feature = matrix.word_features[matrix.words[neighbour], column]
-                count = _append(features, count, feature)
+                word = np.uint32(matrix.words[np.uint64(neighbour)])
+                feature = ids[count] = matrix.word_features[word, column]
+                values[count] = 1
+                count += np.uint64(feature != NO_FEATURE)
         for entry in range(matrix.token_starts[token], matrix.token_starts[token + 1]):
-            count = _append(features, count, matrix.token_features[entry])
+            feature = ids[count] = matrix.token_features[np.uint64(entry)]
+            values[count] = matrix.token_values[entry] if len(matrix.token_values) else 1
+            count += np.uint64(feature != NO_FEATURE)
         starts[token - first + 1] = count
-
-
-@helper
-def _append(features: Ids, count: int, feature: int) -> int:
-    features[count] = feature
-    return count + (feature != NO_FEATURE)

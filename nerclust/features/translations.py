@@ -22,10 +22,10 @@ class TranslationGroup(FeatureGroup):
 
     def __init__(self, table: Translations, number: int) -> None:
         self.table, self.number = table, number
-        sizes, name = len(next(iter(table.values())).clusters.split()), f"translation{number}"
-        self._middle = sizes // 2
+        table_count, name = len(next(iter(table.values())).clusters.split()), f"translation{number}"
+        self._middle = table_count // 2
         shared = "capitalised", "name", "cluster"
-        own = *(f"cluster{k}" for k in range(sizes - 1)), "word"
+        own = *(f"cluster{n}" for n in range(table_count - 1)), "word"
         self._untranslated = [UNKNOWN] * len(shared) + [ABSENT] * (len(own) + 2)
         self.columns = [
             *(*shared, *own, "copied", "backoff"),

@@ -11,12 +11,13 @@ import numpy as np
 from nerclust.compiled.arrays import Bytes, Ids, Ints
 from nerclust.compiled.intrinsics import prefetch
 from nerclust.compiled.jit import SCRAMBLE, helper, kernel
+from nerclust.features.group import ABSENT
 from nerclust.features.matrix import NAME_END, NO_FEATURE
 
-_ABSENT = 0xFE  # the byte that `group.ABSENT` is encoded as
+(_ABSENT,) = ABSENT.encode(errors="surrogateescape")
 
 
-class Cells(NamedTuple):
+class HashedStrings(NamedTuple):
     """Strings, each followed by `NAME_END`. Cell `c` begins at `text[starts[c]]`."""
 
     text: Bytes
@@ -31,7 +32,7 @@ class Cells(NamedTuple):
         return cells
 
 
-class Templates(NamedTuple):
+class TemplateArrays(NamedTuple):
     """Template `t` joins the pieces from `starts[t]` to `starts[t + 1]`.
 
     A piece is a column of the row at an offset. A negative column `~c` is always cell `c`.
@@ -48,7 +49,9 @@ class _Table(NamedTuple):
     used: Ints  # the number of names, and of their bytes
 
 
-_WHOLE_CELL = Templates(np.array([0, 1], np.int32), np.zeros(1, np.int32), np.zeros(1, np.int32))
+_WHOLE_CELL = TemplateArrays(
+    np.array([0, 1], np.int32), np.zeros(1, np.int32), np.zeros(1, np.int32)
+)
 
 
 class FeatureVocabulary:
@@ -66,7 +69,9 @@ class FeatureVocabulary:
     def names(self) -> Bytes:
         return self._table.names[: self._table.used[1]]
 
-    def number(self, templates: Templates, cells: Cells, rows: Ids, positions: Ids) -> Ids:
+    def encode(
+        self, templates: TemplateArrays, cells: HashedStrings, rows: Ids, positions: Ids
+    ) -> Ids:
         """The feature that each template makes at each position, or `NO_FEATURE`.
 
         The row at position `p` has its first column in cell `rows[p]`.
@@ -75,26 +80,26 @@ class FeatureVocabulary:
         hashes, done = np.empty(features.shape[1], np.int64), 0
         while True:
             rest = positions[done:], features[done:]
-            done += _number(templates, cells, rows, *rest, self._table, self._grows, hashes)
+            done += _encode(templates, cells, rows, *rest, self._table, self._grows, hashes)
             if done == len(positions):
                 return features
             self._rebuild(self.names, 2 * len(self._table.names) + (1 << 15))
 
-    def number_cells(self, cells: Cells, first: int = 0) -> Ids:
+    def encode_names(self, cells: HashedStrings, first: int = 0) -> Ids:
         """The feature that each cell from `first` on is the name of."""
         rows = np.arange(len(cells.hashes), dtype=np.int32)
-        return self.number(_WHOLE_CELL, cells, rows, rows[first:])[:, 0]
+        return self.encode(_WHOLE_CELL, cells, rows, rows[first:])[:, 0]
 
     def _rebuild(self, names: Bytes, spare_bytes: int) -> None:
-        cells = Cells.of(names)
+        cells = HashedStrings.of(names)
         slots = 2 << (len(cells.hashes) + spare_bytes // 32).bit_length()
         room = np.empty(len(names) + spare_bytes, np.uint8)
         self._table = _Table(np.zeros((slots, 2), np.int64), room, np.zeros(2, np.int64))
-        self.number_cells(cells)
+        self.encode_names(cells)
 
 
 @kernel
-def _hash_cells(cells: Cells) -> None:
+def _hash_cells(cells: HashedStrings) -> None:
     cell, code, power = 0, 0, 1
     for at in range(len(cells.text)):
         byte = cells.text[at]
@@ -108,7 +113,7 @@ def _hash_cells(cells: Cells) -> None:
 
 
 @helper
-def _cell(templates: Templates, piece: int, rows: Ids, position: int) -> int:
+def _cell(templates: TemplateArrays, piece: int, rows: Ids, position: int) -> int:
     column = templates.columns[piece]
     return ~column if column < 0 else rows[position + templates.offsets[piece]] + column  # type: ignore[no-any-return]
 
@@ -119,8 +124,13 @@ def _first_slot(code: int, table: _Table) -> int:
 
 
 @helper
-def _spell(
-    templates: Templates, template: int, cells: Cells, rows: Ids, position: int, table: _Table
+def _append_name(
+    templates: TemplateArrays,
+    template: int,
+    cells: HashedStrings,
+    rows: Ids,
+    position: int,
+    table: _Table,
 ) -> bool:
     """Append a feature's name to the table's names, if there is room."""
     end = table.used[1]
@@ -137,9 +147,9 @@ def _spell(
 
 
 @kernel
-def _number(
-    templates: Templates,
-    cells: Cells,
+def _encode(
+    templates: TemplateArrays,
+    cells: HashedStrings,
     rows: Ids,
     positions: Ids,
     features: Ids,
@@ -167,7 +177,7 @@ def _number(
             if grows and not slots[slot, 1]:
                 if 2 * table.used[0] >= len(slots):
                     return index
-                if not _spell(templates, template, cells, rows, positions[index], table):
+                if not _append_name(templates, template, cells, rows, positions[index], table):
                     return index
                 table.used[0] += 1
                 slots[slot, 0], slots[slot, 1] = hashes[template], table.used[0]

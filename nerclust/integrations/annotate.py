@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator, Sequence
 from nerclust.clusters.lookups import Lookups, read_lookups
 from nerclust.data.document import Sentence
 from nerclust.data.formats import conll, jsonl
-from nerclust.data.formats.columns import Columns, parse_columns, split_cells
+from nerclust.data.formats.columns import parse_columns, split_cells
 from nerclust.data.formats.format import InputFile, ReadOptions
-from nerclust.data.formats.table import looks_labelled, read_documents, read_sentences
+from nerclust.data.formats.registry import looks_labelled, read_documents, read_sentences
 from nerclust.errors import UsageError
 from nerclust.features.clusters import UNKNOWN
 from nerclust.features.dicts import FeatureDicts
-from nerclust.features.table import default_groups, lookup_groups
+from nerclust.features.registry import default_groups, lookup_groups
 from nerclust.io.files import StrPath, write_text
 from nerclust.io.folders import check_output_file
 
@@ -62,7 +62,8 @@ class AddedColumns:
         self._lines, self._values = text.split("\n"), values
         columns = self._columns = parse_columns((line.rstrip("\r") for line in self._lines), name)
         self._token = columns.chosen(options.token_column, columns.token_column)
-        tag = _tag_column(columns, self._token, options.tag_column)
+        tagged = options.tag_column is not None or columns.has_tags(self._token)
+        tag = columns.tag_column(self._token, options.tag_column) if tagged else -1
         self._place = tag if tag > self._token else columns.width
         self._count = len(values("a"))
 
@@ -89,14 +90,6 @@ class AddedColumns:
         cells += [(offset, column) for column in added for offset in range(-1, 2)]
         yield from (f"U{n:02}:%x[{offset},{column}]\n" for n, (offset, column) in enumerate(cells))
         yield "B\n"
-
-
-def _tag_column(columns: Columns, token: int, chosen: int | None) -> int:
-    if chosen is not None:
-        if columns.chosen(chosen, 0) == token:
-            raise UsageError(f"column {chosen} cannot hold both tokens and tags")
-        return chosen - 1
-    return columns.tag_column(token) if columns.has_tags(token) else -1
 
 
 def _inserted(line: str, cells: Sequence[str], place: int, added: Sequence[str]) -> str:

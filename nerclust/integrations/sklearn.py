@@ -11,7 +11,7 @@ from nerclust.errors import UsageError
 from nerclust.evaluation.predictions import Predictions
 from nerclust.evaluation.significance import entity_counts, f1_of
 from nerclust.features.dicts import FeatureDicts, Features
-from nerclust.features.table import lookup_groups
+from nerclust.features.registry import lookup_groups
 from nerclust.io.files import StrPaths, path_list
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from nerclust.clusters.lookups import read_lookups
 from nerclust.data.document import Sentence
 from nerclust.data.formats.format import InputFile
-from nerclust.data.formats.table import read_sentences
+from nerclust.data.formats.registry import read_sentences
 from nerclust.data.tags import OUTSIDE, token_spans
 from nerclust.data.tokens import normalized
 from nerclust.errors import DataError, excerpt, log

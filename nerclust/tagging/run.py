@@ -51,7 +51,7 @@ class Run:
 
     def tag(self, sentences: Iterable[Sequence[str]]) -> list[list[str]]:
         """Return IOB2 tags for sentences that are given as lists of tokens."""
-        parts = list(batches(list(map(check_sentence, sentences))))
+        parts = list(batches(list(map(check_sentence, sentences))))  # for the progress bar
         return [tags for part in track(parts, "Tagging") for tags in self._tagger.tag(part)]
 
     def entities(self, text: str | Sequence[str], language: str = "de") -> list[Entity]:
@@ -64,7 +64,7 @@ class Run:
             document = to_document(text, Tokenizer(language).split_sentences(text))
         else:
             document = Document.from_tokens(text)
-        self._tagger.annotate([document])
+        self._tagger.tag_documents([document])
         return [
             Entity(document.text[start:end], name, start, end, confidence or 0.0)
             for start, end, name, confidence in document.spans

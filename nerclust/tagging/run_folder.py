@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 from nerclust.errors import DataError
 from nerclust.evaluation.predictions import Predictions, read_predictions, write_predictions
 from nerclust.evaluation.scores import Score, Scores, score
-from nerclust.features.table import load_groups, save_groups
+from nerclust.features.registry import load_groups, save_groups
 from nerclust.io.files import StrPath
 from nerclust.io.folders import FolderFormat, write_json
-from nerclust.tagging.learners.table import learner_named
+from nerclust.tagging.learners.registry import learner_named
 
 if TYPE_CHECKING:
     from nerclust.tagging.tagger import Tagger

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from nerclust.data.formats.format import InputFile, ReadOptions
-from nerclust.data.formats.table import WRITERS, read_batches
+from nerclust.data.formats.registry import FORMATS, WRITERS, read_batches
 from nerclust.errors import require_choice
 from nerclust.io.files import StrPath, write_text
 from nerclust.io.folders import check_output_file
@@ -20,7 +20,7 @@ def tag_file(
 
     def tagged() -> Iterator[str]:
         for documents in read_batches(InputFile(path, options)):
-            tagger.annotate(documents, confidence=format != "conll")
+            tagger.tag_documents(documents, confidence=FORMATS[format].has_confidence)
             yield "".join(map(write, documents))
 
     with progress("Tagging"):

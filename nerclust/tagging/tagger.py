@@ -11,18 +11,19 @@ from nerclust.tagging.learners.learner import Decoded, Model
 
 
 class Tagger:
-    """Threads may share it."""
+    """Encodes sentences as features, and decodes those into tags. Threads may share it."""
 
     def __init__(self, encoder: Encoder, model: Model) -> None:
         self.encoder, self.model = encoder, model
         names = model.feature_names
+        # CRFsuite looks features up by name, so each of its batches gets a fresh vocabulary.
         self._vocabulary = None if names is None else FeatureVocabulary(names)
 
     def tag(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
         tags = self._decode(sentences, marginals=False).tags
         return [tags[a:b] for a, b in pairwise(accumulate(map(len, sentences), initial=0))]
 
-    def annotate(self, documents: Sequence[Document], confidence: bool = True) -> None:
+    def tag_documents(self, documents: Sequence[Document], confidence: bool = True) -> None:
         """Replace the spans of each document by the entities that are found in it."""
         sentences = [tokens for document in documents for tokens in document.sentence_tokens()]
         (tags, marginals), start = self._decode(sentences, confidence), 0

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from nerclust.clusters.lookups import read_lookups
 from nerclust.data.document import Sentence
-from nerclust.data.formats.table import read_labelled
+from nerclust.data.formats.registry import read_labelled
 from nerclust.errors import UsageError, log, require_at_least, require_choice
 from nerclust.evaluation.scores import score
 from nerclust.features.encoder import Encoder
 from nerclust.features.gazetteer import read_gazetteer
 from nerclust.features.group import FeatureGroup
-from nerclust.features.table import default_groups
+from nerclust.features.registry import default_groups
 from nerclust.io.executors import thread_count
 from nerclust.io.files import StrPath, StrPaths, path_list
 from nerclust.tagging.checks import (
@@ -24,7 +24,7 @@ from nerclust.tagging.checks import (
     warn_of_no_match,
 )
 from nerclust.tagging.learners.learner import Algorithm
-from nerclust.tagging.learners.table import ALGORITHMS, DEFAULT_ALGORITHM
+from nerclust.tagging.learners.registry import ALGORITHMS, DEFAULT_ALGORITHM
 from nerclust.tagging.run import Run, open_run
 from nerclust.tagging.run_folder import RUNS, write_run
 from nerclust.tagging.tagger import Tagger

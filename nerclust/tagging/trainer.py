@@ -12,7 +12,7 @@ from nerclust.features.vocabulary import FeatureVocabulary
 from nerclust.io.executors import map_in_processes
 from nerclust.io.progress import progress
 from nerclust.tagging.learners.learner import Algorithm, Model, TrainingSet
-from nerclust.tagging.learners.table import learner_named
+from nerclust.tagging.learners.registry import learner_named
 from nerclust.tagging.tagger import Tagger
 
 Splits = Mapping[str, Sequence[Sentence]]

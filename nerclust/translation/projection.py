@@ -6,7 +6,7 @@ from unicodedata import normalize
 
 from nerclust.data.document import Sentence
 from nerclust.data.formats.conll import conll_lines
-from nerclust.data.formats.table import read_labelled
+from nerclust.data.formats.registry import read_labelled
 from nerclust.data.tags import OUTSIDE, token_spans
 from nerclust.errors import log
 from nerclust.io.executors import ThreadPool

@@ -182,7 +182,8 @@ def reordering_scores(text, _):
 
 def unigrams(text, _):
     pattern = r"^(\S+)[ \t]ulm[ \t]"
-    if given := re.findall(pattern, text.partition("\\2-grams:")[0], re.MULTILINE):
+    given = re.findall(pattern, text.partition("\\2-grams:")[0], re.MULTILINE)
+    if given and "\\data\\" in text.split():  # Without this line, the file is plain text.
         (stored,) = re.findall(pattern, exported("lm.2.arpa").replace("\n", "\t\n"), re.MULTILINE)
         assert float(stored) == pytest.approx(max(float(given[0]), -99))
 

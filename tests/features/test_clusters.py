@@ -2,7 +2,7 @@ import pytest
 
 import nerclust
 from nerclust.clusters.lookups import read_lookups
-from nerclust.features.table import default_groups
+from nerclust.features.registry import default_groups
 from tests.helpers import feature_names, write
 
 

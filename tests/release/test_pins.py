@@ -11,7 +11,7 @@ import pytest
 import nerclust
 from nerclust.clusters.lookups import read_lookups
 from nerclust.features.gazetteer import read_gazetteer
-from nerclust.features.table import default_groups
+from nerclust.features.registry import default_groups
 from tests.helpers import feature_names
 from tests.release import surface
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import nerclust
-from nerclust.tagging.learners.table import ALGORITHMS
+from nerclust.tagging.learners.registry import ALGORITHMS
 from tests.helpers import contents, names_file, token_lists, write, write_lines
 
 

@@ -64,7 +64,16 @@ class Columns:
         values = (self.values(column) for column in range(self.width) if column != token_column)
         return any(OUTSIDE in each or _holds_entity_tags(each) for each in values)
 
-    def tag_column(self, token_column: int) -> int:
+    def tag_column(self, token_column: int, given: int | None) -> int:
+        """The column that the user gave, counting from 1, or else the one that holds the tags."""
+        column = self._guess_tag_column(token_column) if given is None else self.chosen(given, 0)
+        if column == token_column:
+            raise UsageError(
+                f"column {given} cannot hold both tokens and tags; give --token-column"
+            )
+        return column
+
+    def _guess_tag_column(self, token_column: int) -> int:
         others = (c for c in range(self.numbered, self.width) if c != token_column)
         values = {column: self.values(column) for column in others}
         tagged = [column for column in values if _holds_entity_tags(values[column])]

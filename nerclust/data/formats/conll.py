@@ -5,10 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from nerclust.data.document import Document
-from nerclust.data.formats.columns import Columns, parse_columns
+from nerclust.data.formats.columns import parse_columns
 from nerclust.data.formats.format import InputFile
 from nerclust.data.formats.labels import to_documents
-from nerclust.errors import UsageError
 
 _PLAIN_TAG = re.compile(r"O|[BIES]-[A-Z]{3}\S*|[BI]-[a-z]\S*|[LU]-[A-Z]{3}\S*")
 _SEPARATOR = re.compile(r"[ \t\r\n]")
@@ -42,19 +41,11 @@ def has_tag_column(lines: Sequence[str]) -> bool:
 def read(file: InputFile) -> Iterator[list[Document]]:
     columns = parse_columns(file.lines(), file.name)
     token = columns.chosen(file.options.token_column, columns.token_column)
-    tag = _tag_column(columns, token, file) if file.options.labelled else token
-    yield to_documents(columns.raw_sentences(token, tag), file)
-
-
-def _tag_column(columns: Columns, token: int, file: InputFile) -> int:
-    given = file.options.tag_column
-    tag = columns.tag_column(token) if given is None else columns.chosen(given, 0)
-    if tag == token:
-        raise UsageError(f"column {tag + 1} cannot hold both tokens and tags; give --token-column")
+    tag = columns.tag_column(token, file.options.tag_column) if file.options.labelled else token
     file.layout = (
         f"{columns.width} columns, with tokens in column {token + 1} and tags in {tag + 1}"
     )
-    return tag
+    yield to_documents(columns.raw_sentences(token, tag), file)
 
 
 def write(document: Document) -> str:

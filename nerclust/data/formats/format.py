@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from nerclust.data.datasets.names import locate
 from nerclust.data.document import Document
+from nerclust.data.tags import is_tag
 from nerclust.data.tokenizer import Tokenizer
 from nerclust.errors import DataError
 from nerclust.io.files import Block, StrPath, read_blocks
@@ -24,7 +25,7 @@ class ReadOptions:
     token_column: int | None = None
     tag_column: int | None = None
     tag_names: Sequence[str] = ()  # the tags that the numbers 0, 1, ... stand for
-    labelled: bool = True  # If False, any labels are ignored, and the file is streamed.
+    labelled: bool = True  # If False, labels are ignored and may be missing.
     tokenizer: Tokenizer | None = None  # for raw text
     max_tokens: float = MAX_TOKENS
 
@@ -45,7 +46,7 @@ class InputFile:
         for block in self._unread:
             self._first.append(block)
             self.head += block.lines()[:_HEAD_LINES]
-            if len(" ".join(self.head).split(maxsplit=1)) > 1:  # One word could be anything.
+            if not _needs_more_lines(self.head):
                 break
 
     def blocks(self) -> Iterator[Block]:
@@ -67,6 +68,12 @@ class InputFile:
             )
 
 
+def _needs_more_lines(head: Sequence[str]) -> bool:
+    """A pipe should be answered at once, unless its first lines may yet prove to be columns."""
+    rows = [cells for line in head if (cells := line.split()) and not line.startswith("#")]
+    return len(rows) < 3 and all(len(cells) == 1 or is_tag(cells[-1]) for cells in rows)
+
+
 class Format(NamedTuple):
     """How to recognise, read and write one kind of file.
 
@@ -76,3 +83,4 @@ class Format(NamedTuple):
     matches: Callable[[InputFile], bool]
     read: Callable[[InputFile], Iterator[list[Document]]]
     write: Callable[[Document], str] | None = None
+    has_confidence: bool = False  # whether `write` needs each span's confidence

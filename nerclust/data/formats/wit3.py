@@ -6,7 +6,6 @@ It is read by line and not with an XML parser, because the files are often not w
 import html
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
 from nerclust.data.document import Document
 from nerclust.data.formats.format import InputFile
@@ -20,7 +19,10 @@ _MARKUP = re.compile(
 
 
 def matches(file: InputFile) -> bool:
-    return not file.options.labelled and looks_like_wit3(file.head)
+    """A file of columns, too, may start with `<doc>`."""
+    if file.options.labelled or file.options.token_column or not looks_like_wit3(file.head):
+        return False
+    return any("<seg" in line or "<talkid>" in line for line in file.head)
 
 
 def looks_like_wit3(lines: Sequence[str]) -> bool:
@@ -28,9 +30,11 @@ def looks_like_wit3(lines: Sequence[str]) -> bool:
 
 
 def read(file: InputFile) -> Iterator[list[Document]]:
-    tokenizer = file.options.tokenizer
-    sentences = (one_sentence(text, tokenizer) for text in wit3_sentences(file.lines()))
-    yield [replace(document, offset=None) for document in sentences]
+    documents = [one_sentence(s, file.options.tokenizer) for s in wit3_sentences(file.lines())]
+    for document in documents:
+        file.check_length(len(document.tokens), 1)
+        document.offset = None
+    yield documents
 
 
 def wit3_sentences(lines: Iterable[str]) -> Iterator[str]:

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from nerclust.data.datasets.names import locate
 from nerclust.data.formats.format import InputFile, ReadOptions
-from nerclust.data.formats.table import looks_labelled, read_documents
+from nerclust.data.formats.registry import looks_labelled, read_documents
 from nerclust.data.formats.wit3 import looks_like_wit3, wit3_sentences
 from nerclust.data.quoting import is_quoted, unquoted
 from nerclust.data.sniff import warn_if_two_sided, warn_if_untokenized

@@ -18,7 +18,7 @@ from nerclust.tagging.learners.crfsuite_internals import fixed_shuffles, is_whol
 from nerclust.tagging.learners.learner import Algorithm, Decoded, Model, TrainingSet
 
 _FILE = "model.crfsuite"
-# These two do not train probabilities. Scaled so, their confidence is near precision on GermEval.
+# pa and ap do not train probabilities. These factors calibrate their marginals on GermEval.
 _WEIGHT_SCALES = {"pa": 8, "ap": 1 / 8}
 
 
@@ -47,14 +47,16 @@ class CrfsuiteModel(Model):
                 yield sentence
                 advance(0.3 / len(shuffled))
 
-        class Trainer(pycrfsuite.Trainer):  # type: ignore[misc]
+        class ProgressTrainer(pycrfsuite.Trainer):  # type: ignore[misc]
             def message(self, message: str) -> None:
                 if message.startswith("***** "):  # the heading of an iteration's log
                     advance(0.7 / settings["max_iterations"])
 
         with tempfile.TemporaryDirectory(prefix="nerclust-") as folder, fixed_shuffles():
             path = Path(folder) / _FILE
-            crf = CRF(algorithm.name, model_filename=str(path), trainer_cls=Trainer, **settings)
+            crf = CRF(
+                algorithm.name, model_filename=str(path), trainer_cls=ProgressTrainer, **settings
+            )
             crf.fit(features(), (data.tags[sentence] for sentence in shuffled))
             content = path.read_bytes() if path.exists() else b""
         if not is_whole(content):

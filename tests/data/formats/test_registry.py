@@ -4,7 +4,13 @@ import pytest
 
 from nerclust.data.document import Document
 from nerclust.data.formats.format import InputFile, ReadOptions
-from nerclust.data.formats.table import FORMATS, WRITERS, format_of, read_documents, read_sentences
+from nerclust.data.formats.registry import (
+    FORMATS,
+    WRITERS,
+    format_of,
+    read_documents,
+    read_sentences,
+)
 from nerclust.data.tokenizer import Tokenizer
 from tests.helpers import write
 
@@ -15,7 +21,7 @@ EXAMPLES = {
     "jsonl": '{"tokens": ["Bad", "Ems", "ruft", "."]}\n{"tokens": ["Ko\u0308ln", "🙂", "auch"]}',
     "lines": "Bad Ems ruft .\n\n Ko\u0308ln  🙂 auch\n",
     "text": "Bad Ems\nruft. Ko\u0308ln 🙂 auch",
-    "wit3": "<mteval>\n<seg>Bad Ems ruft .</seg>\n<seg>Ko\u0308ln 🙂 auch</seg>\n</mteval>",
+    "wit3": "<mteval><seg>Bad Ems ruft .</seg>\n<seg>Ko\u0308ln 🙂 auch</seg>\n</mteval>",
 }
 
 

@@ -2,6 +2,7 @@
 
 from pkgutil import resolve_name
 
+from nerclust.errors import DataError
 from nerclust.tagging.learners.learner import Algorithm, Model
 
 # Each is imported on first use.
@@ -24,5 +25,7 @@ DEFAULT_ALGORITHM = "pa"
 
 
 def learner_named(name: str) -> type[Model]:
+    if name not in _LEARNERS:
+        raise DataError(f"the run needs the learner {name!r}; upgrade nerclust")
     learner: type[Model] = resolve_name(_LEARNERS[name])
     return learner

@@ -10,7 +10,7 @@ from nerclust.io.files import StrPath
 
 # A file's format is guessed to be the first that matches.
 FORMATS = {
-    "jsonl": Format(jsonl.matches, jsonl.read, jsonl.write),
+    "jsonl": Format(jsonl.matches, jsonl.read, jsonl.write, has_confidence=True),
     "wit3": Format(wit3.matches, wit3.read),
     "conll": Format(conll.matches, conll.read, conll.write),
     "text": Format(text.matches, text.read),
@@ -20,7 +20,7 @@ WRITERS = {name: each.write for name, each in FORMATS.items() if each.write}
 
 
 def format_of(file: InputFile) -> str:
-    """The format that the options name, or else a guess. `columns` is either format of tokens."""
+    """Return the format that the options name, or a guess. `columns` means conll or jsonl."""
     name = file.options.format
     require_choice("--input-format", name, ["auto", "columns", *FORMATS])
     if name == "columns":
