@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from nerclust.evaluation.results import Results
     from nerclust.evaluation.scores import Scores
     from nerclust.experiment.runner import run_experiment
+    from nerclust.integrations.crf import CRF
     from nerclust.integrations.export import export
     from nerclust.integrations.sklearn import ClusterFeatures, entity_f1
     from nerclust.tagging.evaluate import compare, evaluate
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 
 __version__ = VERSION
 __all__ = [
+    "CRF",
     "ClusterFeatures",
     "Clusters",
     "Comparison",
@@ -67,6 +69,7 @@ _HOMES = {
     "evaluation.results": ["Results"],
     "evaluation.scores": ["Scores"],
     "experiment.runner": ["run_experiment"],
+    "integrations.crf": ["CRF"],
     "integrations.export": ["export"],
     "integrations.sklearn": ["ClusterFeatures", "entity_f1"],
     "tagging.evaluate": ["compare", "evaluate"],

@@ -73,5 +73,5 @@ def test_the_examples_of_a_format_a_feature_group_and_a_learner_work(sample, mon
     Path("train").write_text("".join(map(slashes.write, documents)), "utf-8")
     assert nerclust.read_labelled("train") == nerclust.read_labelled(sample / "train.conll")
     run = nerclust.train_ner("train", "run", algorithm="vote")
-    assert run.meta["feature_groups"][-1] == {"name": "digits", "version": 1}
+    assert {"name": "digits", "version": 1} in run.meta["feature_groups"]
     assert [entity.type for entity in run.entities("Er wohnt in Hamburg.")] == ["LOC"]

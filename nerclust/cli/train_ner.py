@@ -21,7 +21,7 @@ def train_ner(
         option(metavar="FILE", help="Known names: `name` or `name TAB type` a line. Repeatable."),
     ] = None,
     algorithm: Annotated[
-        str, option(metavar="|".join(ALGORITHMS), help="CRFsuite's training algorithm.")
+        str, option(metavar="|".join(ALGORITHMS), help="Our compiled CRF, or one of CRFsuite's.")
     ] = DEFAULT_ALGORITHM,
     tune: Annotated[bool, option("--tune", help="Choose the regularisation by dev F1.")] = False,
     seed: shared.Seed = 0,

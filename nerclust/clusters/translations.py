@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from nerclust.io.files import read_rows
+from nerclust.io.files import read_columns
 
 
 class Translation(NamedTuple):
@@ -25,4 +25,5 @@ def translation_lines(translations: Translations) -> Iterator[str]:
 
 
 def read_translations(path: Path) -> Translations:
-    return {row[0]: Translation(*row[1:]) for row in read_rows(path)}
+    words, *columns = read_columns(path, 1 + len(Translation._fields))
+    return dict(zip(words, map(Translation._make, zip(*columns, strict=True)), strict=True))

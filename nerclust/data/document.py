@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
+from operator import add
 from typing import NamedTuple, Self
 
 from nerclust.data.tags import OUTSIDE, token_spans
@@ -48,10 +49,11 @@ class Document:
     @classmethod
     def from_tokens(cls, tokens: Sequence[str], tags: Sequence[str] = ()) -> Self:
         """Make a document of one sentence."""
-        starts = list(accumulate([len(token) + 1 for token in tokens], initial=0))[:-1]
+        starts = list(map(add, accumulate(map(len, tokens), initial=0), range(len(tokens))))
         ends = [len(tokens)] if len(tokens) else []
         document = cls(" ".join(tokens), list(tokens), starts, ends, [], None)
-        document.set_tags(tags)
+        if tags:
+            document.set_tags(tags)
         return document
 
     def token_end(self, index: int) -> int:

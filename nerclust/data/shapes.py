@@ -18,6 +18,7 @@ class _Kinds(dict[int, str]):
 _KINDS = _Kinds()
 
 
+@lru_cache(1)  # Each feature group asks for the same word in turn.
 def shape(word: str) -> str:
     """`Baden-Württemberg` is `Xxx-Xxx`."""
     return _shortened(word.translate(_KINDS))

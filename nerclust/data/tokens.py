@@ -5,7 +5,7 @@ from unicodedata import normalize
 
 from nerclust.errors import UsageError, excerpt
 
-_BATCH_TOKENS = 50_000
+_BATCH_TOKENS = 200_000
 
 
 def check_sentence(tokens: Sequence[str]) -> Sequence[str]:

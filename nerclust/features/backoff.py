@@ -1,9 +1,16 @@
 """Back-off for out-of-vocabulary (OOV) words: find a related word that a table does have."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container
+from functools import lru_cache
 
 _LONGEST_PART = 30  # letters, of a compound
 _LONGEST_ENDING = 6
+_KINDS = "case", "case", "stem", "stem", "hyphen"
+# For each length of a word, what cuts its prefixes of four letters or more, the longest first.
+_PREFIXES = [
+    [slice(end) for end in range(min(length - 1, _LONGEST_PART), 3, -1)]
+    for length in range(_LONGEST_PART + 2)
+]
 
 
 def back_off(word: str, known: Container[str]) -> tuple[str, str]:
@@ -13,9 +20,11 @@ def back_off(word: str, known: Container[str]) -> tuple[str, str]:
     """
     if word in known:
         return word, "word"
-    for form, kind in _forms(word):
+    forms = _related_forms(word)
+    for form in forms:
         if form in known:
-            return form, kind
+            place = forms.index(form)
+            return form, _KINDS[place] if place < len(_KINDS) else "head"
     return word, "unknown"
 
 
@@ -25,22 +34,24 @@ def first_part(word: str, known: Container[str]) -> tuple[str, str] | None:
     `Berliner` gives `("Berlin", "er")`, `Berlin-Besuch` gives `("Berlin", "-")`, and `+` stands for
     a rest that is too long to be an ending.
     """
-    if "-" in word.strip("-"):
+    if "-" in word and "-" in word.strip("-"):
         first = word.partition("-")[0]
         return (first, "-") if first in known else None
     start = word[:_LONGEST_PART].capitalize()
-    for end in range(min(len(word) - 1, _LONGEST_PART), 3, -1):
-        if start[:end] in known:
-            return start[:end], word[end:] if len(word) - end <= _LONGEST_ENDING else "+"
+    for prefix in _PREFIXES[min(len(word), _LONGEST_PART + 1)]:
+        if start[prefix] in known:
+            rest = word[prefix.stop :]
+            return start[prefix], rest if len(rest) <= _LONGEST_ENDING else "+"
     return None
 
 
-def _forms(word: str) -> Iterator[tuple[str, str]]:
-    yield word.lower(), "case"
-    yield word.capitalize(), "case"
-    if len(word) > 4:
-        yield word[:-1], "stem"
-        yield word[:-2], "stem"
-    yield word.rpartition("-")[2], "hyphen"
-    for start in range(max(3, len(word) - _LONGEST_PART), len(word) - 4):
-        yield word[start:].capitalize() if word[0].isupper() else word[start:], "head"
+@lru_cache(1)  # Each table of a run asks for the same word in turn.
+def _related_forms(word: str) -> list[str]:
+    """One of each of `_KINDS`, and then the possible heads of a compound, the longest first."""
+    lower, length = word.lower(), len(word)
+    stems = (word[:-1], word[:-2]) if length > 4 else (lower, lower)
+    forms = [lower, word.capitalize(), *stems, word.rpartition("-")[2]]
+    if length > 7:
+        heads = [word[start:] for start in range(max(3, length - _LONGEST_PART), length - 4)]
+        forms += map(str.capitalize, heads) if word[0].isupper() else heads
+    return forms

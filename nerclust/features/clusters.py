@@ -7,7 +7,7 @@ from typing import Any, Self
 from nerclust.data.shapes import shape
 from nerclust.features.backoff import back_off, first_part
 from nerclust.features.group import ABSENT, FeatureGroup
-from nerclust.io.files import read_rows, write_text
+from nerclust.io.files import read_columns, write_text
 
 UNKNOWN = "?"  # the cluster of an OOV word that has no back-off
 
@@ -60,5 +60,5 @@ class ClusterGroup(FeatureGroup):
 
     @classmethod
     def load(cls, folder: Path, settings: dict[str, Any]) -> Self:
-        table = {row[0]: row[1] for row in read_rows(folder / settings["file"])}
+        table = dict(zip(*read_columns(folder / settings["file"], 2), strict=True))
         return cls(table, settings["number"])

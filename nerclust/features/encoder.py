@@ -9,6 +9,7 @@ from unicodedata import normalize
 import numpy as np
 
 from nerclust.compiled.arrays import Ids, Ints
+from nerclust.compiled.jit import kernel
 from nerclust.features.group import ABSENT, ColumnRef, FeatureGroup, Template, parse_templates
 from nerclust.features.matrix import NAME_END, NO_FEATURE, FeatureMatrix
 from nerclust.features.vocabulary import FeatureVocabulary, HashedStrings, TemplateArrays
@@ -123,7 +124,18 @@ def _to_csr(dense: Ids, tokens: Ints, features: Ids) -> tuple[Ints, Ids]:
     """Each token's row of `dense`, followed by each of `features` that `tokens` gives to it."""
     known = features != NO_FEATURE
     tokens, features = tokens[known], features[known]
-    lengths = np.bincount(tokens, minlength=len(dense)) + dense.shape[1]
-    order = np.argsort(tokens, kind="stable")
-    entries = np.insert(dense.ravel(), (tokens[order] + 1) * dense.shape[1], features[order])
-    return np.append(0, np.cumsum(lengths)), entries
+    starts = np.append(0, np.cumsum(np.bincount(tokens, minlength=len(dense)) + dense.shape[1]))
+    entries = np.empty(starts[-1], np.int32)
+    _fill_csr(dense, tokens, features, starts[:-1].copy(), entries)
+    return starts, entries
+
+
+@kernel
+def _fill_csr(dense: Ids, tokens: Ints, features: Ids, ends: Ints, entries: Ids) -> None:
+    for token in range(len(dense)):
+        for column in range(dense.shape[1]):
+            entries[ends[token] + column] = dense[token, column]
+        ends[token] += dense.shape[1]
+    for extra in range(len(tokens)):
+        entries[ends[tokens[extra]]] = features[extra]
+        ends[tokens[extra]] += 1

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nerclust.compiled.arrays import Bytes, Ids, Ints, Singles
+from nerclust.compiled.arrays import Bytes, Ids, Ints, Mask, Singles
+from nerclust.compiled.intrinsics import prefetch
 from nerclust.compiled.jit import kernel
 
 NO_FEATURE = -1
@@ -41,6 +42,15 @@ class FeatureMatrix(NamedTuple):
 
 def split_names(names: Bytes) -> list[bytes]:
     return names.tobytes().split(bytes([NAME_END]))[:-1]
+
+
+def join_names(names: Iterable[str]) -> Bytes:
+    return np.frombuffer(bytearray([NAME_END]).join([*map(str.encode, names), b""]), np.uint8)
+
+
+def select_names(names: Bytes, kept: Mask) -> Bytes:
+    lengths = np.diff(np.flatnonzero(names == NAME_END), prepend=-1)
+    return names[np.repeat(kept, lengths)]
 
 
 class TokenFeatures(NamedTuple):
@@ -80,17 +90,41 @@ def named_features(matrix: FeatureMatrix, sentences: Iterable[int]) -> Iterator[
 def gather(matrix: FeatureMatrix, first: int, stop: int, features: TokenFeatures) -> None:
     """Fill in the features of the tokens from `first` to `stop`, which are one sentence."""
     ids, values, starts = features
-    count = np.uint64(0)
+    width, count = len(matrix.offsets), np.uint64(0)
+    for word in matrix.words[first:stop]:
+        for column in range(0, width + 15, 16):
+            prefetch(matrix.word_features, word * width + column)
+    low, high = width, width  # the columns whose offsets lie in the sentence
     for token in range(first, stop):
-        for column in range(len(matrix.offsets)):
-            neighbour = token + matrix.offsets[column]
-            if first <= neighbour < stop:
-                word = np.uint32(matrix.words[np.uint64(neighbour)])
-                feature = ids[count] = matrix.word_features[word, column]
-                values[count] = 1
-                count += np.uint64(feature != NO_FEATURE)
+        while low and token + matrix.offsets[low - 1] >= first:
+            low -= 1
+        while high and token + matrix.offsets[high - 1] >= stop:
+            high -= 1
+        begun = count
+        for column in range(np.uint64(low), np.uint64(high)):
+            word = np.uint32(matrix.words[np.uint64(token + matrix.offsets[column])])
+            feature = ids[count] = matrix.word_features[word, column]
+            count += np.uint64(feature != NO_FEATURE)
+        for at in range(begun, count):
+            values[at] = 1
         for entry in range(matrix.token_starts[token], matrix.token_starts[token + 1]):
             feature = ids[count] = matrix.token_features[np.uint64(entry)]
             values[count] = matrix.token_values[entry] if len(matrix.token_values) else 1
             count += np.uint64(feature != NO_FEATURE)
         starts[token - first + 1] = count
+
+
+def feature_counts(matrix: FeatureMatrix, sentences: Ints) -> Ints:
+    """How many tokens of these sentences have each feature."""
+    counts = np.zeros(matrix.feature_count, np.int64)
+    _count(matrix, sentences, new_token_features(matrix), counts)
+    return counts
+
+
+@kernel
+def _count(matrix: FeatureMatrix, sentences: Ints, features: TokenFeatures, counts: Ints) -> None:
+    for sentence in sentences:
+        first, stop = matrix.sentence_starts[sentence], matrix.sentence_starts[sentence + 1]
+        gather(matrix, first, stop, features)
+        for feature in features.ids[: features.starts[stop - first]]:
+            counts[feature] += 1

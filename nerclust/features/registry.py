@@ -9,10 +9,10 @@ from nerclust.errors import DataError
 from nerclust.features.clusters import ClusterGroup
 from nerclust.features.gazetteer import Gazetteer
 from nerclust.features.group import FeatureGroup
-from nerclust.features.spelling import Context, Spelling
+from nerclust.features.spelling import Context, Ngrams, Spelling
 from nerclust.features.translations import TranslationGroup
 
-_GROUPS = Spelling, Context, ClusterGroup, TranslationGroup, Gazetteer
+_GROUPS = Spelling, Context, Ngrams, ClusterGroup, TranslationGroup, Gazetteer
 
 
 def lookup_groups(lookups: Lookups) -> list[FeatureGroup]:

@@ -12,9 +12,10 @@ from nerclust.compiled.arrays import Bytes, Ids, Ints
 from nerclust.compiled.intrinsics import prefetch
 from nerclust.compiled.jit import SCRAMBLE, helper, kernel
 from nerclust.features.group import ABSENT
-from nerclust.features.matrix import NAME_END, NO_FEATURE
+from nerclust.features.matrix import NAME_END
 
 (_ABSENT,) = ABSENT.encode(errors="surrogateescape")
+_AHEAD = 64  # slots that are being loaded from memory before the first of them is read
 
 
 class HashedStrings(NamedTuple):
@@ -77,7 +78,10 @@ class FeatureVocabulary:
         The row at position `p` has its first column in cell `rows[p]`.
         """
         features = np.empty((len(positions), len(templates.starts) - 1), np.int32)
-        hashes, done = np.empty(features.shape[1], np.int64), 0
+        hashes, done = (
+            np.empty((1 + _AHEAD // max(features.shape[1], 1), features.shape[1]), np.int64),
+            0,
+        )
         while True:
             rest = positions[done:], features[done:]
             done += _encode(templates, cells, rows, *rest, self._table, self._grows, hashes)
@@ -116,6 +120,21 @@ def _hash_cells(cells: HashedStrings) -> None:
 def _cell(templates: TemplateArrays, piece: int, rows: Ids, position: int) -> int:
     column = templates.columns[piece]
     return ~column if column < 0 else rows[position + templates.offsets[piece]] + column  # type: ignore[no-any-return]
+
+
+@helper
+def _hash_name(
+    templates: TemplateArrays, template: int, cells: HashedStrings, rows: Ids, position: int
+) -> int:
+    """The hash of a template's feature, or 0, which no table holds, if it makes none."""
+    code, present = 0, True
+    for piece in range(
+        np.uint32(templates.starts[template]), np.uint32(templates.starts[template + 1])
+    ):
+        cell = np.uint32(_cell(templates, piece, rows, position))
+        code = code * cells.hashes[cell, 1] + cells.hashes[cell, 0]
+        present &= cells.hashes[cell, 1] != 0
+    return code * present
 
 
 @helper
@@ -158,28 +177,26 @@ def _encode(
     hashes: Ints,
 ) -> int:
     """Fill `features` until `table` is full, and return the number of positions done."""
-    slots = table.slots
-    for index in range(len(positions)):
-        for template in range(len(hashes)):
-            code, present = 0, True
-            for piece in range(templates.starts[template], templates.starts[template + 1]):
-                cell = np.uint32(_cell(templates, piece, rows, positions[index]))
-                code = code * cells.hashes[cell, 1] + cells.hashes[cell, 0]
-                present &= cells.hashes[cell, 1] != 0
-            hashes[template], features[index, template] = code, 0 if present else NO_FEATURE
-            prefetch(slots, 2 * _first_slot(code, table) * present)
-        for template in range(len(hashes)):
-            if features[index, template] == NO_FEATURE:
-                continue
-            slot = _first_slot(hashes[template], table)
-            while slots[slot, 1] and slots[slot, 0] != hashes[template]:
-                slot = (slot + 1) & len(slots) - 1
-            if grows and not slots[slot, 1]:
-                if 2 * table.used[0] >= len(slots):
-                    return index
-                if not _append_name(templates, template, cells, rows, positions[index], table):
-                    return index
-                table.used[0] += 1
-                slots[slot, 0], slots[slot, 1] = hashes[template], table.used[0]
-            features[index, template] = slots[slot, 1] - 1
+    slots, (ahead, width) = table.slots, hashes.shape
+    for first in range(0, len(positions), ahead):
+        stop = min(first + ahead, len(positions))
+        for index in range(first, stop):
+            for template in range(width):
+                code = _hash_name(templates, template, cells, rows, positions[index])
+                hashes[index - first, template] = code
+                prefetch(slots, 2 * _first_slot(code, table))
+        for index in range(first, stop):
+            for template in range(width):
+                code = hashes[index - first, template]
+                slot = _first_slot(code, table)
+                while slots[slot, 1] and slots[slot, 0] != code:
+                    slot = (slot + 1) & len(slots) - 1
+                if grows and code and not slots[slot, 1]:
+                    if 2 * table.used[0] >= len(slots):
+                        return index
+                    if not _append_name(templates, template, cells, rows, positions[index], table):
+                        return index
+                    table.used[0] += 1
+                    slots[slot, 0], slots[slot, 1] = code, table.used[0]
+                features[index, template] = slots[slot, 1] - 1
     return len(positions)

@@ -7,10 +7,11 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache
+from itertools import chain, islice
+from multiprocessing import current_process
 from typing import Any, Self, TypeVar
 
-from nerclust.errors import DataError, import_extra, require_at_least
+from nerclust.errors import DataError, NerclustError, import_extra, require_at_least
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -62,20 +63,26 @@ class ThreadPool:
 def map_in_processes(
     work: Callable[[Item], Result], items: Iterable[Item], processes: int
 ) -> Iterator[Result]:
-    """For work that holds the GIL. joblib does not fork, nor import the caller's script again."""
-    from joblib import Parallel, delayed
+    """For work that holds the GIL. loky does not fork, nor import the caller's script again."""
+    items = iter(items)
+    first = list(islice(items, min(processes, 2)))
+    items = chain(first, items)
+    if len(first) < 2 or current_process().daemon:  # A daemon may have no children.
+        yield from map(work, items)
+        return
+    from joblib.externals import loky
 
-    tasks = (delayed(_as_child)(os.getpid(), work, item) for item in items)
-    yield from Parallel(processes, return_as="generator")(tasks)
+    executor = loky.ProcessPoolExecutor(processes, initializer=_exit_with, initargs=[os.getpid()])
+    try:
+        yield from _in_order((executor.submit(work, item) for item in items), 2 * processes)
+    except loky.BrokenProcessPool:
+        raise NerclustError(
+            "a worker process was killed, perhaps for want of memory; try fewer --threads"
+        ) from None
+    finally:
+        executor.shutdown(kill_workers=True)
 
 
-def _as_child(parent: int, work: Callable[[Item], Result], item: Item) -> Result:
-    if os.getpid() != parent:
-        _exit_with(parent)
-    return work(item)
-
-
-@cache
 def _exit_with(parent: int) -> None:
     """End this process when its parent is gone, even if that was killed without warning."""
 

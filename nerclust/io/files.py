@@ -20,7 +20,7 @@ StrPath = str | os.PathLike[str]
 StrPaths = StrPath | Sequence[StrPath]
 
 CHUNK_BYTES = 1 << 22
-BLOCK_BYTES = 1 << 19
+BLOCK_BYTES = 1 << 20
 MAX_LINE = 10_000_000  # characters
 
 
@@ -113,6 +113,12 @@ def read_lines(path: StrPath, encoding: str = "utf-8", name: str | None = None) 
 def read_rows(path: Path) -> Iterator[list[str]]:
     """The cells of a tab-separated file that nerclust wrote, and whose checksum is right."""
     return (line.split("\t") for line in path.read_bytes().decode().split("\n")[:-1])
+
+
+def read_columns(path: Path, width: int) -> list[list[str]]:
+    """The same as `read_rows`, by column, which is several times faster."""
+    cells = path.read_bytes().decode().replace("\n", "\t").split("\t")
+    return [cells[column:-1:width] for column in range(width)]
 
 
 def digest(path: Path) -> str:

@@ -75,7 +75,7 @@ class Run:
         gold = [to_iob2(sentence.tags) for sentence in sentences]
         return score(Predictions(tokens, gold, self.tag(tokens)))
 
-    @cached_property
+    @cached_property  # Two threads may both load it, which does no harm.
     def _tagger(self) -> "Tagger":
         return load_tagger(self.path)
 

@@ -13,6 +13,7 @@ from nerclust.evaluation.scores import Score, Scores, score
 from nerclust.features.registry import load_groups, save_groups
 from nerclust.io.files import StrPath
 from nerclust.io.folders import FolderFormat, write_json
+from nerclust.tagging.learners.learner import History
 from nerclust.tagging.learners.registry import learner_named
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 RUNS = FolderFormat("runs", 2)
 _METRICS = "metrics.json"
+_TRAINING = "training"  # the one key of that file that is not a split
 # Keys of meta.json that list the files of each kind of feature group.
 _FILE_LISTS = {"clusters": "clusters", "translations": "translations", "gazetteers": "gazetteer"}
 
@@ -28,9 +30,10 @@ def write_run(
     path: StrPath,
     tagger: "Tagger",
     predictions: Mapping[str, Sequence[Predictions]],
+    histories: Sequence[History | None],
     meta: dict[str, Any],
 ) -> None:
-    """`predictions` has those of each seed, for each split."""
+    """`predictions`, for each split, and `histories` have an entry for each seed."""
     header = {"splits": list(predictions)} | meta
     with RUNS.create(path, header) as folder:
         tagger.model.save(folder)
@@ -42,7 +45,8 @@ def write_run(
             for seed, each in enumerate(seeds):
                 write_predictions(folder / _predictions_file(split, seed), each)
         metrics = {split: _metrics(seeds) for split, seeds in predictions.items()}
-        write_json(folder / _METRICS, metrics)
+        training = [history._asdict() for history in histories if history]
+        write_json(folder / _METRICS, metrics | {_TRAINING: training})
 
 
 def load_tagger(path: StrPath) -> "Tagger":
@@ -62,6 +66,7 @@ def read_scores(folder: Path) -> dict[str, list[Scores]]:
             for each in metrics["seeds"]
         ]
         for split, metrics in json.loads((folder / _METRICS).read_bytes()).items()
+        if split != _TRAINING
     }
 
 

@@ -15,6 +15,7 @@ from nerclust.features.encoder import Encoder
 from nerclust.features.gazetteer import read_gazetteer
 from nerclust.features.group import FeatureGroup
 from nerclust.features.registry import default_groups
+from nerclust.features.spelling import Ngrams
 from nerclust.io.executors import thread_count
 from nerclust.io.files import StrPath, StrPaths, path_list
 from nerclust.tagging.checks import (
@@ -84,8 +85,11 @@ def train_ner(
     inputs = {split: _describe(paths[split] or "", sentences) for split, sentences in data.items()}
     sentences = data.pop("train")
     check_trainable(train, sentences, folds or 1)
+    sources = path_list(clusters), path_list(gazetteers)
+    groups = _feature_groups(*sources, language, encoding, sentences)
+    # CRFsuite's algorithms keep the features that their settings were chosen with.
     encoder = Encoder(
-        _feature_groups(path_list(clusters), path_list(gazetteers), language, encoding, sentences)
+        groups if ALGORITHMS[algorithm].learner == "crfsuite" else [*groups, Ngrams()]
     )
     warn_of_held_out(sentences, data)
 
@@ -108,7 +112,8 @@ def train_ner(
         "language": language,
     }
     meta = {"learner": chosen.learner, "options": options, "inputs": inputs}
-    write_run(output, Tagger(encoder, results[0].model), predictions, meta)
+    histories = [result.model.history for result in results]
+    write_run(output, Tagger(encoder, results[0].model), predictions, histories, meta)
     return open_run(output)
 
 

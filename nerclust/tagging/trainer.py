@@ -1,15 +1,17 @@
 """Train a model for each setting, seed and cross-validation fold, side by side."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import CancelledError
 from dataclasses import dataclass
 from itertools import pairwise
+from threading import Event
 from typing import NamedTuple
 
 from nerclust.data.document import Sentence
 from nerclust.evaluation.predictions import Predictions
 from nerclust.features.encoder import Encoder
 from nerclust.features.vocabulary import FeatureVocabulary
-from nerclust.io.executors import map_in_processes
+from nerclust.io.executors import ThreadPool, map_in_processes
 from nerclust.io.progress import progress
 from nerclust.tagging.learners.learner import Algorithm, Model, TrainingSet
 from nerclust.tagging.learners.registry import learner_named
@@ -54,13 +56,33 @@ class Trainer:
         return results
 
     def _run(self, description: str, jobs: Sequence["_Job"]) -> Iterator[Trained]:
+        workers = max(min(self._workers, len(jobs)), 1)
+        in_threads = all(learner_named(job.algorithm.learner).releases_gil for job in jobs)
         with progress(description, len(jobs)) as advance:
-            if min(self._workers, len(jobs)) <= 1:
-                yield from (job.run(advance) for job in jobs)
+            if in_threads or workers == 1:
+                yield from _run_in_threads(jobs, workers, advance)
                 return
-            for result in map_in_processes(_Job.run, jobs, self._workers):
+            for result in map_in_processes(_Job.run, jobs, workers):
                 yield result
                 advance(1)
+
+
+def _run_in_threads(
+    jobs: Sequence["_Job"], threads: int, advance: Callable[[float], None]
+) -> Iterator[Trained]:
+    """After Ctrl-C or an error, each job ends when it next reports progress."""
+    stopped = Event()
+
+    def report(amount: float) -> None:
+        if stopped.is_set():
+            raise CancelledError
+        advance(amount)
+
+    with ThreadPool(threads) as pool:
+        try:
+            yield from pool.map(lambda job: job.run(report), jobs)
+        finally:
+            stopped.set()
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,11 @@ from tests.release import surface
 
 PINS = Path(__file__).parent / "pins"
 SURFACE = json.loads((PINS / "surface.json").read_bytes())
+# Where the surface is meant to differ from the release's. Every call that worked still works.
+CHANGED = {
+    ("nerclust train-ner", "--algorithm"): {"default": "'adagrad'"},
+    ("nerclust.train_ner", "algorithm"): {"default": "'adagrad'"},
+}
 
 
 @pytest.fixture(autouse=True)
@@ -82,7 +87,8 @@ def test_pickles_of_the_other_public_classes_load():
 def test_every_flag_and_argument_stays_and_new_ones_are_optional(kind, describe):
     today = describe()
     for name, pinned in SURFACE[kind].items():
-        assert {key: today[name].get(key) for key in pinned} == pinned, name
+        expected = {key: each | CHANGED.get((name, key), {}) for key, each in pinned.items()}
+        assert {key: today[name].get(key) for key in pinned} == expected, name
         assert not [
             key for key, new in today[name].items() if new["required"] and key not in pinned
         ]

@@ -1,6 +1,8 @@
 import json
 import re
 import shutil
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -39,11 +41,11 @@ def test_a_moved_run_tags_as_it_did_without_the_cluster_folder(sample, clusters)
     assert expected.f1 > 50
 
 
-def test_seeds_and_folds_repeat_exactly_in_any_number_of_processes(sample):
+@pytest.mark.parametrize("algorithm", ["adagrad", "pa"])
+def test_seeds_and_folds_repeat_exactly_on_any_number_of_cores(sample, algorithm):
     for threads in 1, 2:
-        run = nerclust.train_ner(
-            sample / "test.conll", str(threads), folds=3, seeds=2, threads=threads
-        )
+        options = {"folds": 3, "seeds": 2, "threads": threads, "algorithm": algorithm}
+        run = nerclust.train_ner(sample / "test.conll", str(threads), **options)
     files = contents("1")
     assert files == contents("2")
     assert files["dev.predictions.conll"] != files["dev.predictions.2.conll"]
@@ -84,10 +86,10 @@ def test_a_token_with_a_space_stays_one_column():
 
 def test_a_damaged_model_is_an_error(command, run, sample):
     shutil.copytree(run, "run")
-    write("run/model.crfsuite", Path("run/model.crfsuite").read_bytes()[:500])
+    write("run/model.npz", Path("run/model.npz").read_bytes()[:500])
     outcome = command("evaluate", "run", sample / "test.conll")
     assert outcome.code == 1
-    assert "model.crfsuite: is missing, damaged" in outcome.err
+    assert "model.npz: is missing, damaged" in outcome.err
 
 
 @pytest.mark.parametrize(
@@ -118,10 +120,32 @@ def test_bad_input_writes_no_model(command, arguments, code, message):
 
 def test_tuning_keeps_the_setting_that_is_best_on_dev(command, sample):
     data = sample / "train.conll", "--dev", sample / "test.conll"
-    outcome = command("train-ner", *data, "--tune", "--seeds", 2, "--threads", 1, "-o", "run")
+    outcome = command("train-ner", *data, "--tune", "--algorithm", "pa", "--seeds", 2, "-o", "run")
     tried = {float(c): float(f1) for c, f1 in re.findall(r"c (\S+): dev F1 ([\d.]+)", outcome.err)}
     run = nerclust.open_run("run")
     assert len(set(tried.values())) > 1
     assert tried[run.meta["options"]["settings"]["c"]] == max(tried.values())
     assert run.scores["dev"][0].f1 == pytest.approx(max(tried.values()), abs=0.006)
     assert len(run.scores["dev"]) == 2
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_metrics_have_each_seeds_losses_and_why_it_stopped(sample, algorithm):
+    nerclust.train_ner(sample / "test.conll", "run", algorithm=algorithm, seeds=2, threads=1)
+    first, second = json.loads(Path("run/metrics.json").read_bytes())["training"]
+    assert first["losses"][0] > 2 * first["losses"][-1] >= 0
+    assert {first["stopped"], second["stopped"]} <= {"max_epochs", "converged"}
+
+
+@pytest.mark.parametrize("algorithm", ["adagrad", "pa"])
+def test_threads_that_share_a_run_get_their_own_entities(sample, algorithm):
+    run = nerclust.train_ner(sample / "train.conll", "run", algorithm=algorithm)
+    texts = [" ".join(each.tokens) for each in nerclust.read_labelled(sample / "test.conll")] * 3
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            together = list(pool.map(run.entities, texts))
+    finally:
+        sys.setswitchinterval(interval)
+    assert together == list(map(run.entities, texts))

@@ -50,9 +50,13 @@ def read(file: InputFile) -> Iterator[list[Document]]:
 
 def write(document: Document) -> str:
     """`token TAB tag` in IOB2."""
-    sentences = document.sentences()
-    tokens, tags = [each.tokens for each in sentences], [each.tags for each in sentences]
-    return "".join(conll_lines(tokens, tags, separator="\t"))
+    lines = [
+        f"{token}\t{tag}\n"
+        for token, tag in zip(as_cells(document.tokens), as_cells(document.tags()), strict=True)
+    ]
+    for end in document.sentence_ends:
+        lines[end - 1] += "\n"
+    return "".join(lines)
 
 
 def conll_lines(*columns: Iterable[Sequence[str]], separator: str = " ") -> Iterator[str]:
@@ -64,6 +68,7 @@ def conll_lines(*columns: Iterable[Sequence[str]], separator: str = " ") -> Iter
 
 def as_cells(values: Sequence[str]) -> Sequence[str]:
     """A space inside a value becomes a no-break space, so that it splits no column."""
-    if not _SEPARATOR.search("".join(values)):
+    joined = "".join(values)
+    if " " not in joined and (joined.isprintable() or not _SEPARATOR.search(joined)):
         return values
     return [_SEPARATOR.sub("\N{NO-BREAK SPACE}", value) for value in values]

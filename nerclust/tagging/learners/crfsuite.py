@@ -15,7 +15,7 @@ from nerclust.data.tags import OUTSIDE, to_iob2
 from nerclust.errors import DataError
 from nerclust.features.matrix import FeatureMatrix, named_features
 from nerclust.tagging.learners.crfsuite_internals import fixed_shuffles, is_whole, scaled
-from nerclust.tagging.learners.learner import Algorithm, Decoded, Model, TrainingSet
+from nerclust.tagging.learners.learner import Algorithm, Decoded, History, Model, TrainingSet
 
 _FILE = "model.crfsuite"
 # pa and ap do not train probabilities. These factors calibrate their marginals on GermEval.
@@ -29,8 +29,8 @@ class CrfsuiteModel(Model):
         self._crf.open_inmemory(content)
         self._lock = threading.Lock()  # A CRFsuite tagger holds the sentence that it last tagged.
 
-    def __reduce__(self) -> tuple[type, tuple[bytes]]:
-        return CrfsuiteModel, (self._content,)
+    def __reduce__(self) -> tuple[object, ...]:
+        return CrfsuiteModel, (self._content,), {"history": self.history}
 
     @classmethod
     def train(
@@ -49,7 +49,7 @@ class CrfsuiteModel(Model):
 
         class ProgressTrainer(pycrfsuite.Trainer):  # type: ignore[misc]
             def message(self, message: str) -> None:
-                if message.startswith("***** "):  # the heading of an iteration's log
+                if self.logparser.feed(message) == "iteration":
                     advance(0.7 / settings["max_iterations"])
 
         with tempfile.TemporaryDirectory(prefix="nerclust-") as folder, fixed_shuffles():
@@ -61,7 +61,10 @@ class CrfsuiteModel(Model):
             content = path.read_bytes() if path.exists() else b""
         if not is_whole(content):
             raise DataError(f"CRFsuite could not write its model in {folder}; is the disk full?")
-        return cls(scaled(content, _WEIGHT_SCALES.get(algorithm.name, 1)))
+        model = cls(scaled(content, _WEIGHT_SCALES.get(algorithm.name, 1)))
+        losses = [iteration["loss"] for iteration in crf.training_log_.iterations]
+        model.history = History.of(losses, int(settings["max_iterations"]))
+        return model
 
     def decode(self, features: FeatureMatrix, marginals: bool) -> Decoded:
         tags, probabilities = [], []

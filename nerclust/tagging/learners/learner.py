@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
 if TYPE_CHECKING:  # `--help` imports this module, and must load neither numpy nor numba.
     from nerclust.compiled.arrays import Bytes
@@ -44,12 +44,26 @@ class Decoded(NamedTuple):
     marginals: list[float] | None
 
 
+class History(NamedTuple):
+    """The loss of each epoch, and why training stopped: `max_epochs` or `converged`."""
+
+    losses: list[float]
+    stopped: str
+
+    @classmethod
+    def of(cls, losses: Sequence[float], max_epochs: int) -> Self:
+        reason = "converged" if len(losses) < max_epochs else "max_epochs"
+        return cls([float(f"{loss:.6g}") for loss in losses], reason)
+
+
 class Model(ABC):
     """A trained model. Its class is the learner. Threads may share it, and it can be pickled."""
 
     # The features that `decode` expects, in the order of their numbers. None means that the model
     # goes by the names in each matrix.
     feature_names: "Bytes | None" = None
+    history: History | None = None  # of a model that was just trained
+    releases_gil: ClassVar[bool] = False  # If so, models train in threads and not in processes.
 
     @classmethod
     @abstractmethod

@@ -1,0 +1,168 @@
+"""The compiled CRF as a scikit-learn estimator, for feature dicts of your own."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import count, pairwise, repeat
+from typing import Any, Self
+
+import numpy as np
+from pycrfsuite import ItemSequence
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from nerclust.compiled.arrays import Ids, Singles
+from nerclust.errors import UsageError, excerpt, require_at_least
+from nerclust.features.matrix import NO_FEATURE, FeatureMatrix, join_names, split_names
+from nerclust.io.progress import progress
+from nerclust.tagging.learners.adagrad import AdagradModel
+from nerclust.tagging.learners.adagrad_kernels import FORBIDDEN
+from nerclust.tagging.learners.learner import TrainingSet
+from nerclust.tagging.learners.registry import ALGORITHMS
+
+Sentences = Iterable[Sequence[Any]]
+
+_UNKNOWN = repeat(NO_FEATURE)
+
+
+class CRF(BaseEstimator):  # type: ignore[misc]
+    """A linear-chain CRF that takes what `sklearn_crfsuite.CRF` takes, and trains much faster.
+
+    A token's features are a dict of strings, numbers, booleans, lists and further dicts, or a list
+    of strings. The arguments are the settings of `train-ner --algorithm adagrad`.
+    """
+
+    def __init__(
+        self,
+        epochs: int = 12,
+        rate: float = 0.15,
+        dropout: float = 0.3,
+        rare_count: float = 3,
+        miss_cost: float = 2,
+        seed: int = 0,
+    ) -> None:
+        self.epochs = epochs
+        self.rate = rate
+        self.dropout = dropout
+        self.rare_count = rare_count
+        self.miss_cost = miss_cost
+        self.seed = seed
+
+    def fit(self, X: Sentences, y: Iterable[Sequence[str]]) -> Self:
+        settings = self.get_params()
+        for name, value in settings.items():
+            require_at_least(name, value, int(name == "epochs"))
+        if self.dropout >= 1:
+            raise UsageError(f"dropout must be below 1, not {self.dropout}")
+        ids = defaultdict[str, int](count().__next__)
+        matrix, tags = _encode(X, ids, grow=True), [list(map(str, each)) for each in y]
+        if np.diff(matrix.sentence_starts).tolist() != list(map(len, tags)) or not any(tags):
+            raise UsageError("y must have a tag for each token of each sentence, and not be empty")
+        # AdaGrad takes steps of like size for all features, so large values must be scaled down.
+        scales = np.ones(len(ids), np.float32)
+        np.maximum.at(scales, matrix.token_features, np.abs(matrix.token_values))
+        values = matrix.token_values / scales[matrix.token_features]
+        data = TrainingSet(
+            matrix._replace(names=join_names(ids), token_values=values), tags, range(len(tags))
+        )
+        algorithm = replace(ALGORITHMS["adagrad"], settings=settings)
+        with progress("Training", 1) as advance:
+            model = AdagradModel.train(data, algorithm, self.seed, advance)
+        names = [name.decode() for name in split_names(model.feature_names)]
+        model.states /= scales[[ids[name] for name in names]][:, None]
+        self.classes_, self.attributes_ = model.labels, names
+        # Pickles hold these, and nothing of a class that is not public.
+        self._states, self._transitions = model.states.copy(), model.transitions.copy()
+        self.losses_ = model.history.losses if model.history else []
+        self.__dict__.pop("_cached", None)
+        return self
+
+    def predict(self, X: Sentences) -> list[list[str]]:
+        bounds, path, _ = self._decode(X, marginals=False)
+        tags = np.array(self.classes_, object)[path].tolist()
+        return [tags[first:stop] for first, stop in pairwise(bounds)]
+
+    def predict_marginals(self, X: Sentences) -> list[list[dict[str, float]]]:
+        """For each token of each sentence, the probability of each tag."""
+        bounds, _, table = self._decode(X, marginals=True)
+        rows = [dict(zip(self.classes_, row, strict=True)) for row in table.tolist()]
+        return [rows[first:stop] for first, stop in pairwise(bounds)]
+
+    def predict_single(self, xseq: Sequence[Any]) -> list[str]:
+        return self.predict([xseq])[0]
+
+    def predict_marginals_single(self, xseq: Sequence[Any]) -> list[dict[str, float]]:
+        return self.predict_marginals([xseq])[0]
+
+    def score(self, X: Sentences, y: Iterable[Sequence[str]]) -> float:
+        """Token accuracy, as in sklearn-crfsuite. For entities, use `nerclust.entity_f1`."""
+        pairs = zip(self.predict(X), y, strict=True)
+        return float(np.mean([a == b for pair in pairs for a, b in zip(*pair, strict=True)]))
+
+    @property
+    def state_features_(self) -> dict[tuple[str, str], float]:
+        """The weight of each feature for each tag."""
+        return _by_names(self._states, self.attributes_, self.classes_)
+
+    @property
+    def transition_features_(self) -> dict[tuple[str, str], float]:
+        """The weight of each tag after each other, less the pairs that IOB2 rules out."""
+        return _by_names(self._transitions[:-1], self.classes_, self.classes_)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in super().__getstate__().items() if name != "_cached"}
+
+    def _decode(self, X: Sentences, marginals: bool) -> tuple[list[int], Ids, Singles]:
+        check_is_fitted(self, "classes_")
+        if not hasattr(self, "_cached"):
+            names = join_names(self.attributes_)
+            model = AdagradModel(names, self.classes_, self._states, self._transitions)
+            self._cached = model, dict(zip(self.attributes_, count()))
+        model, ids = self._cached
+        matrix = _encode(X, ids, grow=False)
+        return matrix.sentence_starts.tolist(), *model.best_path(matrix, marginals)
+
+
+def _encode(X: Sentences, ids: Mapping[str, int], grow: bool) -> FeatureMatrix:
+    """python-crfsuite flattens the dicts, so features have the names that it gives them."""
+    features, values, token_starts, sentence_starts = list[int](), list[float](), [0], [0]
+    for sentence in X:
+        for token in _flattened(sentence):
+            features += map(ids.__getitem__, token) if grow else map(ids.get, token, _UNKNOWN)
+            values += token.values()
+            token_starts.append(len(features))
+        sentence_starts.append(len(token_starts) - 1)
+    numbers = np.array(values, np.float32)
+    if not np.isfinite(numbers).all():
+        raise UsageError("a feature's value is NaN or infinite")
+    return FeatureMatrix(
+        np.array(sentence_starts),
+        np.zeros(sentence_starts[-1], np.int32),
+        np.zeros((1, 0), np.int32),
+        np.zeros(0, np.int32),
+        np.array(token_starts),
+        np.array(features, np.int32),
+        numbers,
+        join_names([]),
+    )
+
+
+def _flattened(sentence: Sequence[Any]) -> list[dict[str, float]]:
+    try:
+        if not any(isinstance(token, str) for token in sentence):
+            tokens: list[dict[str, float]] = ItemSequence(sentence).items()
+            return tokens
+    except (TypeError, ValueError):
+        pass
+    raise UsageError(
+        "a sentence must have a dict or a list of strings for each token, and a dict's values must "
+        f"be strings, numbers, lists or dicts; found {excerpt(repr(sentence))}"
+    )
+
+
+def _by_names(
+    weights: Singles, rows: Sequence[str], columns: Sequence[str]
+) -> dict[tuple[str, str], float]:
+    cells = np.nonzero((weights != 0) & (weights > FORBIDDEN / 2))
+    entries = zip(cells[0].tolist(), cells[1].tolist(), weights[cells].tolist(), strict=True)
+    return {(rows[row], columns[column]): weight for row, column, weight in entries}

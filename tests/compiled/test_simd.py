@@ -1,0 +1,36 @@
+import numpy as np
+import pytest
+
+from nerclust.compiled.jit import kernel
+from nerclust.compiled.simd import (
+    LANES,
+    aligned_zeros,
+    exp,
+    fill,
+    lane_max,
+    lane_sum,
+    load,
+    maximum,
+    store,
+)
+
+
+@kernel
+def _each_operation(rows, out):
+    a, b = load(rows, 0, LANES), load(rows, 1, 0)
+    store(out, 0, 0, (a + b) * a - b * 3)
+    store(out, 1, 0, maximum(a, b))
+    store(out, 2, 0, exp(a))
+    store(out, 3, 0, fill(lane_sum(a)))
+    store(out, 4, 0, fill(lane_max(b)))
+
+
+def test_vectors_compute_as_numpy_does():
+    rows, out = aligned_zeros(2, LANES + 1), aligned_zeros(5, LANES)
+    assert (rows.shape, rows.ctypes.data % 64) == ((2, 2 * LANES), 0)
+    rows[:] = np.random.default_rng(0).uniform(-40, 0, rows.shape)
+    _each_operation(rows, out)
+    a, b = rows[0, LANES:], rows[1, :LANES]
+    assert out[:2].tolist() == [((a + b) * a - b * 3).tolist(), np.maximum(a, b).tolist()]
+    assert out[2] == pytest.approx(np.exp(a), rel=1e-4, abs=0)
+    assert (out[3, 5], out[4, 5]) == (pytest.approx(a.sum()), b.max())
