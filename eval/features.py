@@ -1,13 +1,13 @@
 """Measure what clusters add to a plain sklearn-crfsuite script, and the speed of using them.
 
-python eval/features.py TRAIN DEV --clusters DIR --run RUN --table FILE
+python eval/features.py TRAIN DEV --clusters DIR --table FILE
 """
 
 import random
 import time
 from statistics import fmean
 
-from measure import NERCLUST, measure, parser, print_header, print_row, scratch, write_lines
+from measure import parser, print_header, print_row, scratch
 from sklearn_crfsuite import CRF
 
 import nerclust
@@ -58,18 +58,13 @@ def gain(train, dev, clusters, folder):
     )
 
 
-def speed(sentences, table, run, folder):
-    """Loading the tables is left out of `transform`, and is part of `tag`."""
-    tokens = sum(map(len, sentences))
+def speed(sentences, table):
+    """Loading the table is left out."""
     features = nerclust.ClusterFeatures(table).fit()
     start = time.perf_counter()
     features.transform(sentences)
-    print_header("Work", "Tokens a second")
-    print_row("`transform`, one table", f"{tokens / (time.perf_counter() - start):,.0f}")
-    text = write_lines(folder / "text", map(" ".join, sentences))
-    for name in "conll", "jsonl":
-        cost = measure(*NERCLUST, "tag", run, text, "--format", name)
-        print_row(f"`tag --format {name}`, whole process", f"{tokens / cost.wall:,.0f}")
+    rate = sum(map(len, sentences)) / (time.perf_counter() - start)
+    print(f"`transform` with one table: {rate:,.0f} tokens a second")
 
 
 def main():
@@ -77,15 +72,14 @@ def main():
     arguments.add_argument("train")
     arguments.add_argument("dev")
     arguments.add_argument("--clusters", help="measure the gain on DEV from these, over 3 seeds")
-    arguments.add_argument("--run", help="time this tagger on TRAIN")
-    arguments.add_argument("--table", help="with --run, time `transform` with this table")
+    arguments.add_argument("--table", help="time `transform` with this table")
     options = arguments.parse_args()
     train, dev = map(nerclust.read_labelled, (options.train, options.dev))
     with scratch() as folder:
         if options.clusters:
             gain(train, dev, options.clusters, folder)
-        if options.run:
-            speed([each.tokens for each in train], options.table, options.run, folder)
+        if options.table:
+            speed([each.tokens for each in train], options.table)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from nerclust.clustering.cluster import cluster
     from nerclust.clusters.folder import Clusters, open_clusters
     from nerclust.data.document import Sentence
-    from nerclust.data.formats.registry import read_labelled
+    from nerclust.data.labelled import convert, read_labelled
     from nerclust.evaluation.comparison import Comparison
     from nerclust.evaluation.results import Results
     from nerclust.evaluation.scores import Scores
@@ -24,8 +24,10 @@ if TYPE_CHECKING:
     from nerclust.integrations.crf import CRF
     from nerclust.integrations.export import export
     from nerclust.integrations.sklearn import ClusterFeatures, entity_f1
-    from nerclust.tagging.evaluate import compare, evaluate
+    from nerclust.report.evaluate import evaluate
+    from nerclust.tagging.compare import compare
     from nerclust.tagging.run import Entity, Run, open_run
+    from nerclust.tagging.tag import tag
     from nerclust.tagging.train import train_ner
 
 __version__ = VERSION
@@ -46,6 +48,7 @@ __all__ = [
     "align",
     "cluster",
     "compare",
+    "convert",
     "entity_f1",
     "evaluate",
     "export",
@@ -55,6 +58,7 @@ __all__ = [
     "run_experiment",
     "score_links",
     "symmetrize",
+    "tag",
     "train_ner",
 ]
 
@@ -64,7 +68,7 @@ _HOMES = {
     "clustering.cluster": ["cluster"],
     "clusters.folder": ["Clusters", "open_clusters"],
     "data.document": ["Sentence"],
-    "data.formats.registry": ["read_labelled"],
+    "data.labelled": ["convert", "read_labelled"],
     "evaluation.comparison": ["Comparison"],
     "evaluation.results": ["Results"],
     "evaluation.scores": ["Scores"],
@@ -72,8 +76,10 @@ _HOMES = {
     "integrations.crf": ["CRF"],
     "integrations.export": ["export"],
     "integrations.sklearn": ["ClusterFeatures", "entity_f1"],
-    "tagging.evaluate": ["compare", "evaluate"],
+    "report.evaluate": ["evaluate"],
+    "tagging.compare": ["compare"],
     "tagging.run": ["Entity", "Run", "open_run"],
+    "tagging.tag": ["tag"],
     "tagging.train": ["train_ner"],
 }
 

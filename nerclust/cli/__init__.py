@@ -13,6 +13,7 @@ from nerclust.cli import (
     check,
     cluster,
     compare,
+    convert,
     corpora,
     demo,
     evaluate,
@@ -41,6 +42,7 @@ app.command()(train_ner.train_ner)
 app.command()(compare.compare)
 app.command()(tag.tag)
 app.command()(evaluate.evaluate)
+app.command()(convert.convert)
 app.command()(check.check)
 app.command()(inspect.inspect)
 app.command()(export.export)

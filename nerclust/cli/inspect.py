@@ -2,20 +2,33 @@ from typing import Annotated
 
 import nerclust
 from nerclust.cli.shared import Html, Size, argument, option
+from nerclust.errors import UsageError
 
 
 def inspect(
-    clusters: Annotated[str, argument("DIR", "A cluster folder.")],
-    words: Annotated[list[str] | None, argument("[WORD...]", "Without any, an overview.")] = None,
+    clusters: Annotated[str, argument("DIR|RUN", "A cluster folder, or a run.")],
+    words: Annotated[
+        list[str] | None, argument("[WORD...]", "For a run, types. Without any, an overview.")
+    ] = None,
     language: Annotated[str | None, option(metavar="LANG", help="Look only in this one.")] = None,
     k: Size = None,
     html: Html = None,
 ) -> None:
-    """Show words' classes, their mates and the classes aligned to them."""
+    """Show words' classes, their mates and aligned classes; or a run's strongest features."""
     from nerclust.clusters.classes import Classes
     from nerclust.io.folders import check_output_file
     from nerclust.report.browser import overview_text, word_text, write_browser
+    from nerclust.tagging.run_folder import RUNS, load_tagger
 
+    if RUNS.holds(clusters):
+        from nerclust.report.weights import weights_text
+
+        if html or k or language:
+            raise UsageError(
+                "--html, -k and --language are for cluster folders; see evaluate --html"
+            )
+        print(*weights_text(load_tagger(clusters), words or []), sep="\n", end="")
+        return
     folder = nerclust.open_clusters(clusters)
     sizes = {size: Classes(folder, size) for size in folder.tables(language)}
     shown, languages = sizes[folder.size(k)], [language] if language else folder.languages

@@ -1,5 +1,5 @@
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -167,6 +167,7 @@ def score(
 
 
 @app.command()
+@shared.reads_labels
 def project(
     model: Model,
     file: Annotated[str, argument("FILE", "Labelled sentences in the source language.")],
@@ -176,11 +177,8 @@ def project(
     ] = "PER,PERS,PERSON",
     beam: Beam = 100,
     distortion_limit: Limit = None,
-    encoding: shared.Encoding = "utf-8",
-    token_column: shared.TokenColumn = None,
-    tag_column: shared.TagColumn = None,
-    tag_names: shared.TagNames = None,
     threads: shared.Threads = None,
+    **reading: Any,
 ) -> None:
     """Translate labelled sentences with their labels, ready for train-ner."""
     from nerclust import translation
@@ -192,11 +190,8 @@ def project(
         copy=comma_list("--copy", copy, str) or (),
         beam=beam,
         distortion_limit=distortion_limit,
-        encoding=encoding,
-        token_column=token_column,
-        tag_column=tag_column,
-        tag_names=comma_list("--tag-names", tag_names, str) or (),
         threads=threads,
+        **reading,
     )
     print(f"{written} of {read} entities were carried over", file=sys.stderr)
 

@@ -1,17 +1,18 @@
 """Options that several commands have."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from functools import wraps
+from inspect import Signature, signature
+from typing import Annotated, Any, TypeVar
 
 import typer
 from typer.core import TyperCommand
 
 from nerclust.errors import UsageError
 
-if TYPE_CHECKING:
-    from nerclust.data.formats.format import ReadOptions
-
 Number = TypeVar("Number")
+
+FORMATS = "conll, jsonl, spans, doccano, prodigy, label-studio, brat, spacy, docbin or parquet"
 
 
 def option(*names: str, metavar: str | None = None, help: str) -> Any:
@@ -47,6 +48,10 @@ TagNames = Annotated[
 ]
 
 
+RawLanguage = Annotated[
+    str | None,
+    option(metavar="LANG", help="Split raw text by this language's rules, if it is not the run's."),
+]
 Bitexts = Annotated[
     list[str] | None, option(metavar="FILE1 FILE2", help="A further bitext. Repeatable.")
 ]
@@ -76,10 +81,50 @@ def comma_list(flag: str, text: str | None, parse: Callable[[str], Number]) -> l
         raise UsageError(f"{flag} takes numbers with commas between them, not {text!r}") from None
 
 
-def read_options(
-    encoding: str, token_column: int | None, tag_column: int | None, tag_names: str | None
-) -> "ReadOptions":
-    from nerclust.data.formats.format import ReadOptions
+def _reading(
+    input_format: Annotated[
+        str, option(metavar="NAME", help="Such as conll, doccano or brat, in place of the guess.")
+    ] = "auto",
+    types: Annotated[
+        str | None, option(metavar="PER,LOC,...", help="Keep only entities of these types.")
+    ] = None,
+    rename: Annotated[
+        list[str] | None,
+        option(metavar="OLD=NEW", help="Rename a type, before --types. Repeatable."),
+    ] = None,
+    offsets: Annotated[
+        str | None,
+        option(
+            metavar="HOW",
+            help="What spans count: code-points, utf-16, crlf-as-one or utf-16-crlf-as-one.",
+        ),
+    ] = None,
+    encoding: Encoding = "utf-8",
+    token_column: TokenColumn = None,
+    tag_column: TagColumn = None,
+    tag_names: TagNames = None,
+) -> dict[str, Any]:
+    lists = {"types": types, "tag_names": tag_names}
+    return {
+        "input_format": input_format,
+        "rename": rename or (),
+        "offsets": offsets,
+        "encoding": encoding,
+        "token_column": token_column,
+        "tag_column": tag_column,
+    } | {name: comma_list(name, text, str) or () for name, text in lists.items()}
 
-    names = comma_list("--tag-names", tag_names, str) or ()
-    return ReadOptions("auto", encoding, token_column, tag_column, names)
+
+def reads_labels(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the flags of `_reading`. It takes them as `**reading`, for `read_options`."""
+    flags = signature(_reading).parameters
+    own = [each for each in signature(command).parameters.values() if each.name != "reading"]
+
+    @wraps(command)
+    def with_flags(**given: Any) -> None:
+        reading = _reading(**{name: given.pop(name) for name in flags})
+        command(**given, **reading)
+
+    with_flags.__signature__ = Signature([*own, *flags.values()])  # type: ignore[attr-defined]
+    with_flags.__annotations__ = command.__annotations__ | _reading.__annotations__
+    return with_flags

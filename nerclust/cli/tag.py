@@ -1,31 +1,48 @@
-from pathlib import Path
 from typing import Annotated
 
-from nerclust.cli.shared import Encoding, OutputFile, TokenColumn, Tokenize, argument, option
+import nerclust
+from nerclust.cli import shared
+from nerclust.cli.shared import argument, option
 
 
 def tag(
     run: Annotated[str, argument("RUN", "A folder from train-ner.")],
-    file: Annotated[str, argument("[FILE]", "CoNLL or text; by default standard input.")] = "-",
-    output: OutputFile = "-",
+    inputs: Annotated[
+        list[str] | None,
+        argument("[INPUT]...", "Text, columns, JSON Lines or folders; by default standard input."),
+    ] = None,
+    output: shared.OutputFile = "-",
     format: Annotated[
-        str | None, option(metavar="conll|jsonl", help="By default conll, unless -o says .jsonl.")
+        str | None,
+        option(
+            metavar="NAME",
+            help=f"One of {shared.FORMATS}. By default conll, unless -o says .jsonl.",
+        ),
     ] = None,
     input_format: Annotated[
         str,
         option(metavar="auto|columns|lines|text", help="A token or a sentence a line, or prose."),
     ] = "auto",
-    tokenize: Tokenize = False,
-    language: Annotated[str, option(metavar="LANG", help="Whose rules split raw text.")] = "de",
-    encoding: Encoding = "utf-8",
-    token_column: TokenColumn = None,
+    tokenize: shared.Tokenize = False,
+    language: shared.RawLanguage = None,
+    encoding: shared.Encoding = "utf-8",
+    token_column: shared.TokenColumn = None,
+    offsets: Annotated[
+        str | None, option(metavar="HOW", help="For doccano, what to count, such as utf-16.")
+    ] = None,
+    threads: shared.Threads = None,
 ) -> None:
-    """Find the entities in sentences or running text."""
-    from nerclust.data.formats.format import ReadOptions
-    from nerclust.data.tokenizer import Tokenizer
-    from nerclust.tagging.tag import tag_file
-
-    format = format or ("jsonl" if ".jsonl" in Path(output).suffixes else "conll")
-    tokenizer = Tokenizer(language) if tokenize or input_format == "text" else None
-    options = ReadOptions(input_format, encoding, token_column, labelled=False, tokenizer=tokenizer)
-    tag_file(run, file, output, format, options)
+    """Find the entities in sentences, running text or documents."""
+    nerclust.tag(
+        run,
+        inputs or "-",
+        output,
+        format=format,
+        input_format=input_format,
+        tokenize=tokenize,
+        language=language,
+        encoding=encoding,
+        token_column=token_column,
+        offsets=offsets,
+        threads=threads,
+    )

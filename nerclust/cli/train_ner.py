@@ -1,21 +1,30 @@
-from typing import Annotated
+from typing import Annotated, Any
 
 import nerclust
 from nerclust.cli import shared
-from nerclust.cli.shared import argument, comma_list, option
+from nerclust.cli.shared import argument, option
 from nerclust.tagging.learners.registry import ALGORITHMS, DEFAULT_ALGORITHM
 
 
+@shared.reads_labels
 def train_ner(
-    train: Annotated[str, argument("TRAIN", "Labelled sentences: CoNLL, GermEval or JSON Lines.")],
+    train: Annotated[
+        list[str], argument("TRAIN...", "Labelled files or folders, columns or spans.")
+    ],
     output: Annotated[str, option("--output", "-o", metavar="RUN", help="The folder to write.")],
     dev: Annotated[str | None, option(metavar="FILE", help="Sentences to score as dev.")] = None,
     test: Annotated[str | None, option(metavar="FILE", help="Sentences to score as test.")] = None,
     folds: Annotated[
         int | None, option(metavar="N", help="Cross-validate on TRAIN, in place of --dev.")
     ] = None,
+    weight: Annotated[
+        list[float] | None, option(metavar="W", help="How much each TRAIN counts; once for each.")
+    ] = None,
     clusters: shared.Clusters = None,
-    language: shared.Language = None,
+    language: Annotated[
+        str | None,
+        option(metavar="LANG", help="The language of the text, and of the tables to use."),
+    ] = None,
     gazetteer: Annotated[
         list[str] | None,
         option(metavar="FILE", help="Known names: `name` or `name TAB type` a line. Repeatable."),
@@ -26,11 +35,8 @@ def train_ner(
     tune: Annotated[bool, option("--tune", help="Choose the regularisation by dev F1.")] = False,
     seed: shared.Seed = 0,
     seeds: Annotated[int, option(metavar="N", help="Train N models on shuffled data.")] = 1,
-    encoding: shared.Encoding = "utf-8",
-    token_column: shared.TokenColumn = None,
-    tag_column: shared.TagColumn = None,
-    tag_names: shared.TagNames = None,
     threads: shared.Threads = None,
+    **reading: Any,
 ) -> None:
     """Train a CRF tagger. Without --clusters it is the baseline."""
     from nerclust.report.terminal import split_text
@@ -41,6 +47,7 @@ def train_ner(
         dev=dev,
         test=test,
         folds=folds,
+        weight=weight or (),
         clusters=clusters or (),
         language=language,
         gazetteers=gazetteer or (),
@@ -48,11 +55,8 @@ def train_ner(
         tune=tune,
         seed=seed,
         seeds=seeds,
-        encoding=encoding,
-        token_column=token_column,
-        tag_column=tag_column,
-        tag_names=comma_list("--tag-names", tag_names, str) or (),
         threads=threads,
+        **reading,
     )
     for split, scores in run.scores.items():
         print(split_text(split, scores), end="\n\n")

@@ -7,7 +7,7 @@ whole, and other punctuation stands alone. A token is always a slice of the text
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from itertools import accumulate, chain, islice
+from itertools import accumulate, islice
 from typing import NamedTuple
 
 import regex
@@ -18,16 +18,16 @@ from nerclust.io.executors import map_in_processes
 from nerclust.io.progress import progress
 
 _LINES_PER_TASK = 5000
-_LETTER = r"[\p{L}\p{M}\p{N}\u00ad\u200c]"
+LETTER = r"[\p{L}\p{M}\p{N}\u00ad\u200c]"
 _HYPHEN = r"[-\u2010\u2011]"
 _APOSTROPHE = "['’]"
 # English and Turkish put a clitic after an apostrophe, and French before it.
 _CLITICS = {
-    "en": rf"(?<={_LETTER}){_APOSTROPHE}(?i:s|t|d|m|re|ve|ll)(?!{_LETTER})",
-    "tr": rf"(?<={_LETTER}){_APOSTROPHE}{_LETTER}+",
+    "en": rf"(?<={LETTER}){_APOSTROPHE}(?i:s|t|d|m|re|ve|ll)(?!{LETTER})",
+    "tr": rf"(?<={LETTER}){_APOSTROPHE}{LETTER}+",
     "fr": rf"(?i:[cdjlmnst]|\p{{L}}*qu){_APOSTROPHE}(?=\p{{L}})",
 }
-_ENDS_SENTENCE = regex.compile(r"[.!?…؟。！？]+")
+_SENTENCE_MARKS = ".!?…؟。！？"
 _CLOSING = regex.compile(r"[\p{Pe}\p{Pf}\p{Pi}\"']")
 _NEXT_WORD = regex.compile(r"\s*(\p{L}+|\S?)")
 _PARAGRAPH = regex.compile(r"\n\s*\n")
@@ -43,16 +43,24 @@ class Token(NamedTuple):
 
 @dataclass(frozen=True)
 class Tokenizer:
+    """The rules of a language. Runs of format version 1 use them, so they must stay as they are."""
+
     language: str = "de"
+
+    def for_language(self, language: str | None) -> "Tokenizer":
+        """This tokeniser, unless another language is asked for."""
+        return self if language is None or language == self.language else Tokenizer(language)
 
     def tokenize(self, text: str) -> list[Token]:
         tokens: list[Token] = []
-        for match in _pattern(self.language).finditer(text):
-            start, end = match.span()
-            attached = match[0] == "." and tokens and tokens[-1].end == start
-            if attached and _keeps_dot(text, tokens, self.language):
-                start = tokens.pop().start
-            tokens.append(Token(text[start:end], start, end))
+        for token in self.split_words(text):
+            attached = token.text == "." and tokens and tokens[-1].end == token.start
+            if attached and tokens[-1].text[-1].isalnum():
+                before = tokens[-2].text.lower() if len(tokens) > 1 else ""
+                if self.keeps_dot(before, tokens[-1].text, self.next_word(text, token.end)):
+                    start = tokens.pop().start
+                    token = Token(text[start : token.end], start, token.end)
+            tokens.append(token)
         return tokens
 
     def split_sentences(self, text: str) -> list[list[Token]]:
@@ -60,23 +68,61 @@ class Tokenizer:
         sentences: list[list[Token]] = []
         ended, position = False, 0
         for token in self.tokenize(text):
-            closing = ended and token.start == position and _CLOSING.match(token.text)
-            goes_on = closing or token.text[0].islower() or token.text in ",;:"
-            if (
-                not sentences
-                or (ended and not goes_on)
-                or _PARAGRAPH.search(text, position, token.start)
+            word, start, end = token
+            closing = ended and start == position and _CLOSING.match(word)
+            goes_on = not ended or closing or word[0].islower() or word in ",;:"
+            may_break = ended or start > position + 1
+            if not (sentences and goes_on) or (
+                may_break and self.breaks(text[position:start], ended)
             ):
                 sentences.append([])
             sentences[-1].append(token)
-            ended, position = bool(closing or _ENDS_SENTENCE.fullmatch(token.text)), token.end
+            ended, position = bool(closing or not word.strip(_SENTENCE_MARKS)), end
         return sentences
 
+    def fill(self, document: Document) -> None:
+        """Give a raw document its tokens and sentences."""
+        set_tokens(document, self.split_sentences(document.text))
 
-def to_document(text: str, sentences: Sequence[Sequence[Token]]) -> Document:
-    tokens = list(chain(*sentences))
-    words, starts = [token.text for token in tokens], [token.start for token in tokens]
-    return Document(text, words, starts, list(accumulate(map(len, sentences))))
+    def split_words(self, text: str) -> Iterator[Token]:
+        """The tokens, with each word's final full stop still apart from it."""
+        return (Token(match[0], *match.span()) for match in _pattern(self.language).finditer(text))
+
+    def next_word(self, text: str, position: int) -> str:
+        """The letters or the sign after a full stop, or nothing at the end of the text."""
+        match = _NEXT_WORD.match(text, position)
+        return match[1] if match else ""
+
+    def keeps_dot(self, before: str, word: str, after: str) -> bool:
+        """Whether the full stop right after `word` is part of it."""
+        abbreviated = word in ABBREVIATIONS.get(self.language, ())
+        if not after:
+            return False
+        if after[0].islower() or after in ",;":
+            return word[0].isdigit() or len(word) <= 4 or abbreviated
+        if word.isdecimal():
+            return len(word) <= 3 and not ORDINAL_CUES.get(self.language, frozenset()).isdisjoint(
+                [before, after]
+            )
+        return abbreviated or (len(word) == 1 and word.lower() != word.upper())
+
+    def breaks(self, gap: str, ended: bool) -> bool:
+        """Whether the white space `gap` ends a sentence, whatever follows.
+
+        `ended` means that the token before it is a sentence's final mark.
+        """
+        return bool(_PARAGRAPH.search(gap))
+
+    def is_finished(self, rest: str) -> bool:
+        """Whether no further line can change this text, which is the last sentence so far."""
+        return False
+
+
+def set_tokens(document: Document, sentences: Sequence[Sequence[Token]]) -> Document:
+    document.tokens = [token.text for sentence in sentences for token in sentence]
+    document.token_starts = [token.start for sentence in sentences for token in sentence]
+    document.sentence_ends = list(accumulate(map(len, sentences)))
+    return document
 
 
 def tokenize_lines(lines: Iterable[str], language: str, processes: int) -> Iterator[str]:
@@ -106,25 +152,8 @@ def _pattern(language: str) -> regex.Pattern[str]:
         r"\w[\w.+-]{0,63}@[\w-]+(?:\.[\w-]+)+",
         r"(?:\p{L}\.){2,}(?![\p{L}-])",  # z.B. and U.S.
         *([_CLITICS[language]] if language in _CLITICS else []),
-        rf"{_LETTER}+(?:(?:{'|'.join(joiners)}){_LETTER}+)*{cut_off}",
+        rf"{LETTER}+(?:(?:{'|'.join(joiners)}){LETTER}+)*{cut_off}",
         r"\.{2,}|-{2,}",
         r"[^\s\p{C}]\p{M}*",
     ]
     return regex.compile("|".join(choices))
-
-
-def _keeps_dot(text: str, tokens: list[Token], language: str) -> bool:
-    """Whether the full stop right after the last token is part of it."""
-    word = tokens[-1].text
-    following = _NEXT_WORD.match(text, tokens[-1].end + 1)
-    after = following[1] if following else ""
-    if not after or not word[-1].isalnum():
-        return False
-    if after[0].islower() or after in ",;":
-        return word[0].isdigit() or len(word) <= 4 or word in ABBREVIATIONS.get(language, ())
-    if word.isdecimal():
-        before = tokens[-2].text.lower() if len(tokens) > 1 else ""
-        cues = ORDINAL_CUES.get(language)
-        return cues is not None and len(word) <= 3 and bool({before, after} & cues)
-    initial = len(word) == 1 and word.lower() != word.upper()
-    return initial or word in ABBREVIATIONS.get(language, ())

@@ -1,6 +1,6 @@
 """Check, normalise and batch sentences that are lists of tokens."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from unicodedata import normalize
 
 from nerclust.errors import UsageError, excerpt
@@ -11,6 +11,33 @@ _BATCH_TOKENS = 200_000
 def check_sentence(tokens: Sequence[str]) -> Sequence[str]:
     if isinstance(tokens, str):
         raise UsageError(f"a sentence is a list of tokens, not a string such as {excerpt(tokens)}")
+    if type(tokens) is not list:
+        if isinstance(tokens, Mapping | bytes | Set) or not isinstance(tokens, Iterable):
+            raise UsageError(
+                f"a sentence is a list of tokens, not a {type(tokens).__name__}; "
+                "of a row or a record, give its tokens or its text"
+            )
+        tokens = list(tokens)
+    try:
+        "".join(tokens)
+    except TypeError:
+        wrong = next(token for token in tokens if not isinstance(token, str))
+        raise UsageError(f"a token is a string, not {excerpt(repr(wrong))}") from None
+    return tokens
+
+
+def check_not_texts(tokens: Sequence[str]) -> Sequence[str]:
+    """A token may hold a space, as `New York` does, but most do not and none is a sentence."""
+    lengths = [len(token.split()) for token in tokens]
+    mostly_spaced = 2 * sum(length > 1 for length in lengths) > len(tokens) > 1
+    sentences = (
+        n > 2 and each.rstrip()[-1] in ".!?" for each, n in zip(tokens, lengths, strict=True)
+    )
+    if mostly_spaced or any(sentences):
+        raise UsageError(
+            "expected one text, or the tokens of one sentence, but these look like several texts; "
+            "give those to `Run.pipe`"
+        )
     return tokens
 
 

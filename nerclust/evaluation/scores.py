@@ -26,7 +26,7 @@ class Scores(Score):
     signature: str
 
 
-def score(predictions: Predictions) -> Scores:
+def score(predictions: Predictions, mode: str = "conlleval") -> Scores:
     from seqeval.metrics import classification_report
 
     tags = predictions.gold, predictions.predicted
@@ -34,7 +34,7 @@ def score(predictions: Predictions) -> Scores:
     names = sorted(gold | found)
     if gold and found and not gold & found:
         log.warning(f"no predicted type is a gold one: {sorted(found)} against {sorted(gold)}")
-    signature = f"mode:conlleval|data:{predictions.data_hash()}|version:{VERSION}"
+    signature = f"mode:{mode}|data:{predictions.data_hash()}|version:{VERSION}"
     if not names:
         return Scores(0.0, 0.0, 0.0, 0, {}, signature)
     report = classification_report(*tags, output_dict=True, zero_division=0)

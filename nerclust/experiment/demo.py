@@ -6,7 +6,7 @@ from pathlib import Path
 from nerclust.clustering.cluster import cluster
 from nerclust.evaluation.comparison import Comparison
 from nerclust.io.files import StrPath
-from nerclust.tagging.evaluate import compare
+from nerclust.tagging.compare import compare
 from nerclust.tagging.train import train_ner
 
 K = 20  # A few hundred sentences cannot fill the usual 100 classes.

@@ -37,12 +37,16 @@ class Ner(Section):
     token_column: int | None = None
     tag_column: int | None = None
     tag_names: list[str] = []
+    input_format: str = "auto"
+    types: list[str] = []
+    rename: dict[str, str] = {}
+    offsets: str | None = None
     algorithm: str = DEFAULT_ALGORITHM
     seeds: Annotated[int, Field(ge=1)] = 1
 
     def reading(self) -> dict[str, Any]:
         """The options of `read_labelled`."""
-        return self.model_dump(include={"encoding", "token_column", "tag_column", "tag_names"})
+        return self.model_dump(exclude={"train", "dev", "test", "algorithm", "seeds"})
 
 
 class Grid(Section):

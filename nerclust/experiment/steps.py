@@ -14,7 +14,7 @@ from typing import Any
 
 from nerclust.clusters.folder import open_clusters
 from nerclust.data.datasets.names import is_name
-from nerclust.data.formats.registry import read_labelled
+from nerclust.data.labelled import read_labelled
 from nerclust.data.text.sources import parse_source
 from nerclust.evaluation.predictions import Predictions, write_predictions
 from nerclust.evaluation.results import Setting

@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import fmean
 
 from nerclust.clusters.lookups import read_lookups
-from nerclust.data.formats.registry import read_labelled
+from nerclust.data.labelled import read_labelled
 from nerclust.data.text.bitext import check_line_counts
 from nerclust.data.text.collection import open_collection
 from nerclust.data.text.files import text_opener

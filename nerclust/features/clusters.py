@@ -1,6 +1,8 @@
 """A token's clusters, and those of its neighbours, as features."""
 
+import re
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,6 +12,7 @@ from nerclust.features.group import ABSENT, FeatureGroup
 from nerclust.io.files import read_columns, write_text
 
 UNKNOWN = "?"  # the cluster of an OOV word that has no back-off
+EXAMPLES = 5
 
 
 class ClusterGroup(FeatureGroup):
@@ -51,6 +54,12 @@ class ClusterGroup(FeatureGroup):
             "-" if rest == "-" else "",
             rest,
         ]
+
+    def examples(self, feature: str) -> Sequence[str]:
+        match = re.match(rf"cluster{self.number}\.(\d+)[^=]*=(\d+)", feature)
+        rows = self.table.items() if match else ()
+        words = (word for word, row in rows if match and row.split()[int(match[1])] == match[2])
+        return list(islice(words, EXAMPLES))
 
     def save(self, folder: Path) -> dict[str, Any]:
         name = f"clusters.{self.number}.tsv"

@@ -33,6 +33,10 @@ class FeatureGroup:
         """The features that no template can make, each with the position of its token."""
         return ()
 
+    def examples(self, feature: str) -> Sequence[str]:
+        """For `inspect`: a few words of the cluster that one of the group's features names."""
+        return ()
+
     def save(self, folder: Path) -> dict[str, Any]:
         """Write what the group looks up into a run folder, and return the settings for `load`."""
         return {}

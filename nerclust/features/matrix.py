@@ -114,17 +114,19 @@ def gather(matrix: FeatureMatrix, first: int, stop: int, features: TokenFeatures
         starts[token - first + 1] = count
 
 
-def feature_counts(matrix: FeatureMatrix, sentences: Ints) -> Ints:
-    """How many tokens of these sentences have each feature."""
+def feature_counts(matrix: FeatureMatrix, sentences: Ints) -> tuple[Ints, float]:
+    """How many tokens of these sentences have each feature, and the sum of all squared values."""
     counts = np.zeros(matrix.feature_count, np.int64)
-    _count(matrix, sentences, new_token_features(matrix), counts)
-    return counts
+    return counts, _count(matrix, sentences, new_token_features(matrix), counts)
 
 
 @kernel
-def _count(matrix: FeatureMatrix, sentences: Ints, features: TokenFeatures, counts: Ints) -> None:
+def _count(matrix: FeatureMatrix, sentences: Ints, features: TokenFeatures, counts: Ints) -> float:
+    squares = 0.0
     for sentence in sentences:
         first, stop = matrix.sentence_starts[sentence], matrix.sentence_starts[sentence + 1]
         gather(matrix, first, stop, features)
-        for feature in features.ids[: features.starts[stop - first]]:
-            counts[feature] += 1
+        for entry in range(features.starts[stop - first]):
+            counts[features.ids[entry]] += 1
+            squares += features.values[entry] * features.values[entry]
+    return squares

@@ -1,13 +1,15 @@
 """What a word's translations say about it, as features. English capitalises only names."""
 
+import re
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
 from nerclust.clusters.translations import Translations, read_translations, translation_lines
 from nerclust.data.shapes import shape
 from nerclust.features.backoff import back_off, first_part
-from nerclust.features.clusters import UNKNOWN
+from nerclust.features.clusters import EXAMPLES, UNKNOWN
 from nerclust.features.group import ABSENT, FeatureGroup
 from nerclust.io.files import write_text
 
@@ -56,6 +58,14 @@ class TranslationGroup(FeatureGroup):
             found = self.table[first]
             of_first = found.name, found.clusters.split()[self._middle]
         return [*own, *of_first, shape(word)[:2], "-" if rest == "-" else "", rest]
+
+    def examples(self, feature: str) -> Sequence[str]:
+        match = re.match(rf"translation{self.number}\.(?:first\.)?cluster(\d*)[^=]*=(\d+)", feature)
+        if not match:
+            return ()
+        at = int(match[1]) + (int(match[1]) >= self._middle) if match[1] else self._middle
+        words = (word for word, row in self.table.items() if row.clusters.split()[at] == match[2])
+        return list(islice(words, EXAMPLES))
 
     def save(self, folder: Path) -> dict[str, Any]:
         name = f"translations.{self.number}.tsv"

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 
 from nerclust.clusters.lookups import Lookups, read_lookups
 from nerclust.data.document import Sentence
-from nerclust.data.formats import conll, jsonl
 from nerclust.data.formats.columns import parse_columns, split_cells
+from nerclust.data.formats.conll import conll_lines
 from nerclust.data.formats.format import InputFile, ReadOptions
-from nerclust.data.formats.registry import looks_labelled, read_documents, read_sentences
+from nerclust.data.formats.registry import format_of, looks_labelled
+from nerclust.data.labelled import Labelled
 from nerclust.errors import UsageError
 from nerclust.features.clusters import UNKNOWN
 from nerclust.features.dicts import FeatureDicts
@@ -36,8 +38,9 @@ def annotate(
             raise UsageError("--template goes with --format columns")
         check_output_file(template, [path, clusters, output])
     lookups, file = read_lookups([clusters], language, options.encoding), InputFile(path, options)
+    source = path if Path(path).is_dir() else file
     if format == "crfsuite":
-        write_text(output, _crfsuite_lines(read_sentences(file), lookups))
+        write_text(output, _crfsuite_lines(Labelled(source, options).sentences(), lookups))
         return
     columns = FeatureDicts(lookup_groups(lookups)).seen_by_neighbours
     if format == "moses":
@@ -45,10 +48,12 @@ def annotate(
             raise UsageError(f"{path} is labelled; --format moses takes a sentence on each line")
         write_text(output, [_factored(file.text(), columns)], options.encoding)
         return
-    if jsonl.matches(file):
-        text = "".join(map(conll.write, read_documents(file))).replace("\t", " ")
-    else:
+    if source is file and format_of(file) == "conll" and not (options.types or options.rename):
         text = file.text()
+    else:
+        sentences = Labelled(source, options).sentences()
+        text = "".join(conll_lines([s.tokens for s in sentences], [s.tags for s in sentences]))
+        options = ReadOptions(encoding=options.encoding)
     added = AddedColumns(text, file.name, columns, options)
     write_text(output, [added.text()], options.encoding)
     if template is not None:

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from nerclust.compiled.arrays import Ids, Singles
 from nerclust.errors import UsageError, excerpt, require_at_least
-from nerclust.features.matrix import NO_FEATURE, FeatureMatrix, join_names, split_names
+from nerclust.features.matrix import NO_FEATURE, FeatureMatrix, join_names
 from nerclust.io.progress import progress
 from nerclust.tagging.learners.adagrad import AdagradModel
 from nerclust.tagging.learners.adagrad_kernels import FORBIDDEN
@@ -29,16 +29,16 @@ class CRF(BaseEstimator):  # type: ignore[misc]
     """A linear-chain CRF that takes what `sklearn_crfsuite.CRF` takes, and trains much faster.
 
     A token's features are a dict of strings, numbers, booleans, lists and further dicts, or a list
-    of strings. The arguments are the settings of `train-ner --algorithm adagrad`.
+    of strings. Settings that are left at None are chosen by the data, as in `train-ner`.
     """
 
     def __init__(
         self,
-        epochs: int = 12,
-        rate: float = 0.15,
-        dropout: float = 0.3,
-        rare_count: float = 3,
-        miss_cost: float = 2,
+        epochs: int | None = None,
+        rate: float | None = None,
+        dropout: float | None = None,
+        rare_count: float | None = None,
+        miss_cost: float | None = None,
         seed: int = 0,
     ) -> None:
         self.epochs = epochs
@@ -49,10 +49,10 @@ class CRF(BaseEstimator):  # type: ignore[misc]
         self.seed = seed
 
     def fit(self, X: Sentences, y: Iterable[Sequence[str]]) -> Self:
-        settings = self.get_params()
+        settings = {name: value for name, value in self.get_params().items() if value is not None}
         for name, value in settings.items():
             require_at_least(name, value, int(name == "epochs"))
-        if self.dropout >= 1:
+        if (self.dropout or 0) >= 1:
             raise UsageError(f"dropout must be below 1, not {self.dropout}")
         ids = defaultdict[str, int](count().__next__)
         matrix, tags = _encode(X, ids, grow=True), [list(map(str, each)) for each in y]
@@ -68,7 +68,7 @@ class CRF(BaseEstimator):  # type: ignore[misc]
         algorithm = replace(ALGORITHMS["adagrad"], settings=settings)
         with progress("Training", 1) as advance:
             model = AdagradModel.train(data, algorithm, self.seed, advance)
-        names = [name.decode() for name in split_names(model.feature_names)]
+        names, _, _ = model.state_weights()
         model.states /= scales[[ids[name] for name in names]][:, None]
         self.classes_, self.attributes_ = model.labels, names
         # Pickles hold these, and nothing of a class that is not public.
@@ -152,7 +152,7 @@ def _flattened(sentence: Sequence[Any]) -> list[dict[str, float]]:
         if not any(isinstance(token, str) for token in sentence):
             tokens: list[dict[str, float]] = ItemSequence(sentence).items()
             return tokens
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, SystemError):  # python-crfsuite gives the last for None.
         pass
     raise UsageError(
         "a sentence must have a dict or a list of strings for each token, and a dict's values must "

@@ -80,6 +80,10 @@ def _read_bytes(path: StrPath, name: str, size: int) -> Iterator[bytes]:
     yield b""
 
 
+def read_bytes(path: StrPath, name: str) -> bytes:
+    return b"".join(_read_bytes(path, name, CHUNK_BYTES))
+
+
 class Block(NamedTuple):
     """Whole lines of a file, with the number of the first and its offset in characters."""
 
@@ -93,9 +97,11 @@ class Block(NamedTuple):
         return [line.rstrip("\r") for line in lines] if "\r" in self.text else lines
 
 
-def read_blocks(path: StrPath, encoding: str = "utf-8", name: str | None = None) -> Iterator[Block]:
+def read_blocks(
+    path: StrPath, encoding: str = "utf-8", name: str | None = None, any_length: bool = False
+) -> Iterator[Block]:
     begun, line, offset = "", 1, 0
-    for chunk in read_chunks(path, encoding, name, size=BLOCK_BYTES):
+    for chunk in read_chunks(path, encoding, name, any_length, BLOCK_BYTES):
         whole, newline, rest = chunk.rpartition("\n")
         if newline:
             text, begun = begun + whole + newline, ""
@@ -159,5 +165,10 @@ def new_file(path: StrPath) -> Iterator[BinaryIO]:
 
 
 def write_text(path: StrPath, pieces: Iterable[str], encoding: str = "utf-8") -> None:
+    """A terminal or a pipe gets each piece at once."""
+    at_once = is_stream(path)
     with new_file(path) as file:
-        file.writelines(codecs.iterencode(pieces, encoding))
+        for piece in codecs.iterencode(pieces, encoding):
+            file.write(piece)
+            if at_once:
+                file.flush()

@@ -32,6 +32,12 @@ class FolderFormat:
     name: str
     version: int
 
+    def holds(self, path: StrPath) -> bool:
+        """Whether `path` is a folder of this kind."""
+        with suppress(DataError):
+            return bool(self._meta(path))
+        return False
+
     def check_output(self, path: StrPath) -> None:
         """Fail unless `path` is new, empty or an earlier folder of this kind."""
         if is_stream(path):

@@ -31,7 +31,9 @@ def clusters_text(clusters: Clusters) -> str:
 def file_report_text(found: "FileReport") -> str:
     lines = [
         f"Read as {found.layout}; {found.scheme}",
-        f"{found.sentences:,} sentences, {found.tokens:,} tokens, "
+        f"{found.documents:,} documents, "
+        * (found.documents != found.sentences)
+        + f"{found.sentences:,} sentences, {found.tokens:,} tokens, "
         f"{sum(found.entities.values()):,} entities\n",
         aligned([["type", "entities"], *([n, f"{c:,}"] for n, c in found.entities.items())]),
     ]

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from nerclust.clusters.lookups import read_lookups
 from nerclust.data.document import Sentence
-from nerclust.data.formats.format import InputFile
-from nerclust.data.formats.registry import read_sentences
+from nerclust.data.formats.format import ReadOptions
+from nerclust.data.labelled import read_all
 from nerclust.data.tags import OUTSIDE, token_spans
 from nerclust.data.tokens import normalized
 from nerclust.errors import DataError, excerpt, log
@@ -24,6 +24,7 @@ class FileReport:
 
     layout: str
     scheme: str
+    documents: int
     sentences: int
     tokens: int
     entities: dict[str, int]
@@ -31,12 +32,17 @@ class FileReport:
     coverage: dict[str, Coverage]
 
 
-def check_file(file: InputFile, clusters: Sequence[str], language: str | None) -> FileReport:
-    sentences, encoding = read_sentences(file), file.options.encoding
+def check_file(
+    path: StrPath, options: ReadOptions, clusters: Sequence[str], language: str | None
+) -> FileReport:
+    (file,), encoding = read_all([path], options), options.encoding
+    file.tokenize(language=language)
+    sentences = file.sentences()
     tables = {name: read_lookups([name], language, encoding).clusters[0] for name in clusters}
     return FileReport(
         file.layout,
         file.scheme,
+        len(file.documents),
         len(sentences),
         sum(len(sentence.tokens) for sentence in sentences),
         entity_types(sentences),

@@ -1,15 +1,16 @@
 """`Run`, the public face of a run folder."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from nerclust.data.document import Document, Sentence
+from nerclust.data.document import Document, Sentence, document_batches
 from nerclust.data.tags import to_iob2
-from nerclust.data.tokenizer import Tokenizer, to_document
-from nerclust.data.tokens import batches, check_sentence
+from nerclust.data.tokens import batches, check_not_texts, check_sentence
+from nerclust.errors import UsageError, excerpt
 from nerclust.evaluation.predictions import Predictions
 from nerclust.evaluation.scores import Scores, score
 from nerclust.io.files import StrPath
@@ -54,30 +55,62 @@ class Run:
         parts = list(batches(list(map(check_sentence, sentences))))  # for the progress bar
         return [tags for part in track(parts, "Tagging") for tags in self._tagger.tag(part)]
 
-    def entities(self, text: str | Sequence[str], language: str = "de") -> list[Entity]:
+    def entities(self, text: str | Sequence[str], language: str | None = None) -> list[Entity]:
         """Find the entities in running text, or in the tokens of one sentence.
 
-        Running text is split by the rules of `language`. Tokens count as a text with a space
-        between each two.
+        Running text is split as the training data was, or by the rules of another `language`.
+        Tokens count as a text with a space between each two.
         """
         if isinstance(text, str):
-            document = to_document(text, Tokenizer(language).split_sentences(text))
-        else:
-            document = Document.from_tokens(text)
+            return next(self.pipe([text], language))
+        document = Document.from_tokens(check_not_texts(check_sentence(text)))
         self._tagger.tag_documents([document])
-        return [
-            Entity(document.text[start:end], name, start, end, confidence or 0.0)
-            for start, end, name, confidence in document.spans
-        ]
+        return _entities(document)
 
-    def evaluate(self, sentences: Sequence[Sentence]) -> Scores:
-        tokens = [sentence.tokens for sentence in sentences]
-        gold = [to_iob2(sentence.tags) for sentence in sentences]
+    def pipe(self, texts: Iterable[str], language: str | None = None) -> Iterator[list[Entity]]:
+        """Yield the entities of each text. `texts` is read a batch at a time."""
+        if isinstance(texts, str | Mapping):
+            raise UsageError("`pipe` takes several texts; give a single one to `entities`")
+        batches = document_batches(Document(_checked_text(text)) for text in texts)
+        return (each for batch in batches for each in self._tag_batch(batch, language))
+
+    def evaluate(self, sentences: Iterable[Sentence]) -> Scores:
+        given = [] if isinstance(sentences, str | PathLike) else list(sentences)
+        if not given or not all(
+            hasattr(each, "tokens") and hasattr(each, "tags") for each in given
+        ):
+            raise UsageError(
+                "`Run.evaluate` takes one or more `Sentence`s, as from `read_labelled`; "
+                "for a file, call `nerclust.evaluate(run, path)`"
+            )
+        tokens = [list(check_sentence(sentence.tokens)) for sentence in given]
+        gold = [to_iob2(sentence.tags) for sentence in given]
+        if list(map(len, tokens)) != list(map(len, gold)):
+            raise UsageError("a `Sentence` must have a tag for each token")
         return score(Predictions(tokens, gold, self.tag(tokens)))
+
+    def _tag_batch(self, documents: list[Document], language: str | None) -> Iterator[list[Entity]]:
+        self._tagger.tag_documents(documents, language=language)
+        return map(_entities, documents)
 
     @cached_property  # Two threads may both load it, which does no harm.
     def _tagger(self) -> "Tagger":
         return load_tagger(self.path)
+
+
+def _checked_text(text: object) -> str:
+    if not isinstance(text, str):
+        raise UsageError(
+            f"`pipe` takes strings, not {excerpt(repr(text))}; of a record, give its text"
+        )
+    return text
+
+
+def _entities(document: Document) -> list[Entity]:
+    return [
+        Entity(document.text[start:end], name, start, end, confidence or 0.0)
+        for start, end, name, confidence in document.spans
+    ]
 
 
 def open_run(path: StrPath) -> Run:

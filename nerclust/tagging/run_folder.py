@@ -1,18 +1,21 @@
 """Run folders: a trained tagger with all that it looks up, its predictions and its scores."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
+from nerclust.data.learned_tokenizer import LearnedTokenizer
+from nerclust.data.tokenizer import Tokenizer
 from nerclust.errors import DataError
 from nerclust.evaluation.predictions import Predictions, read_predictions, write_predictions
 from nerclust.evaluation.scores import Score, Scores, score
 from nerclust.features.registry import load_groups, save_groups
-from nerclust.io.files import StrPath
+from nerclust.io.files import StrPath, write_text
 from nerclust.io.folders import FolderFormat, write_json
+from nerclust.io.json_text import json_line
 from nerclust.tagging.learners.learner import History
 from nerclust.tagging.learners.registry import learner_named
 
@@ -20,8 +23,8 @@ if TYPE_CHECKING:
     from nerclust.tagging.tagger import Tagger
 
 RUNS = FolderFormat("runs", 2)
-_METRICS = "metrics.json"
-_TRAINING = "training"  # the one key of that file that is not a split
+_METRICS, _TOKENIZER, _NAMES = "metrics.json", "tokenizer.json", "names.json"
+_TRAINING = "training"  # the one key of metrics.json that is not a split
 # Keys of meta.json that list the files of each kind of feature group.
 _FILE_LISTS = {"clusters": "clusters", "translations": "translations", "gazetteers": "gazetteer"}
 
@@ -31,12 +34,20 @@ def write_run(
     tagger: "Tagger",
     predictions: Mapping[str, Sequence[Predictions]],
     histories: Sequence[History | None],
+    names: Collection[str],
     meta: dict[str, Any],
 ) -> None:
-    """`predictions`, for each split, and `histories` have an entry for each seed."""
+    """`predictions`, for each split, and `histories` have an entry for each seed.
+
+    `names` are the entities of the training data.
+    """
     header = {"splits": list(predictions)} | meta
     with RUNS.create(path, header) as folder:
         tagger.model.save(folder)
+        tokenizer = {"version": 1, **asdict(tagger.tokenizer)}
+        header["language"] = tagger.tokenizer.language
+        write_text(folder / _TOKENIZER, [json_line(tokenizer)])
+        write_text(folder / _NAMES, [json_line(sorted(names))])
         groups = header["feature_groups"] = save_groups(tagger.encoder.groups, folder)
         header["feature_set"] = max(group["version"] for group in groups)
         for key, name in _FILE_LISTS.items():
@@ -55,7 +66,23 @@ def load_tagger(path: StrPath) -> "Tagger":
 
     meta = _migrated(RUNS.open(path))
     groups = load_groups(meta["feature_groups"], Path(path))
-    return Tagger(Encoder(groups), learner_named(meta["learner"]).load(Path(path)))
+    model = learner_named(meta["learner"]).load(Path(path))
+    return Tagger(Encoder(groups), model, load_tokenizer(path, meta))
+
+
+def load_tokenizer(path: StrPath, meta: dict[str, Any]) -> Tokenizer:
+    """A run of version 1 has none of its own, and tokenises by the German rules."""
+    if _TOKENIZER not in meta["files"]:
+        return Tokenizer("de")
+    stored = json.loads(Path(path, _TOKENIZER).read_bytes())
+    if stored.pop("version") != 1:
+        raise DataError(f"{path}: needs a later version of the tokeniser; upgrade nerclust")
+    return LearnedTokenizer(**stored)
+
+
+def training_names(path: StrPath, meta: dict[str, Any]) -> set[str] | None:
+    """A run of version 1 does not have them."""
+    return set(json.loads(Path(path, _NAMES).read_bytes())) if _NAMES in meta["files"] else None
 
 
 def read_scores(folder: Path) -> dict[str, list[Scores]]:

@@ -1,27 +1,113 @@
-"""The `tag` command: read a file, find its entities, and write them in a format."""
+"""The `tag` command: read files, find their entities, and write them in a format."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, count
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from nerclust.data.formats.format import InputFile, ReadOptions
-from nerclust.data.formats.registry import FORMATS, WRITERS, read_batches
-from nerclust.errors import require_choice
-from nerclust.io.files import StrPath, write_text
-from nerclust.io.folders import check_output_file
+from nerclust.data.document import Document, document_batches
+from nerclust.data.formats.format import ReadOptions
+from nerclust.data.formats.offsets import OFFSETS, recounted
+from nerclust.data.formats.registry import FORMATS, WRITERS, check_output, input_files, read_batches
+from nerclust.errors import DataError, log, require_choice
+from nerclust.io.executors import map_in_processes, thread_count
+from nerclust.io.files import StrPath, StrPaths, is_stream, path_list
 from nerclust.io.progress import progress
-from nerclust.tagging.run_folder import load_tagger
+from nerclust.tagging.run_folder import RUNS, load_tagger, load_tokenizer
+
+if TYPE_CHECKING:
+    from nerclust.tagging.tagger import Tagger
 
 
-def tag_file(
-    run: StrPath, path: StrPath, output: StrPath, format: str, options: ReadOptions
+def tag(
+    run: StrPath,
+    inputs: StrPaths,
+    output: StrPath,
+    *,
+    format: str | None = None,
+    input_format: str = "auto",
+    tokenize: bool = False,
+    language: str | None = None,
+    encoding: str = "utf-8",
+    token_column: int | None = None,
+    offsets: str | None = None,
+    threads: int | None = None,
 ) -> None:
-    require_choice("--format", format, WRITERS)
-    check_output_file(output, [path])
-    tagger, write = load_tagger(run), WRITERS[format]
+    """Tag files and folders. The arguments are the flags of `nerclust tag`.
 
-    def tagged() -> Iterator[str]:
-        for documents in read_batches(InputFile(path, options)):
-            tagger.tag_documents(documents, confidence=FORMATS[format].has_confidence)
-            yield "".join(map(write, documents))
-
+    Of several files, a bad one is logged and skipped, and the error comes once all else is written.
+    """
+    format = format or ("jsonl" if ".jsonl" in Path(output).suffixes else "conll")
+    paths, meta = path_list(inputs), RUNS.open(run)
+    check_output(format, output, paths)
+    if offsets is not None:
+        require_choice("--offsets", offsets, OFFSETS)
+        require_choice("with --offsets, --format", format, ["doccano"])
+    is_raw = tokenize or input_format == "text"
+    options = ReadOptions(
+        input_format,
+        encoding,
+        token_column,
+        labelled=False,
+        tokenizer=load_tokenizer(run, meta).for_language(language) if is_raw else None,
+        whole=FORMATS[format].has_documents,
+    )
+    failed: list[str] = []
+    batches = _read(paths, options, failed)
+    work = _Work(Path(run).resolve(), str(meta["files"]), format, language, offsets)
+    if any(map(is_stream, paths)):  # A pipe is answered as it arrives.
+        tagged: Iterator[list[Any]] = map(work, batches)
+    else:
+        tagged = map_in_processes(
+            work, document_batches(chain.from_iterable(batches)), thread_count(threads)
+        )
     with progress("Tagging"):
-        write_text(output, tagged())
+        FORMATS[format].save(output, tagged)
+    _loaded.cache_clear()
+    if failed:
+        named = ", ".join(failed[:3]) + ", ..." * (len(failed) > 3)
+        raise DataError(f"all was tagged but {len(failed)} of the files: {named}")
+
+
+def _read(
+    paths: Sequence[StrPath], options: ReadOptions, failed: list[str]
+) -> Iterator[list[Document]]:
+    """A document without an id gets its number or, where several files give sentences, its file."""
+    several, numbers = len(paths) > 1 or any(Path(path).is_dir() for path in paths), count(1)
+    for file in (file for path in paths for file in input_files(path, options)):
+        try:
+            for documents in read_batches(file):
+                for document, number in zip(documents, numbers, strict=False):
+                    if document.id is None:
+                        document.id = number if options.whole else file.id if several else None
+                yield documents
+        except DataError as error:
+            if not several:
+                raise
+            log.warning(error)
+            failed.append(file.name)
+
+
+@dataclass(frozen=True)
+class _Work:
+    """Tag a batch and write it. It is sent to worker processes, which each load the run once."""
+
+    run: Path
+    checksums: str
+    format: str
+    language: str | None
+    offsets: str | None
+
+    def __call__(self, documents: list[Document]) -> list[Any]:
+        tagger = _loaded(self.run, self.checksums)
+        tagger.tag_documents(documents, FORMATS[self.format].has_confidence, self.language)
+        for document in documents if self.offsets else ():
+            document.spans = recounted(document, self.offsets or "")
+        return list(map(WRITERS[self.format], documents))
+
+
+@lru_cache(1)
+def _loaded(run: Path, _checksums: str) -> "Tagger":
+    return load_tagger(run)

@@ -1,9 +1,11 @@
 """A tagger: feature groups and a model, applied to sentences or documents."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import accumulate, pairwise
 
 from nerclust.data.document import Document
+from nerclust.data.tokenizer import Tokenizer
 from nerclust.data.tokens import batches
 from nerclust.features.encoder import Encoder
 from nerclust.features.vocabulary import FeatureVocabulary
@@ -11,10 +13,10 @@ from nerclust.tagging.learners.learner import Decoded, Model
 
 
 class Tagger:
-    """Encodes sentences as features, and decodes those into tags. Threads may share it."""
+    """Tokenises raw text, encodes sentences as features, and decodes tags. Threads may share it."""
 
-    def __init__(self, encoder: Encoder, model: Model) -> None:
-        self.encoder, self.model = encoder, model
+    def __init__(self, encoder: Encoder, model: Model, tokenizer: Tokenizer) -> None:
+        self.encoder, self.model, self.tokenizer = encoder, model, tokenizer
         names = model.feature_names
         # CRFsuite looks features up by name, so each of its batches gets a fresh vocabulary.
         self._vocabulary = None if names is None else FeatureVocabulary(names)
@@ -23,8 +25,22 @@ class Tagger:
         tags = self._decode(sentences, marginals=False).tags
         return [tags[a:b] for a, b in pairwise(accumulate(map(len, sentences), initial=0))]
 
-    def tag_documents(self, documents: Sequence[Document], confidence: bool = True) -> None:
+    def tag_copies(
+        self, documents: Sequence[Document], confidence: bool = False, language: str | None = None
+    ) -> list[Document]:
+        copies = [replace(document) for document in documents]
+        self.tag_documents(copies, confidence, language)
+        return copies
+
+    def tag_documents(
+        self, documents: Sequence[Document], confidence: bool = True, language: str | None = None
+    ) -> None:
         """Replace the spans of each document by the entities that are found in it."""
+        tokenizer = self.tokenizer.for_language(language)
+        for document in documents:
+            document.predicted = True
+            if document.is_raw:
+                tokenizer.fill(document)
         sentences = [tokens for document in documents for tokens in document.sentence_tokens()]
         (tags, marginals), start = self._decode(sentences, confidence), 0
         for document in documents:

@@ -2,14 +2,19 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from operator import index
 from pathlib import Path
+from typing import Any
 
+from nerclust.clusters.folder import open_clusters
 from nerclust.clusters.lookups import read_lookups
 from nerclust.data.document import Sentence
-from nerclust.data.formats.registry import read_labelled
+from nerclust.data.labelled import read_all, read_options, tokenizer_for
+from nerclust.data.languages import guess_language
 from nerclust.errors import UsageError, log, require_at_least, require_choice
+from nerclust.evaluation.mistakes import name_of
 from nerclust.evaluation.scores import score
 from nerclust.features.encoder import Encoder
 from nerclust.features.gazetteer import read_gazetteer
@@ -31,14 +36,17 @@ from nerclust.tagging.run_folder import RUNS, write_run
 from nerclust.tagging.tagger import Tagger
 from nerclust.tagging.trainer import Trained, Trainer
 
+_MAX_WEIGHT = 100
+
 
 def train_ner(
-    train: StrPath,
+    train: StrPaths,
     output: StrPath,
     *,
     dev: StrPath | None = None,
     test: StrPath | None = None,
     folds: int | None = None,
+    weight: float | Sequence[float] = (),
     clusters: StrPaths = (),
     language: str | None = None,
     gazetteers: StrPaths = (),
@@ -51,10 +59,11 @@ def train_ner(
     tag_column: int | None = None,
     tag_names: Sequence[str] = (),
     threads: int | None = None,
+    **reading: Any,
 ) -> Run:
     """Train a tagger and write it to the folder `output`.
 
-    The arguments are the flags of `nerclust train-ner`.
+    The arguments are the flags of `nerclust train-ner`. `reading` is as for `read_labelled`.
     """
     require_choice("--algorithm", algorithm, ALGORITHMS)
     seed, seeds, folds = index(seed), index(seeds), folds and index(folds)  # from NumPy, say
@@ -68,32 +77,34 @@ def train_ner(
         raise UsageError("--tune chooses by dev F1; give --dev or --folds")
     workers = thread_count(threads)
     RUNS.check_output(output)
-    paths = {"train": train, "dev": dev, "test": test}
-    if sum(str(path) == "-" for path in paths.values()) > 1:
-        raise UsageError("standard input, `-`, can be given only once")
-    data = {
-        split: read_labelled(
-            path,
-            encoding=encoding,
-            token_column=token_column,
-            tag_column=tag_column,
-            tag_names=tag_names,
-        )
-        for split, path in paths.items()
-        if path is not None
-    }
-    inputs = {split: _describe(paths[split] or "", sentences) for split, sentences in data.items()}
-    sentences = data.pop("train")
-    check_trainable(train, sentences, folds or 1)
-    sources = path_list(clusters), path_list(gazetteers)
-    groups = _feature_groups(*sources, language, encoding, sentences)
+    paths = path_list(train)
+    weights = _checked_weights(weight, paths)
+    splits = {name: path for name, path in (("dev", dev), ("test", test)) if path is not None}
+    reading |= {"token_column": token_column, "tag_column": tag_column, "tag_names": tag_names}
+    read = read_all([*paths, *splits.values()], read_options(encoding=encoding, **reading))
+    sources, held_out = read[: len(paths)], dict(zip(splits, read[len(paths) :], strict=True))
+    documents = [document for source in sources for document in source.documents]
+    tokenizer = tokenizer_for(
+        documents, language or guess_language(documents) or _first_language(clusters)
+    )
+    parts = [source.sentences(tokenizer) for source in sources]
+    sentences = list(chain(*parts))
+    check_trainable(" and ".join(source.name for source in sources), sentences, folds or 1)
+    groups = _feature_groups(
+        path_list(clusters), path_list(gazetteers), language, encoding, sentences
+    )
     # CRFsuite's algorithms keep the features that their settings were chosen with.
     encoder = Encoder(
         groups if ALGORITHMS[algorithm].learner == "crfsuite" else [*groups, Ngrams()]
     )
-    warn_of_held_out(sentences, data)
+    gold = {split: each.gold_sentences(tokenizer) for split, each in held_out.items()}
+    warn_of_held_out(sentences, gold)
+    inputs = {"train": _describe(paths, sentences)}
+    inputs |= {split: _describe([splits[split]], each) for split, each in gold.items()}
 
-    trainer = Trainer(sentences, data, folds or 0, encoder, workers)
+    each_weight = [w for w, part in zip(weights, parts, strict=False) for _ in part]
+    scored = {split: each.documents for split, each in held_out.items()}
+    trainer = Trainer(sentences, each_weight, scored, folds or 0, encoder, tokenizer, workers)
     chosen, results = _tuned(trainer, algorithm, seed) if tune else (ALGORITHMS[algorithm], [])
     results += trainer.train("Training", [(chosen, seed + n) for n in range(len(results), seeds)])
     predictions = {
@@ -107,14 +118,35 @@ def train_ner(
         "seed": seed,
         "seeds": seeds,
         "folds": folds,
+        "weight": weights,
         "clusters": [Path(path).name for path in path_list(clusters)],
         "gazetteers": [Path(path).name for path in path_list(gazetteers)],
         "language": language,
     }
     meta = {"learner": chosen.learner, "options": options, "inputs": inputs}
     histories = [result.model.history for result in results]
-    write_run(output, Tagger(encoder, results[0].model), predictions, histories, meta)
+    names = {name_of(document, span) for document in documents for span in document.spans}
+    tagger = Tagger(encoder, results[0].model, tokenizer)
+    write_run(output, tagger, predictions, histories, names, meta)
     return open_run(output)
+
+
+def _checked_weights(weight: float | Sequence[float], paths: Sequence[StrPath]) -> list[float]:
+    weights = list(map(float, weight if isinstance(weight, Iterable) else [weight]))
+    if not paths:
+        raise UsageError("give at least one file to train on")
+    if weights and len(weights) != len(paths):
+        raise UsageError(
+            f"give --weight once for each of the {len(paths)} training files, or not at all"
+        )
+    if not all(0 < each <= _MAX_WEIGHT for each in weights):
+        raise UsageError(f"--weight must be above 0, and at most {_MAX_WEIGHT}")
+    return weights
+
+
+def _first_language(clusters: StrPaths) -> str | None:
+    folders = (path for path in path_list(clusters) if Path(path).is_dir())
+    return next((open_clusters(folder).languages[0] for folder in folders), None)
 
 
 def _feature_groups(
@@ -146,7 +178,8 @@ def _tuned(trainer: Trainer, algorithm: str, seed: int) -> tuple[Algorithm, list
     return variants[best], [results[best]]
 
 
-def _describe(path: StrPath, sentences: Sequence[Sentence]) -> dict[str, object]:
+def _describe(paths: Sequence[StrPath], sentences: Sequence[Sentence]) -> dict[str, object]:
     content = json.dumps([(sentence.tokens, sentence.tags) for sentence in sentences])
     checksum = hashlib.sha256(content.encode()).hexdigest()
-    return {"file": Path(path).name, "sentences": len(sentences), "content_sha256": checksum}
+    names = ", ".join(Path(path).name for path in paths)
+    return {"file": names, "sentences": len(sentences), "content_sha256": checksum}

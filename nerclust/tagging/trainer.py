@@ -7,7 +7,8 @@ from itertools import pairwise
 from threading import Event
 from typing import NamedTuple
 
-from nerclust.data.document import Sentence
+from nerclust.data.document import Document, Sentence
+from nerclust.data.tokenizer import Tokenizer
 from nerclust.evaluation.predictions import Predictions
 from nerclust.features.encoder import Encoder
 from nerclust.features.vocabulary import FeatureVocabulary
@@ -17,7 +18,7 @@ from nerclust.tagging.learners.learner import Algorithm, Model, TrainingSet
 from nerclust.tagging.learners.registry import learner_named
 from nerclust.tagging.tagger import Tagger
 
-Splits = Mapping[str, Sequence[Sentence]]
+Splits = Mapping[str, Sequence[Document]]
 
 
 class Trained(NamedTuple):
@@ -31,20 +32,28 @@ class Trainer:
     """With `folds`, the cross-validated predictions on `train` are the split `dev`."""
 
     def __init__(
-        self, train: list[Sentence], held_out: Splits, folds: int, encoder: Encoder, workers: int
+        self,
+        train: Sequence[Sentence],
+        weights: Sequence[float],
+        held_out: Splits,
+        folds: int,
+        encoder: Encoder,
+        tokenizer: Tokenizer,
+        workers: int,
     ) -> None:
-        self._encoder, self._workers = encoder, workers
+        self._reading, self._workers = (encoder, tokenizer), workers
         features = encoder.encode([each.tokens for each in train], FeatureVocabulary())
-        whole = TrainingSet(features, [each.tags for each in train], range(len(train)))
+        whole = TrainingSet(features, [each.tags for each in train], range(len(train)), weights)
         self._parts = [(whole, held_out)]
         # Folds are unbroken stretches, so that a document's names are seldom on both sides.
         for a, b in pairwise(len(train) * fold // max(folds, 1) for fold in range(folds + 1)):
             others = whole._replace(sentences=[*range(a), *range(b, len(train))])
-            self._parts.append((others, {"dev": train[a:b]}))
+            fold = [Document.from_tokens(each.tokens, each.tags) for each in train[a:b]]
+            self._parts.append((others, {"dev": fold}))
 
     def train(self, description: str, settings: Sequence[tuple[Algorithm, int]]) -> list[Trained]:
         """Train on all the data, and on each fold, with each algorithm and seed."""
-        jobs = [_Job(*part, self._encoder, *each) for each in settings for part in self._parts]
+        jobs = [_Job(*part, *self._reading, *each) for each in settings for part in self._parts]
         results = []
         for number, result in enumerate(self._run(description, jobs)):
             if number % len(self._parts) == 0:
@@ -92,14 +101,15 @@ class _Job:
     data: TrainingSet
     held_out: Splits
     encoder: Encoder
+    tokenizer: Tokenizer
     algorithm: Algorithm
     seed: int
 
     def run(self, advance: Callable[[float], None] = lambda _: None) -> Trained:
         learner = learner_named(self.algorithm.learner)
         model = learner.train(self.data, self.algorithm, self.seed, advance)
-        tagger, predictions = Tagger(self.encoder, model), {}
-        for split, part in self.held_out.items():
-            tokens, gold = [each.tokens for each in part], [each.tags for each in part]
-            predictions[split] = Predictions(tokens, gold, tagger.tag(tokens))
-        return Trained(model, predictions)
+        tagger = Tagger(self.encoder, model, self.tokenizer)
+        splits = self.held_out.items()
+        return Trained(
+            model, {name: Predictions.of(part, tagger.tag_copies(part)) for name, part in splits}
+        )

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from typing import Any
 from unicodedata import normalize
 
 from nerclust.data.document import Sentence
 from nerclust.data.formats.conll import conll_lines
-from nerclust.data.formats.registry import read_labelled
+from nerclust.data.labelled import read_labelled
 from nerclust.data.tags import OUTSIDE, token_spans
 from nerclust.errors import log
 from nerclust.io.executors import ThreadPool
@@ -35,6 +36,7 @@ def project(
     tag_column: int | None = None,
     tag_names: Sequence[str] = (),
     threads: int | None = None,
+    **reading: Any,
 ) -> tuple[int, int]:
     """Translate labelled sentences. Returns the number of entities read, and of those written.
 
@@ -48,6 +50,7 @@ def project(
         token_column=token_column,
         tag_column=tag_column,
         tag_names=tag_names,
+        **reading,
     )
     translator = Translator(load_model(model, distortion_limit), beam)
     types = {name.upper() for name in ([copy] if isinstance(copy, str) else copy)}

@@ -105,7 +105,8 @@ def counted_rows(text, out):
 
 def counted_records(text, out):
     if text.lstrip().startswith("{"):
-        assert json.loads(out)["tokens"] == sum(len(json.loads(n)["tokens"]) for n in filled(text))
+        records = json.loads("[" + re.sub(r"\}\s*\{", "},{", text) + "]")
+        assert json.loads(out)["tokens"] == sum(len(each["tokens"]) for each in records)
     else:
         counted_rows(text, out)
 

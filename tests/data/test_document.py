@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from nerclust import Sentence
 from nerclust.data.document import Document, Span
 from nerclust.data.tags import to_iob2
-from nerclust.data.tokenizer import Tokenizer, to_document
+from nerclust.data.tokenizer import Tokenizer
 
 
 @given(
@@ -20,9 +20,23 @@ def test_tags_become_spans_and_the_same_tags_again(rows):
 
 def test_each_sentence_keeps_its_spans_and_its_place():
     text = " Ulm ruft.\r\nBad  Ems auch."
-    document = to_document(text, Tokenizer().split_sentences(text))
+    document = Document(text)
+    Tokenizer().fill(document)
     document.set_tags(["B-LOC", "O", "O", "B-LOC", "I-LOC", "O", "O"], [0.9, 0, 0, 0.8, 0.7, 0, 0])
     assert [(each.text, each.offset, each.spans) for each in document.split()] == [
         ("Ulm ruft.", 1, [Span(0, 3, "LOC", 0.9)]),
         ("Bad  Ems auch.", 12, [Span(0, 8, "LOC", 0.7)]),
+    ]
+
+
+def test_tokens_are_cut_and_sentences_joined_to_fit_spans():
+    document = Document("Ulm-Ost lebt. Gut. Ja.", spans=[Span(0, 3, "A"), Span(10, 17, "B")])
+    Tokenizer().fill(document)
+    assert document.fit_tokens(document.spans) == 2
+    assert document.sentences() == [
+        Sentence(
+            ["Ulm", "-Ost", "le", "bt", ".", "Gut", "."],
+            ["B-A", "O", "O", "B-B", "I-B", "I-B", "O"],
+        ),
+        Sentence(["Ja", "."], ["O", "O"]),
     ]

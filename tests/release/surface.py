@@ -68,7 +68,8 @@ def parameters(function):
     """Keyword-only parameters are keyed by name, and the others by position and name."""
     return {
         (each.name if each.kind == each.KEYWORD_ONLY else f"{position}: {each.name}"): {
-            "required": each.default is each.empty and each.kind != each.VAR_POSITIONAL,
+            "required": each.default is each.empty
+            and each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD),
             "default": None if each.default is each.empty else repr(each.default),
             "repeats": each.kind == each.VAR_POSITIONAL,
         }

@@ -21,6 +21,10 @@ SURFACE = json.loads((PINS / "surface.json").read_bytes())
 CHANGED = {
     ("nerclust train-ner", "--algorithm"): {"default": "'adagrad'"},
     ("nerclust.train_ner", "algorithm"): {"default": "'adagrad'"},
+    ("nerclust train-ner", "argument 1"): {"repeats": True},
+    ("nerclust tag", "argument 2"): {"repeats": True, "default": "None"},
+    ("nerclust tag", "--language"): {"default": "None"},
+    ("nerclust.Run.entities", "2: language"): {"default": "None"},
 }
 
 

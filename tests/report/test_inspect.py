@@ -1,8 +1,10 @@
 from collections import Counter
 
+import pytest
+
 import nerclust
 from nerclust.clusters.classes import Classes
-from tests.helpers import table, write_lines
+from tests.helpers import names_file, table, write_lines
 
 
 def test_a_word_comes_with_its_mates_and_aligned_classes(command, clusters):
@@ -33,3 +35,14 @@ def test_class_links_count_all_the_links():
     counts = Classes(clusters, 3).links["de", "en"]
     found = [counts[german[left], english[right]] for left, right in ("ax", "by", "az")]
     assert (found, counts.sum()) == ([2, 1, 1], 4)
+
+
+@pytest.mark.parametrize("algorithm", ["adagrad", "pa"])
+def test_a_run_shows_its_strongest_features_with_words_of_their_clusters(command, algorithm):
+    train, rows = names_file("train", range(200))
+    nerclust.train_ner(train, "run", clusters=write_lines("table", rows), algorithm=algorithm)
+    name, *lines = command("inspect", "run", "LOC").out.splitlines()
+    places = [row.split()[0] for row in rows if row.endswith("6")]
+    assert name == "LOC"
+    assert any(line.endswith(f"cluster0.0=6  ({', '.join(places[:5])})") for line in lines)
+    assert command("inspect", "run", "XY").code == 2

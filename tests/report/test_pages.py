@@ -1,5 +1,6 @@
 """Both pages in headless Chromium, with no network."""
 
+import json
 import shutil
 
 import pytest
@@ -75,3 +76,22 @@ def test_the_comparison_shows_counts_and_the_sentences_that_differ(command, show
     assert page.locator("summary").all_inner_texts() == ["Only <u>new: 1", "Only old: 1"]
     assert page.locator("mark.right").all_text_contents() == [f"{MARKUP[0]} <i>", "Bonn LOC"]
     assert page.locator("mark.wrong").all_text_contents() == ["Bonn PER"]
+
+
+def test_the_page_of_mistakes_shows_each_in_its_context_and_markup_as_text(command, run, show):
+    text = f"{' '.join(MARKUP[:3])}. Er wohnt in Hamburg. Das ist gut."
+    start = text.index("gut")
+    write(
+        "gold",
+        json.dumps({"id": MARKUP[1], "text": text, "label": [[start, start + 3, MARKUP[0]]]}),
+    )
+    assert command("evaluate", run.path, "gold", "--html", "page.html").code == 0
+    page = show("page.html")
+    page.click("#missed summary")
+    place, context, gold, *_ = page.locator("#missed td").all_inner_texts()
+    assert (place, gold) == (MARKUP[1], f"gut {MARKUP[0]}")
+    assert context.strip("…") in text
+    assert MARKUP[1] in context
+    assert "Hamburg" in page.locator("#confident mark").all_inner_texts()
+    assert "names unseen" in page.inner_text("#scores")
+    assert page.locator("script, b:not(p > b)").count() == 0

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 from dataclasses import asdict
+from itertools import cycle, islice
 from pathlib import Path
 from statistics import fmean
 
@@ -43,10 +44,10 @@ def test_columns_without_entity_tags_are_not_read_as_sentences(command, run):
     assert out.split()[::2] == ["Er", "wohnt", "hier"] * 8
 
 
-def test_json_without_tokens_is_not_read_as_prose(command, run):
-    outcome = command("tag", run.path, write("in", '{"text": "In Ulm."}\n'), "--tokenize")
+def test_json_without_text_is_not_read_as_prose(command, run):
+    outcome = command("tag", run.path, write("in", '{"body": "In Ulm."}\n'), "--tokenize")
     assert (outcome.code, outcome.out) == (1, "")
-    assert "in:1: expected JSON Lines" in outcome.err
+    assert 'in:1: expected an object with "text"' in outcome.err
 
 
 def test_standard_input_is_the_default(run):
@@ -68,3 +69,40 @@ def test_right_entities_get_more_confidence_than_wrong_ones(run, sample):
 @pytest.mark.parametrize("nothing", ["", " \n", []])
 def test_no_text_has_no_entities(run, nothing):
     assert run.entities(nothing) == []
+
+
+def test_pipe_gives_each_texts_entities_and_reads_only_as_far_as_it_must(run, monkeypatch):
+    monkeypatch.setattr("nerclust.data.document._BATCH_CHARACTERS", 100)
+    texts = [PROSE, "", "Er wohnt in Hamburg."]
+    assert list(islice(run.pipe(cycle(texts)), 9)) == list(map(run.entities, texts)) * 3
+
+
+def test_generators_and_tuples_give_what_lists_give(run, sample):
+    sentences = nerclust.read_labelled(sample / "test.conll")
+    assert run.evaluate(iter(sentences)) == run.evaluate(sentences)
+    tokens = sentences[0].tokens
+    assert run.tag(iter([iter(tokens), tuple(tokens)])) == run.tag([tokens]) * 2
+    assert run.entities(["Er", "wohnt", "in", "Bad Ems"])[0].text == "Bad Ems"
+
+
+@pytest.mark.parametrize(
+    ("method", "given", "message"),
+    [
+        ("entities", ["Er wohnt in Ulm", "Sie auch"], "Run.pipe"),
+        ("entities", ["Er wohnt in Ulm.", "Ja"], "Run.pipe"),
+        ("entities", [["Ulm"], ["Bonn"]], "a token is a string"),
+        ("entities", {"text": "Ulm"}, "not a dict"),
+        ("entities", b"Ulm", "not a bytes"),
+        ("entities", None, "not a NoneType"),
+        ("tag", [{"tokens": ["Ulm"]}], "not a dict"),
+        ("tag", ["Ulm ruft"], "not a string"),
+        ("pipe", "Ulm ruft", "several texts"),
+        ("pipe", [{"text": "Ulm"}], "takes strings"),
+        ("evaluate", "gold.conll", "nerclust.evaluate"),
+        ("evaluate", [{"tokens": ["Ulm"], "tags": ["O"]}], "Sentence"),
+        ("evaluate", [nerclust.Sentence(["Ulm"], [])], "a tag for each token"),
+    ],
+)
+def test_a_slip_gets_an_error_that_says_what_was_expected(run, method, given, message):
+    with pytest.raises(nerclust.UsageError, match=message):
+        list(getattr(run, method)(given))

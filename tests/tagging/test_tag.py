@@ -1,7 +1,13 @@
 import json
+import os
+import select
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
+import nerclust
 from tests.helpers import token_lists, write
 
 
@@ -31,3 +37,78 @@ def test_a_sentence_is_not_taken_for_a_labelled_row(command, run, line):
 def test_tag_never_overwrites_its_input_or_its_run(command, run):
     assert command("tag", run.path, write("in", "Ulm ruft"), "-o", "in").code == 2
     assert command("tag", run.path, "in", "-o", run.path / "test.predictions.conll").code == 2
+
+
+def records(text):
+    return list(map(json.loads, text.splitlines()))
+
+
+@pytest.mark.parametrize(
+    ("flags", "line"),
+    [
+        ([], "Er wohnt in Hamburg .\n"),
+        (["--tokenize"], "Er wohnt in Hamburg.\n"),
+        ([], "Er\nwohnt\nin\nHamburg\n.\n\n"),
+        ([], '{"text": "Er wohnt in Hamburg."}\n'),
+    ],
+)
+def test_a_line_on_a_pipe_is_answered_before_the_next_arrives(run, flags, line):
+    arguments = sys.executable, "-m", "nerclust", "tag", run.path, *flags
+    with subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        try:
+            for _ in range(2):
+                os.write(process.stdin.fileno(), line.encode())
+                assert select.select([process.stdout], [], [], 120)[0]
+                assert b"Hamburg\tB-LOC\n.\tO\n\n" in os.read(process.stdout.fileno(), 1000)
+        finally:
+            process.kill()
+
+
+@pytest.mark.parametrize(
+    ("name", "flags"), [("test.conll", []), ("parallel.de", []), ("parallel.de", ["--tokenize"])]
+)
+def test_blocks_and_workers_change_no_byte(command, run, sample, monkeypatch, name, flags):
+    arguments = "tag", run.path, sample / name, "--format", "jsonl", *flags
+    whole = command(*arguments, "--threads", 1).out
+    monkeypatch.setattr("nerclust.io.files.BLOCK_BYTES", 999)
+    monkeypatch.setattr("nerclust.data.document._BATCH_CHARACTERS", 3000)
+    assert command(*arguments, "--threads", 2).out == whole != ""
+
+
+def test_documents_keep_their_text_and_their_other_keys(command, run):
+    given = {
+        "id": 7,
+        "text": " 🙂 Er wohnt\r\nin Hamburg.\u2028",
+        "label": "news",
+        "meta": {"a": 1},
+    }
+    (found,) = records(
+        command("tag", run.path, write("in", json.dumps(given)), "--format", "spans").out
+    )
+    (entity,) = found.pop("entities")
+    assert found == given
+    assert given["text"][entity["start"] : entity["end"]] == entity["text"] == "Hamburg"
+    assert 0.5 < entity["confidence"] <= 1
+    (found,) = records(
+        command("tag", run.path, "in", "--format", "doccano", "--offsets", "utf-16").out
+    )
+    assert found["label"] == [[entity["start"] + 1, entity["end"] + 1, "LOC"]]
+
+
+def test_a_bad_file_in_a_folder_is_named_and_nothing_else_is_lost(command, run):
+    Path("in/more").mkdir(parents=True)
+    texts = {"a.txt": "Er wohnt in Hamburg.", "c.txt": "", "more/d.txt": "Ulm\nBonn\n"}
+    for name, content in (texts | {"b.txt": b"K\xf6ln", ".hidden": b"\xff"}).items():
+        write(f"in/{name}", content)
+    outcome = command("tag", run.path, "in", "--format", "spans", "-o", "out")
+    assert outcome.code == 1
+    assert "in/b.txt:1: this is not utf-8" in outcome.err
+    assert {each["id"]: each["text"] for each in records(Path("out").read_text("utf-8"))} == texts
+    assert "lies in the input folder" in command("tag", run.path, "in", "-o", "in/out").err
+
+
+def test_a_run_tokenises_in_its_own_language_unless_another_is_named(command):
+    nerclust.train_ner(write("train", "the O\ncat O\nof O\nIda B-PER\n"), "run")
+    write("in", "Ida's cat")
+    for flags, first in ([], "Ida"), (["--language", "en"], "Ida"), (["--language", "de"], "Ida's"):
+        assert command("tag", "run", "in", "--tokenize", *flags).out.split()[0] == first

@@ -149,3 +149,15 @@ def test_threads_that_share_a_run_get_their_own_entities(sample, algorithm):
     finally:
         sys.setswitchinterval(interval)
     assert together == list(map(run.entities, texts))
+
+
+@pytest.mark.parametrize("algorithm", ["adagrad", "lbfgs"])
+def test_files_of_mixed_formats_count_by_their_weights(algorithm):
+    write("columns", "in O\nParis B-LOC\n\n" * 20)
+    write_lines("spans", [json.dumps({"text": "in Paris", "label": [[3, 8, "person"]]})] * 20)
+    options = {"rename": {"person": "PER"}, "algorithm": algorithm}
+    for weight, name in ([1, 0.3], "LOC"), ([1, 3], "PER"):
+        run = nerclust.train_ner(["columns", "spans"], "run", weight=weight, **options)
+        assert run.tag([["in", "Paris"]]) == [["O", f"B-{name}"]]
+    with pytest.raises(nerclust.UsageError, match="once for each of the 2"):
+        nerclust.train_ner(["columns", "spans"], "run", weight=2)

@@ -1,4 +1,4 @@
 """The file formats of documents. Each has a module here, and a line in `registry.FORMATS`.
 
-`columns` and `labels` are not formats, but helpers that several formats share.
+`columns`, `labels`, `records` and `offsets` are not formats, but helpers that several share.
 """

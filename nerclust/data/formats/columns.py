@@ -25,6 +25,11 @@ class Row(NamedTuple):
     written: list[str]  # the cells as they stand in the line
 
 
+class Dialect(NamedTuple):
+    split: Callable[[str], list[str]]
+    quoted: bool
+
+
 @dataclass(frozen=True)
 class Columns:
     """Sentences of rows that all have `width` cells."""
@@ -33,6 +38,7 @@ class Columns:
     sentences: list[list[Row]]
     width: int
     numbered: bool  # the first column counts the tokens of each sentence
+    dialect: Dialect
 
     @property
     def token_column(self) -> int:
@@ -58,7 +64,7 @@ class Columns:
         return sentences
 
     def values(self, column: int) -> Counter[str]:
-        return Counter(row.cells[column] for rows in self.sentences for row in rows)
+        return Counter([row.cells[column] for rows in self.sentences for row in rows])
 
     def has_tags(self, token_column: int) -> bool:
         values = (self.values(column) for column in range(self.width) if column != token_column)
@@ -107,21 +113,34 @@ class Columns:
 
 def split_cells(line: str, tabbed: bool) -> list[str]:
     """Only tabs and plain spaces separate cells, and a `tabbed` line's cells may hold spaces."""
+    if " " not in line and all(cells := line.split("\t")):
+        return cells
     line = line.strip(" \t")
     pieces = line.split("\t") if tabbed and "\t" in line else line.replace("\t", " ").split(" ")
     return [cell for piece in pieces if (cell := piece.strip(" "))]
 
 
-def parse_columns(lines: Iterable[str], name: str) -> Columns:
-    sentences = _split(list(lines))
-    plain = [row for rows in sentences for row in rows if not row.cells[0].startswith("#")]
-    if not plain:
-        raise DataError(f"{name}: the file has no sentences")
-    width, fitting = Counter(len(row.cells) for row in plain).most_common(1)[0]
-    if width == 1:
-        refuse_csv((" ".join(row.written) for row in plain), name)
-    hint = "; is this a sentence on each line, and not a token?" * (2 * fitting < len(plain))
-    numbered = width > 1 and _is_numbered(sentences)
+def is_row(line: str) -> bool:
+    """Whether a line is surely a token's. One that starts with `#` may be a comment."""
+    return line.lstrip()[:1] not in ("", "#") and not _DOCUMENT_MARKER.match(line)
+
+
+def parse_columns(
+    lines: Iterable[str], name: str, first_line: int = 1, earlier: Columns | None = None
+) -> Columns:
+    """If `lines` go on from an `earlier` part of the file, they must have its layout."""
+    sentences, dialect = _split(list(lines), first_line, earlier.dialect if earlier else None)
+    if earlier:
+        width, numbered, hint = earlier.width, earlier.numbered, ""
+    else:
+        plain = [row for rows in sentences for row in rows if row.cells[0][:1] != "#"]
+        if not plain:
+            raise DataError(f"{name}: the file has no sentences")
+        width, fitting = Counter([len(row.cells) for row in plain]).most_common(1)[0]
+        if width == 1:
+            refuse_csv((" ".join(row.written) for row in plain), name)
+        hint = "; is this a sentence on each line, and not a token?" * (2 * fitting < len(plain))
+        numbered = width > 1 and _is_numbered(sentences)
     sentences = [kept for rows in sentences if (kept := _uncommented(rows, width, numbered))]
     for row in (row for rows in sentences for row in rows):
         if len(row.cells) != width:
@@ -129,25 +148,27 @@ def parse_columns(lines: Iterable[str], name: str) -> Columns:
                 f"{name}:{row.line}: expected {width} columns like the other lines, found "
                 f"{len(row.cells)} in {excerpt(' '.join(row.cells))}{hint}"
             )
-    return Columns(name, sentences, width, numbered)
+    return Columns(name, sentences, width, numbered, dialect)
 
 
-def _split(lines: Sequence[str]) -> list[list[Row]]:
+def _split(
+    lines: Sequence[str], first_line: int, known: Dialect | None
+) -> tuple[list[list[Row]], Dialect]:
     breaks = [not line.strip() or _DOCUMENT_MARKER.match(line) for line in lines]
     filled = [line for line, gap in zip(lines, breaks, strict=True) if not gap and line[0] != "#"]
-    split, quoted = _splitter(filled), is_quoted(filled)
+    split, quoted = dialect = known or Dialect(_splitter(filled), is_quoted(filled))
     sentences: list[list[Row]] = [[]]
-    for number, (line, gap) in enumerate(zip(lines, breaks, strict=True), 1):
+    for number, (line, gap) in enumerate(zip(lines, breaks, strict=True), first_line):
         if gap:
             sentences.append([])
             continue
         cells = split(line)
         sentences[-1].append(Row(number, list(map(unquoted, cells)) if quoted else cells, cells))
     first = next(filter(None, sentences), [])
-    names = {cell.lower() for cell in first[0].cells} if first else set()
+    names = {cell.lower() for cell in first[0].cells} if first and not known else set()
     if names & _HEADER_TOKENS and names & _HEADER_TAGS and not any(map(is_tag, first[0].cells)):
         del first[0]
-    return [rows for rows in sentences if rows]
+    return [rows for rows in sentences if rows], dialect
 
 
 def _splitter(lines: Sequence[str]) -> Callable[[str], list[str]]:

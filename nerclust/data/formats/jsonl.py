@@ -1,58 +1,75 @@
-"""JSON Lines with a sentence on each line, as lists of tokens and tags."""
+"""JSON with a record for each sentence, as lists of tokens and tags."""
 
 import json
-import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain
 
 from nerclust.data.document import Document
 from nerclust.data.formats.format import InputFile
 from nerclust.data.formats.labels import RawSentence, to_documents
-from nerclust.errors import DataError, excerpt
+from nerclust.data.formats.records import Record, any_record, check_text, read_records, shown
+from nerclust.data.tags import is_tag
+from nerclust.errors import DataError
 
-_TAG_KEYS = "ner_tags", "tags", "labels"
-_START = re.compile(r'(\[\s*)?\{(\s*"\w+"\s*:|.*"tokens")')
+_TAG_KEYS = "ner_tags", "ner", "tags", "labels"
 
 
 def matches(file: InputFile) -> bool:
-    return is_json(file.head)
+    """Prodigy's and spaCy's records have tokens too, but as objects."""
 
+    def fits(record: Record) -> bool:
+        if "text" not in record:
+            return "tokens" in record
+        tokens, has_tags = record.get("tokens"), any(key in record for key in _TAG_KEYS)
+        wanted = has_tags if file.options.labelled else not file.options.whole
+        return wanted and isinstance(tokens, list) and isinstance(next(iter(tokens), None), str)
 
-def is_json(lines: Sequence[str]) -> bool:
-    """True also for JSON that is one array, or indented, which then gets an error that says so."""
-    start = islice(filter(None, map(str.strip, lines)), 3)
-    return bool(_START.match(" ".join(start)))
+    return any_record(file, fits)
 
 
 def read(file: InputFile) -> Iterator[list[Document]]:
-    file.layout = "JSON Lines"
-    batches = (_sentences(block.lines(), block.line, file) for block in file.blocks())
-    for sentences in [_sentences(file.lines(), 1, file)] if file.options.labelled else batches:
-        yield to_documents(sentences, file)
+    file.layout, batches = "JSON Lines", read_records(file)
+    for records in [list(chain(*batches))] if file.options.labelled else batches:
+        yield to_documents(raw_sentences(records, file), file)
 
 
-def _sentences(lines: Sequence[str], first_line: int, file: InputFile) -> list[RawSentence]:
+def tags_key(records: Sequence[Record]) -> str:
+    """Of several keys, the first that has entity tags. `tags` often has parts of speech."""
+    values = {
+        key: [tag for each in lists if isinstance(each, list) for tag in map(str, each)]
+        for key in _TAG_KEYS
+        if (
+            lists := [
+                each[key] for each in records[:1000] if isinstance(each, dict) and key in each
+            ]
+        )
+    }
+    with_tags = (
+        key
+        for key, tags in values.items()
+        if key == "ner_tags" or 2 * sum(map(is_tag, tags)) > len(tags)
+    )
+    return next(chain(with_tags, values, _TAG_KEYS))
+
+
+def raw_sentences(records: Sequence[tuple[int, Record]], file: InputFile) -> list[RawSentence]:
+    key = tags_key([record for _, record in records]) if file.options.labelled else "tokens"
     sentences = []
-    for number, line in enumerate(lines, first_line):
-        if not line.strip():
-            continue
+    for line, record in records:
         try:
-            record = json.loads(line)
-            tags = tokens = record["tokens"]
-            if file.options.labelled:
-                tags = next(record[key] for key in _TAG_KEYS if key in record)
-            "".join(tokens).encode()
+            tokens, tags = record["tokens"], record[key]
+            check_text("".join(tokens), f"{file.name}:{line}")
             valid = isinstance(tokens, list) and isinstance(tags, list) and len(tokens) == len(tags)
             valid = valid and all(isinstance(tag, str | int) for tag in tags)
-        except (ValueError, KeyError, TypeError, StopIteration, RecursionError):
+        except (KeyError, TypeError):
             valid = False
         if not valid or not all(tokens):
             raise DataError(
-                f"{file.name}:{number}: expected JSON Lines: on each line an object with equally "
-                f'long lists "tokens" and "ner_tags", and nothing empty; found {excerpt(line)}'
+                f"{file.name}:{line}: expected JSON Lines: on each line an object with equally "
+                f'long lists "tokens" and "ner_tags", and nothing empty; found {shown(record)}'
             )
         if tokens:
-            sentences.append(RawSentence(tokens, list(map(str, tags)), [number] * len(tokens)))
+            sentences.append(RawSentence(tokens, list(map(str, tags)), [line] * len(tokens)))
     return sentences
 
 
@@ -60,6 +77,7 @@ def write(document: Document) -> str:
     """A record for each sentence. Its entities are characters of the sentence's own text."""
     records = (
         {
+            **({} if document.id is None else {"id": document.id}),
             "text": sentence.text,
             "offset": sentence.offset,
             "tokens": sentence.tokens,

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from nerclust.data.document import Document
 from nerclust.data.formats.format import InputFile
 from nerclust.data.sniff import warn_if_untokenized
-from nerclust.data.tokenizer import Token, Tokenizer, to_document
+from nerclust.data.tokenizer import Token, Tokenizer, set_tokens
 
 _WORD = re.compile(r"\S+")
 
@@ -38,4 +38,4 @@ def one_sentence(line: str, tokenizer: Tokenizer | None) -> Document:
         return document  # With single spaces, the offsets need no search.
     else:
         tokens = [Token(word[0], *word.span()) for word in _WORD.finditer(line)]
-    return to_document(line, [tokens] if tokens else [])
+    return set_tokens(Document(line), [tokens] if tokens else [])

@@ -4,18 +4,30 @@ from collections.abc import Iterator
 
 from nerclust.data.document import Document
 from nerclust.data.formats.format import InputFile
-from nerclust.data.tokenizer import Tokenizer, to_document
+from nerclust.data.tokenizer import Tokenizer, set_tokens
 
 
 def matches(file: InputFile) -> bool:
-    return file.options.tokenizer is not None
+    return file.options.tokenizer is not None or file.options.whole
 
 
 def read(file: InputFile) -> Iterator[list[Document]]:
-    tokenizer = file.options.tokenizer or Tokenizer()
-    text = file.text()
-    sentences = tokenizer.split_sentences(text)
-    for tokens in sentences:
-        if len(tokens) > file.options.max_tokens:
-            file.check_length(len(tokens), text.count("\n", 0, tokens[0].start) + 1)
-    yield [to_document(text, sentences)]
+    """Unless the file is wanted whole, each block's last sentence waits for the next block."""
+    if file.options.whole:
+        yield [Document(file.text(), id=file.id)]
+        return
+    tokenizer, text, offset, line = file.options.tokenizer or Tokenizer(), "", 0, 1
+    for block in file.blocks():
+        text += block.text
+        sentences = tokenizer.split_sentences(text)
+        for tokens in sentences:
+            if len(tokens) > file.options.max_tokens:
+                file.check_length(len(tokens), line + text.count("\n", 0, tokens[0].start))
+        cut = sentences[-1][0].start if sentences else len(text)
+        if not text.endswith("\n") or (sentences and tokenizer.is_finished(text[cut:])):
+            cut = len(text)
+        else:
+            del sentences[-1:]
+        yield [set_tokens(Document(text[:cut], offset=offset), sentences)]
+        text, offset, line = text[cut:], offset + cut, line + text.count("\n", 0, cut)
+    yield [set_tokens(Document(text, offset=offset), tokenizer.split_sentences(text))]

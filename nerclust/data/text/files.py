@@ -13,15 +13,17 @@ from math import inf
 from pathlib import Path
 
 from nerclust.data.datasets.names import locate
+from nerclust.data.document import Document
 from nerclust.data.formats.format import InputFile, ReadOptions
 from nerclust.data.formats.registry import looks_labelled, read_documents
 from nerclust.data.formats.wit3 import looks_like_wit3, wit3_sentences
 from nerclust.data.quoting import is_quoted, unquoted
 from nerclust.data.sniff import warn_if_two_sided, warn_if_untokenized
 from nerclust.data.text.sources import UNDETERMINED, Source
-from nerclust.data.tokenizer import tokenize_lines
+from nerclust.data.tokenizer import Tokenizer, tokenize_lines
 from nerclust.errors import DataError, UsageError, excerpt
 from nerclust.io.files import MAX_LINE, digest, read_chunks, read_lines, write_text
+from nerclust.io.json_text import is_json
 
 _HEAD = 1 << 14  # characters that decide what a file looks like
 _UP_TO_LAST_SPACE = re.compile(r".*\s", re.DOTALL)
@@ -137,9 +139,10 @@ class TextOpener:
         if not looks_labelled(text.head()):
             warn_if_two_sided(text.name, text.head())
             return self._tokenized(text)
-        options = ReadOptions("columns", text.encoding, labelled=False, max_tokens=inf)
+        format = "auto" if is_json(text.head()) else "columns"
+        options = ReadOptions(format, text.encoding, labelled=False, max_tokens=inf)
         documents = read_documents(InputFile(text.path, options, text.name))
-        return self.rewritten(text, "tokens", (document.text for document in documents))
+        return self.rewritten(text, "tokens", _sentences(documents, Tokenizer(text.language)))
 
     def _without_markup(self, source: Source) -> Text:
         text = self.plain(source)
@@ -168,6 +171,13 @@ def text_opener(
     """The texts that it opens can be read until the block ends."""
     with tempfile.TemporaryDirectory(prefix="nerclust-") as scratch:
         yield TextOpener(Path(scratch), encoding, tokenize, threads, warn)
+
+
+def _sentences(documents: Iterable[Document], tokenizer: Tokenizer) -> Iterator[str]:
+    for document in documents:
+        if document.is_raw:
+            tokenizer.fill(document)
+        yield from map(" ".join, document.sentence_tokens())
 
 
 def _side(text: Text, separator: str, side: int) -> Iterator[str]:

@@ -17,6 +17,7 @@ from nerclust.features.matrix import (
     feature_counts,
     new_token_features,
     select_names,
+    split_names,
 )
 from nerclust.io.npz import load_arrays, save_arrays
 from nerclust.tagging.learners import adagrad_kernels as kernels
@@ -53,9 +54,14 @@ class AdagradModel(Model):
     def train(
         cls, data: TrainingSet, algorithm: Algorithm, seed: int, advance: Callable[[float], None]
     ) -> Self:
-        matrix, settings, random = data.features, algorithm.settings, np.random.default_rng(seed)
-        sentences, epochs = np.array(data.sentences, np.int64), int(settings["epochs"])
+        matrix, random = data.features, np.random.default_rng(seed)
         tags = [data.tags[sentence] for sentence in data.sentences]
+        tokens, (counts, squares) = (
+            sum(map(len, tags)),
+            feature_counts(matrix, np.array(data.sentences)),
+        )
+        settings = {**default_settings(tokens, squares / tokens), **algorithm.settings}
+        epochs = int(settings["epochs"])
         labels = sorted({*chain(*tags)})
         number = {label: at for at, label in enumerate(labels)}
         gold = np.array([number.get(tag, 0) for tag in chain(*data.tags)], np.int32)
@@ -63,13 +69,15 @@ class AdagradModel(Model):
             aligned_zeros(matrix.feature_count, len(labels)),
             _padded(_first_transitions(labels, tags), FORBIDDEN),
         )
-        optimizer = _new_optimizer(matrix, sentences, labels, settings, random)
+        optimizer = _new_optimizer(matrix, counts, labels, settings, random)
         workspace = new_token_features(matrix), _new_lattice(matrix, len(labels))
-        steps = 1 + sum(map(len, tags)) * max(len(labels) ** 2 // 2000, 1) // _STEP_TOKENS
+        steps = 1 + tokens * max(len(labels) ** 2 // 2000, 1) // _STEP_TOKENS
         losses: list[float] = []
         while len(losses) < epochs and not _has_converged(losses):
             losses.append(0.0)
-            for part in np.array_split(random.permutation(sentences), steps):
+            for part in np.array_split(
+                random.permutation(np.array(data.sample(random), np.int64)), steps
+            ):
                 losses[-1] += kernels.learn(matrix, gold, part, weights, optimizer, *workspace)
                 advance(1 / (epochs * steps))
         states, transitions = (_CALIBRATION * each[:, : len(labels)] for each in weights)
@@ -97,6 +105,9 @@ class AdagradModel(Model):
         kernels.decode(matrix.sentence_starts, scores, transitions, lattice, path, marginals)
         return path, scores[:, :count]
 
+    def state_weights(self) -> tuple[list[str], list[str], Singles]:
+        return list(map(bytes.decode, split_names(self.feature_names))), self.labels, self.states
+
     def save(self, folder: Path) -> None:
         arrays = {"features": self.feature_names, "labels": np.array(self.labels)}
         arrays |= {"states": self.states.astype(np.float16), "transitions": self.transitions}
@@ -118,6 +129,20 @@ class AdagradModel(Model):
         ):
             raise DataError(f"{folder / _FILE}: its arrays are no model; copy or train it again")
         return cls(names, labels.tolist(), states, transitions)
+
+
+def default_settings(tokens: int, density: float) -> dict[str, float]:
+    """The rule that was chosen on the suite of eval/suite.py. `density` is features per token.
+
+    The more features a token has, the more of them can be dropped, and the less each must move.
+    """
+    return {
+        "epochs": round(np.interp(tokens, [100_000, 300_000], [20, 12])),
+        "rate": float(np.clip(8 / max(density, 1), 0.15, 0.7)),
+        "dropout": float(np.interp(density, [10, 55], [0, 0.3])),
+        "rare_count": float(np.interp(density, [10, 55], [1, 3])),
+        "miss_cost": 2,
+    }
 
 
 def _is_finite(weights: Singles) -> bool:
@@ -153,7 +178,7 @@ def _longest_sentence(matrix: FeatureMatrix) -> int:
 
 def _new_optimizer(
     matrix: FeatureMatrix,
-    sentences: Ints,
+    counts: Ints,
     labels: Sequence[str],
     settings: Mapping[str, float],
     random: np.random.Generator,
@@ -161,7 +186,6 @@ def _new_optimizer(
     costs = 1 - np.eye(len(labels), dtype=np.float32)
     costs[:, np.array(labels) == OUTSIDE] *= settings["miss_cost"]
     # Rare features are dropped more often, or the model would learn its training names by heart.
-    counts = feature_counts(matrix, sentences)
     keep = (1 - settings["dropout"]) * counts / np.maximum(counts + settings["rare_count"], 1)
     return Optimizer(
         float(settings["rate"]),

@@ -11,6 +11,7 @@ from typing import Any, Self
 import numpy as np
 import pycrfsuite
 
+from nerclust.compiled.arrays import Singles
 from nerclust.data.tags import OUTSIDE, to_iob2
 from nerclust.errors import DataError
 from nerclust.features.matrix import FeatureMatrix, named_features
@@ -39,7 +40,8 @@ class CrfsuiteModel(Model):
         from sklearn_crfsuite import CRF
 
         settings = {**algorithm.settings, "all_possible_transitions": True}
-        shuffled = random.Random(seed).sample(data.sentences, len(data.sentences))
+        drawn = data.sample(np.random.default_rng(seed)) or data.sentences
+        shuffled = random.Random(seed).sample(drawn, len(drawn))
 
         def features() -> Iterator[list[list[bytes]]]:
             """One sentence at a time, so that only CRFsuite holds them all."""
@@ -74,6 +76,14 @@ class CrfsuiteModel(Model):
                 probabilities += self._marginals(sentence, labels) if marginals else []
             tags += to_iob2(labels)
         return Decoded(tags, probabilities if marginals else None)
+
+    def state_weights(self) -> tuple[list[str], list[str], Singles]:
+        features, labels = list(self._dump.attributes), self._crf.labels()
+        weights = np.zeros((len(features), len(labels)), np.float32)
+        row_of = {feature: row for row, feature in enumerate(features)}
+        for (feature, label), weight in self._dump.state_features.items():
+            weights[row_of[feature], labels.index(label)] = weight
+        return features, labels, weights
 
     def save(self, folder: Path) -> None:
         (folder / _FILE).write_bytes(self._content)

@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
 if TYPE_CHECKING:  # `--help` imports this module, and must load neither numpy nor numba.
-    from nerclust.compiled.arrays import Bytes
+    from numpy.random import Generator
+
+    from nerclust.compiled.arrays import Bytes, Singles
     from nerclust.features.matrix import FeatureMatrix
 
 
@@ -32,6 +34,14 @@ class TrainingSet(NamedTuple):
     features: "FeatureMatrix"
     tags: Sequence[Sequence[str]]  # for each sentence of `features`
     sentences: Sequence[int]  # those to learn from
+    weights: Sequence[float] = ()  # for each sentence of `features`; by default 1
+
+    def sample(self, random: "Generator") -> list[int]:
+        """A sentence of weight 2.5 is drawn twice, and half of the time once more."""
+        if not self.weights:
+            return list(self.sentences)
+        draws = zip(self.sentences, random.random(len(self.sentences)).tolist(), strict=True)
+        return [each for each, draw in draws for _ in range(int(self.weights[each] + draw))]
 
 
 class Decoded(NamedTuple):
@@ -74,6 +84,10 @@ class Model(ABC):
 
     @abstractmethod
     def decode(self, features: "FeatureMatrix", marginals: bool) -> Decoded: ...
+
+    def state_weights(self) -> tuple[list[str], list[str], "Singles"]:
+        """For `inspect`: the features, the labels, and each feature's weight for each label."""
+        raise NotImplementedError
 
     @abstractmethod
     def save(self, folder: Path) -> None: ...

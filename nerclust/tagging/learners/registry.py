@@ -11,14 +11,9 @@ _LEARNERS = {
     "crfsuite": "nerclust.tagging.learners.crfsuite:CrfsuiteModel",
 }
 
-# The settings of adagrad were chosen on the suite of eval/suite.py, and CRFsuite's on GermEval.
+# adagrad chooses its own settings by the data. CRFsuite's were chosen on GermEval's dev set.
 _ALGORITHMS = (
-    Algorithm(
-        "adagrad",
-        "adagrad",
-        {"epochs": 12, "rate": 0.15, "dropout": 0.3, "rare_count": 3, "miss_cost": 2},
-        {"dropout": [0.1, 0.3, 0.5], "rare_count": [1, 3]},
-    ),
+    Algorithm("adagrad", "adagrad", {}, {"dropout": [0.1, 0.3], "miss_cost": [1, 2, 4]}),
     Algorithm("pa", "crfsuite", {"max_iterations": 12, "c": 1}, {"c": [0.003, 0.01, 0.03, 1]}),
     Algorithm("ap", "crfsuite", {"max_iterations": 10}, {"max_iterations": [5, 10, 20, 40]}),
     Algorithm("l2sgd", "crfsuite", {"max_iterations": 15, "c2": 0.5}, {"c2": [0.03, 0.1, 0.5, 2]}),

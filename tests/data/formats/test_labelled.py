@@ -54,6 +54,9 @@ SAME = {
     "empty cells": laid_out("{token}\t\t{tag}").replace("Ida\t\t", "Ida\tNE\t"),
     "all quoted": laid_out('"{token}"\t"{tag}"'),
     "other markers": laid_out("{n}\t{token}\t{tag}", "0\t-DOC-START-\tO\n-docstart-\n"),
+    "json array": json.dumps(
+        [{"tokens": s.tokens, "tags": s.tokens, "labels": s.tags} for s in CLEAN], indent=1
+    ),
     "json": "\n".join(json.dumps({"tokens": s.tokens, "ner_tags": s.tags}) for s in CLEAN),
 }
 
@@ -122,8 +125,8 @@ def test_options_settle_what_is_ambiguous():
             "a O\n\n" + "b B-X\n" * 50_001, "f:3: a sentence of over 50,000", id="sentence"
         ),
         pytest.param("a O\n" + "b" * 10_000_001, "f:2: the line has over 10,000,000", id="line"),
-        ('[\n {\n  "tokens": ["Ulm"], "ner_tags": ["O"]\n }\n]', "f:1: expected JSON Lines"),
-        ('[{"tokens": ["Ulm"], "ner_tags": ["O"]}]', "f:1: expected JSON Lines"),
+        ('[\n {"tokens": ["Ulm"], "ner_tags": ["O"]},\n {"tokens"]', "f:3: this is not valid JSON"),
+        ('[{"tokens": ["Ulm"], "ner_tags": ["O"]},', "f:1: the JSON array does not end"),
         ('Ulm,B-LOC\n",",O\n\nist,O\n', "f: commas or semicolons stand between its columns"),
         ("Ulm NE\nist VAFIN\n", "f:1: no column holds tags"),
         ('{"tokens": ["Ulm"], "ner_tags": [5]}', "f:1: tag 5 is a number; give the tags' names"),

@@ -1,21 +1,29 @@
 """The contract that every format keeps."""
 
-import pytest
+import json
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from nerclust.data.document import Document
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import nerclust
 from nerclust.data.formats.format import InputFile, ReadOptions
 from nerclust.data.formats.registry import (
     FORMATS,
     WRITERS,
     format_of,
+    input_files,
     read_documents,
-    read_sentences,
 )
+from nerclust.data.tags import token_spans
 from nerclust.data.tokenizer import Tokenizer
-from tests.helpers import write
+from tests.helpers import write, write_lines
 
 TOKENS = [["Bad", "Ems", "ruft", "."], ["Ko\u0308ln", "🙂", "auch"]]
 TAGS = [["B-LOC", "I-LOC", "O", "O"], ["B-LOC", "O", "O"]]
+SUFFIXES = {"docbin": ".spacy", "parquet": ".parquet"}
 EXAMPLES = {
     "conll": "Bad\nEms\nruft\n.\n\nKo\u0308ln\n🙂\nauch\n",
     "jsonl": '{"tokens": ["Bad", "Ems", "ruft", "."]}\n{"tokens": ["Ko\u0308ln", "🙂", "auch"]}',
@@ -27,7 +35,7 @@ EXAMPLES = {
 
 @pytest.mark.parametrize("block_bytes", [3, 1000])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
-@pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.parametrize("name", EXAMPLES)
 def test_a_format_is_recognised_and_its_tokens_are_slices(name, line_end, block_bytes, monkeypatch):
     monkeypatch.setattr("nerclust.io.files.BLOCK_BYTES", block_bytes)
     content = EXAMPLES[name].replace("\n", line_end)
@@ -42,8 +50,58 @@ def test_a_format_is_recognised_and_its_tokens_are_slices(name, line_end, block_
             assert document.text.startswith(token, start)
 
 
+WORDS = st.sampled_from(
+    ["Ulm", "Ko\u0308ln", "🙂", "👩\u200d🚒", "a.b", "§", "東京", "\\n", '"', "7"]
+)
+GAPS = st.sampled_from([" ", "  ", "\r\n", "\n\n", "\t", ", ", "\u2028", "\xa0", ". "])
+
+
+@st.composite
+def documents(draw):
+    text, spans = draw(GAPS | st.just("")), []
+    for phrase in draw(st.lists(st.lists(WORDS, min_size=1, max_size=3), min_size=1, max_size=4)):
+        start, text = len(text), text + draw(GAPS).join(phrase)
+        if name := draw(st.sampled_from([None, "LOC", "Work-of-Art"])):
+            spans.append({"start": start, "end": len(text), "type": name, "text": text[start:]})
+        text += draw(GAPS)
+    return {"text": text, "entities": spans}
+
+
+@pytest.mark.parametrize("name", [name for name in WRITERS if FORMATS[name].has_documents])
+@given(st.lists(documents(), min_size=1, max_size=3))
+def test_any_document_survives_each_format_of_spans(name, records):
+    with TemporaryDirectory() as folder:
+        first, between = Path(folder, "first"), Path(folder, "out" + SUFFIXES.get(name, ""))
+        write_lines(first, (json.dumps({"id": f"d{n}"} | each) for n, each in enumerate(records)))
+        nerclust.convert(first, between, format=name)
+        nerclust.convert(between, "last", format="spans")
+    found = list(map(json.loads, Path("last").read_text("utf-8").splitlines()))
+    assert [{key: each[key] for key in ("text", "entities")} for each in found] == records
+    assert name == "spacy" or [each["id"] for each in found] == ["d0", "d1", "d2"][: len(found)]
+
+
+@pytest.mark.parametrize("name", [name for name in WRITERS if not FORMATS[name].has_documents])
+@given(documents())
+def test_any_entity_survives_each_format_of_tokens(name, record):
+    path = "out" + SUFFIXES.get(name, "")
+    nerclust.convert(write("first", json.dumps(record)), path, format=name)
+    found = [
+        ("".join(each.tokens[first:stop]), label)
+        for each in nerclust.read_labelled(path)
+        for first, stop, label in token_spans(each.tags)
+    ]
+    assert found == [("".join(each["text"].split()), each["type"]) for each in record["entities"]]
+
+
 @pytest.mark.parametrize("name", WRITERS)
-def test_what_a_format_writes_it_reads_again(name):
-    documents = list(map(Document.from_tokens, TOKENS, TAGS))
-    file = InputFile(write("file", "".join(map(WRITERS[name], documents))), ReadOptions())
-    assert read_sentences(file) == [each for document in documents for each in document.sentences()]
+def test_what_a_format_writes_is_recognised_and_read_again(name):
+    sentences, path = list(map(nerclust.Sentence, TOKENS, TAGS)), "out" + SUFFIXES.get(name, "")
+    nerclust.convert(write_lines("in", (json.dumps(vars(s)) for s in sentences)), path, format=name)
+    assert format_of(next(input_files(path, ReadOptions()))) == name
+    assert (
+        nerclust.read_labelled(path) == nerclust.read_labelled(path, input_format=name) == sentences
+    )
+
+
+def test_every_format_has_one_of_these_tests():
+    assert {*EXAMPLES, *WRITERS} == {*FORMATS}

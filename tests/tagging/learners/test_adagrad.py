@@ -88,7 +88,7 @@ def test_the_likelihood_and_the_gradient_equal_brute_force(drawn):
     )
     settings = {"rate": 1e6, "dropout": 0, "rare_count": 0, "miss_cost": 2}
     random = np.random.default_rng(0)
-    optimizer = adagrad._new_optimizer(case.matrix, sentences, labels, settings, random)
+    optimizer = adagrad._new_optimizer(case.matrix, np.ones(FEATURES), labels, settings, random)
     optimizer.state_squares[:] = optimizer.transition_squares[:] = 1e12
     weights = Weights(adagrad._padded(case.states, 0), adagrad._padded(case.transitions, FORBIDDEN))
     loss = learn(
@@ -114,7 +114,7 @@ def test_the_likelihood_and_the_gradient_equal_brute_force(drawn):
 def test_features_are_counted_as_often_as_tokens_have_them(drawn):
     matrix = Case(*drawn).matrix
     expected = np.bincount(np.concatenate(feature_ids(matrix, 0)), minlength=FEATURES)
-    assert feature_counts(matrix, np.array([0, 0])).tolist() == (2 * expected).tolist()
+    assert feature_counts(matrix, np.array([0, 0]))[0].tolist() == (2 * expected).tolist()
 
 
 def test_dropout_keeps_a_feature_as_often_as_it_should_and_scales_it_up():
@@ -130,7 +130,9 @@ def test_dropout_keeps_a_feature_as_often_as_it_should_and_scales_it_up():
     )
     settings = {"rate": 0, "dropout": 0.2, "rare_count": 4000, "miss_cost": 1}
     sentences, features = np.array([0]), new_token_features(matrix)
-    optimizer = adagrad._new_optimizer(matrix, sentences, ["O"], settings, np.random.default_rng(0))
+    optimizer = adagrad._new_optimizer(
+        matrix, np.array([4000]), ["O"], settings, np.random.default_rng(0)
+    )
     weights = Weights(aligned_zeros(1, 1), aligned_zeros(2, 1))
     learn(
         matrix,

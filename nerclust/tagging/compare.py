@@ -1,4 +1,4 @@
-"""Score and compare what is on disk: run folders, and prediction files from any tagger."""
+"""Compare what is on disk: run folders, and prediction files from any tagger."""
 
 import os
 from collections.abc import Sequence
@@ -7,17 +7,11 @@ from pathlib import Path
 from nerclust.errors import DataError, UsageError, require_choice
 from nerclust.evaluation.comparison import Comparison, System, compare_systems
 from nerclust.evaluation.predictions import read_predictions
-from nerclust.evaluation.scores import Scores, score
 from nerclust.io.files import StrPath
 from nerclust.tagging.run import Run, open_run
 from nerclust.tagging.run_folder import stored_predictions
 
 SPLITS = "test", "dev"
-
-
-def evaluate(predictions: StrPath, *, encoding: str = "utf-8") -> Scores:
-    """Score a file with the token first on each line, and the gold and predicted tags last."""
-    return score(read_predictions(predictions, encoding))
 
 
 def compare(

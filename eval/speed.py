@@ -1,0 +1,152 @@
+"""Time training and tagging as whole processes, beside an earlier nerclust and spaCy.
+
+python eval/speed.py DATA WORK [--parts train tag folder estimator] [--threads N]
+
+WORK is that of suite.py. NERCLUST_PEER may name the `nerclust` command of another release, and
+SPACY_MODEL a German pipeline, which is de_core_news_lg by default. Each is run if it is there.
+"""
+
+import os
+import shutil
+import sys
+import time
+from itertools import islice
+
+import sklearn_crfsuite
+from features import own_features
+from measure import (
+    COST_COLUMNS,
+    NERCLUST,
+    lines,
+    measure,
+    print_header,
+    print_row,
+    run_parts,
+    scratch,
+    write_lines,
+)
+from suite import GERMEVAL, SUITE, Lab
+
+import nerclust
+
+PEER, SPACY_MODEL = (
+    os.environ.get("NERCLUST_PEER"),
+    os.environ.get("SPACY_MODEL", "de_core_news_lg"),
+)
+COMMANDS = {"nerclust": NERCLUST} | ({"the peer release": [PEER]} if PEER else {})
+SPACY = """
+import sys, spacy
+nlp = spacy.load(sys.argv[1], enable=["ner"])
+docs = (spacy.tokens.Doc(nlp.vocab, line.split()) for line in open(sys.argv[2], encoding="utf-8"))
+for doc in nlp.pipe(docs):
+    print(doc.ents)
+"""
+
+
+def train(lab):
+    print_header("`train-ner` on all of GermEval", *COST_COLUMNS)
+    for name, command in COMMANDS.items():
+        flags = (
+            "--clusters",
+            lab.clusters("de-en"),
+            "--dev",
+            lab.data / GERMEVAL.dev,
+            "--threads",
+            1,
+        )
+        arguments = "train-ner", lab.data / GERMEVAL.train, *flags, "-o", lab.work / name
+        print_row(
+            name, *measure(*command, *arguments, repeats=1 + 2 * (name == "nerclust")).cells()
+        )
+    with scratch() as folder:
+        small = *NERCLUST, "train-ner", lab.data / SUITE[0].train, "--dev", lab.data / SUITE[0].dev
+        cold, warm = (
+            measure(*small, "-o", folder / "run", NUMBA_CACHE_DIR=str(folder)) for _ in range(2)
+        )
+    print(f"\nCompiling adds {cold.wall - warm.wall:.1f} s.")
+
+
+def tag(lab):
+    """With the runs that `train` left."""
+    sentences = wiki(lab)
+    text, one = (
+        write_lines(lab.work / "text", sentences),
+        write_lines(lab.work / "one", sentences[:1]),
+    )
+    tokens = sum(len(line.split()) for line in sentences)
+    print_header(f"`tag` on {tokens:,} tokens", *COST_COLUMNS, "Tokens a second", "One sentence, s")
+
+    def row(name, *command, repeats=1):
+        cost, start = measure(*command, text, repeats=repeats), measure(*command, one, repeats=3)
+        print_row(name, *cost.cells(), f"{tokens / cost.wall:,.0f}", f"{start.wall:.1f}")
+
+    for threads in 1, 2:
+        row(
+            f"nerclust, `--threads {threads}`",
+            *NERCLUST,
+            "tag",
+            "--threads",
+            threads,
+            lab.work / "nerclust",
+            repeats=3,
+        )
+    if PEER:
+        row("the peer release", PEER, "tag", lab.work / "the peer release")
+    if has_spacy_model():
+        row("spaCy's NER", sys.executable, "-c", SPACY, SPACY_MODEL)
+
+
+def folder(lab):
+    sentences = wiki(lab)
+    print_header("`tag --format spans --threads 1`", *COST_COLUMNS)
+    command = *NERCLUST, "tag", lab.work / "nerclust", "--format", "spans", "--threads", 1
+    print_row("one file", *measure(*command, write_lines(lab.work / "text", sentences)).cells())
+    for count in 10_000, 40_000:
+        (small := lab.work / "documents").mkdir(exist_ok=True)
+        for number in range(count):
+            write_lines(
+                small / f"{number}.txt", [sentences[(5 * number + n) % 50_000] for n in range(5)]
+            )
+        print_row(f"{count:,} files of five lines", *measure(*command, small).cells())
+        shutil.rmtree(small)
+
+
+def estimator(lab):
+    """A plain script's features, with the usual settings of `lbfgs`."""
+    settings = {"c1": 0.1, "c2": 0.1, "max_iterations": 100, "all_possible_transitions": True}
+    print_header("Set", "`lbfgs`: F1", "s", "`nerclust.CRF`: F1", "s")
+    for each in *SUITE, GERMEVAL:
+        parts = [nerclust.read_labelled(lab.data / path) for path in (each.train, each.dev)]
+        fitting, scoring = [
+            ([own_features(s.tokens) for s in p], [s.tags for s in p]) for p in parts
+        ]
+        nerclust.CRF().fit(*(side[:9] for side in fitting))  # loads the kernels
+        cells = []
+        for crfs in (
+            [sklearn_crfsuite.CRF("lbfgs", **settings)],
+            [nerclust.CRF(seed=n) for n in range(3)],
+        ):
+            start = time.perf_counter()
+            fitted = [crf.fit(*fitting) for crf in crfs]
+            seconds = (time.perf_counter() - start) / len(crfs)
+            f1 = sum(nerclust.entity_f1(crf, *scoring) for crf in fitted) / len(crfs)
+            cells += f"{100 * f1:.1f}", f"{seconds:.1f}"
+        print_row(each.name, *cells)
+
+
+def wiki(lab):
+    return list(islice(lines(lab.data / "de-wiki/wiki.de.gz"), 50_000))
+
+
+def has_spacy_model():
+    try:
+        import spacy
+
+        return bool(spacy.load(SPACY_MODEL))
+    except (ImportError, OSError):
+        print(f"spaCy or {SPACY_MODEL} is not installed", file=sys.stderr)
+        return False
+
+
+if __name__ == "__main__":
+    run_parts(__doc__, Lab, train, tag, folder, estimator)

@@ -1,0 +1,148 @@
+"""Score the tagger on four sets from different domains and languages, with three seeds each.
+
+python eval/suite.py DATA WORK [--parts learners germeval calibration text] [--threads N]
+
+WORK keeps the clusters and runs, so a second call does only what is missing.
+"""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+from measure import print_header, print_row, run_parts, write_lines
+from tokenizer import typeset
+
+import nerclust
+from nerclust.data.tags import token_spans
+
+
+class Set(NamedTuple):
+    name: str
+    train: str
+    dev: str
+    language: str
+    clusters: str
+
+
+SUITE = (
+    Set("News", "germeval2014/train-2000.conll", "germeval2014/dev.tsv", "de", "de-en"),
+    Set("Law", "legal-de/train.conll.gz", "legal-de/dev.conll.gz", "de", "de-en"),
+    Set("Social", "wnut17-en/train.conll.gz", "wnut17-en/dev.conll.gz", "en", "de-en"),
+    Set("French", "wikineural/fr.train.conll.gz", "wikineural/fr.dev.conll.gz", "fr", "de-fr"),
+)
+GERMEVAL = SUITE[0]._replace(name="GermEval", train="germeval2014/train.conll")
+
+
+@dataclass(frozen=True)
+class Lab:
+    data: Path
+    work: Path
+    threads: int | None
+
+    def clusters(self, name):
+        """`de-en`, `de-fr`, or `de-wiki`, which is `de-en` with more German."""
+        if not (folder := self.work / name).exists():
+            pair, options = name, {}
+            if name == "de-wiki":
+                pair, mono = "de-en", self.data / "de-wiki/wiki.de.gz"
+                options = {"mono": mono, "k": [32, 100, 400, 1000]}
+            files = [self.data / pair / f"train.{side}.gz" for side in pair.split("-")]
+            nerclust.cluster(files, folder, threads=self.threads, **options)
+        return folder
+
+    def run(self, each, clusters=(), algorithm="adagrad", seeds=3, seed=0):
+        folder = self.work / "+".join([each.name, algorithm, *clusters, f"{seed}-{seeds}"])
+        if folder.exists():
+            return nerclust.open_run(folder)
+        return nerclust.train_ner(
+            self.data / each.train,
+            folder,
+            dev=self.data / each.dev,
+            clusters=list(map(self.clusters, clusters)),
+            language=each.language,
+            algorithm=algorithm,
+            seed=seed,
+            seeds=seeds,
+            threads=self.threads,
+        )
+
+
+def f1(run):
+    return fmean(each.f1 for each in run.scores["dev"])
+
+
+def print_scores(name, runs, baselines=()):
+    """With `baselines`, each cell also has the bootstrap's p against its own."""
+    cells = [f"{f1(run):.2f}" for run in runs]
+    for at, baseline in enumerate(baselines):
+        cells[at] += f" (p {nerclust.compare(baseline, runs[at])[0].bootstrap.p:.1g})"
+    print_row(name, *cells, f"{fmean(map(f1, runs)):.2f}")
+
+
+def learners(lab):
+    print_header("Tagger", *(each.name for each in SUITE), "Mean")
+    for label, clustered in ("no clusters", False), ("clusters", True):
+        theirs, ours = (
+            [lab.run(each, [each.clusters] * clustered, algorithm) for each in SUITE]
+            for algorithm in ("pa", "adagrad")
+        )
+        print_scores(f"`pa`, {label}", theirs)
+        print_scores(f"`adagrad`, {label}", ours, theirs)
+
+
+def germeval(lab):
+    print_header("Clusters", "Dev F1 with all labels")
+    for clusters in [], ["de-en"], ["de-wiki"]:
+        print_row("".join(clusters) or "none", f"{f1(lab.run(GERMEVAL, clusters)):.2f}")
+
+
+def calibration(lab):
+    """The mean gap between confidence and precision, in points, over ten bins of entities."""
+    print_header("Set", "Bins of equal size", "Bins of equal width")
+    for each in *SUITE, GERMEVAL:
+        run, rows = lab.run(each, [each.clusters]), []
+        for sentence in nerclust.read_labelled(lab.data / each.dev):
+            spans, gold = token_spans(*run.tag([sentence.tokens])), token_spans(sentence.tags)
+            entities = zip(run.entities(sentence.tokens), spans, strict=True)
+            rows += [(entity.confidence, span in gold) for entity, span in entities]
+        table = np.array(sorted(rows, key=lambda row: row[0]))
+        cuts = np.searchsorted(table[:, 0], np.arange(1, 10) / 10)
+        gaps = (
+            fmean(abs(part[:, 0].mean() - part[:, 1].mean()) for part in parts if len(part))
+            for parts in (np.array_split(table, 10), np.split(table, cuts))
+        )
+        print_row(each.name, *(f"{100 * gap:.1f}" for gap in gaps))
+
+
+def text(lab):
+    """F1 on gold tokens, and end to end on the same sentences as running text."""
+    print_header("Set", "Gold tokens", "Running text", "Trained on running text too")
+    for each in SUITE:
+        train, dev = (_glued(lab, each, split) for split in ("train", "dev"))
+        runs = [lab.run(each, [each.clusters], seeds=1, seed=seed) for seed in range(3)]
+        raw = lab.run(Set(f"{each.name} text", train, dev, *each[3:]), [each.clusters])
+        end_to_end = fmean(nerclust.evaluate(run, dev).f1 for run in runs)
+        print_row(each.name, *(f"{x:.2f}" for x in (fmean(map(f1, runs)), end_to_end, f1(raw))))
+
+
+def _glued(lab, each, split):
+    """Documents of ten sentences. One that lacks a final mark ends its paragraph."""
+    sentences, records = nerclust.read_labelled(lab.data / getattr(each, split)), []
+    for first in range(0, len(sentences), 10):
+        whole, spans = "", []
+        for sentence in sentences[first : first + 10]:
+            line, places = typeset(sentence.tokens)
+            for start, stop, name in token_spans(sentence.tags):
+                spans.append(
+                    [len(whole) + places[start][0], len(whole) + places[stop - 1][1], name]
+                )
+            whole += line + (" " if line[-1] in ".!?" else "\n\n")
+        records.append(json.dumps({"text": whole, "label": spans}))
+    return write_lines((lab.work / f"{each.name}.{split}.jsonl").resolve(), records)
+
+
+if __name__ == "__main__":
+    run_parts(__doc__, Lab, learners, germeval, calibration, text)

@@ -1,0 +1,81 @@
+"""Label Studio's tasks, as its JSON and JSON-MIN exports have them and as it imports them."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from nerclust.data.document import Document
+from nerclust.data.formats.format import InputFile
+from nerclust.data.formats.records import Record, any_record, read_spans, to_document
+from nerclust.io.json_text import json_line
+
+_BOOKKEEPING = "annotator", "annotation_id", "created_at", "updated_at", "lead_time"
+
+
+def matches(file: InputFile) -> bool:
+    return any_record(file, _is_task) or any_record(file, _minimal_key)
+
+
+def _is_task(record: Mapping[str, Any]) -> bool:
+    return isinstance(record.get("data"), dict) and "text" not in record
+
+
+def _minimal_key(record: Mapping[str, Any]) -> str | None:
+    """In JSON-MIN, the spans stand under the name that the project gave to its labels."""
+    for key, value in record.items():
+        first = value[0] if isinstance(value, list) and value else None
+        if isinstance(first, dict) and {"start", "end", "labels"} <= first.keys():
+            return key
+    return None
+
+
+def read(file: InputFile) -> Iterator[list[Document]]:
+    expected = 'a task whose "data" has a "text", and whose "annotations" have a "result" of labels'
+    return read_spans(file, _parse, "Label Studio's JSON", expected)
+
+
+def _parse(record: Record, file: InputFile) -> Iterator[tuple[Document, Any]]:
+    if not _is_task(record):
+        key = _minimal_key(record) or ""
+        yield to_document(record, "text", [key, *_BOOKKEEPING]), record.get(key, [])
+        return
+    data = {"id": record.get("id")} | record["data"]
+    strings = [key for key, value in data.items() if isinstance(value, str) and key != "id"]
+    (text_key,) = ["text"] if "text" in strings else strings
+    # An export always has the key `annotations`, so nobody trains on predictions by accident.
+    given = record.get("annotations", record.get("completions", record.get("predictions", [])))
+    done = [each for each in given if not each.get("was_cancelled")]
+    if file.options.labelled and not done:
+        file.repairs["tasks without an annotation were left out"] += 1
+        return
+    file.repairs["tasks had several annotations, of which one counts"] += len(done) > 1
+    chosen = [each for each in done if each.get("ground_truth")] or done or [{"result": []}]
+    values = [item.get("value", {}) for item in chosen[-1]["result"]]
+    yield to_document(data, text_key, ()), [value for value in values if value.get("labels")]
+
+
+def write(document: Document) -> str:
+    """The names `label` and `text` are those of Label Studio's template for named entities."""
+    result = [
+        {
+            "id": f"e{number}",
+            "from_name": "label",
+            "to_name": "text",
+            "type": "labels",
+            "value": {
+                "start": start,
+                "end": end,
+                "text": document.text[start:end],
+                "labels": [name],
+            },
+        }
+        | ({} if confidence is None else {"score": confidence})
+        for number, (start, end, name, confidence) in enumerate(document.spans, 1)
+    ]
+    task: dict[str, Any] = {
+        "data": {"id": document.id, **(document.extra or {}), "text": document.text}
+    }
+    if not document.predicted:
+        return json_line(task | {"annotations": [{"result": result}]})
+    score = min((span.confidence or 0 for span in document.spans), default=1)
+    prediction = {"model_version": "nerclust", "score": score, "result": result}
+    return json_line(task | {"predictions": [prediction]})

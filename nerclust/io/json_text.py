@@ -1,0 +1,67 @@
+"""JSON records as they come: one on each line, in one array, or one after another."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+from nerclust.errors import DataError
+
+_START = re.compile(r'(\[\s*)?\{(\s*"\w+"\s*:|.*"(tokens|text)")|\[\s*\[\s*"|\[".*",\s*\{')
+_ARRAY = re.compile(r"\s*\[(?=\s*[\[{])")
+_SPACE, _BETWEEN = re.compile(r"\s*"), re.compile(r"[\s,]*(\]\s*\Z)?")
+# Other readers take the first three for line ends, and UTF-8 cannot hold a lone surrogate.
+_ESCAPED = re.compile("[\x85\u2028\u2029\ud800-\udfff]")
+_SAMPLE = 200  # records
+
+
+def is_json(lines: Sequence[str]) -> bool:
+    return bool(_START.match(" ".join(line[:10_000] for line in _filled(lines, 3))))
+
+
+def is_json_lines(lines: Sequence[str]) -> bool:
+    """For a file that `is_json`."""
+    first = "".join(_filled(lines, 1))
+    return not _ARRAY.match(first) and not first.endswith(("{", "[", ","))
+
+
+def leading_values(lines: Sequence[str]) -> list[Any]:
+    values = []
+    for line in _filled(lines, _SAMPLE):
+        with suppress(ValueError, RecursionError):
+            values.append(json.loads(line))
+    return values
+
+
+def json_values(text: str, name: str, line: int = 1) -> Iterator[tuple[int, Any]]:
+    """Each record of `text`, with its line. The items of an outer array are records."""
+    decoder, array = json.JSONDecoder(), _ARRAY.match(text)
+    first_line, start, position = line, 0, array.end() if array else 0
+    while (position := _end_of_gap(text, position, bool(array))) < len(text):
+        line, start = line + text.count("\n", start, position), position
+        try:
+            value, position = decoder.raw_decode(text, position)
+        except json.JSONDecodeError as error:
+            place = f"{name}:{first_line + error.lineno - 1}"
+            raise DataError(f"{place}: this is not valid JSON: {error.msg.lower()}") from None
+        except (ValueError, RecursionError):
+            raise DataError(f"{name}:{line}: a value here is too large or too deep") from None
+        yield line, value
+    if array and not text.rstrip().endswith("]"):
+        raise DataError(f"{name}:{line}: the JSON array does not end; is the file cut short?")
+
+
+def json_line(value: object) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    return _ESCAPED.sub(lambda match: f"\\u{ord(match[0]):04x}", text) + "\n"
+
+
+def _filled(lines: Sequence[str], count: int) -> Iterator[str]:
+    return islice(filter(None, map(str.strip, lines)), count)
+
+
+def _end_of_gap(text: str, position: int, in_array: bool) -> int:
+    gap = (_BETWEEN if in_array else _SPACE).match(text, position)
+    return gap.end() if gap else position
