@@ -32,6 +32,16 @@ def cluster(
             metavar="[LANG=]FILE", help="Text without translations, or a CoNLL file. Repeatable."
         ),
     ] = None,
+    vectors: Annotated[
+        list[str] | None,
+        option(
+            metavar="[LANG=]SOURCE",
+            help="A file of word vectors, or a spaCy or Hugging Face model. Repeatable.",
+        ),
+    ] = None,
+    max_vectors: Annotated[
+        int | None, option(metavar="N", help="Read only the first N rows of each --vectors.")
+    ] = None,
     recipe: Annotated[
         str, option(metavar="|".join(RECIPES), help="A set of defaults for the options below.")
     ] = DEFAULT_RECIPE,
@@ -93,7 +103,7 @@ def cluster(
         str | None, option(metavar="ADDRESS", help="Count on the workers of this Dask scheduler.")
     ] = None,
 ) -> None:
-    """Learn word clusters from plain or translated text."""
+    """Learn word clusters from plain text, translated text or word vectors."""
     from nerclust.report.terminal import clusters_text
 
     clusters = nerclust.cluster(
@@ -102,6 +112,8 @@ def cluster(
         bitexts=pairs(bitext),
         links=links or (),
         mono=mono or (),
+        vectors=vectors or (),
+        max_vectors=max_vectors,
         recipe=recipe,
         k=comma_list("-k", k, int),
         beta=beta,

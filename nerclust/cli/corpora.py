@@ -15,7 +15,7 @@ def list_corpora() -> None:
     for name, corpus in registry().items():
         parts = (part + "*" * cached_path(name, part).exists() for part in corpus.parts)
         print(f"{name}: {corpus.title}\n  licence  {corpus.licence}\n  credit   {corpus.credit}")
-        print(f"  parts    {' '.join(parts)}\n")
+        print(f"  parts    {' '.join(parts) or 'any language, such as de'}\n")
     print(f"NAME:PART works wherever a path does. Parts with * are in {cached_path('', '')}.")
 
 

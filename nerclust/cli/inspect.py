@@ -16,6 +16,7 @@ def inspect(
 ) -> None:
     """Show words' classes, their mates and aligned classes; or a run's strongest features."""
     from nerclust.clusters.classes import Classes
+    from nerclust.clusters.folder import table_names
     from nerclust.io.folders import check_output_file
     from nerclust.report.browser import overview_text, word_text, write_browser
     from nerclust.tagging.run_folder import RUNS, load_tagger
@@ -30,8 +31,10 @@ def inspect(
         print(*weights_text(load_tagger(clusters), words or []), sep="\n", end="")
         return
     folder = nerclust.open_clusters(clusters)
-    sizes = {size: Classes(folder, size) for size in folder.tables(language)}
-    shown, languages = sizes[folder.size(k)], [language] if language else folder.languages
+    asked = folder.tables(language)
+    alike = [name for name in table_names(folder) if folder.tables(name).keys() == asked.keys()]
+    sizes = {size: Classes(folder, size, alike) for size in asked}
+    shown, languages = sizes[folder.size(k, language)], [language] if language in alike else alike
     if html is not None:
         check_output_file(html)
         write_browser(html, list(sizes.values()), shown.k)

@@ -8,16 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from nerclust.alignment.models import MODEL_NAMES
-from nerclust.clustering.exchange.budget import MemoryBudget
-from nerclust.clustering.exchange.search import most_classes
-from nerclust.clustering.exchange.solver import Solver
-from nerclust.clustering.exchange.statistics import StatisticsReader, translations_of
-from nerclust.clustering.exchange.summary import Summary
 from nerclust.clustering.options import DEFAULT_RECIPE, from_recipe
-from nerclust.clusters.folder import CLUSTERS, Clusters, write_clusters
+from nerclust.clusters.folder import CLUSTERS, Clusters, Contents, write_clusters
 from nerclust.data.text.collection import open_collection
 from nerclust.data.text.files import text_opener
-from nerclust.errors import UsageError, require_choice
+from nerclust.errors import UsageError, require_at_least, require_choice
 from nerclust.io.checkpoints import open_checkpoints
 from nerclust.io.executors import ThreadPool, dask_pool
 from nerclust.io.files import StrPath, StrPaths, path_list
@@ -30,6 +25,8 @@ def cluster(
     bitexts: Sequence[StrPaths] = (),
     links: StrPaths = (),
     mono: StrPaths = (),
+    vectors: StrPaths = (),
+    max_vectors: int | None = None,
     recipe: str = DEFAULT_RECIPE,
     k: int | Sequence[int] | None = None,
     beta: float | None = None,
@@ -76,26 +73,31 @@ def cluster(
     CLUSTERS.check_output(output)
     if cache is not None and Path(cache).resolve().is_relative_to(Path(output).resolve()):
         raise UsageError(f"--cache {cache} must lie outside the output, which is replaced whole")
-    budget = MemoryBudget(most_classes(max(options.k), options.search))
+    if max_vectors is not None:
+        require_at_least("--max-vectors", max_vectors, 2)
+    groups = [path_list(group) for group in (files, *bitexts)]
+    has_text = any(groups) or path_list(mono) or path_list(links) or not path_list(vectors)
+    meta = {"options": {"recipe": recipe, **asdict(options), "tokenize": tokenize}, "vectors": {}}
+    contents = Contents(meta | {"inputs": [], "objective": {}})
     with ExitStack() as stack:
-        pool = stack.enter_context(ThreadPool(threads))
-        workers = stack.enter_context(dask_pool(scheduler)) if scheduler else pool
-        opener = stack.enter_context(text_opener(encoding, tokenize, pool.size))
-        groups = [path_list(group) for group in (files, *bitexts)]
-        collection = open_collection(groups, path_list(mono), path_list(links), opener)
-        if options.bilingual_only and not collection.bitexts:
-            raise UsageError("--bilingual-only needs a bitext: give both files")
-        checkpoints = stack.enter_context(open_checkpoints(cache, output))
-        reader = StatisticsReader(collection, options, checkpoints, pool)
-        languages, link_tables = reader.read(workers, budget)
-        translated = translations_of(languages, link_tables, options)
-        solver = Solver(languages, link_tables, translated, options, checkpoints, pool)
-        solutions = {size: solver.solve(size) for size in options.k}
-        summary = Summary(languages, link_tables, solutions, options)
-        meta = {
-            "options": {"recipe": recipe, **asdict(options), "tokenize": tokenize},
-            "inputs": [text.description() for text in collection.files()],
-            "objective": {str(size): summary.terms(size) for size in options.k},
-        }
-        translations = {pair: summary.translations(pair, each) for pair, each in translated.items()}
-        return write_clusters(output, summary.tables(), summary.links(), translations, meta)
+        pool, languages = stack.enter_context(ThreadPool(threads)), []
+        if has_text:
+            opener = stack.enter_context(text_opener(encoding, tokenize, pool.size))
+            collection = open_collection(groups, path_list(mono), path_list(links), opener)
+            if options.bilingual_only and not collection.bitexts:
+                raise UsageError("--bilingual-only needs a bitext: give both files")
+            languages = list(collection.texts)
+        if path_list(vectors):
+            from nerclust.clustering.vectors.add import add_vectors
+
+            sizes = None if has_text or k is None else options.k
+            add_vectors(
+                contents, path_list(vectors), languages, sizes, max_vectors, seed, encoding, pool
+            )
+        if has_text:
+            from nerclust.clustering.exchange.add import add_text
+
+            workers = stack.enter_context(dask_pool(scheduler)) if scheduler else pool
+            checkpoints = stack.enter_context(open_checkpoints(cache, output))
+            add_text(contents, collection, options, checkpoints, pool, workers)
+        return write_clusters(output, contents)

@@ -1,6 +1,6 @@
 """What a cluster folder holds for one K: each class's words, and the classes aligned to it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -25,15 +25,17 @@ class AlignedClass(NamedTuple):
 class Classes:
     clusters: Clusters
     k: int
+    languages: Sequence[str]  # those whose tables are wanted
 
     @cached_property
     def tables(self) -> dict[str, Table]:
-        names = self.clusters.languages
+        names = self.languages
         return {name: read_whole_table(self.clusters, name, self.k) for name in names}
 
     @cached_property
     def links(self) -> dict[tuple[str, str], Ints]:
-        return read_class_links(self.clusters, self.k)
+        links = read_class_links(self.clusters, self.k)
+        return {pair: counts for pair, counts in links.items() if {*pair} <= {*self.languages}}
 
     def members(self, language: str, cluster: int) -> list[str]:
         """Most frequent first."""

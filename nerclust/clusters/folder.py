@@ -1,19 +1,21 @@
 """Cluster folders, whose files docs/formats.md describes."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from nerclust.clusters.translations import Translations, translation_lines
+from nerclust.clusters.vectors import Vectors
 from nerclust.compiled.arrays import Ids, Ints
 from nerclust.errors import UsageError
 from nerclust.io.files import StrPath, read_rows, write_text
 from nerclust.io.folders import FolderFormat
 
-CLUSTERS = FolderFormat("clusters", 1)
+CLUSTERS = FolderFormat("clusters", 2)  # Version 1 has no vectors, and is otherwise the same.
+ANY_LANGUAGE = "und"
 
 
 @dataclass(frozen=True)
@@ -43,9 +45,13 @@ class Clusters:
         return list(self.meta["languages"])
 
     def tables(self, language: str | None = None) -> dict[int, Path]:
-        """The table for each K, of the first language unless another is named."""
-        language = self._choose(language)
-        return {k: self.path / f"{language}.{k}.tsv" for k in self.meta["options"]["k"]}
+        """The table for each K, of the first language unless another is named.
+
+        The vectors of a language that also has text have tables of their own, such as `de_vectors`.
+        """
+        name = self._choose(language)
+        sizes = self.meta.get("vectors", {}).get(name, self.meta["options"])["k"]
+        return {k: self.path / f"{name}.{k}.tsv" for k in sizes}
 
     def translations(self, language: str | None = None) -> dict[str, Path]:
         """For each language that it was translated into, a language's table of translations."""
@@ -53,20 +59,31 @@ class Clusters:
         return {to: self.path / name for to, name in names.items() if name in self.meta["files"]}
 
     def _choose(self, language: str | None) -> str:
-        if language and language not in self.languages:
-            raise UsageError(
-                f"{self.path} has no language {language!r}; it has {', '.join(self.languages)}"
-            )
-        return language or self.languages[0]
+        names = table_names(self)
+        if language and language not in names and self.languages != [ANY_LANGUAGE]:
+            raise UsageError(f"{self.path} has no language {language!r}; it has {', '.join(names)}")
+        return language if language in names else names[0]
 
-    def size(self, k: int | None = None) -> int:
+    def size(self, k: int | None = None, language: str | None = None) -> int:
         """`k` if the folder has it; by default its largest K."""
-        sizes: list[int] = self.meta["options"]["k"]
+        sizes = list(self.tables(language))
         if k is not None and k not in sizes:
             raise UsageError(
                 f"{self.path} has no table for -k {k}; it has {','.join(map(str, sizes))}"
             )
         return k or max(sizes)
+
+
+def table_names(clusters: Clusters) -> list[str]:
+    """The languages, and then the further sets of tables that were made from vectors."""
+    return list(clusters.meta["languages"] | clusters.meta.get("vectors", {}))
+
+
+def sources_of(clusters: Clusters, language: str | None) -> tuple[str | None, list[str]]:
+    """The name of a language's tables from text, if it has any, and the names of its vectors."""
+    name, vectors = clusters._choose(language), clusters.meta.get("vectors", {})
+    own = [key for key, each in vectors.items() if name in (key, each["language"])]
+    return None if name in vectors else name, own
 
 
 def open_clusters(path: StrPath) -> Clusters:
@@ -84,7 +101,7 @@ def read_whole_table(clusters: Clusters, language: str, k: int) -> Table:
 def read_class_links(clusters: Clusters, k: int) -> dict[tuple[str, str], Ints]:
     """For each language pair, how many links join each class of the first to each of the second."""
     tables = {}
-    for pair in clusters.meta["objective"][str(k)]["avi"]:
+    for pair in clusters.meta["objective"].get(str(k), {}).get("avi", ()):
         first, second = pair.split("-")
         counts = tables[first, second] = np.zeros((k, k), np.int64)
         for left, right, count in read_rows(clusters.path / f"{pair}.{k}.links"):
@@ -92,16 +109,27 @@ def read_class_links(clusters: Clusters, k: int) -> dict[tuple[str, str], Ints]:
     return tables
 
 
-def write_clusters(
-    path: StrPath,
-    tables: Sequence[Table],
-    links: Mapping[tuple[str, str, int], Ints],
-    translations: Mapping[tuple[str, str], Translations],
-    meta: dict[str, Any],
-) -> Clusters:
+@dataclass
+class Contents:
     """`links` has, for two languages and a K, the number of links between each two clusters."""
-    sizes = {t.language: {"words": len(t.words), "tokens": int(t.counts.sum())} for t in tables}
+
+    meta: dict[str, Any]
+    tables: list[Table] = field(default_factory=list)
+    links: Mapping[tuple[str, str, int], Ints] = field(default_factory=dict)
+    translations: Mapping[tuple[str, str], Translations] = field(default_factory=dict)
+    vectors: dict[str, Vectors] = field(default_factory=dict)
+
+
+def write_clusters(path: StrPath, contents: Contents) -> Clusters:
+    meta, tables, links, translations, vectors = vars(contents).values()
+    sizes = {
+        table.language: {"words": len(table.words), "tokens": int(table.counts.sum())}
+        for table in tables
+        if meta["vectors"].get(table.language, {}).get("language", table.language) == table.language
+    }
     with CLUSTERS.create(path, {"languages": sizes} | meta) as folder:
+        for name, each in vectors.items():
+            each.save(folder, f"{name}.vectors")
         for table in tables:
             rows = zip(table.words, table.clusters.tolist(), table.counts.tolist(), strict=True)
             text = "".join([f"{word}\t{cluster}\t{count}\n" for word, cluster, count in rows])

@@ -2,13 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
-from nerclust.clusters.folder import open_clusters
+from nerclust.clusters.folder import open_clusters, sources_of
 from nerclust.clusters.translations import Translations, read_translations
+from nerclust.clusters.vectors import Vectors
 from nerclust.data.formats.columns import split_cells
 from nerclust.data.quoting import unquoted_lines
 from nerclust.errors import DataError, excerpt
@@ -28,20 +29,37 @@ class Lookups(NamedTuple):
 
     clusters: list[dict[str, str]]
     translations: list[Translations]
+    vectors: Sequence[Vectors] = ()
 
 
 def read_lookups(sources: Sequence[StrPath], language: str | None, encoding: str) -> Lookups:
     """Each source is a table, or a cluster folder, which gives all its tables of one language."""
-    lookups = Lookups([], [])
+    clusters, translations, vectors = [], list[Translations](), list[Vectors]()
     for source in sources:
         if Path(source).is_dir():
             folder = open_clusters(source)
-            lookups.clusters.append(_side_by_side(folder.tables(language).values()))
-            translated = folder.translations(language).values()
-            lookups.translations.extend(map(read_translations, translated))
+            text, names = sources_of(folder, language)
+            clusters += [_side_by_side(folder.tables(text).values())] if text else []
+            translations += map(read_translations, folder.translations(language).values())
+            vectors += (Vectors.load(folder.path, f"{name}.vectors") for name in names)
         else:
-            lookups.clusters.append(read_table(source, encoding))
-    return lookups
+            clusters.append(read_table(source, encoding))
+    return Lookups(clusters, translations, vectors)
+
+
+def vocabularies(
+    sources: Sequence[StrPath], language: str | None, lookups: Lookups
+) -> Iterator[tuple[str, Collection[str], bool]]:
+    """For each table and each set of vectors: a name, its words, and whether it is vectors."""
+    tables, vectors = iter(lookups.clusters), iter(lookups.vectors)
+    for source in (os.fspath(each) for each in sources):
+        is_folder = Path(source).is_dir()
+        text, names = sources_of(open_clusters(source), language) if is_folder else (source, [])
+        if text:
+            yield source, next(tables), False
+        for name in names:
+            alone = not text and len(names) == 1
+            yield source if alone else f"{source} ({name})", next(vectors).row_of, True
 
 
 def _side_by_side(tables: Iterable[Path]) -> dict[str, str]:

@@ -28,6 +28,7 @@ _PIECE = regex.compile(
 _IS_WORD = regex.compile(rf"(?!{UNSPACED}){LETTER}")
 _STANDS_ALONE = regex.compile(UNSPACED)
 _ADDRESS = regex.compile(r"(?:https?://|www\.)|[^@]+@.+\.")
+_HANDLE = regex.compile(r"(?<!\w)[@#]\p{L}\w*")  # and hashtags
 _CHUNK = regex.compile(r"\S+")
 _SPACE = " "  # as the neighbour of a sign
 
@@ -84,6 +85,9 @@ class LearnedTokenizer(Tokenizer):
             return pieces
         ruled = list(super().split_words(chunk + _SPACE))
         inner = {at for _, start, end in ruled for at in range(start + 1, end)}
+        inner.update(
+            at for each in _HANDLE.finditer(chunk) for at in range(each.start() + 1, each.end())
+        )
         fixed = {at for word, a, b in ruled if _ADDRESS.match(word) for at in range(a, b + 1)}
         # Whether each piece sticks to the one before it.
         touches = [False, *(a.end == b.start for a, b in pairwise(pieces)), False]

@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from nerclust.clusters.folder import open_clusters
+from nerclust.clusters.folder import CLUSTERS, open_clusters
 from nerclust.data.datasets.names import is_name
 from nerclust.data.labelled import read_labelled
 from nerclust.data.text.sources import parse_source
@@ -130,7 +130,10 @@ class Steps:
 def _content(argument: str) -> Any:
     """What a file holds, wherever it lies. A registered name stands for its own content."""
     source = parse_source(argument)
-    if Path(source.path).is_dir():
+    if CLUSTERS.holds(source.path):
         folder = open_clusters(source.path)
-        return list(map(digest, [*folder.tables().values(), *folder.translations().values()]))
+        paths = *folder.tables().values(), *folder.translations().values()
+        return list(map(digest, [*paths, *sorted(folder.path.glob("*.vectors.*"))]))
+    if Path(source.path).is_dir():
+        return [digest(path) for path in sorted(Path(source.path).rglob("*")) if path.is_file()]
     return source.languages, source.path if is_name(source.path) else digest(Path(source.path))

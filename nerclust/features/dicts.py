@@ -1,12 +1,14 @@
 """Features as the dicts that sklearn-crfsuite takes. This needs no numba."""
 
+from array import array
 from collections.abc import Sequence
 from functools import lru_cache
 
 from nerclust.data.tokens import normalized
-from nerclust.features.group import ABSENT, ColumnRef, FeatureGroup, parse_templates
+from nerclust.features.group import ABSENT, VECTOR_UNIT, ColumnRef, FeatureGroup, parse_templates
 
-Features = dict[str, str]  # Values are strings: CRFsuite would read a number as a weight.
+# Clusters are strings, as CRFsuite reads a number as a weight. Only a vector's components are such.
+Features = dict[str, str | float]
 
 _OFFSETS = 0, -1, 1
 _NO_WORD: list[Features] = [{} for _ in _OFFSETS]
@@ -32,12 +34,19 @@ class FeatureDicts:
 
     def seen_by_neighbours(self, token: str) -> list[str]:
         """The values that a token shows to the tokens beside it. Every token has equally many."""
-        return list(self._by_offset(*normalized([token]))[1].values())
+        return list(map(str, self._by_offset(*normalized([token]))[1].values()))
 
     def _describe(self, word: str) -> list[Features]:
         """The features that a word gives its own token, the token after it and the one before."""
         row = [value for group in self._groups for value in group.describe(word)]
-        return [
+        features: list[Features] = [
             {key: value for key, text in formats if ABSENT not in (value := text.format(*row))}
             for formats in self._formats
         ]
+        for group in (each for each in self._groups if each.components):
+            values = [VECTOR_UNIT * byte for byte in array("b", group.vector(word))]
+            for offset, found in zip(_OFFSETS, features, strict=True):
+                found.update(
+                    zip([f"{name}[{offset}]" for name in group.components], values, strict=True)
+                )
+        return features

@@ -10,7 +10,15 @@ import numpy as np
 
 from nerclust.compiled.arrays import Ids, Ints
 from nerclust.compiled.jit import kernel
-from nerclust.features.group import ABSENT, ColumnRef, FeatureGroup, Template, parse_templates
+from nerclust.features.group import (
+    ABSENT,
+    VECTOR_OFFSETS,
+    VECTOR_UNIT,
+    ColumnRef,
+    FeatureGroup,
+    Template,
+    parse_templates,
+)
 from nerclust.features.matrix import NAME_END, NO_FEATURE, FeatureMatrix
 from nerclust.features.vocabulary import FeatureVocabulary, HashedStrings, TemplateArrays
 
@@ -36,6 +44,12 @@ class Encoder:
         # The cells are the literals, the rows before and after a sentence, and each word's row.
         self._first_row, self._width = len(literals), sum(len(group.columns) for group in groups)
         self._constants = _encoded([*literals, *_padding(groups, 0), *_padding(groups, 1)])
+        self._dense = [group for group in groups if group.components]
+        components = [name for group in groups for name in group.components]
+        self._components = _encoded(
+            [f"{name}[{at}]" for at in VECTOR_OFFSETS for name in components]
+        )
+        self._dimensions = len(components)
         self._row = lru_cache(_CACHED_WORDS)(self._describe)
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
@@ -49,7 +63,8 @@ class Encoder:
         types = defaultdict[str, int](count().__next__)
         words = np.fromiter(map(types.__getitem__, chain(*sentences)), np.int32, starts[-1])
         tokens, names = self._sentence_features(sentences, starts.tolist())
-        text = b"".join([self._constants, *map(self._row, types), _encoded(names)])
+        described, vectors = zip(*map(self._row, types), strict=True) if types else ((), ())
+        text = b"".join([self._constants, *described, _encoded(names)])
         cells = HashedStrings.of(np.frombuffer(text, np.uint8))
 
         # Rows 0 and 1 are the padding before and after a sentence. The word types follow.
@@ -61,17 +76,29 @@ class Encoder:
         window_features = vocabulary.encode(self._window_templates, cells, rows[padded], positions)
         extra_features = vocabulary.encode_names(cells, len(cells.hashes) - len(names))
         token_features = _to_csr(window_features, np.array(tokens, np.int64), extra_features)
-        values, offsets = np.zeros(0, np.float32), self._offsets
+        components = HashedStrings.of(np.frombuffer(self._components, np.uint8))
+        vector_features = vocabulary.encode_names(components).reshape(len(VECTOR_OFFSETS), -1)
+        quantized = np.frombuffer(b"".join(vectors), np.int8).reshape(len(types), self._dimensions)
         return FeatureMatrix(
-            starts, words, word_features, offsets, *token_features, values, vocabulary.names
+            starts,
+            words,
+            word_features,
+            self._offsets,
+            *token_features,
+            np.zeros(0, np.float32),
+            vocabulary.names,
+            quantized * np.float32(VECTOR_UNIT),
+            vector_features,
         )
 
-    def _describe(self, token: str) -> bytes:
+    def _describe(self, token: str) -> tuple[bytes, bytes]:
         word, row = normalize("NFC", token), list[str]()
         word.encode()  # A lone surrogate would pass for one of our marks, so let it fail here.
         for group in self.groups:
             row += group.describe(word)
-        return _encoded(row)
+        return _encoded(row), b"".join(
+            [each.vector(word) for each in self._dense]
+        ) if self._dense else b""
 
     def _sentence_features(
         self, sentences: Sequence[Sequence[str]], starts: Sequence[int]

@@ -7,6 +7,8 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 # The value of a column that a word lacks. It is a lone surrogate, which no text can hold.
 ABSENT = "\udcfe"
+VECTOR_OFFSETS = -1, 0, 1
+VECTOR_UNIT = 3 / 254  # This gives the vectors of clusters/vectors.py a length of 3.
 
 
 class FeatureGroup:
@@ -24,10 +26,16 @@ class FeatureGroup:
     templates: Sequence[str] = ()
     # The columns before and after the sentence, for templates that read more than one token.
     padding: tuple[Sequence[str], Sequence[str]] | None = None
+    # The names of the components of a word's dense vector. A token sees those at `VECTOR_OFFSETS`.
+    components: Sequence[str] = ()
 
     def describe(self, word: str) -> Sequence[str]:
         """`word` is in NFC."""
         return ()
+
+    def vector(self, word: str) -> bytes:
+        """A signed byte for each of `components`, in units of `VECTOR_UNIT`."""
+        return b""
 
     def sentence_features(self, tokens: Sequence[str]) -> Iterable[tuple[int, str]]:
         """The features that no template can make, each with the position of its token."""

@@ -20,6 +20,9 @@ class FeatureMatrix(NamedTuple):
     For each column `c`, token `t` has the feature `word_features[words[t + offsets[c]], c]`, if
     that neighbour is in its sentence. Its other features are its row of a CSR matrix. Any entry
     may be `NO_FEATURE`.
+
+    Dense features have a row of `vector_features` for the token before, the token itself and the
+    one after. Their values are the `vectors` of those tokens' words.
     """
 
     sentence_starts: Ints  # the first token of each sentence, and then the number of tokens
@@ -30,6 +33,8 @@ class FeatureMatrix(NamedTuple):
     token_features: Ids
     token_values: Singles  # of `token_features`; empty if, like all others, they are 1
     names: Bytes  # of all features in order, in UTF-8, each followed by `NAME_END`
+    vectors: Singles = np.zeros((0, 0), np.float32)  # a row for each word type
+    vector_features: Ids = np.zeros((0, 0), np.int32)
 
     @property
     def sentence_count(self) -> int:
@@ -65,7 +70,10 @@ def new_token_features(matrix: FeatureMatrix, sentences: slice = slice(None)) ->
     """Make room for any one of the sentences."""
     starts = matrix.sentence_starts[sentences]
     lengths = np.diff(starts)
-    size = 1 + (lengths * len(matrix.offsets) + np.diff(matrix.token_starts[starts])).max(initial=0)
+    size = 1 + (
+        lengths * (len(matrix.offsets) + matrix.vector_features.size)
+        + np.diff(matrix.token_starts[starts])
+    ).max(initial=0)
     rows = np.zeros(1 + lengths.max(initial=0), np.int64)
     return TokenFeatures(np.empty(size, np.int32), np.empty(size, np.float32), rows)
 
@@ -111,6 +119,13 @@ def gather(matrix: FeatureMatrix, first: int, stop: int, features: TokenFeatures
             feature = ids[count] = matrix.token_features[np.uint64(entry)]
             values[count] = matrix.token_values[entry] if len(matrix.token_values) else 1
             count += np.uint64(feature != NO_FEATURE)
+        for slot in range(len(matrix.vector_features)):
+            if first <= token + slot - 1 < stop and matrix.vector_features.shape[1]:
+                word = np.uint32(matrix.words[token + slot - 1])
+                for column in range(np.uint64(matrix.vector_features.shape[1])):
+                    feature = ids[count] = matrix.vector_features[slot, column]
+                    values[count] = matrix.vectors[word, column]
+                    count += np.uint64(feature != NO_FEATURE)
         starts[token - first + 1] = count
 
 

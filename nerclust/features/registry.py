@@ -11,19 +11,25 @@ from nerclust.features.gazetteer import Gazetteer
 from nerclust.features.group import FeatureGroup
 from nerclust.features.spelling import Context, Ngrams, Spelling
 from nerclust.features.translations import TranslationGroup
+from nerclust.features.vectors import VectorGroup
 
-_GROUPS = Spelling, Context, Ngrams, ClusterGroup, TranslationGroup, Gazetteer
+_GROUPS = Spelling, Context, Ngrams, ClusterGroup, TranslationGroup, VectorGroup, Gazetteer
 
 
-def lookup_groups(lookups: Lookups) -> list[FeatureGroup]:
+def lookup_groups(lookups: Lookups, dense: bool = False) -> list[FeatureGroup]:
     return [
         *(ClusterGroup(table, number) for number, table in enumerate(lookups.clusters)),
         *(TranslationGroup(table, number) for number, table in enumerate(lookups.translations)),
+        *(VectorGroup(each, number, dense) for number, each in enumerate(lookups.vectors)),
     ]
 
 
-def default_groups(lookups: Lookups, gazetteers: Sequence[Gazetteer] = ()) -> list[FeatureGroup]:
-    return [Spelling(), *lookup_groups(lookups), Context(), *gazetteers]
+def default_groups(
+    lookups: Lookups, gazetteers: Sequence[Gazetteer] = (), learner: str = "crfsuite"
+) -> list[FeatureGroup]:
+    """CRFsuite keeps the features that its settings were chosen with, and gets no dense ones."""
+    ours = learner != "crfsuite"
+    return [Spelling(), *lookup_groups(lookups, ours), Context(), *gazetteers, *[Ngrams()] * ours]
 
 
 def save_groups(groups: Sequence[FeatureGroup], folder: Path) -> list[dict[str, Any]]:

@@ -25,7 +25,7 @@ def export(
     """
     require_choice("--format", format, EXPORT_FORMATS)
     folder = open_clusters(clusters)
-    table = folder.tables(language)[folder.size(k)]
+    table = folder.tables(language)[folder.size(k, language)]
     check_output_file(output)
     write_text(output, ["".join(_lines(table, format))])
     file = Path("FILE" if str(output) == "-" else output)

@@ -19,13 +19,22 @@ class ClusterFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """The cluster features of `train-ner`, as a scikit-learn transformer that needs no fitting.
 
     `clusters` are cluster folders or table files. They are read on first use, and a pickle made
-    after that holds them.
+    after that holds them. With `dense`, tokens also get the components of their word vectors.
     """
 
-    def __init__(self, clusters: StrPaths, language: str | None = None, encoding: str = "utf-8"):
+    dense = False  # for pickles from before it was an argument
+
+    def __init__(
+        self,
+        clusters: StrPaths,
+        language: str | None = None,
+        encoding: str = "utf-8",
+        dense: bool = False,
+    ):
         self.clusters = clusters
         self.language = language
         self.encoding = encoding
+        self.dense = dense
 
     def fit(self, X: object = None, y: object = None) -> Self:
         self._dicts()
@@ -56,9 +65,12 @@ class ClusterFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         if getattr(self, "_settings", None) != settings:
             self._lookups, self._settings = read_lookups(*settings), settings
             self.__dict__.pop("_cached", None)
-        if not hasattr(self, "_cached"):
-            self._cached = FeatureDicts(lookup_groups(self._lookups))
-        return self._cached
+        cached = self.__dict__.setdefault("_cached", {})
+        if self.dense not in cached:
+            if self.dense and not self._lookups.vectors:
+                raise UsageError("dense=True needs a cluster folder that was made with --vectors")
+            cached[self.dense] = FeatureDicts(lookup_groups(self._lookups, self.dense))
+        return cached[self.dense]  # type: ignore[no-any-return]
 
 
 def _joined(theirs: Any, ours: Features) -> Any:
@@ -66,7 +78,9 @@ def _joined(theirs: Any, ours: Features) -> Any:
         raise UsageError("a token's features are a dict or a list of strings, not one string")
     if isinstance(theirs, Mapping):
         return {**ours, **theirs}
-    return [*theirs, *map("=".join, ours.items())]
+    if not all(isinstance(value, str) for value in ours.values()):
+        raise UsageError("with dense=True, a token's features must be a dict")
+    return [*theirs, *(f"{key}={value}" for key, value in ours.items())]
 
 
 def entity_f1(estimator: Any, X: Any, y: Sequence[Sequence[str]]) -> float:

@@ -48,7 +48,7 @@ def read_chunks(
     decoder = codecs.getincrementaldecoder("utf-8-sig" if is_utf8 else encoding)()
     line, returns, length = 1, 0, 0
     try:
-        for chunk in _read_bytes(path, name, size or CHUNK_BYTES):
+        for chunk in byte_chunks(path, name, size):
             text = decoder.decode(chunk, final=not chunk)
             if length + len(text.partition("\n")[0]) > MAX_LINE and not any_length:
                 raise DataError(f"{name}:{line}: the line has over {MAX_LINE:,} characters")
@@ -67,12 +67,12 @@ def read_chunks(
         ) from None
 
 
-def _read_bytes(path: StrPath, name: str, size: int) -> Iterator[bytes]:
+def byte_chunks(path: StrPath, name: str, size: int | None = None) -> Iterator[bytes]:
     """The last chunk is empty."""
     try:
         with xopen(path, "rb", threads=0) as file:
             read = cast(BufferedIOBase, file).read1 if is_stream(path) else file.read
-            while chunk := read(size):
+            while chunk := read(size or CHUNK_BYTES):
                 yield chunk
     except Exception as error:  # Each decompressor has error types of its own.
         reason = getattr(error, "strerror", None) or f"the file is damaged or cut short ({error})"
@@ -81,7 +81,7 @@ def _read_bytes(path: StrPath, name: str, size: int) -> Iterator[bytes]:
 
 
 def read_bytes(path: StrPath, name: str) -> bytes:
-    return b"".join(_read_bytes(path, name, CHUNK_BYTES))
+    return b"".join(byte_chunks(path, name))
 
 
 class Block(NamedTuple):

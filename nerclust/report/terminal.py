@@ -18,14 +18,21 @@ _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160))}
 def clusters_text(clusters: Clusters) -> str:
     rows, links = [["table", "words", "tokens", "MI, bits"]], []
     for k, terms in clusters.meta["objective"].items():
-        for language, size in clusters.meta["languages"].items():
+        for language in terms["mi"]:
+            size = clusters.meta["languages"][language]
             path, mi = clusters.tables(language)[int(k)], terms["mi"][language]
             rows.append([str(path), f"{size['words']:,}", f"{size['tokens']:,}", f"{mi:.4f}"])
         links += [
             f"{pair}, K = {k}: AVI {avi:.4f} bits over all links"
             for pair, avi in terms["avi"].items()
         ]
-    return "\n".join([aligned(rows), *links])
+    vectors = [
+        f"{clusters.path / name}.K.tsv, K = {','.join(map(str, each['k']))}: "
+        f"{each['words']:,} words in {each['dimensions']} dimensions, "
+        f"from {printable(each['source'])}"
+        for name, each in clusters.meta.get("vectors", {}).items()
+    ]
+    return "\n".join([*[aligned(rows)] * (len(rows) > 1), *links, *vectors])
 
 
 def file_report_text(found: "FileReport") -> str:

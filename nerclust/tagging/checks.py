@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from nerclust.clusters.lookups import read_lookups
+from nerclust.clusters.lookups import read_lookups, vocabularies
 from nerclust.data.document import Sentence
 from nerclust.data.formats.format import ReadOptions
 from nerclust.data.labelled import read_all
@@ -38,7 +38,7 @@ def check_file(
     (file,), encoding = read_all([path], options), options.encoding
     file.tokenize(language=language)
     sentences = file.sentences()
-    tables = {name: read_lookups([name], language, encoding).clusters[0] for name in clusters}
+    tables = vocabularies(clusters, language, read_lookups(clusters, language, encoding))
     return FileReport(
         file.layout,
         file.scheme,
@@ -47,7 +47,7 @@ def check_file(
         sum(len(sentence.tokens) for sentence in sentences),
         entity_types(sentences),
         file.repaired_lines,
-        {name: coverage(sentences, table) for name, table in tables.items()},
+        {name: coverage(sentences, table) for name, table, _ in tables},
     )
 
 
@@ -68,13 +68,19 @@ def check_trainable(path: StrPath, sentences: Sequence[Sentence], folds: int) ->
         raise DataError(f"{path}: has {len(sentences)} sentences, too few for --folds {folds}")
 
 
-def warn_of_coverage(name: StrPath, table: Collection[str], train: Sequence[Sentence]) -> None:
-    found = coverage(train, table)
+def report_coverage(
+    name: str, words: Collection[str], is_vectors: bool, train: Sequence[Sentence]
+) -> None:
+    """Users did not make their vectors, so they are told what those cover even if all is well."""
+    found = coverage(train, words)
+    shares = (
+        f"{name}: has {found.tokens:.0f}% of the training tokens and "
+        f"{found.entity_tokens:.0f}% of those in entities"
+    )
     if found.causes:
-        log.warning(
-            f"{name}: has {found.tokens:.0f}% of the training tokens and "
-            f"{found.entity_tokens:.0f}% of those in entities; {'; '.join(found.causes)}"
-        )
+        log.warning(f"{shares}; {'; '.join(found.causes)}")
+    elif is_vectors:
+        log.info(shares)
 
 
 def warn_of_no_match(name: StrPath, gazetteer: Gazetteer, train: Sequence[Sentence]) -> None:

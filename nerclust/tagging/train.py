@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from nerclust.clusters.folder import open_clusters
-from nerclust.clusters.lookups import read_lookups
+from nerclust.clusters.lookups import read_lookups, vocabularies
 from nerclust.data.document import Sentence
 from nerclust.data.labelled import read_all, read_options, tokenizer_for
 from nerclust.data.languages import guess_language
@@ -20,12 +20,11 @@ from nerclust.features.encoder import Encoder
 from nerclust.features.gazetteer import read_gazetteer
 from nerclust.features.group import FeatureGroup
 from nerclust.features.registry import default_groups
-from nerclust.features.spelling import Ngrams
 from nerclust.io.executors import thread_count
 from nerclust.io.files import StrPath, StrPaths, path_list
 from nerclust.tagging.checks import (
     check_trainable,
-    warn_of_coverage,
+    report_coverage,
     warn_of_held_out,
     warn_of_no_match,
 )
@@ -90,13 +89,8 @@ def train_ner(
     parts = [source.sentences(tokenizer) for source in sources]
     sentences = list(chain(*parts))
     check_trainable(" and ".join(source.name for source in sources), sentences, folds or 1)
-    groups = _feature_groups(
-        path_list(clusters), path_list(gazetteers), language, encoding, sentences
-    )
-    # CRFsuite's algorithms keep the features that their settings were chosen with.
-    encoder = Encoder(
-        groups if ALGORITHMS[algorithm].learner == "crfsuite" else [*groups, Ngrams()]
-    )
+    looked_up = path_list(clusters), path_list(gazetteers), language, encoding
+    encoder = Encoder(_feature_groups(*looked_up, ALGORITHMS[algorithm].learner, sentences))
     gold = {split: each.gold_sentences(tokenizer) for split, each in held_out.items()}
     warn_of_held_out(sentences, gold)
     inputs = {"train": _describe(paths, sentences)}
@@ -154,16 +148,17 @@ def _feature_groups(
     gazetteers: Sequence[StrPath],
     language: str | None,
     encoding: str,
+    learner: str,
     train: Sequence[Sentence],
 ) -> list[FeatureGroup]:
     """Read what the features look up, and warn if it fits the training data badly."""
     lookups = read_lookups(clusters, language, encoding)
     lists = [read_gazetteer(path, encoding, number) for number, path in enumerate(gazetteers)]
-    for name, table in zip(clusters, lookups.clusters, strict=True):
-        warn_of_coverage(name, table, train)
+    for vocabulary in vocabularies(clusters, language, lookups):
+        report_coverage(*vocabulary, train)
     for name, gazetteer in zip(gazetteers, lists, strict=True):
         warn_of_no_match(name, gazetteer, train)
-    return default_groups(lookups, lists)
+    return default_groups(lookups, lists, learner)
 
 
 def _tuned(trainer: Trainer, algorithm: str, seed: int) -> tuple[Algorithm, list[Trained]]:

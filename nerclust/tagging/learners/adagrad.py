@@ -30,7 +30,7 @@ _PATIENCE = 3  # epochs without a new lowest loss, after which training stops
 _LEAST_GRADIENT = 0.005
 _LEAST_WEIGHT = 0.02  # Most features stay below it, and leaving them out costs no accuracy.
 # The margin makes the weights overconfident. Scaling them changes no tag, and calibrates marginals.
-_CALIBRATION = np.float32(0.72)
+_CALIBRATION = 0.7
 
 
 class AdagradModel(Model):
@@ -72,7 +72,7 @@ class AdagradModel(Model):
         optimizer = _new_optimizer(matrix, counts, labels, settings, random)
         workspace = new_token_features(matrix), _new_lattice(matrix, len(labels))
         steps = 1 + tokens * max(len(labels) ** 2 // 2000, 1) // _STEP_TOKENS
-        losses: list[float] = []
+        losses, sums, summed = list[float](), list(map(np.zeros_like, weights)), 0
         while len(losses) < epochs and not _has_converged(losses):
             losses.append(0.0)
             for part in np.array_split(
@@ -80,7 +80,12 @@ class AdagradModel(Model):
             ):
                 losses[-1] += kernels.learn(matrix, gold, part, weights, optimizer, *workspace)
                 advance(1 / (epochs * steps))
-        states, transitions = (_CALIBRATION * each[:, : len(labels)] for each in weights)
+            # The model is the mean of the weights after each epoch of the second half.
+            if 2 * len(losses) > epochs or _has_converged(losses):
+                sums, summed = list(map(np.add, sums, weights, sums)), summed + 1
+        states, transitions = (each[:, : len(labels)] for each in sums)
+        states *= _CALIBRATION / summed
+        transitions *= _CALIBRATION / summed
         kept = np.abs(states).max(axis=1) >= _LEAST_WEIGHT
         rounded = states[kept].astype(np.float16).astype(np.float32)
         model = cls(select_names(matrix.names, kept), labels, rounded, transitions)
@@ -95,11 +100,19 @@ class AdagradModel(Model):
     def best_path(self, matrix: FeatureMatrix, marginals: bool) -> tuple[Ids, Singles]:
         """The number of each token's label and, if asked for, its marginal for every label."""
         (states, transitions), count = self._weights, len(self.labels)
-        offsets, slots = np.unique(matrix.offsets, return_inverse=True)
+        dense = np.array([-1, 0, 1] if matrix.vectors.size else [], np.int32)
+        offsets = np.union1d(matrix.offsets, dense)
+        slots, dense_slots = (
+            np.searchsorted(offsets, each).astype(np.int32) for each in (matrix.offsets, dense)
+        )
         word_scores = aligned_zeros(len(matrix.word_features) * len(offsets), count)
         scores, path = aligned_zeros(len(matrix.words), count), np.zeros_like(matrix.words)
         if len(word_scores):
-            kernels.score_words(matrix.word_features, slots.astype(np.int32), states, word_scores)
+            kernels.score_words(matrix.word_features, slots, states, word_scores)
+        if len(dense):
+            kernels.score_vectors(
+                matrix.vectors, matrix.vector_features, dense_slots, states, word_scores
+            )
         kernels.score_tokens(matrix, offsets, word_scores, states, scores)
         lattice = _new_lattice(matrix, count)
         kernels.decode(matrix.sentence_starts, scores, transitions, lattice, path, marginals)
@@ -138,7 +151,7 @@ def default_settings(tokens: int, density: float) -> dict[str, float]:
     """
     return {
         "epochs": round(np.interp(tokens, [100_000, 300_000], [20, 12])),
-        "rate": float(np.clip(8 / max(density, 1), 0.15, 0.7)),
+        "rate": float(np.clip(8 / max(density, 1), 0.1, 0.7)),
         "dropout": float(np.interp(density, [10, 55], [0, 0.3])),
         "rare_count": float(np.interp(density, [10, 55], [1, 3])),
         "miss_cost": 2,

@@ -10,7 +10,17 @@ import numpy as np
 from nerclust.compiled.arrays import Ids, Ints, Singles
 from nerclust.compiled.intrinsics import prefetch
 from nerclust.compiled.jit import SCRAMBLE, helper, kernel
-from nerclust.compiled.simd import LANES, exp, fill, lane_max, lane_sum, load, maximum, store
+from nerclust.compiled.simd import (
+    LANES,
+    Vector,
+    exp,
+    fill,
+    lane_max,
+    lane_sum,
+    load,
+    maximum,
+    store,
+)
 from nerclust.features.matrix import NO_FEATURE, FeatureMatrix, TokenFeatures, gather
 
 FORBIDDEN = -1e9  # the weight of a transition that must not occur, and of one to a padding column
@@ -167,6 +177,31 @@ def score_words(word_features: Ids, slots: Ids, states: Singles, word_scores: Si
 
 
 @kernel
+def score_vectors(
+    vectors: Singles, features: Ids, slots: Ids, states: Singles, word_scores: Singles
+) -> None:
+    """Add the dense features to `score_words`. `slots` is for the three rows of `features`."""
+    rows = len(word_scores) // len(vectors)
+    for word in range(len(vectors)):
+        for column in range(0, states.shape[1], LANES):
+            before, own, after = fill(0), fill(0), fill(0)
+            for at in range(vectors.shape[1]):
+                before = _add_weighted(before, states, features[0, at], column, vectors[word, at])
+                own = _add_weighted(own, states, features[1, at], column, vectors[word, at])
+                after = _add_weighted(after, states, features[2, at], column, vectors[word, at])
+            for slot, total in (slots[0], before), (slots[1], own), (slots[2], after):
+                row = word * rows + slot
+                store(word_scores, row, column, load(word_scores, row, column) + total)
+
+
+@helper
+def _add_weighted(
+    total: Vector, states: Singles, feature: int, column: int, value: np.float32
+) -> Vector:
+    return total if feature == NO_FEATURE else total + load(states, feature, column) * value
+
+
+@kernel
 def score_tokens(
     matrix: FeatureMatrix, offsets: Ids, word_scores: Singles, states: Singles, scores: Singles
 ) -> None:
@@ -186,8 +221,9 @@ def score_tokens(
                         total = total + load(word_scores, row, column)
                 for entry in range(matrix.token_starts[token], matrix.token_starts[token + 1]):
                     value = matrix.token_values[entry] if len(matrix.token_values) else _f32(1)
-                    if matrix.token_features[entry] != NO_FEATURE:
-                        total = total + load(states, matrix.token_features[entry], column) * value
+                    total = _add_weighted(
+                        total, states, matrix.token_features[entry], column, value
+                    )
                 store(scores, token, column, total)
 
 

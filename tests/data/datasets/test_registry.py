@@ -1,7 +1,9 @@
 """Downloads, from a server on loopback."""
 
+import gzip
 import hashlib
 import io
+import tarfile
 import threading
 import zipfile
 from functools import partial
@@ -31,6 +33,22 @@ def zipped(members):
 
 
 class Quiet(SimpleHTTPRequestHandler):
+    """Each request first meets the next of `faults`."""
+
+    faults = None
+
+    def do_GET(self):
+        fault = self.faults.pop(0) if self.faults else None
+        if fault == "busy":
+            self.send_error(503)
+        elif fault == "cut":
+            self.send_response(200)
+            self.send_header("Content-Length", "999")
+            self.end_headers()
+            self.wfile.write(b"PK")
+        else:
+            super().do_GET()
+
     def log_message(self, *_):
         pass
 
@@ -58,7 +76,22 @@ def server(tmp_path, monkeypatch):
             ("sure", f'hash = "sha1:{hashlib.sha1(archive).hexdigest()}"'),
         ]
     )
-    monkeypatch.setenv("NERCLUST_REGISTRY", str(write("registry.toml", "".join(entries))))
+    others = f"""
+        [vectors]
+        title = "Vectors"
+        credit = "The tests"
+        licence = "MIT"
+        language_url = "http://127.0.0.1:{server.server_port}/cc.{{}}.vec.gz"
+        [tarred]
+        title = "A tar archive"
+        credit = "The tests"
+        licence = "MIT"
+        [[tarred.archives]]
+        url = "http://127.0.0.1:{server.server_port}/toy.tar.gz"
+        parts.train.member = "train.tsv"
+        """
+    monkeypatch.setenv("NERCLUST_REGISTRY", str(write("registry.toml", "".join(entries) + others)))
+    monkeypatch.setattr(Quiet, "faults", [])
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     yield server
     server.shutdown()
@@ -83,7 +116,7 @@ def test_names_work_as_paths_and_are_fetched_once(command):
         ("sure", zipped(MEMBERS)[:-30], "the checksum is wrong"),
         ("toy", zipped(MEMBERS)[:-30], "damaged or cut short"),
         ("toy", zipped(MEMBERS).replace(b"the cat", b"the rat"), "damaged or cut short"),
-        ("toy", b"<html>Please log in</html>", "is no zip archive"),
+        ("toy", b"<html>Please log in</html>", "sent a web page"),
         ("toy", zipped(MEMBERS | {"x/odd-name.tsv": b"other"}), "does not hold train"),
     ],
     ids=["cut, with a checksum", "cut", "corrupt", "a web page", "other content"],
@@ -120,3 +153,22 @@ def test_the_registry_has_the_papers_five_pairs():
     for language in "en", "fr", "ar", "tr", "ko":
         assert [part[-2:] for part in parts_of(f"ted2020:de-{language}")] == ["de", language]
     assert registry()["germeval2014"].parts == ["train", "dev", "test"]
+
+
+def test_a_download_is_tried_again_and_its_last_error_names_address_and_cause(command, server):
+    Quiet.faults += ["busy"] * 3 + ["cut", "busy"]
+    error = command("corpora", "fetch", "sure").err
+    assert f"127.0.0.1:{server.server_port}/toy.zip: the download failed (503" in error
+    assert command("corpora", "fetch", "sure").code == 0
+
+
+def test_tar_archives_and_plain_files_for_any_language_are_fetched(command):
+    with tarfile.open("toy.tar.gz", "w:gz") as archive:
+        archive.add(write("train.tsv", LABELLED), "x/train.tsv")
+    whole = Path("toy.tar.gz").read_bytes()
+    write("toy.tar.gz", whole[:-40])
+    assert "damaged or cut short" in command("corpora", "fetch", "tarred").err
+    write("toy.tar.gz", whole)
+    assert nerclust.read_labelled("tarred:train")[0].tokens == ["Ulm", "ruft"]
+    write("cc.nl.vec.gz", gzip.compress(b"a 1 0\nb 0 1\nc 1 1\n"))
+    assert nerclust.cluster([], "out", vectors="vectors:nl", k=2).languages == ["nl"]

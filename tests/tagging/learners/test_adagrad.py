@@ -43,12 +43,19 @@ class Case:
             random.integers(-1, FEATURES, 2 * length, dtype=np.int32),
             random.normal(size=2 * length).astype(np.float32),
             join_names(map(str, range(FEATURES))),
+            random.normal(size=(3, 2)).astype(np.float32),
+            random.integers(-1, FEATURES, (3, 2), dtype=np.int32),
         )
         values = np.zeros((length, FEATURES + 1))  # The last column takes NO_FEATURE.
         for token in range(length):
             for column, offset in enumerate(matrix.offsets):
                 if 0 <= token + offset < length:
                     values[token, matrix.word_features[matrix.words[token + offset], column]] += 1
+            for features, other in zip(
+                matrix.vector_features, range(token - 1, token + 2), strict=True
+            ):
+                if 0 <= other < length:
+                    np.add.at(values[token], features, matrix.vectors[matrix.words[other]])
             for entry in 2 * token, 2 * token + 1:
                 values[token, matrix.token_features[entry]] += matrix.token_values[entry]
         self.values = values[:, :-1]

@@ -1,0 +1,1 @@
+"""Clusters from pretrained word vectors: readers of their sources, and k-means."""
