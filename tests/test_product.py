@@ -1,6 +1,8 @@
+import json
 import os
 import pty
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -57,6 +59,23 @@ def test_the_python_examples_run(sample, capsys):
     assert "B-LOC" in capsys.readouterr().out
     assert len(names["crf"].predict_single(names["features"][0])) == 4
     assert names["search"].best_score_ > 0.4
+
+
+def test_the_walk_from_an_export_to_the_next_batch_runs(sample, command, capsys):
+    nerclust.convert(sample / "train.conll", "labelled.jsonl", format="doccano")
+    nerclust.convert(sample / "test.conll", "held-out.jsonl", format="doccano")
+    text = "Es regnet.\r\nEr wohnt in Hamburg.\r\n"
+    Path("inbox").mkdir()
+    Path("inbox/letter.txt").write_bytes(text.encode())
+    page = (ROOT / "docs/documents.md").read_text("utf-8")
+    for line in re.findall(r"```sh\n(.*?)```", page, re.DOTALL)[0].splitlines():
+        outcome = command(*shlex.split(line.removeprefix("nerclust ")))
+        assert (outcome.code, outcome.err) == (0, "")
+    assert "Missed" in Path("errors.html").read_text("utf-8")
+    batch = json.loads(Path("next-batch.jsonl").read_bytes())
+    assert batch == {"id": "letter.txt", "text": text, "label": [[24, 31, "LOC"]]}
+    exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
+    assert capsys.readouterr().out.endswith("Hamburg,)\n")
 
 
 def test_the_examples_of_a_format_a_feature_group_and_a_learner_work(sample, monkeypatch):
