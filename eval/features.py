@@ -54,7 +54,7 @@ def gain(train, dev, clusters, folder):
     print_row(
         f"{fmean(each.f1_baseline for each in results):.2f}",
         f"{fmean(each.f1_candidate for each in results):.2f}",
-        f"{max(max(each.mcnemar.p, each.bootstrap.p) for each in results):.1g}",
+        f"{max(each.bootstrap.p for each in results):.1g}",
     )
 
 

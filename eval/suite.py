@@ -1,8 +1,9 @@
 """Score the tagger on four sets from different domains and languages, with three seeds each.
 
-python eval/suite.py DATA WORK [--parts learners germeval calibration text] [--threads N]
+python eval/suite.py DATA WORK [--parts learners germeval calibration text vectors] [--threads N]
 
-WORK keeps the clusters and runs, so a second call does only what is missing.
+WORK keeps the clusters and runs, so a second call does only what is missing. `vectors` needs spaCy's
+de_core_news_lg, en_core_web_lg and fr_core_news_md, installed or as folders in DATA.
 """
 
 import json
@@ -34,6 +35,8 @@ SUITE = (
     Set("French", "wikineural/fr.train.conll.gz", "wikineural/fr.dev.conll.gz", "fr", "de-fr"),
 )
 GERMEVAL = SUITE[0]._replace(name="GermEval", train="germeval2014/train.conll")
+VECTORS = {"de": "de_core_news_lg", "en": "en_core_web_lg", "fr": "fr_core_news_md"}
+HUB_NAMES = {"xlm-roberta-base": "FacebookAI/xlm-roberta-base"}
 
 
 @dataclass(frozen=True)
@@ -43,8 +46,11 @@ class Lab:
     threads: int | None
 
     def clusters(self, name):
-        """`de-en`, `de-fr`, or `de-wiki`, which is `de-en` with more German."""
-        if not (folder := self.work / name).exists():
+        """`de-en`, `de-fr`, `de-wiki`, which is `de-en` with more German, or a model's vectors."""
+        if not (folder := self.work / name).exists() and not name.startswith("de-"):
+            source = self.data / name if (self.data / name).exists() else HUB_NAMES.get(name, name)
+            nerclust.cluster([], folder, vectors=source, threads=self.threads)
+        elif not folder.exists():
             pair, options = name, {}
             if name == "de-wiki":
                 pair, mono = "de-en", self.data / "de-wiki/wiki.de.gz"
@@ -99,6 +105,25 @@ def germeval(lab):
         print_row("".join(clusters) or "none", f"{f1(lab.run(GERMEVAL, clusters)):.2f}")
 
 
+def vectors(lab):
+    print_header("Features", *(each.name for each in SUITE), "Mean")
+    plain = [lab.run(each, [each.clusters]) for each in SUITE]
+    print_scores("Clusters", plain)
+    for label, own, more in (
+        ("and xlm-roberta-base", False, ["xlm-roberta-base"]),
+        ("and spaCy's vectors", True, []),
+        ("and both", True, ["xlm-roberta-base"]),
+    ):
+        runs = [lab.run(s, [s.clusters, *[VECTORS[s.language]] * own, *more]) for s in SUITE]
+        print_scores(label, runs, plain)
+    print_scores("spaCy's vectors alone", [lab.run(s, [VECTORS[s.language]]) for s in SUITE])
+    best = lab.run(GERMEVAL, ["de-wiki", VECTORS["de"]])
+    test = nerclust.evaluate(best, lab.data / "germeval2014/test.tsv").f1
+    print(
+        f"\nAll of GermEval, de-wiki and vectors: dev {f1(best):.2f}; test {test:.2f} (first seed)"
+    )
+
+
 def calibration(lab):
     """The mean gap between confidence and precision, in points, over ten bins of entities."""
     print_header("Set", "Bins of equal size", "Bins of equal width")
@@ -145,4 +170,4 @@ def _glued(lab, each, split):
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, Lab, learners, germeval, calibration, text)
+    run_parts(__doc__, Lab, learners, germeval, calibration, text, vectors)

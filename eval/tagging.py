@@ -112,7 +112,7 @@ class Lab:
 
     def gain(self, baseline, tagger, split="dev"):
         (found,) = nerclust.compare(*(self.work / t.name for t in (baseline, tagger)), split=split)
-        return f"{found.gain:+.2f} (p {max(found.mcnemar.p, found.bootstrap.p):.2g})"
+        return f"{found.gain:+.2f} (p {found.bootstrap.p:.2g})"
 
 
 CURVE = {

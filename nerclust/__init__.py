@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from nerclust.alignment.gold import LinkScores
     from nerclust.clustering.cluster import cluster
     from nerclust.clusters.folder import Clusters, open_clusters
+    from nerclust.crosslingual.transfer import transfer
     from nerclust.data.document import Sentence
     from nerclust.data.labelled import convert, read_labelled
     from nerclust.evaluation.comparison import Comparison
@@ -60,6 +61,7 @@ __all__ = [
     "symmetrize",
     "tag",
     "train_ner",
+    "transfer",
 ]
 
 _HOMES = {
@@ -67,6 +69,7 @@ _HOMES = {
     "alignment.gold": ["LinkScores"],
     "clustering.cluster": ["cluster"],
     "clusters.folder": ["Clusters", "open_clusters"],
+    "crosslingual.transfer": ["transfer"],
     "data.document": ["Sentence"],
     "data.labelled": ["convert", "read_labelled"],
     "evaluation.comparison": ["Comparison"],

@@ -1,8 +1,10 @@
 """The `nerclust` command. Each command imports its work only when it runs, to start quickly."""
 
+import errno
 import logging
 import os
 import sys
+import tempfile
 from typing import Annotated
 
 import typer
@@ -25,6 +27,7 @@ from nerclust.cli import (
     shared,
     tag,
     train_ner,
+    transfer,
 )
 from nerclust.errors import NerclustError, UsageError, log
 from nerclust.version import VERSION
@@ -39,6 +42,7 @@ app = typer.Typer(
 app.command()(demo.demo)
 app.command(cls=shared.PairedOptions)(cluster.cluster)
 app.command()(train_ner.train_ner)
+app.command(cls=shared.PairedOptions)(transfer.transfer)
 app.command()(compare.compare)
 app.command()(tag.tag)
 app.command()(evaluate.evaluate)
@@ -100,5 +104,11 @@ def _explain(error: Exception) -> str:
     if isinstance(error, MemoryError):
         return "out of memory; when clustering, try --max-vocabulary, --min-count or a lower -k"
     if isinstance(error, OSError) and error.strerror:
-        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+        return f"{error.filename}: {error.strerror}" if error.filename else _unnamed(error)
     return str(error)
+
+
+def _unnamed(error: OSError) -> str:
+    """Outputs name themselves when writing fails, so this was standard output or a scratch file."""
+    places = f" for standard output, or in {tempfile.gettempdir()}"
+    return f"{error.strerror}{places * (error.errno in (errno.ENOSPC, errno.EDQUOT))}"

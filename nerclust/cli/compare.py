@@ -33,7 +33,8 @@ def compare(
     if html is not None:
         write_comparison(html, systems, results, seed)
     if as_json:
-        rows = [asdict(r) | {"significant": r.significant, "verdict": r.verdict} for r in results]
+        keys = "significant", "verdict", "disagreement"
+        rows = [asdict(each) | {key: getattr(each, key) for key in keys} for each in results]
         print(json.dumps({"comparisons": rows}, indent=2))
     else:
         print(comparisons_text(results))

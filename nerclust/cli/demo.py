@@ -18,10 +18,13 @@ def demo(
     ] = "demo",
 ) -> None:
     """Run the whole chain on a toy sample, offline."""
-    from nerclust.experiment.demo import run_demo
+    from nerclust.experiment.demo import ENGLISH, run_demo, transfer_demo
     from nerclust.report.terminal import comparisons_text
 
     print(
         "Clustering a toy sample, and training taggers with and without the clusters.\n", flush=True
     )
-    print(comparisons_text(run_demo(output)), _AFTERWORD, sep="\n\n")
+    print(comparisons_text(run_demo(output)), end="\n\n", flush=True)
+    found = ", ".join(f"{each.text} ({each.type})" for each in transfer_demo(output))
+    print("`transfer` trained an English tagger from the German labels and the translations.")
+    print(f"  {ENGLISH}\n  {found}\n\n{_AFTERWORD}")

@@ -40,5 +40,11 @@ def inspect(
         write_browser(html, list(sizes.values()), shown.k)
     elif not words:
         print(*overview_text(shown, languages[0]), sep="\n")
+    others = [] if language or k else [name for name in table_names(folder) if name not in alike]
+    views = [
+        (shown, languages),
+        *((Classes(folder, folder.size(None, n), [n]), [n]) for n in others),
+    ]
     for word in words or ():
-        print(*word_text(shown, languages, word), sep="\n")
+        for classes, names in views:
+            print(*word_text(classes, names, word), sep="\n")

@@ -16,12 +16,14 @@ def tag(
         str | None,
         option(
             metavar="NAME",
-            help=f"One of {shared.FORMATS}. By default conll, unless -o says .jsonl.",
+            help=f"One of {shared.FORMATS}. By default conll, unless -o has another's suffix.",
         ),
     ] = None,
     input_format: Annotated[
         str,
-        option(metavar="auto|columns|lines|text", help="A token or a sentence a line, or prose."),
+        option(
+            metavar="NAME", help="columns, lines (a sentence each), text (prose), or any format."
+        ),
     ] = "auto",
     tokenize: shared.Tokenize = False,
     language: shared.RawLanguage = None,

@@ -39,7 +39,7 @@ def train_ner(
     **reading: Any,
 ) -> None:
     """Train a CRF tagger. Without --clusters it is the baseline."""
-    from nerclust.report.terminal import split_text
+    from nerclust.report.terminal import run_text
 
     run = nerclust.train_ner(
         train,
@@ -58,6 +58,4 @@ def train_ner(
         threads=threads,
         **reading,
     )
-    for split, scores in run.scores.items():
-        print(split_text(split, scores), end="\n\n")
-    print(f"Wrote {output}")
+    print(run_text(run))

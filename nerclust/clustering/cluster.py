@@ -75,6 +75,8 @@ def cluster(
         raise UsageError(f"--cache {cache} must lie outside the output, which is replaced whole")
     if max_vectors is not None:
         require_at_least("--max-vectors", max_vectors, 2)
+        if not vectors:
+            raise UsageError("--max-vectors goes with --vectors")
     groups = [path_list(group) for group in (files, *bitexts)]
     has_text = any(groups) or path_list(mono) or path_list(links) or not path_list(vectors)
     meta = {"options": {"recipe": recipe, **asdict(options), "tokenize": tokenize}, "vectors": {}}

@@ -70,6 +70,10 @@ class Clusters:
         if k is not None and k not in sizes:
             raise UsageError(
                 f"{self.path} has no table for -k {k}; it has {','.join(map(str, sizes))}"
+                + "".join(
+                    f", and more with --language {name}"
+                    for name in table_names(self)[len(self.languages) :]
+                )
             )
         return k or max(sizes)
 

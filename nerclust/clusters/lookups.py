@@ -10,7 +10,7 @@ from unicodedata import normalize
 from nerclust.clusters.folder import open_clusters, sources_of
 from nerclust.clusters.translations import Translations, read_translations
 from nerclust.clusters.vectors import Vectors
-from nerclust.data.formats.columns import split_cells
+from nerclust.data.formats.rows import split_cells
 from nerclust.data.quoting import unquoted_lines
 from nerclust.errors import DataError, excerpt
 from nerclust.io.files import StrPath, read_lines

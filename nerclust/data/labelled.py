@@ -17,8 +17,9 @@ from nerclust.data.formats.registry import (
     input_files,
     read_documents,
 )
-from nerclust.data.languages import guess_language
+from nerclust.data.languages import guess_language, warn_of_odd_language
 from nerclust.data.learned_tokenizer import learn_tokenizer
+from nerclust.data.plausibility import doubts, first_rows
 from nerclust.data.tokenizer import Tokenizer
 from nerclust.errors import UsageError, log, require_choice
 from nerclust.io.files import StrPath, StrPaths, path_list
@@ -51,24 +52,32 @@ class Labelled:
     def sentences(self, tokenizer: Tokenizer | None = None) -> list[Sentence]:
         """Raw documents are tokenised, by default as they themselves suggest."""
         self.tokenize(tokenizer)
-        return [sentence for document in self.documents for sentence in document.sentences()]
+        return self._checked(self.documents)
 
     def gold_sentences(self, tokenizer: Tokenizer) -> list[Sentence]:
         """The same, but raw documents stay raw, so that they can be scored end to end."""
         self.warn_of_repairs()
         copies = [replace(document) for document in self.documents]
         _tokenize(copies, tokenizer)
-        return [sentence for document in copies for sentence in document.sentences()]
+        return self._checked(copies)
+
+    def _checked(self, documents: Sequence[Document]) -> list[Sentence]:
+        sentences = [sentence for document in documents for sentence in document.sentences()]
+        for doubt in doubts(sentences):
+            log.warning(
+                f"{self.name}: {doubt} It was read as {self.layout}: {first_rows(sentences)}"
+            )
+        return sentences
 
     def tokenize(self, tokenizer: Tokenizer | None = None, language: str | None = None) -> None:
         if self.is_raw:
             tokenizer = tokenizer or tokenizer_for(self.documents, language)
             cutting = _tokenize(self.documents, tokenizer)
-            self._repairs["spans cut a token, which was split there"] += cutting
+            self._repairs["spans that cut a token, which is split there"] += cutting
         self.warn_of_repairs()
 
     def warn_of_repairs(self) -> None:
-        if repairs := [f"{count:,} {what}" for what, count in (+self._repairs).items()]:
+        if repairs := [f"{what} ({count:,})" for what, count in (+self._repairs).items()]:
             log.warning(f"{self.name}: {'; '.join(repairs)}")
         self._repairs.clear()
 
@@ -90,12 +99,13 @@ def reconcile(document: Document, options: ReadOptions) -> None:
 
 
 def tokenizer_for(documents: Sequence[Document], language: str | None) -> Tokenizer:
+    warn_of_odd_language(language)
     return learn_tokenizer(documents, language or guess_language(documents) or "")
 
 
 def read_all(paths: Sequence[StrPath], options: ReadOptions) -> list[Labelled]:
     """Also warn of `--types` and `--rename` that match nothing, which may be typing errors."""
-    if sum(str(path) == "-" for path in paths) > 1:
+    if sum(str(path) == "-" for path in path_list(paths)) > 1:
         raise UsageError("standard input, `-`, can be given only once")
     read = [Labelled(path, options) for path in paths]
     written = set[str]().union(*(each.written_types for each in read))

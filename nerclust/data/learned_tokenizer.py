@@ -17,19 +17,19 @@ import regex
 from nerclust.data.abbreviations import ABBREVIATIONS
 from nerclust.data.document import Document
 from nerclust.data.shapes import shape
-from nerclust.data.tokenizer import LETTER, Token, Tokenizer
+from nerclust.data.tokenizer import EMOJI, LETTER, Token, Tokenizer
 
 # Scripts without spaces between words get a token for each character.
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
-_EMOJI = r"(?=[\p{Extended_Pictographic}\p{Regional_Indicator}])\X"
 _PIECE = regex.compile(
-    rf"{_EMOJI}|{UNSPACED}\p{{M}}*|(?:(?!{UNSPACED}){LETTER})+|\.{{2,}}|-{{2,}}|[^\s\p{{C}}]\p{{M}}*"
+    rf"{EMOJI}|{UNSPACED}\p{{M}}*|(?:(?!{UNSPACED}){LETTER})+|\.{{2,}}|-{{2,}}|[^\s\p{{C}}]\p{{M}}*"
 )
 _IS_WORD = regex.compile(rf"(?!{UNSPACED}){LETTER}")
 _STANDS_ALONE = regex.compile(UNSPACED)
 _ADDRESS = regex.compile(r"(?:https?://|www\.)|[^@]+@.+\.")
 _HANDLE = regex.compile(r"(?<!\w)[@#]\p{L}\w*")  # and hashtags
 _CHUNK = regex.compile(r"\S+")
+_SHORT_LINE = 32  # characters. Lines that were wrapped are longer.
 _SPACE = " "  # as the neighbour of a sign
 
 # A sign's outcomes. Their number is the sum of these for the sides that it sticks to.
@@ -68,8 +68,13 @@ class LearnedTokenizer(Tokenizer):
         split, kept = _estimate(self.dots, keys, [not ruled, ruled])
         return kept > split
 
-    def breaks(self, gap: str, ended: bool) -> bool:
-        return (ended and "\n" in gap) or super().breaks(gap, ended)
+    def breaks(self, text: str, start: int, end: int, ended: bool) -> bool:
+        """A line end does so after a final mark, or after a short line, as in an address."""
+        if "\n" not in text[start:end]:
+            return False
+        is_short = start <= _SHORT_LINE or "\n" in text[start - _SHORT_LINE : start]
+        is_item = is_short and text[end].isupper() and text[start - 1].isalnum()
+        return ended or is_item or super().breaks(text, start, end, ended)
 
     def is_finished(self, rest: str) -> bool:
         return len(self.split_sentences(f"{rest}x")[-1]) == 1

@@ -1,7 +1,10 @@
 """Warn if the first lines of a text show that it is being misread."""
 
+import csv
 import re
+from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 
 from nerclust.errors import log
 
@@ -28,3 +31,21 @@ def warn_if_two_sided(name: str, lines: Sequence[str]) -> None:
             f"{name}: is read as one language, but its lines have two sides; "
             f"if it is a bitext, name its languages, as in de-en={name}"
         )
+
+
+def warn_if_csv(name: str, lines: Sequence[str]) -> None:
+    """Prose has commas too, but not equally many in each line, and with a space after them."""
+    filled = [line[:10_000] for line in lines[:200] if line.strip()]
+    for delimiter in ",;":
+        try:
+            rows = list(csv.reader(filled, delimiter=delimiter))
+        except csv.Error:
+            continue
+        widths = Counter(len(row) for row in rows if row[1:] and not row[1].startswith(" "))
+        is_table = len(rows) > 1 and max(widths.values(), default=0) > 0.9 * len(rows)
+        if is_table or (widths and ".csv" in Path(name.lower()).suffixes):
+            log.warning(
+                f"{name}: looks like a spreadsheet's CSV, but is read as text, with all its "
+                "columns; save only the text, or give JSON Lines with a key `text`"
+            )
+            return

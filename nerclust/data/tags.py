@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 
 OUTSIDE = "O"
-PREFIXED = re.compile(r"([BIESLU])-(\S(?:.*\S)?)", re.IGNORECASE)
+UNKNOWN_TAG = ""  # of a token that `transfer` leaves unlabelled. No file can hold it.
+PREFIXED = re.compile(r"([BIMESLU])-(\S(?:.*\S)?)", re.IGNORECASE)
 
 TokenSpan = tuple[int, int, str]  # first token, one past the last, type
 
@@ -14,7 +15,7 @@ def is_tag(text: str) -> bool:
 
 
 def to_iob2(tags: Sequence[str]) -> list[str]:
-    """Convert IOB1, IOB2, IOBES, BILOU or bare labels. A stray `I-` starts an entity."""
+    """Convert IOB1, IOB2, IOBES, BMES, BILOU or bare labels. A stray `I-` starts an entity."""
     converted, open_type = [], None
     for tag in tags:
         if tag == OUTSIDE:
@@ -23,9 +24,9 @@ def to_iob2(tags: Sequence[str]) -> list[str]:
             continue
         match = PREFIXED.fullmatch(tag)
         prefix, name = (match[1].upper(), match[2]) if match else ("I", tag)
-        continues = prefix in "IEL" and name == open_type
+        continues = prefix in "IMEL" and name == open_type
         converted.append(f"I-{name}" if continues else f"B-{name}")
-        open_type = name if prefix in "BI" else None
+        open_type = name if prefix in "BIM" else None
     return converted
 
 
@@ -34,6 +35,8 @@ def scheme_of(tags: Iterable[str], first_tags: Sequence[str]) -> str:
     prefixes = {match[1].upper() for match in map(PREFIXED.fullmatch, tags) if match}
     if first_tags and not prefixes:
         return "bare labels"
+    if "M" in prefixes:
+        return "BMES"
     if prefixes & set("ESLU"):
         return "IOBES" if prefixes & set("ES") else "BILOU"
     return "IOB1" if 2 * sum(tag[0] in "Ii" for tag in first_tags) > len(first_tags) else "IOB2"
@@ -45,7 +48,7 @@ def well_formed(sentences: Sequence[Sequence[str]], gold_scheme: str) -> list[li
     An entity may start with `I-` only if the gold tags are IOB1.
     """
     scheme = scheme_of({tag for tags in sentences for tag in tags}, ["B"])
-    prefixes = {"IOBES": "BI*E|S", "BILOU": "BI*L|U", "bare labels": ".*"}
+    prefixes = {"IOBES": "BI*E|S", "BMES": "BM*E|S", "BILOU": "BI*L|U", "bare labels": ".*"}
     pattern = prefixes.get(scheme, "[BI]I*" if gold_scheme == "IOB1" else "BI*")
     kept = list(map(list, sentences))
     for tags in kept:

@@ -5,7 +5,7 @@ whole, and other punctuation stands alone. A token is always a slice of the text
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import accumulate, islice
 from typing import NamedTuple
@@ -19,6 +19,7 @@ from nerclust.io.progress import progress
 
 _LINES_PER_TASK = 5000
 LETTER = r"[\p{L}\p{M}\p{N}\u00ad\u200c]"
+EMOJI = r"(?=[\p{Extended_Pictographic}\p{Regional_Indicator}])\X"
 _HYPHEN = r"[-\u2010\u2011]"
 _APOSTROPHE = "['’]"
 # English and Turkish put a clitic after an apostrophe, and French before it.
@@ -46,10 +47,13 @@ class Tokenizer:
     """The rules of a language. Runs of format version 1 use them, so they must stay as they are."""
 
     language: str = "de"
+    whole_emoji: bool = field(default=True, kw_only=True)  # False in those runs
 
     def for_language(self, language: str | None) -> "Tokenizer":
         """This tokeniser, unless another language is asked for."""
-        return self if language is None or language == self.language else Tokenizer(language)
+        if language is None or language == self.language:
+            return self
+        return Tokenizer(language, whole_emoji=self.whole_emoji)
 
     def tokenize(self, text: str) -> list[Token]:
         tokens: list[Token] = []
@@ -71,9 +75,9 @@ class Tokenizer:
             word, start, end = token
             closing = ended and start == position and _CLOSING.match(word)
             goes_on = not ended or closing or word[0].islower() or word in ",;:"
-            may_break = ended or start > position + 1
+            has_gap = start > position and text[position:start] != " "
             if not (sentences and goes_on) or (
-                may_break and self.breaks(text[position:start], ended)
+                has_gap and self.breaks(text, position, start, ended)
             ):
                 sentences.append([])
             sentences[-1].append(token)
@@ -86,7 +90,8 @@ class Tokenizer:
 
     def split_words(self, text: str) -> Iterator[Token]:
         """The tokens, with each word's final full stop still apart from it."""
-        return (Token(match[0], *match.span()) for match in _pattern(self.language).finditer(text))
+        matches = _pattern(self.language, self.whole_emoji).finditer(text)
+        return (Token(match[0], *match.span()) for match in matches)
 
     def next_word(self, text: str, position: int) -> str:
         """The letters or the sign after a full stop, or nothing at the end of the text."""
@@ -106,12 +111,12 @@ class Tokenizer:
             )
         return abbreviated or (len(word) == 1 and word.lower() != word.upper())
 
-    def breaks(self, gap: str, ended: bool) -> bool:
-        """Whether the white space `gap` ends a sentence, whatever follows.
+    def breaks(self, text: str, start: int, end: int, ended: bool) -> bool:
+        """Whether the white space `text[start:end]` by itself ends a sentence.
 
         `ended` means that the token before it is a sentence's final mark.
         """
-        return bool(_PARAGRAPH.search(gap))
+        return bool(_PARAGRAPH.search(text, start, end))
 
     def is_finished(self, rest: str) -> bool:
         """Whether no further line can change this text, which is the last sentence so far."""
@@ -139,7 +144,7 @@ def _spaced(lines: list[str], language: str) -> list[str]:
 
 
 @cache
-def _pattern(language: str) -> regex.Pattern[str]:
+def _pattern(language: str, whole_emoji: bool) -> regex.Pattern[str]:
     joiners = [_HYPHEN, r"(?<=\p{N})[.,:/](?=\p{N})", r"(?<=\p{Lu})&(?=\p{Lu})"]
     joiners.append(r"\.(?=(?:com|org|net|de|at|ch|fr|eu)\b)")
     if language == "en":
@@ -154,6 +159,7 @@ def _pattern(language: str) -> regex.Pattern[str]:
         *([_CLITICS[language]] if language in _CLITICS else []),
         rf"{LETTER}+(?:(?:{'|'.join(joiners)}){LETTER}+)*{cut_off}",
         r"\.{2,}|-{2,}",
+        *[EMOJI] * whole_emoji,
         r"[^\s\p{C}]\p{M}*",
     ]
     return regex.compile("|".join(choices))

@@ -34,7 +34,7 @@ def type_scores(baseline: Predictions, candidate: Predictions, name: str, seed: 
     )
     estimates = []
     for start, end in (0 * ours, ours), (0 * theirs, theirs), (ours, theirs):
-        interval = bootstrap(start, end, seed)
+        interval = bootstrap([start], [end], seed)
         value = float(f1_of(end.sum(axis=0)) - f1_of(start.sum(axis=0)))
         estimates.append((value, interval.low, interval.high))
     return TypeScores(name, sum(each.count(f"B-{name}") for each in baseline.gold), *estimates)

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from statistics import fmean, median, stdev
 from typing import NamedTuple
 
+from nerclust.data.unbroken import sentence_ends
 from nerclust.errors import DataError, excerpt, log, require_at_least, require_choice
 from nerclust.evaluation.predictions import Predictions
 from nerclust.evaluation.significance import (
@@ -29,7 +30,7 @@ class System(NamedTuple):
 
 @dataclass(frozen=True)
 class Comparison:
-    """F1 is in percent, a mean over seeds. Each p is a median over seeds, after Holm's correction.
+    """F1 is in percent, a mean over seeds. McNemar's p is a median. Each has Holm's correction.
 
     `split` is None for prediction files, and a spread (standard deviation) is None for one seed.
     """
@@ -51,18 +52,31 @@ class Comparison:
 
     @property
     def significant(self) -> bool:
-        """Whether both tests find a difference, and in the same direction."""
-        lead = self.mcnemar.only_candidate - self.mcnemar.only_baseline
-        return max(self.mcnemar.p, self.bootstrap.p) < ALPHA and lead * self.gain > 0
+        """Whether the F1 differs, by the bootstrap over seeds and sentences."""
+        return self.bootstrap.p < ALPHA
 
     @property
     def verdict(self) -> str:
         if self.significant:
             side = "better" if self.gain > 0 else "worse"
             return f"{self.candidate} is significantly {side} than {self.baseline}."
-        if min(self.mcnemar.p, self.bootstrap.p) < ALPHA:
-            return f"The tests disagree on whether {self.candidate} differs from {self.baseline}."
         return f"{self.candidate} does not differ significantly from {self.baseline}."
+
+    @property
+    def disagreement(self) -> str | None:
+        """What it means if McNemar's test comes to another verdict."""
+        lead = self.mcnemar.only_candidate - self.mcnemar.only_baseline
+        if self.significant and not (self.mcnemar.p < ALPHA and lead * self.gain > 0):
+            return (
+                "The tests disagree: McNemar's counts mistakes, and F1 can change without their "
+                "number, as when precision is traded for recall."
+            )
+        if self.mcnemar.p < ALPHA and not self.significant:
+            return (
+                "The tests disagree: the numbers of mistakes differ, but the change in F1 is "
+                "within the noise of sentences and seeds."
+            )
+        return None
 
 
 def compare_systems(
@@ -92,12 +106,11 @@ def _compare(
         log.warning(
             f"{baseline.name} and {candidate.name} differ in seeds; the first {seeds} count"
         )
-    ours, theirs = baseline.seeds[:seeds], candidate.seeds[:seeds]
+    ours, theirs = _with_breaks(baseline.seeds[:seeds], candidate.seeds[:seeds])
     counts = [[entity_counts(each) for each in side] for side in (ours, theirs)]
     f1s = [[float(f1_of(each.sum(axis=0))) for each in side] for side in counts]
     pairs = [(at % len(ours), at % len(theirs)) for at in range(seeds)]
     exact = sorted((mcnemar(ours[a], theirs[b], unit) for a, b in pairs), key=lambda test: test.p)
-    sampled = [bootstrap(counts[0][a], counts[1][b], seed) for a, b in pairs]
     spreads = [stdev(side) if len(side) > 1 else None for side in f1s]
     return Comparison(
         baseline.name,
@@ -109,10 +122,28 @@ def _compare(
         spreads[0],
         spreads[1],
         replace(exact[seeds // 2], p=median(test.p for test in exact)),
-        Bootstrap(
-            *(median(getattr(test, key) for test in sampled) for key in ("low", "high", "p"))
-        ),
+        bootstrap(counts[0], counts[1], seed),
     )
+
+
+def _with_breaks(*sides: list[Predictions]) -> Sequence[list[Predictions]]:
+    """The bootstrap draws sentences, so predictions without any breaks get some."""
+    first = sides[0][0]
+    if len(first.tokens) > 1:
+        return sides
+    taggings = [*first.gold, *(each.predicted[0] for side in sides for each in side)]
+    bounds = list(pairwise([0, *sentence_ends(first.tokens[0], taggings)]))
+    log.warning(
+        f"the predictions have no empty lines between sentences; "
+        f"the tests take them as {len(bounds)}"
+    )
+    return [
+        [
+            Predictions(*([whole[a:b] for a, b in bounds] for (whole,) in vars(each).values()))
+            for each in side
+        ]
+        for side in sides
+    ]
 
 
 def _check_same_data(baseline: System, candidate: System) -> None:

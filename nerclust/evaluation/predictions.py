@@ -89,11 +89,11 @@ def read_predictions(path: StrPath, encoding: str = "utf-8", strict: bool = Fals
         )
     right, found = (columns.raw_sentences(0, column) for column in (-2, -1))
     written = check_tags(right, name)
-    check_tags(found, name)
-    gold_tags = [to_iob2(each.tags) for each in right]
-    predicted = [each.tags for each in found]
+    names = check_tags(found, name)
+    gold_tags = [to_iob2([written[tag] for tag in each.tags]) for each in right]
+    predicted = [[names[tag] for tag in each.tags] for each in found]
     if strict:
         rows = zip(right, gold_tags, strict=True)
         firsts = [each.tags[first] for each, tags in rows for first, _, _ in token_spans(tags)]
-        predicted = well_formed(predicted, scheme_of(written, firsts))
+        predicted = well_formed(predicted, scheme_of(written.values(), firsts))
     return Predictions([each.tokens for each in right], gold_tags, list(map(to_iob2, predicted)))

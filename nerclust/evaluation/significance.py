@@ -70,15 +70,33 @@ def f1_of(counts: Ints) -> Floats:
     return 200 * counts[..., 0] / np.maximum(counts[..., 1], 1)
 
 
-def bootstrap(baseline: Ints, candidate: Ints, seed: int) -> Bootstrap:
-    """Resample sentences, given as `entity_counts`. Those with equal counts are drawn as one."""
-    kinds, sizes = np.unique(np.hstack([baseline, candidate]), axis=0, return_counts=True)
-    draws = np.random.default_rng(seed).multinomial(sizes.sum(), sizes / sizes.sum(), RESAMPLES)
-    totals = draws @ kinds
-    gains = f1_of(totals[:, 2:]) - f1_of(totals[:, :2])
+def bootstrap(baseline: Sequence[Ints], candidate: Sequence[Ints], seed: int) -> Bootstrap:
+    """Resample sentences and seeds together. A side is the `entity_counts` of each seed.
+
+    Both sides get the same sentences, and those with equal counts are drawn as one.
+    """
+    random, seeds = np.random.default_rng(seed), [*baseline, *candidate]
+    kinds, sizes = np.unique(np.hstack(seeds), axis=0, return_counts=True)
+    draws = (
+        random.multinomial(sizes.sum(), sizes / sizes.sum(), 1000) for _ in range(RESAMPLES // 1000)
+    )
+    totals = np.vstack([each.astype(float) @ kinds for each in draws])
+    f1s = f1_of(totals.reshape(RESAMPLES, len(seeds), 2))
+    ours, theirs = (_mean_of_drawn_seeds(side, random) for side in np.hsplit(f1s, [len(baseline)]))
+    gains = (theirs - ours).round(9)
     low, high = np.percentile(gains, [2.5, 97.5]).tolist()
     tail = int(min(np.sum(gains <= 0), np.sum(gains >= 0)))
-    return Bootstrap(low, high, min(1.0, 2 * (tail + 1) / (RESAMPLES + 1)))
+    # If n sentences differ, chance alone turns them all one way once in 2^(n - 1) times.
+    differing = int(np.any(np.array(seeds) != seeds[0], axis=(0, 2)).sum())
+    return Bootstrap(
+        low, high, min(1.0, max(2 * (tail + 1) / (RESAMPLES + 1), 0.5 ** (differing - 1)))
+    )
+
+
+def _mean_of_drawn_seeds(f1s: Floats, random: np.random.Generator) -> Floats:
+    """Of n seeds, n - 1 are drawn. Drawing n would understate their variance by (n - 1) / n."""
+    drawn = random.integers(f1s.shape[1], size=(len(f1s), max(f1s.shape[1] - 1, 1)))
+    return np.take_along_axis(f1s, drawn, axis=1).mean(axis=1)  # type: ignore[no-any-return]
 
 
 def holm(ps: Sequence[float]) -> list[float]:

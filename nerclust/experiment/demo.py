@@ -4,12 +4,15 @@ from importlib.resources import files
 from pathlib import Path
 
 from nerclust.clustering.cluster import cluster
+from nerclust.crosslingual.transfer import transfer
 from nerclust.evaluation.comparison import Comparison
 from nerclust.io.files import StrPath
 from nerclust.tagging.compare import compare
+from nerclust.tagging.run import Entity
 from nerclust.tagging.train import train_ner
 
 K = 20  # A few hundred sentences cannot fill the usual 100 classes.
+ENGLISH = "Anna Berger works for Siemens in Hamburg."
 
 
 def run_demo(output: StrPath) -> list[Comparison]:
@@ -27,3 +30,14 @@ def run_demo(output: StrPath) -> list[Comparison]:
         for name, clusters in tables.items()
     ]
     return compare(*runs)
+
+
+def transfer_demo(output: StrPath) -> list[Entity]:
+    """Train an English tagger from the German labels, and let it tag `ENGLISH`."""
+    sample, folder = Path(str(files("nerclust.corpora"))) / "sample", Path(output)
+    bitext, clusters = (
+        [sample / "parallel.en", sample / "parallel.de"],
+        folder / "clusters-bilingual",
+    )
+    run = transfer(sample / "train.conll", folder / "english", bitext=bitext, clusters=clusters)
+    return run.entities(ENGLISH)

@@ -2,20 +2,25 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 from unicodedata import normalize
 
-from nerclust.data.formats.columns import split_cells
+from nerclust.data.formats.rows import split_cells
 from nerclust.data.quoting import refuse_csv, unquoted_lines
 from nerclust.data.tokens import normalized
-from nerclust.errors import DataError, excerpt
+from nerclust.errors import DataError, excerpt, log
 from nerclust.features.group import FeatureGroup
 from nerclust.io.files import StrPath, read_lines
 from nerclust.io.folders import write_json
 
 _UNTYPED = "name"
+_COMMENT = re.compile(r"\s*(#+(\s|$)|##|//)")  # `#Wien` is a name.
+_HEADER = re.compile(
+    r"(names?|entity|entities|text|word|term)(\t+(type|label|tag|class|category)s?)?", re.IGNORECASE
+)
 
 
 class Gazetteer(FeatureGroup):
@@ -68,9 +73,14 @@ def read_gazetteer(path: StrPath, encoding: str, number: int = 0) -> Gazetteer:
     types_of: dict[str, list[str]] = {}
     lines = unquoted_lines(list(read_lines(path, encoding)))
     refuse_csv(lines, os.fspath(path))
-    for line_number, line in enumerate(lines, 1):
-        if not line.strip():
-            continue
+    rows = [
+        (n, line) for n, line in enumerate(lines, 1) if line.strip() and not _COMMENT.match(line)
+    ]
+    if rows and _is_title([line.strip() for _, line in rows]):
+        log.info(
+            f"{os.fspath(path)}:{rows[0][0]}: {excerpt(rows.pop(0)[1])} is a title, not a name"
+        )
+    for line_number, line in rows:
         name, *rest = split_cells(line, True) if "\t" in line.strip() else [line]
         if len(rest) > 1 or (rest and len(rest[0].split()) != 1):
             raise DataError(
@@ -82,6 +92,13 @@ def read_gazetteer(path: StrPath, encoding: str, number: int = 0) -> Gazetteer:
     if not types_of:
         raise DataError(f"{os.fspath(path)}: the file has no names")
     return Gazetteer(types_of, number)
+
+
+def _is_title(lines: Sequence[str]) -> bool:
+    """The first line is one if it names the columns, ends in a colon, or alone has no type."""
+    first, others = lines[0], lines[1:]
+    alone = len(others) > 1 and "\t" not in first and all("\t" in line for line in others)
+    return bool(others) and (alone or first.endswith(":") or bool(_HEADER.fullmatch(first)))
 
 
 def _key(text: str) -> str:

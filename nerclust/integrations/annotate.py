@@ -6,11 +6,13 @@ from pathlib import Path
 
 from nerclust.clusters.lookups import Lookups, read_lookups
 from nerclust.data.document import Sentence
-from nerclust.data.formats.columns import parse_columns, split_cells
+from nerclust.data.formats.columns import parse_columns
 from nerclust.data.formats.conll import conll_lines
 from nerclust.data.formats.format import InputFile, ReadOptions
 from nerclust.data.formats.registry import format_of, looks_labelled
+from nerclust.data.formats.rows import csv_delimiter, split_cells
 from nerclust.data.labelled import Labelled
+from nerclust.data.sniff import warn_if_csv
 from nerclust.errors import UsageError
 from nerclust.features.clusters import UNKNOWN
 from nerclust.features.dicts import FeatureDicts
@@ -46,9 +48,11 @@ def annotate(
     if format == "moses":
         if looks_labelled(file.head):
             raise UsageError(f"{path} is labelled; --format moses takes a sentence on each line")
+        warn_if_csv(file.name, file.head)
         write_text(output, [_factored(file.text(), columns)], options.encoding)
         return
-    if source is file and format_of(file) == "conll" and not (options.types or options.rename):
+    is_plain = source is file and format_of(file) == "conll" and not csv_delimiter(file.head)
+    if is_plain and not (options.types or options.rename):
         text = file.text()
     else:
         sentences = Labelled(source, options).sentences()

@@ -48,7 +48,10 @@ class CRF(BaseEstimator):  # type: ignore[misc]
         self.miss_cost = miss_cost
         self.seed = seed
 
-    def fit(self, X: Sentences, y: Iterable[Sequence[str]]) -> Self:
+    def fit(
+        self, X: Sentences, y: Iterable[Sequence[str]], X_dev: object = None, y_dev: object = None
+    ) -> Self:
+        """`X_dev` and `y_dev` are ignored. sklearn-crfsuite only logs scores on them."""
         settings = {name: value for name, value in self.get_params().items() if value is not None}
         for name, value in settings.items():
             require_at_least(name, value, int(name == "epochs"))

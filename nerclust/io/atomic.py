@@ -31,6 +31,11 @@ def temporary_beside(target: Path, folder: bool = False) -> Iterator[Path]:
         temporary.mkdir() if folder else temporary.touch()
         with locked(temporary):
             yield temporary
+    except OSError as error:
+        # A full disk names no file, or a hidden one that the user never asked for.
+        if error.filename is None or _PREFIX in str(error.filename):
+            raise OSError(error.errno, error.strerror or str(error), str(target)) from None
+        raise
     finally:
         _remove(temporary)
 

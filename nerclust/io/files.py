@@ -13,7 +13,7 @@ from typing import BinaryIO, NamedTuple, cast
 
 from xopen import xopen
 
-from nerclust.errors import DataError, UsageError
+from nerclust.errors import DataError, UsageError, excerpt
 from nerclust.io.atomic import replace_atomically, temporary_beside
 
 StrPath = str | os.PathLike[str]
@@ -23,9 +23,14 @@ CHUNK_BYTES = 1 << 22
 BLOCK_BYTES = 1 << 20
 MAX_LINE = 10_000_000  # characters
 
+_CONTROL = re.compile(rb"[\0-\x08\x0e-\x1a]")
+
 
 def path_list(paths: StrPaths) -> list[StrPath]:
-    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    listed = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    for wrong in (each for each in listed if not isinstance(each, str | os.PathLike)):
+        raise UsageError(f"expected the path of a file or a folder, not {excerpt(repr(wrong))}")
+    return listed
 
 
 def read_chunks(
@@ -48,8 +53,11 @@ def read_chunks(
     decoder = codecs.getincrementaldecoder("utf-8-sig" if is_utf8 else encoding)()
     line, returns, length = 1, 0, 0
     try:
-        for chunk in byte_chunks(path, name, size):
+        for number, chunk in enumerate(byte_chunks(path, name, size)):
+            if not number and b"\0" not in "a".encode(encoding):
+                _refuse_binary(chunk[:4096], name)
             text = decoder.decode(chunk, final=not chunk)
+            text = text if number else text.removeprefix("\ufeff")
             if length + len(text.partition("\n")[0]) > MAX_LINE and not any_length:
                 raise DataError(f"{name}:{line}: the line has over {MAX_LINE:,} characters")
             length = len(text) - 1 - text.rfind("\n") + length * ("\n" not in text)
@@ -65,6 +73,17 @@ def read_chunks(
             f"{name}:{line}: this is not {encoding} text; name the file's encoding with "
             "--encoding, such as latin-1, cp1252 or utf-16"
         ) from None
+
+
+def _refuse_binary(start: bytes, name: str) -> None:
+    """UTF-16 has many zero bytes too, but in every other place."""
+    zeros = sorted([start[::2].count(0), start[1::2].count(0)])
+    is_utf16 = zeros[1] > max(len(start) / 5, 10 * zeros[0], 1)
+    if is_utf16 or start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise DataError(f"{name}:1: this looks like UTF-16; if so, give --encoding utf-16")
+    controls = len(_CONTROL.findall(start))
+    if start.startswith((b"%PDF-", b"PK\3\4")) or controls > max(len(start) / 50, 4):
+        raise DataError(f"{name}: is not text, but a binary file; save or export it as plain text")
 
 
 def byte_chunks(path: StrPath, name: str, size: int | None = None) -> Iterator[bytes]:

@@ -82,7 +82,7 @@ def _legend(results: Results) -> str:
     seeds = f"mean of {results.seeds} seeds" if results.seeds > 1 else "one seed"
     return (
         f"Entity F1, {seeds}. Each column has its best setting on dev, which flatters dev.\n"
-        f"† is significantly better and ‡ worse (McNemar and bootstrap, both p < {ALPHA}):\n"
+        f"† is significantly better and ‡ worse (bootstrap, p < {ALPHA}):\n"
         "unrefined and refined than their row's beta 0, and all others than no clusters."
     )
 

@@ -11,7 +11,14 @@ from nerclust.evaluation.scores import Score, Scores
 if TYPE_CHECKING:  # Their modules are slow to load.
     from nerclust.alignment.gold import LinkScores
     from nerclust.tagging.checks import FileReport
+    from nerclust.tagging.run import Run
 
+_DROPPED = {
+    "uncertain": "the tagger was unsure",
+    "unlinked": "no word has a link",
+    "scattered": "the links are scattered",
+    "overlapping": "another took its words",
+}
 _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160))}
 
 
@@ -74,7 +81,24 @@ def scores_text(scores: Scores) -> str:
     return f"{aligned([*rows, row('all', scores)])}\nF1 {scores.f1:.2f}  {scores.signature}"
 
 
-def split_text(split: str, seeds: Sequence[Scores]) -> str:
+def run_text(run: "Run") -> str:
+    splits = (_split_text(split, scores) for split, scores in run.scores.items())
+    return "\n\n".join([*splits, f"Wrote {run.path}"])
+
+
+def projection_text(run: "Run") -> str:
+    counts = run.meta["projection"]
+    rows = [
+        ["entities found in the source", f"{counts['found']:,}"],
+        ["kept", f"{counts['kept']:,}"],
+    ]
+    rows += [[f"dropped: {_DROPPED[why]}", f"{n:,}"] for why, n in counts["dropped"].items()]
+    return (
+        f"{aligned(rows)}\n{counts['sentences']:,} sentences are in {run.path / 'projected.conll'}"
+    )
+
+
+def _split_text(split: str, seeds: Sequence[Scores]) -> str:
     if len(seeds) == 1:
         return f"{split}\n{scores_text(seeds[0])}"
     f1s = [scores.f1 for scores in seeds]
@@ -83,7 +107,7 @@ def split_text(split: str, seeds: Sequence[Scores]) -> str:
 
 
 def comparisons_text(comparisons: Sequence[Comparison]) -> str:
-    notes = [f"Significant means p < {ALPHA} in both tests."]
+    notes = [f"Significant means p < {ALPHA} in the bootstrap."]
     if len(comparisons) > 1:
         notes.append(f"Each p has Holm's correction for {len(comparisons)} candidates.")
     if any(each.seeds == 1 for each in comparisons):
@@ -94,7 +118,7 @@ def comparisons_text(comparisons: Sequence[Comparison]) -> str:
 def _comparison(result: Comparison) -> str:
     exact, sampled = result.mcnemar, result.bootstrap
     split = f" on {result.split}" if result.split else ""
-    seeds = f"; mean F1 and median tests of {result.seeds} seeds" if result.seeds > 1 else ""
+    seeds = f"; means of {result.seeds} seeds" if result.seeds > 1 else ""
     return (
         f"{result.candidate} against {result.baseline}{split}{seeds}\n"
         f"  F1         {_f1(result.f1_candidate, result.spread_candidate)} against "
@@ -103,7 +127,7 @@ def _comparison(result: Comparison) -> str:
         f"{exact.only_candidate} and only the baseline on {exact.only_baseline}\n"
         f"  Bootstrap  p = {sampled.p:.2g}; "
         f"95% interval {sampled.low:+.2f} to {sampled.high:+.2f}\n"
-        f"  {result.verdict}"
+        f"  {result.verdict}" + (f"\n  {result.disagreement}" if result.disagreement else "")
     )
 
 

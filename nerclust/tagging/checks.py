@@ -59,7 +59,9 @@ def entity_types(sentences: Sequence[Sentence]) -> dict[str, int]:
 def check_trainable(path: StrPath, sentences: Sequence[Sentence], folds: int) -> None:
     labels = {tag for sentence in sentences for tag in sentence.tags}
     if labels == {OUTSIDE}:
-        raise DataError(f"{path}: no token is part of an entity; is --tag-column needed?")
+        raise DataError(
+            f"{path}: no token is part of an entity; see what was read with `nerclust check`"
+        )
     if len(labels) > MAX_LABELS:
         raise DataError(
             f"{path}: has {len(labels)} tags, over {MAX_LABELS}; is --tag-column needed?"

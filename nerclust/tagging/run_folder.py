@@ -73,7 +73,7 @@ def load_tagger(path: StrPath) -> "Tagger":
 def load_tokenizer(path: StrPath, meta: dict[str, Any]) -> Tokenizer:
     """A run of version 1 has none of its own, and tokenises by the German rules."""
     if _TOKENIZER not in meta["files"]:
-        return Tokenizer("de")
+        return Tokenizer("de", whole_emoji=False)
     stored = json.loads(Path(path, _TOKENIZER).read_bytes())
     if stored.pop("version") != 1:
         raise DataError(f"{path}: needs a later version of the tokeniser; upgrade nerclust")

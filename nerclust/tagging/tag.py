@@ -1,17 +1,18 @@
 """The `tag` command: read files, find their entities, and write them in a format."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from nerclust.data.document import Document, document_batches
-from nerclust.data.formats.format import ReadOptions
+from nerclust.data.formats.format import InputFile, ReadOptions
 from nerclust.data.formats.offsets import OFFSETS, recounted
 from nerclust.data.formats.registry import FORMATS, WRITERS, check_output, input_files, read_batches
-from nerclust.errors import DataError, log, require_choice
+from nerclust.data.languages import warn_of_odd_language
+from nerclust.errors import DataError, UsageError, log, require_choice
 from nerclust.io.executors import map_in_processes, thread_count
 from nerclust.io.files import StrPath, StrPaths, is_stream, path_list
 from nerclust.io.progress import progress
@@ -19,6 +20,8 @@ from nerclust.tagging.run_folder import RUNS, load_tagger, load_tokenizer
 
 if TYPE_CHECKING:
     from nerclust.tagging.tagger import Tagger
+
+_SUFFIXES = {".jsonl": "jsonl", ".spacy": "docbin", ".parquet": "parquet"}
 
 
 def tag(
@@ -39,12 +42,15 @@ def tag(
 
     Of several files, a bad one is logged and skipped, and the error comes once all else is written.
     """
-    format = format or ("jsonl" if ".jsonl" in Path(output).suffixes else "conll")
+    by_suffix = (_SUFFIXES[each] for each in Path(output).suffixes if each in _SUFFIXES)
+    format = format or next(by_suffix, "conll")
+    warn_of_odd_language(language)
     paths, meta = path_list(inputs), RUNS.open(run)
     check_output(format, output, paths)
     if offsets is not None:
         require_choice("--offsets", offsets, OFFSETS)
-        require_choice("with --offsets, --format", format, ["doccano"])
+        if format != "doccano":
+            raise UsageError("--offsets goes with --format doccano; all others count code points")
     is_raw = tokenize or input_format == "text"
     options = ReadOptions(
         input_format,
@@ -76,18 +82,26 @@ def _read(
 ) -> Iterator[list[Document]]:
     """A document without an id gets its number or, where several files give sentences, its file."""
     several, numbers = len(paths) > 1 or any(Path(path).is_dir() for path in paths), count(1)
-    for file in (file for path in paths for file in input_files(path, options)):
+    for file in chain.from_iterable(_files(path, options, len(paths) > 1) for path in paths):
         try:
             for documents in read_batches(file):
                 for document, number in zip(documents, numbers, strict=False):
                     if document.id is None:
-                        document.id = number if options.whole else file.id if several else None
+                        document.id = number if file.options.whole else file.id if several else None
                 yield documents
         except DataError as error:
             if not several:
                 raise
-            log.warning(error)
+            log.warning(f"{error}. This file is left out, or the rest of it if it is large")
             failed.append(file.name)
+
+
+def _files(path: StrPath, options: ReadOptions, among_others: bool) -> Iterator[InputFile]:
+    """The texts in a folder are documents, whatever the output's format."""
+    is_folder = Path(path).is_dir()
+    for file in input_files(path, replace(options, whole=options.whole or is_folder)):
+        file.id = f"{Path(path).name}/{file.id}" if is_folder and among_others else file.id
+        yield file
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ class Tagger:
         self._vocabulary = None if names is None else FeatureVocabulary(names)
 
     def tag(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
-        tags = self._decode(sentences, marginals=False).tags
+        tags = self.decode(sentences, marginals=False).tags
         return [tags[a:b] for a, b in pairwise(accumulate(map(len, sentences), initial=0))]
 
     def tag_copies(
@@ -42,12 +42,13 @@ class Tagger:
             if document.is_raw:
                 tokenizer.fill(document)
         sentences = [tokens for document in documents for tokens in document.sentence_tokens()]
-        (tags, marginals), start = self._decode(sentences, confidence), 0
+        (tags, marginals), start = self.decode(sentences, confidence), 0
         for document in documents:
             tokens = slice(start, start := start + len(document.tokens))
             document.set_tags(tags[tokens], None if marginals is None else marginals[tokens])
 
-    def _decode(self, sentences: Sequence[Sequence[str]], marginals: bool) -> Decoded:
+    def decode(self, sentences: Sequence[Sequence[str]], marginals: bool) -> Decoded:
+        """The tags of all tokens in a row."""
         tags, probabilities = [], []
         for batch in batches(sentences):
             vocabulary = FeatureVocabulary() if self._vocabulary is None else self._vocabulary

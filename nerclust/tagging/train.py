@@ -10,9 +10,10 @@ from typing import Any
 
 from nerclust.clusters.folder import open_clusters
 from nerclust.clusters.lookups import read_lookups, vocabularies
-from nerclust.data.document import Sentence
+from nerclust.data.document import Document, Sentence
 from nerclust.data.labelled import read_all, read_options, tokenizer_for
 from nerclust.data.languages import guess_language
+from nerclust.data.tokenizer import Tokenizer
 from nerclust.errors import UsageError, log, require_at_least, require_choice
 from nerclust.evaluation.mistakes import name_of
 from nerclust.evaluation.scores import score
@@ -93,18 +94,14 @@ def train_ner(
     encoder = Encoder(_feature_groups(*looked_up, ALGORITHMS[algorithm].learner, sentences))
     gold = {split: each.gold_sentences(tokenizer) for split, each in held_out.items()}
     warn_of_held_out(sentences, gold)
-    inputs = {"train": _describe(paths, sentences)}
-    inputs |= {split: _describe([splits[split]], each) for split, each in gold.items()}
+    inputs = {"train": describe_input(paths, sentences)}
+    inputs |= {split: describe_input([splits[split]], each) for split, each in gold.items()}
 
     each_weight = [w for w, part in zip(weights, parts, strict=False) for _ in part]
     scored = {split: each.documents for split, each in held_out.items()}
     trainer = Trainer(sentences, each_weight, scored, folds or 0, encoder, tokenizer, workers)
     chosen, results = _tuned(trainer, algorithm, seed) if tune else (ALGORITHMS[algorithm], [])
     results += trainer.train("Training", [(chosen, seed + n) for n in range(len(results), seeds)])
-    predictions = {
-        split: [result.predictions[split] for result in results]
-        for split in sorted(results[0].predictions)
-    }
     options = {
         "algorithm": algorithm,
         "settings": chosen.settings,
@@ -118,9 +115,25 @@ def train_ner(
         "language": language,
     }
     meta = {"learner": chosen.learner, "options": options, "inputs": inputs}
-    histories = [result.model.history for result in results]
-    names = {name_of(document, span) for document in documents for span in document.spans}
-    tagger = Tagger(encoder, results[0].model, tokenizer)
+    return save_run(output, encoder, tokenizer, results, documents, meta)
+
+
+def save_run(
+    output: StrPath,
+    encoder: Encoder,
+    tokenizer: Tokenizer,
+    seeds: Sequence[Trained],
+    training: Sequence[Document],
+    meta: dict[str, Any],
+) -> Run:
+    """Keep the first seed's model, and everyone's predictions and losses."""
+    splits = sorted(seeds[0].predictions)
+    predictions = {split: [seed.predictions[split] for seed in seeds] for split in splits}
+    names = {name_of(document, span) for document in training for span in document.spans}
+    tagger, histories = (
+        Tagger(encoder, seeds[0].model, tokenizer),
+        [seed.model.history for seed in seeds],
+    )
     write_run(output, tagger, predictions, histories, names, meta)
     return open_run(output)
 
@@ -173,7 +186,7 @@ def _tuned(trainer: Trainer, algorithm: str, seed: int) -> tuple[Algorithm, list
     return variants[best], [results[best]]
 
 
-def _describe(paths: Sequence[StrPath], sentences: Sequence[Sentence]) -> dict[str, object]:
+def describe_input(paths: Sequence[StrPath], sentences: Sequence[Sentence]) -> dict[str, object]:
     content = json.dumps([(sentence.tokens, sentence.tags) for sentence in sentences])
     checksum = hashlib.sha256(content.encode()).hexdigest()
     names = ", ".join(Path(path).name for path in paths)

@@ -18,6 +18,7 @@ from nerclust.tagging.learners.learner import Algorithm, Model, TrainingSet
 from nerclust.tagging.learners.registry import learner_named
 from nerclust.tagging.tagger import Tagger
 
+Advance = Callable[[float], None]
 Splits = Mapping[str, Sequence[Document]]
 
 
@@ -69,15 +70,15 @@ class Trainer:
         in_threads = all(learner_named(job.algorithm.learner).releases_gil for job in jobs)
         with progress(description, len(jobs)) as advance:
             if in_threads or workers == 1:
-                yield from _run_in_threads(jobs, workers, advance)
+                yield from run_in_threads([job.run for job in jobs], workers, advance)
                 return
             for result in map_in_processes(_Job.run, jobs, workers):
                 yield result
                 advance(1)
 
 
-def _run_in_threads(
-    jobs: Sequence["_Job"], threads: int, advance: Callable[[float], None]
+def run_in_threads(
+    jobs: Sequence[Callable[[Advance], Trained]], threads: int, advance: Advance
 ) -> Iterator[Trained]:
     """After Ctrl-C or an error, each job ends when it next reports progress."""
     stopped = Event()
@@ -89,9 +90,16 @@ def _run_in_threads(
 
     with ThreadPool(threads) as pool:
         try:
-            yield from pool.map(lambda job: job.run(report), jobs)
+            yield from pool.map(lambda job: job(report), jobs)
         finally:
             stopped.set()
+
+
+def scored(tagger: Tagger, held_out: Splits) -> Trained:
+    splits = held_out.items()
+    return Trained(
+        tagger.model, {name: Predictions.of(part, tagger.tag_copies(part)) for name, part in splits}
+    )
 
 
 @dataclass(frozen=True)
@@ -105,11 +113,7 @@ class _Job:
     algorithm: Algorithm
     seed: int
 
-    def run(self, advance: Callable[[float], None] = lambda _: None) -> Trained:
+    def run(self, advance: Advance = lambda _: None) -> Trained:
         learner = learner_named(self.algorithm.learner)
         model = learner.train(self.data, self.algorithm, self.seed, advance)
-        tagger = Tagger(self.encoder, model, self.tokenizer)
-        splits = self.held_out.items()
-        return Trained(
-            model, {name: Predictions.of(part, tagger.tag_copies(part)) for name, part in splits}
-        )
+        return scored(Tagger(self.encoder, model, self.tokenizer), self.held_out)

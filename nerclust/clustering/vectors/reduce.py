@@ -42,7 +42,7 @@ def cluster_vectors(
         rows = np.fromiter(row_of.values(), np.int32, len(row_of))
         if not source.tokenizer:
             matrix, rows = _distinct(matrix, rows)
-        sizes = k or [size for size in DEFAULT_K if size <= len(matrix)] or DEFAULT_K
+        sizes = k or [size for size in DEFAULT_K if size <= len(matrix)] or [len(matrix) // 3 + 2]
         if max(sizes) > len(matrix):
             raise UsageError(
                 f"{source.name} has {len(matrix)} different vectors, too few for -k {max(sizes)}"

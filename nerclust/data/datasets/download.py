@@ -30,6 +30,7 @@ class Member(NamedTuple):
     target: Path
     name: str | None
     sha256: str | None
+    column: int | None
 
 
 def install(url: str, checksum: str | None, members: Sequence[Member], by_hand: Path) -> None:
@@ -50,7 +51,7 @@ def install(url: str, checksum: str | None, members: Sequence[Member], by_hand: 
                 names = [_find(member, digests, source, remedy) for member in members]
                 for member, name in zip(members, names, strict=True):
                     with contents[name]() as content, new_file(member.target) as file:
-                        shutil.copyfileobj(content, file)
+                        _copy(content, file, member.column)
         except (
             zipfile.BadZipFile,
             tarfile.TarError,
@@ -94,6 +95,14 @@ def _opened(path: Path, name: str) -> Iterator[dict[str, Callable[[], Any]]]:
             yield {each.name: partial(tar.extractfile, each) for each in tar if each.isfile()}
     else:
         yield {name: partial(path.open, "rb")}
+
+
+def _copy(content: Any, file: Any, column: int | None) -> None:
+    if column is None:
+        shutil.copyfileobj(content, file)
+        return
+    rows = (line.rstrip(b"\r\n").split(b"\t") for line in content)
+    file.writelines(b"".join(row[column - 1 : column]) + b"\n" for row in rows)
 
 
 def _digest(read: Callable[[], Any]) -> str:

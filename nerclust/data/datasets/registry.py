@@ -19,6 +19,7 @@ Name = Annotated[str, Field(pattern=r"^\w[\w.-]*$")]  # safe as a file name
 class Part(Section):
     member: str | None = None
     sha256: str | None = None
+    column: Annotated[int, Field(ge=1)] | None = None  # the one to keep, of lines with tabs
 
 
 class Archive(Section):
@@ -83,7 +84,7 @@ def fetch(argument: str) -> list[Path]:
             log.info(f"fetching {name}:{part} ({corpus.licence}; {corpus.credit})")
             archive = corpus.archive_of(part)
             members = [
-                Member(cached_path(name, key), each.member, each.sha256)
+                Member(cached_path(name, key), each.member, each.sha256, each.column)
                 for key, each in archive.parts.items()
             ]
             by_hand = cached_path(name, PurePosixPath(archive.url).name)

@@ -33,7 +33,7 @@ def read(file: InputFile) -> Iterator[list[Document]]:
             edges = [int(edge) for edge in re.split("[ ;]", match[2])]
             spans.append(RawSpan(min(edges), max(edges), match[1], None, match[3], len(edges) > 2))
             gaps = "".join(text[a:b] for a, b in zip(edges[1::2], edges[2::2], strict=False))
-            file.repairs["discontinuous spans took in their gaps"] += bool(gaps.strip())
+            file.repairs["discontinuous spans, joined with their gaps"] += bool(gaps.strip())
             first_line = first_line or number
         elif line.strip() and not _OTHER.match(line):
             raise DataError(

@@ -1,33 +1,31 @@
-"""Cut a CoNLL-style file into sentences of rows, and find which column holds what."""
+"""Find which column of a CoNLL-style file holds what, and where its sentences end."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, groupby, islice, pairwise
 
 from nerclust.data.formats.labels import RawSentence
-from nerclust.data.quoting import is_quoted, refuse_csv, unquoted
+from nerclust.data.formats.rows import (
+    TAG_HEADING,
+    TOKEN_HEADING,
+    Dialect,
+    Row,
+    find_dialect,
+    is_comment,
+    split_rows,
+    take_header,
+)
+from nerclust.data.quoting import refuse_csv
 from nerclust.data.tags import OUTSIDE, PREFIXED, is_tag
-from nerclust.errors import DataError, UsageError, excerpt
+from nerclust.errors import DataError, UsageError, excerpt, log
 
-_DOCUMENT_MARKER = re.compile(r'[\s"]*(\d+\s+)?-*DOC[_-]?START-*"?(\s|$)', re.IGNORECASE)
-_NOTE = re.compile(r"#+\s*[\w. -]+ ?= ?\S|#+ (newdoc|newpar)\b")  # as in CoNLL-U
-_HEADER_TOKENS = {"token", "tokens", "word", "words", "form", "text"}
-_HEADER_TAGS = {"tag", "tags", "label", "labels", "ner", "ner_tag", "ner_tags", "gold", "entity"}
 _CHUNK_TYPES = {"NP", "VP", "PP", "NC", "VC", "PC", "ADJP", "ADVP", "SBAR", "PRT"}
-
-
-class Row(NamedTuple):
-    line: int
-    cells: list[str]
-    written: list[str]  # the cells as they stand in the line
-
-
-class Dialect(NamedTuple):
-    split: Callable[[str], list[str]]
-    quoted: bool
+_NUMBER = re.compile(r"\d+([-.:]\d+)?")
+_CONLLU_WIDTH = 10
+_LONG_SENTENCE = 100  # tokens. If they are longer on average, empty lines part documents.
+_SAMPLE = 5000  # rows
 
 
 @dataclass(frozen=True)
@@ -39,10 +37,8 @@ class Columns:
     width: int
     numbered: bool  # the first column counts the tokens of each sentence
     dialect: Dialect
-
-    @property
-    def token_column(self) -> int:
-        return int(self.numbered)
+    header: Sequence[str]
+    token_column: int
 
     def chosen(self, column: int | None, default: int) -> int:
         """The index of a column that the user counts from 1."""
@@ -51,16 +47,19 @@ class Columns:
         return default if column is None else column - 1
 
     def raw_sentences(self, token_column: int, tag_column: int) -> list[RawSentence]:
-        sentences = []
+        """A row without a token is left out, with a warning."""
+        sentences, empty = [], []
         for rows in self.sentences:
-            lines, cells, _ = zip(*rows, strict=True)
-            tokens = [row[token_column] for row in cells]
-            if not all(tokens):
-                line = lines[tokens.index("")]
-                raise DataError(
-                    f"{self.name}:{line}: the token in column {token_column + 1} is empty"
-                )
-            sentences.append(RawSentence(tokens, [row[tag_column] for row in cells], lines))
+            empty += [row.line for row in rows if not row.cells[token_column]]
+            if kept := [row for row in rows if row.cells[token_column]]:
+                lines, cells, _ = zip(*kept, strict=True)
+                tokens, tags = ([row[at] for row in cells] for at in (token_column, tag_column))
+                sentences.append(RawSentence(tokens, tags, lines))
+        if empty:
+            log.warning(
+                f"{self.name}:{empty[0]}: the token in column {token_column + 1} is empty; "
+                f"such rows are left out ({len(empty):,})"
+            )
         return sentences
 
     def values(self, column: int) -> Counter[str]:
@@ -80,9 +79,14 @@ class Columns:
         return column
 
     def _guess_tag_column(self, token_column: int) -> int:
-        others = (c for c in range(self.numbered, self.width) if c != token_column)
+        others = (c for c in range(self.token_column, self.width) if c != token_column)
         values = {column: self.values(column) for column in others}
         tagged = [column for column in values if _holds_entity_tags(values[column])]
+        named = [
+            c for c, name in enumerate(self.header) if TAG_HEADING.fullmatch(name) and c in values
+        ]
+        if named := [column for column in named if column in tagged or not tagged]:
+            tagged = named
         if len(tagged) > 1 and self.numbered:
             return tagged[0]  # GermEval: the outer layer, then the nested one.
         if with_prefixes := [c for c in tagged if any(map(PREFIXED.fullmatch, values[c]))]:
@@ -99,8 +103,8 @@ class Columns:
                 f"{self.name}: column {token_column + 1} holds tags, not tokens; "
                 "choose the tokens' with --token-column"
             )
-        if bare := [column for column in values if OUTSIDE in values[column]]:
-            return max(bare, key=lambda column: values[column][OUTSIDE])
+        if bare := [column for column in values if {OUTSIDE, "o"} & {*values[column]}]:
+            return max(bare, key=lambda column: values[column][OUTSIDE] + values[column]["o"])
         if len(numbers := [c for c in values if all(map(str.isdecimal, values[c]))]) == 1:
             return numbers[0]
         first = self.sentences[0][0]
@@ -111,97 +115,131 @@ class Columns:
         )
 
 
-def split_cells(line: str, tabbed: bool) -> list[str]:
-    """Only tabs and plain spaces separate cells, and a `tabbed` line's cells may hold spaces."""
-    if " " not in line and all(cells := line.split("\t")):
-        return cells
-    line = line.strip(" \t")
-    pieces = line.split("\t") if tabbed and "\t" in line else line.replace("\t", " ").split(" ")
-    return [cell for piece in pieces if (cell := piece.strip(" "))]
-
-
-def is_row(line: str) -> bool:
-    """Whether a line is surely a token's. One that starts with `#` may be a comment."""
-    return line.lstrip()[:1] not in ("", "#") and not _DOCUMENT_MARKER.match(line)
-
-
 def parse_columns(
     lines: Iterable[str], name: str, first_line: int = 1, earlier: Columns | None = None
 ) -> Columns:
     """If `lines` go on from an `earlier` part of the file, they must have its layout."""
-    sentences, dialect = _split(list(lines), first_line, earlier.dialect if earlier else None)
-    if earlier:
-        width, numbered, hint = earlier.width, earlier.numbered, ""
-    else:
-        plain = [row for rows in sentences for row in rows if row.cells[0][:1] != "#"]
-        if not plain:
-            raise DataError(f"{name}: the file has no sentences")
-        width, fitting = Counter([len(row.cells) for row in plain]).most_common(1)[0]
-        if width == 1:
-            refuse_csv((" ".join(row.written) for row in plain), name)
-        hint = "; is this a sentence on each line, and not a token?" * (2 * fitting < len(plain))
-        numbered = width > 1 and _is_numbered(sentences)
-    sentences = [kept for rows in sentences if (kept := _uncommented(rows, width, numbered))]
-    for row in (row for rows in sentences for row in rows):
-        if len(row.cells) != width:
-            raise DataError(
-                f"{name}:{row.line}: expected {width} columns like the other lines, found "
-                f"{len(row.cells)} in {excerpt(' '.join(row.cells))}{hint}"
-            )
-    return Columns(name, sentences, width, numbered, dialect)
-
-
-def _split(
-    lines: Sequence[str], first_line: int, known: Dialect | None
-) -> tuple[list[list[Row]], Dialect]:
-    breaks = [not line.strip() or _DOCUMENT_MARKER.match(line) for line in lines]
-    filled = [line for line, gap in zip(lines, breaks, strict=True) if not gap and line[0] != "#"]
-    split, quoted = dialect = known or Dialect(_splitter(filled), is_quoted(filled))
-    sentences: list[list[Row]] = [[]]
-    for number, (line, gap) in enumerate(zip(lines, breaks, strict=True), first_line):
-        if gap:
-            sentences.append([])
+    lines = list(lines)
+    dialect = earlier.dialect if earlier else find_dialect(lines)
+    sentences = split_rows(lines, first_line, dialect)
+    header = earlier.header if earlier else take_header(sentences)
+    plain = [row for rows in sentences for row in rows if row.cells[0][:1] != "#"]
+    if not (plain or earlier):
+        raise DataError(f"{name}: the file has no sentences")
+    widths = Counter([len(row.cells) for row in plain])
+    width = earlier.width if earlier else widths.most_common(1)[0][0]
+    if width == 1 and not earlier:
+        refuse_csv((" ".join(row.written) for row in plain), name)
+    numbered = earlier.numbered if earlier else width > 1 and _is_numbered(plain[:_SAMPLE])
+    sentences = [kept for rows in sentences if (kept := _token_rows(rows, width, numbered))]
+    for row in (row for rows in sentences for row in rows if len(row.cells) != width):
+        if "\t" not in lines[row.line - first_line] and _join_type(row.cells, width):
             continue
-        cells = split(line)
-        sentences[-1].append(Row(number, list(map(unquoted, cells)) if quoted else cells, cells))
-    first = next(filter(None, sentences), [])
-    names = {cell.lower() for cell in first[0].cells} if first and not known else set()
-    if names & _HEADER_TOKENS and names & _HEADER_TAGS and not any(map(is_tag, first[0].cells)):
-        del first[0]
-    return [rows for rows in sentences if rows], dialect
+        hint = "; is this a sentence on each line, and not a token?" * (
+            2 * widths[width] < len(plain)
+        )
+        raise DataError(
+            f"{name}:{row.line}: expected {width} columns like the other lines, found "
+            f"{len(row.cells)} in {excerpt(' '.join(row.cells))}{hint}"
+        )
+    if numbered and width == _CONLLU_WIDTH:
+        _take_tags_from_misc(sentences)
+    token = earlier.token_column if earlier else _token_column(sentences, header, numbered)
+    columns = Columns(name, sentences, width, numbered, dialect, header, token)
+    return replace(columns, sentences=_split_by_marks(columns)) if sentences else columns
 
 
-def _splitter(lines: Sequence[str]) -> Callable[[str], list[str]]:
-    """Runs of tabs are padding, unless only empty cells make all lines equally wide."""
-    tabbed = 2 * sum("\t" in line.strip(" \t") for line in lines) > len(lines)
-    loosely = partial(split_cells, tabbed=tabbed)
-    if tabbed and len({line.rstrip(" \t").count("\t") for line in lines}) == 1:
-        widths = (len(loosely(line)) for line in lines)
-        if len(set(widths)) > 1:
-            return lambda line: [cell.strip(" ") or cell for cell in line.rstrip(" \t").split("\t")]
-    return loosely
+def _join_type(cells: list[str], width: int) -> bool:
+    """Mend a row whose type has spaces, such as `B-Work of Art`, if that is why it is too wide."""
+    tag, *rest = cells[width - 1 :] or [""]
+    words = all(word.isalpha() and not is_tag(word) for word in rest)
+    if mendable := bool(rest and words and PREFIXED.fullmatch(tag)):
+        cells[width - 1 :] = [" ".join([tag, *rest])]
+    return mendable
 
 
-def _is_numbered(sentences: list[list[Row]]) -> bool:
-    firsts = [row.cells[0] for rows in sentences for row in rows if row.cells[0][:1] != "#"]
-    second_is_word = any(
-        len(rows[-1].cells) > 1 and not is_tag(rows[-1].cells[1]) for rows in sentences
+def _is_numbered(rows: Sequence[Row]) -> bool:
+    second_is_word = any(len(row.cells) > 1 and not is_tag(row.cells[1]) for row in rows)
+    numbers = sum(bool(_NUMBER.fullmatch(row.cells[0])) for row in rows)
+    return second_is_word and numbers > 0.9 * len(rows)
+
+
+def _token_rows(rows: list[Row], width: int, numbered: bool) -> list[Row]:
+    """Leave out comments, and CoNLL-U's multiword tokens (`3-4`) and empty nodes (`3.1`)."""
+    if not numbered:
+        return [row for row in rows if row.cells[0][:1] != "#" or not is_comment(row, width)]
+    rows = [row for row in rows if not row.cells[0].startswith("#")]
+    words = [row for row in rows if row.cells[0].isdecimal() or not _NUMBER.fullmatch(row.cells[0])]
+    return words or rows
+
+
+def _take_tags_from_misc(sentences: Sequence[list[Row]]) -> None:
+    """CoNLL-U has entities among the pairs of its last column, as in `SpaceAfter=No|NE=B-LOC`."""
+    misc = [
+        dict(pair.rpartition("=")[::2] for pair in row.cells[-1].split("|"))
+        for row in chain(*sentences)
+    ]
+    keys = Counter(
+        key for pairs in misc for key, value in pairs.items() if PREFIXED.fullmatch(value)
     )
-    return second_is_word and sum(map(str.isdecimal, firsts)) > 0.9 * len(firsts)
+    for key, _ in keys.most_common(1):
+        found = iter(misc)
+        for rows in sentences:
+            tags = [next(found).get(key, "_") for _ in rows]
+            pairs = zip(rows, tags, strict=True)
+            rows[:] = [
+                row._replace(cells=[*row.cells[:-1], tag if tag != "_" else OUTSIDE])
+                for row, tag in pairs
+            ]
 
 
-def _uncommented(rows: list[Row], width: int, numbered: bool) -> list[Row]:
-    """`#` and `#Wien` are tokens. A comment precedes its sentence and does not fit as a row."""
-    if numbered:
-        return [row for row in rows if not row.cells[0].startswith("#")]
-    for position, row in enumerate(rows):
-        line = " ".join(row.cells)
-        fits = len(row.cells) == width
-        if fits and any(map(is_tag, row.cells[1:])):
-            return rows[position:]
-        if not (_NOTE.match(line) or (line.startswith("# ") and not fits)):
-            return rows[position:]
-    return []
+def _token_column(sentences: Sequence[Sequence[Row]], header: Sequence[str], numbered: bool) -> int:
+    """The one that the header names, or else the first that holds neither numbers nor IDs."""
+    named = [at for at, name in enumerate(header) if TOKEN_HEADING.fullmatch(name)]
+    rows = [row.cells for row in islice(chain(*sentences), _SAMPLE)]
+    if named and rows and named[-1] < len(rows[0]):
+        return min(named, key=lambda at: header[at].lower() == "text")
+    for column, values in enumerate(zip(*rows, strict=True)):
+        if _holds_entity_tags(Counter(values)):
+            break
+        repeats = sum(not b or a == b for a, b in pairwise(values))
+        numbers = sum(bool(_NUMBER.fullmatch(value)) for value in values)
+        # An ID such as `doc7.s1.w3` differs in every row, but has a digit in every row too.
+        serial = len(values) > 9 and all(any(map(str.isdigit, value)) for value in values)
+        if 2 * repeats < len(values) and numbers <= 0.9 * len(values) and not serial:
+            return column
+    return int(numbered)
+
+
+def _split_by_marks(columns: Columns) -> list[list[Row]]:
+    """End a sentence at HIPE's flag and, if no empty line does, where an ID or a count restarts."""
+    sentences, token = columns.sentences, columns.token_column
+    if columns.width < 3 and not token:
+        return sentences
+    rows, starts = list(chain(*sentences)), {each[0].line for each in sentences}
+    starts |= {b.line for a, b in pairwise(rows) if "EndOfSentence" in a.cells[-1]}
+    unbroken = len(rows) > _LONG_SENTENCE * len(starts) or len(starts) == 1
+    for column in (at for at in range(columns.width) if at != token and unbroken):
+        values = [row.cells[column] for row in rows]
+        runs = [value for value, _ in groupby(filter(None, values))]
+        if any(map(is_tag, runs)):
+            continue
+        if (
+            len(runs) == len({*runs})
+            and (column < token or len(rows) >= 5 * len(runs))
+            and 2 * len(runs) <= len(rows)
+        ):
+            named = [(row.line, value) for row, value in zip(rows, values, strict=True) if value]
+            starts |= {line for (_, before), (line, value) in pairwise(named) if value != before}
+        elif column < token and all(map(str.isdecimal, values)):
+            starts |= {
+                row.line for row, value in zip(rows, values, strict=True) if value == values[0]
+            }
+    split: list[list[Row]] = []
+    for row in rows:
+        split += [[]] if row.line in starts else []
+        split[-1].append(row)
+    return split
 
 
 def holds_chunks(values: Counter[str]) -> bool:
@@ -213,4 +251,5 @@ def holds_chunks(values: Counter[str]) -> bool:
 def _holds_entity_tags(values: Counter[str]) -> bool:
     """Mostly tags, so that a few bad ones get their own error."""
     tags = sum(count for value, count in values.items() if is_tag(value))
+    tags += values["o"] + values["0"] if tags else 0
     return 2 * tags > values.total() and not holds_chunks(values)

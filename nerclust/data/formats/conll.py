@@ -3,13 +3,18 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from nerclust.data.document import Document
-from nerclust.data.formats.columns import is_row, parse_columns
+from nerclust.data.formats.columns import parse_columns
 from nerclust.data.formats.format import InputFile
-from nerclust.data.formats.labels import to_documents
+from nerclust.data.formats.labels import RawSentence, to_documents
+from nerclust.data.formats.rows import csv_delimiter, is_row
+from nerclust.data.tags import OUTSIDE, to_iob2
+from nerclust.data.unbroken import sentence_ends
+from nerclust.errors import log
 
-_PLAIN_TAG = re.compile(r"O|[BIES]-[A-Z]{3}\S*|[BI]-[a-z]\S*|[LU]-[A-Z]{3}\S*")
+_PLAIN_TAG = re.compile(r"O|[BIMES]-[A-Z]{3}\S*|[BI]-[a-z]\S*|[LU]-[A-Z]{3}\S*")
 _SEPARATOR = re.compile(r"[ \t\r\n]")
 
 
@@ -30,6 +35,8 @@ def matches(file: InputFile) -> bool:
 
 def has_tag_column(lines: Sequence[str]) -> bool:
     """Whether one column is mostly tags. Running text may well hold `U-Bahn` or `E-Mail`."""
+    if is_conllu(lines) or (len(lines) > 2 and csv_delimiter(lines)):
+        return True
     rows = [line.split() for line in lines if line.strip() and not line.startswith("#")]
     tags = Counter(
         (len(cells), column)
@@ -38,6 +45,11 @@ def has_tag_column(lines: Sequence[str]) -> bool:
         if _PLAIN_TAG.fullmatch(cell)
     )
     return 2 * max(tags.values(), default=0) > max(len(rows), 2)
+
+
+def is_conllu(lines: Sequence[str]) -> bool:
+    rows = [line for line in lines if is_row(line)]
+    return bool(rows) and all(row[0].isdigit() and row.count("\t") == 9 for row in rows)
 
 
 def read(file: InputFile) -> Iterator[list[Document]]:
@@ -50,7 +62,7 @@ def read(file: InputFile) -> Iterator[list[Document]]:
     file.layout = (
         f"{columns.width} columns, with tokens in column {token + 1} and tags in {tag + 1}"
     )
-    yield to_documents(columns.raw_sentences(token, tag), file)
+    yield to_documents(_with_breaks(columns.raw_sentences(token, tag), file), file)
 
 
 def _read_tokens(file: InputFile) -> Iterator[list[Document]]:
@@ -60,7 +72,24 @@ def _read_tokens(file: InputFile) -> Iterator[list[Document]]:
         if columns or any(map(is_row, lines)):
             columns = parse_columns(lines, file.name, line, columns)
             token = columns.chosen(file.options.token_column, columns.token_column)
-            yield to_documents(columns.raw_sentences(token, token), file)
+            yield to_documents(_with_breaks(columns.raw_sentences(token, token), file), file)
+
+
+def _with_breaks(sentences: list[RawSentence], file: InputFile) -> list[RawSentence]:
+    """Split a labelled file that has no breaks, and any sentence that is too long to be tagged."""
+    labelled, split = file.options.labelled, list[RawSentence]()
+    for tokens, tags, lines in sentences:
+        ends = [len(tokens)]
+        if len(tokens) > file.options.max_tokens or (labelled and len(sentences) == 1):
+            outside = [OUTSIDE if tag in ("o", "0") else tag for tag in tags]
+            ends = sentence_ends(tokens, [to_iob2(outside)] if labelled else [])
+        if len(ends) > 1:
+            log.warning(
+                f"{file.name}:{lines[0]}: has no empty lines between its sentences, so its "
+                f"{len(tokens):,} tokens are split into {len(ends):,} by their punctuation"
+            )
+        split += (RawSentence(tokens[a:b], tags[a:b], lines[a:b]) for a, b in pairwise([0, *ends]))
+    return split
 
 
 def _whole_sentences(file: InputFile) -> Iterator[tuple[int, list[str]]]:
@@ -69,6 +98,7 @@ def _whole_sentences(file: InputFile) -> Iterator[tuple[int, list[str]]]:
     for block in file.blocks():
         waiting += block.lines()
         cut = next((at for at in range(len(waiting), 0, -1) if not waiting[at - 1].strip()), 0)
+        cut = len(waiting) if len(waiting) - cut > file.options.max_tokens else cut
         yield line, waiting[:cut]
         waiting, line = waiting[cut:], line + cut
     yield line, waiting

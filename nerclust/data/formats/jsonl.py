@@ -63,13 +63,18 @@ def raw_sentences(records: Sequence[tuple[int, Record]], file: InputFile) -> lis
             valid = valid and all(isinstance(tag, str | int) for tag in tags)
         except (KeyError, TypeError):
             valid = False
-        if not valid or not all(tokens):
+        if not valid:
             raise DataError(
                 f"{file.name}:{line}: expected JSON Lines: on each line an object with equally "
-                f'long lists "tokens" and "ner_tags", and nothing empty; found {shown(record)}'
+                f'long lists "tokens" and "ner_tags"; found {shown(record)}'
             )
-        if tokens:
-            sentences.append(RawSentence(tokens, list(map(str, tags)), [line] * len(tokens)))
+        kept = [at for at, token in enumerate(tokens) if token]
+        if len(kept) < len(tokens) and not file.options.labelled:
+            raise DataError(f"{file.name}:{line}: a token is empty")
+        file.repairs["empty tokens, left out"] += len(tokens) - len(kept)
+        if kept:
+            rows = [tokens[at] for at in kept], [str(tags[at]) for at in kept], [line] * len(kept)
+            sentences.append(RawSentence(*rows))
     return sentences
 
 

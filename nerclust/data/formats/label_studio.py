@@ -45,9 +45,9 @@ def _parse(record: Record, file: InputFile) -> Iterator[tuple[Document, Any]]:
     given = record.get("annotations", record.get("completions", record.get("predictions", [])))
     done = [each for each in given if not each.get("was_cancelled")]
     if file.options.labelled and not done:
-        file.repairs["tasks without an annotation were left out"] += 1
+        file.repairs["tasks without an annotation, left out"] += 1
         return
-    file.repairs["tasks had several annotations, of which one counts"] += len(done) > 1
+    file.repairs["tasks with several annotations, of which one counts"] += len(done) > 1
     chosen = [each for each in done if each.get("ground_truth")] or done or [{"result": []}]
     values = [item.get("value", {}) for item in chosen[-1]["result"]]
     yield to_document(data, text_key, ()), [value for value in values if value.get("labels")]

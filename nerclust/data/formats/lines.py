@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from nerclust.data.document import Document
 from nerclust.data.formats.format import InputFile
-from nerclust.data.sniff import warn_if_untokenized
+from nerclust.data.sniff import warn_if_csv, warn_if_untokenized
 from nerclust.data.tokenizer import Token, Tokenizer, set_tokens
 
 _WORD = re.compile(r"\S+")
@@ -16,6 +16,7 @@ def matches(_: InputFile) -> bool:
 
 
 def read(file: InputFile) -> Iterator[list[Document]]:
+    warn_if_csv(file.name, file.head)
     if not file.options.tokenizer:
         warn_if_untokenized(file.name, file.head)
     for block in file.blocks():

@@ -43,6 +43,7 @@ def set_spans(batch: Sequence[RawDocument], file: InputFile) -> list[Document]:
     """Give each document its spans, or fail if their offsets cannot be trusted."""
     if file.options.offsets is None:
         _check_counting([raw for raw in batch if not _has_texts(raw)], file.name)
+        _check_ends([raw for raw in batch if not _has_texts(raw)], file.name)
     for raw in batch:
         counting = _counting_by_texts(raw, file) if _has_texts(raw) else file.options.offsets
         spans, length = _located(raw, counting or _PLAIN), len(raw.document.text)
@@ -52,7 +53,7 @@ def set_spans(batch: Sequence[RawDocument], file: InputFile) -> list[Document]:
                     f"{file.name}:{raw.line}: the span {given.start} to {given.end} ({given.type}) "
                     f"does not lie in its text, which has {length} characters"
                 )
-        raw.document.spans = _tidied(raw.document.text, spans, file)
+        raw.document.spans = tidied(raw.document.text, spans, file)
     return [raw.document for raw in batch]
 
 
@@ -136,6 +137,25 @@ def _check_counting(batch: Sequence[RawDocument], name: str) -> None:
             return
 
 
+def _check_ends(batch: Sequence[RawDocument], name: str) -> None:
+    """Refuse spans that nearly all stop one letter short of a word's end."""
+    rests = [
+        (raw.line, raw.document.text[span.end - 1 : span.end + 2])
+        for raw in batch
+        for span in raw.spans
+    ]
+    short = [
+        line
+        for line, rest in rests
+        if len(rest) > 1 and rest[:2].isalnum() and not rest[2:].isalnum()
+    ]
+    if len(short) > max(0.8 * len(rests), 1):
+        raise DataError(
+            f"{name}:{short[0]}: nearly all spans stop one letter short; an end must be the offset "
+            f"after the last character. If they are meant so, give --offsets {_PLAIN}"
+        )
+
+
 def _misfits(raw: RawDocument, counting: str) -> int:
     text, count = raw.document.text, 0
     for start, end, *_ in _located(raw, counting):
@@ -147,21 +167,21 @@ def _misfits(raw: RawDocument, counting: str) -> int:
     return count
 
 
-def _tidied(text: str, spans: Sequence[Span], file: InputFile) -> list[Span]:
+def tidied(text: str, spans: Sequence[Span], file: InputFile) -> list[Span]:
     """Trim white space. Of spans that overlap, keep the longest, and then the first."""
     trimmed, kept = [], list[Span]()
     for span in spans:
         covered = text[span.start : span.end]
         start = span.end - len(covered.lstrip())
         if not covered.strip():
-            file.repairs["empty spans were left out"] += 1
+            file.repairs["empty spans, left out"] += 1
             continue
-        file.repairs["spans lost white space at an edge"] += covered != covered.strip()
+        file.repairs["spans with white space at an edge, trimmed"] += covered != covered.strip()
         trimmed.append(span._replace(start=start, end=start + len(covered.strip())))
     taken = bytearray(len(text) if trimmed else 0)
     for span in sorted(trimmed, key=lambda span: (span.start - span.end, span.start)):
         if any(taken[span.start : span.end]):
-            file.repairs["nested or overlapping spans gave way to a longer one"] += 1
+            file.repairs["nested or overlapping spans, left out for a longer one"] += 1
         else:
             taken[span.start : span.end] = b"\1" * (span.end - span.start)
             kept.append(span)

@@ -27,7 +27,7 @@ def read(file: InputFile) -> Iterator[list[Document]]:
 
 def _parse(record: Record, file: InputFile) -> Iterator[tuple[Document, Any]]:
     if file.options.labelled and record.get("answer", "accept") != "accept":
-        file.repairs["rejected or ignored records were left out"] += 1
+        file.repairs["rejected or ignored records, left out"] += 1
         return
     document = to_document(record, "text", _USED)
     if document.id is None and isinstance(record.get("meta"), dict):

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from nerclust.data.document import Document
@@ -13,6 +14,8 @@ from nerclust.io.json_text import is_json_lines, json_values
 Record = Any
 # A format's parser gives a record's documents, each with its spans as the file has them.
 Parser = Callable[[Record, InputFile], Iterable[tuple[Document, Sequence[Any] | None]]]
+
+_SPAN_KEYS = "entities", "label", "labels", "spans", "ents", "annotations"
 
 
 def read_records(file: InputFile) -> Iterator[list[tuple[int, Record]]]:
@@ -40,13 +43,26 @@ def read_spans(
             try:
                 for document, spans in parse(record, file):
                     check_text(document.text, f"{file.name}:{line}")
-                    given = list(map(raw_span, spans)) if file.options.labelled else []  # type: ignore[arg-type]
+                    given = _raw_spans(spans, document, file) if file.options.labelled else []
                     batch.append(RawDocument(document, given, line))
             except (AttributeError, LookupError, TypeError, ValueError):
                 raise DataError(
                     f"{file.name}:{line}: expected {expected}; found {shown(record)}"
                 ) from None
         yield set_spans(batch, file)
+
+
+def _raw_spans(items: Any, document: Document, file: InputFile) -> list[RawSpan]:
+    """If a file joins the exports of several tools, some spans are under another tool's key."""
+    extra = document.extra or {}
+    for key in (key for key in _SPAN_KEYS if key in extra and not items):
+        with suppress(AttributeError, LookupError, TypeError, ValueError):
+            if isinstance(extra[key], list) and all(map(raw_span, extra[key])):
+                items = extra.pop(key)
+    spans = list(map(raw_span, items))
+    several = sum(isinstance(item, dict) and len(item.get("labels", ())) > 1 for item in items)
+    file.repairs["spans with several types, of which the first counts"] += several
+    return spans
 
 
 def to_document(record: Mapping[str, Any], text_key: str, used: Collection[str]) -> Document:

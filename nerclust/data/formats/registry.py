@@ -19,6 +19,8 @@ from nerclust.data.formats import (
     spacy_json,
     spans,
     text,
+    tmx,
+    webanno,
     wit3,
 )
 from nerclust.data.formats.format import Format, InputFile, ReadOptions, as_it_is, save_json_array
@@ -34,6 +36,8 @@ FORMATS = {
     "parquet": Format(parquet.matches, parquet.read, as_it_is, parquet.save),
     "docbin": _OfSpans(docbin.matches, docbin.read, as_it_is, docbin.save, has_tokens=True),
     "brat": _OfSpans(brat.matches, brat.read, as_it_is, brat.save),
+    "tmx": Format(tmx.matches, tmx.read),
+    "webanno": Format(webanno.matches, webanno.read),
     "jsonl": Format(jsonl.matches, jsonl.read, jsonl.write, has_confidence=True),
     "label-studio": _OfSpans(
         label_studio.matches,
@@ -67,7 +71,7 @@ def format_of(file: InputFile) -> str:
 
 def looks_labelled(head: Sequence[str]) -> bool:
     """Whether the first lines of a file are those of a labelled file, and not plain text."""
-    return is_json(head) or conll.has_tag_column(head)
+    return is_json(head) or webanno.is_webanno(head) or conll.has_tag_column(head)
 
 
 def input_files(path: StrPath, options: ReadOptions) -> Iterator[InputFile]:
@@ -97,7 +101,7 @@ def read_batches(file: InputFile) -> Iterator[list[Document]]:
         found = found or any(each.id is not None or each.text.strip() for each in documents)
         yield documents
     if not found:
-        left_out = "".join(f"; {count} {what}" for what, count in (+file.repairs).items())
+        left_out = "".join(f"; {what} ({count:,})" for what, count in (+file.repairs).items())
         raise DataError(f"{file.name}: the file has no sentences{left_out}")
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from nerclust.data.document import Document
 from nerclust.data.formats.format import InputFile
+from nerclust.data.sniff import warn_if_csv
 from nerclust.data.tokenizer import Tokenizer, set_tokens
 
 
@@ -13,6 +14,7 @@ def matches(file: InputFile) -> bool:
 
 def read(file: InputFile) -> Iterator[list[Document]]:
     """Unless the file is wanted whole, each block's last sentence waits for the next block."""
+    warn_if_csv(file.name, file.head)
     if file.options.whole:
         yield [Document(file.text(), id=file.id)]
         return
@@ -29,5 +31,11 @@ def read(file: InputFile) -> Iterator[list[Document]]:
         else:
             del sentences[-1:]
         yield [set_tokens(Document(text[:cut], offset=offset), sentences)]
-        text, offset, line = text[cut:], offset + cut, line + text.count("\n", 0, cut)
+        # Spaces stand in for the start of a line that is done with, as its length may count.
+        done = text.rfind("\n", 0, cut) + 1
+        text, offset, line = (
+            " " * (cut - done) + text[cut:],
+            offset + done,
+            line + text.count("\n", 0, cut),
+        )
     yield [set_tokens(Document(text, offset=offset), tokenizer.split_sentences(text))]

@@ -1,4 +1,4 @@
-"""The XML in which WIT3 and IWSLT distribute TED talks.
+"""The XML in which WIT3 and IWSLT distribute TED talks, and the SGML of WMT's test sets.
 
 It is read by line and not with an XML parser, because the files are often not well-formed.
 """
@@ -6,13 +6,14 @@ It is read by line and not with an XML parser, because the files are often not w
 import html
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 
 from nerclust.data.document import Document
 from nerclust.data.formats.format import InputFile
 from nerclust.data.formats.lines import one_sentence
 
-_START = re.compile(r"\s*<(\?xml|mteval|url>|doc )")
-_SEGMENT = re.compile(r"<seg\b[^>]*?(?:/>|>(.*?)</seg>)", re.DOTALL)
+_START = re.compile(r"\s*<(\?xml|mteval|url>|doc |(src|ref|tst)set\b|seg\b)", re.IGNORECASE)
+_SEGMENT = re.compile(r"<seg\b[^>]*?(?:/>|>(.*?)</seg>)", re.DOTALL | re.IGNORECASE)
 _MARKUP = re.compile(
     r"\s*</?(doc|url|keywords|speaker|talkid|title|description|reviewer|translator)\b"
 )
@@ -22,7 +23,7 @@ def matches(file: InputFile) -> bool:
     """A file of columns, too, may start with `<doc>`."""
     if file.options.labelled or file.options.token_column or not looks_like_wit3(file.head):
         return False
-    return any("<seg" in line or "<talkid>" in line for line in file.head)
+    return any("<seg" in line.lower() or "<talkid>" in line for line in file.head)
 
 
 def looks_like_wit3(lines: Sequence[str]) -> bool:
@@ -41,8 +42,9 @@ def wit3_sentences(lines: Iterable[str]) -> Iterator[str]:
     """Dev and test sets have `<seg>` elements. `train.tags.*` has bare lines between metadata."""
     rest = iter(lines)
     first = next(filter(str.strip, rest), "")
-    if _MARKUP.match(first):
-        yield from (line for line in rest if not _MARKUP.match(line))
+    head = list(islice(rest, 20))
+    if _MARKUP.match(first) and not any("<seg" in line.lower() for line in head):
+        yield from (line for line in chain(head, rest) if not _MARKUP.match(line))
     else:
-        for segment in _SEGMENT.findall("\n".join([first, *rest])):
+        for segment in _SEGMENT.findall("\n".join([first, *head, *rest])):
             yield " ".join(html.unescape(segment).split())

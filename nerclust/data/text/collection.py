@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from nerclust.data.datasets.names import expand
+from nerclust.data.formats.tmx import is_tmx
 from nerclust.data.text.files import Text, TextOpener
 from nerclust.data.text.sources import UNDETERMINED, Source, parse_source, split_prefix
 from nerclust.errors import UsageError
@@ -64,7 +65,9 @@ def open_collection(
     collection, sides = Collection(), cache(opener.sides)
     for number, group in enumerate(groups):
         sources = [parse_source(argument) for given in group for argument in expand(given)]
-        if len(sources) == 1 and len(sources[0].languages) < 2:
+        if len(sources) == 1 and is_tmx(sources[0].path) and not sources[0].languages:
+            collection.add_translations(sides(sources[0]))
+        elif len(sources) == 1 and len(sources[0].languages) < 2:
             if number:
                 raise UsageError(f"--bitext {sources[0].path} needs a second file")
             collection.add_text(opener.monolingual(sources[0]))

@@ -14,11 +14,14 @@ from pathlib import Path
 
 from nerclust.data.datasets.names import locate
 from nerclust.data.document import Document
+from nerclust.data.formats.conll import is_conllu
 from nerclust.data.formats.format import InputFile, ReadOptions
 from nerclust.data.formats.registry import looks_labelled, read_documents
+from nerclust.data.formats.tmx import is_tmx, tmx_languages, tmx_lines
+from nerclust.data.formats.webanno import is_webanno
 from nerclust.data.formats.wit3 import looks_like_wit3, wit3_sentences
 from nerclust.data.quoting import is_quoted, unquoted
-from nerclust.data.sniff import warn_if_two_sided, warn_if_untokenized
+from nerclust.data.sniff import warn_if_csv, warn_if_two_sided, warn_if_untokenized
 from nerclust.data.text.sources import UNDETERMINED, Source
 from nerclust.data.tokenizer import Tokenizer, tokenize_lines
 from nerclust.errors import DataError, UsageError, excerpt
@@ -104,7 +107,11 @@ class TextOpener:
 
     def sides(self, source: Source) -> list[Text]:
         """One text, or two from a file that holds a language pair."""
+        if is_tmx(source.path):
+            return [self._tokenized(text) for text in self._tmx_sides(source)]
         text = self._without_markup(source)
+        if is_conllu(text.head()):
+            return [self._tokens_of(text)]
         if len(source.languages) < 2:
             return [self._tokenized(text)]
         first_lines = islice(filter(str.strip, text.lines()), 5)
@@ -135,14 +142,31 @@ class TextOpener:
 
     def monolingual(self, source: Source) -> Text:
         """Text without translations, which may be the tokens of a labelled file."""
+        if is_tmx(source.path):
+            return self.sides(source)[0]
         text = self._without_markup(source)
-        if not looks_labelled(text.head()):
-            warn_if_two_sided(text.name, text.head())
-            return self._tokenized(text)
-        format = "auto" if is_json(text.head()) else "columns"
+        if looks_labelled(text.head()):
+            return self._tokens_of(text)
+        warn_if_two_sided(text.name, text.head())
+        return self._tokenized(text)
+
+    def _tokens_of(self, text: Text) -> Text:
+        format = "auto" if is_json(text.head()) or is_webanno(text.head()) else "columns"
         options = ReadOptions(format, text.encoding, labelled=False, max_tokens=inf)
         documents = read_documents(InputFile(text.path, options, text.name))
         return self.rewritten(text, "tokens", _sentences(documents, Tokenizer(text.language)))
+
+    def _tmx_sides(self, source: Source) -> list[Text]:
+        """Languages that are not named are the file's first."""
+        text, languages = self.plain(source), source.languages
+        if not languages or UNDETERMINED in languages:
+            languages = tuple(tmx_languages(text.path, text.name)[: len(languages) or 2])
+        return [
+            self.rewritten(
+                replace(text, language=each), "tmx", tmx_lines(text.path, text.name, each)
+            )
+            for each in languages
+        ]
 
     def _without_markup(self, source: Source) -> Text:
         text = self.plain(source)
@@ -151,6 +175,8 @@ class TextOpener:
         return text
 
     def _tokenized(self, text: Text) -> Text:
+        if self._warn:
+            warn_if_csv(text.name, text.head())
         if self._tokenize:
             lines = tokenize_lines(text.lines(), text.language, self._threads)
             text = self.rewritten(text, "tokenized", lines)

@@ -9,7 +9,7 @@ import numpy as np
 
 from nerclust.compiled.arrays import Bytes, Ids, Ints, Singles
 from nerclust.compiled.simd import aligned_zeros
-from nerclust.data.tags import OUTSIDE
+from nerclust.data.tags import OUTSIDE, UNKNOWN_TAG
 from nerclust.errors import DataError
 from nerclust.features.matrix import (
     NAME_END,
@@ -27,7 +27,7 @@ from nerclust.tagging.learners.learner import Algorithm, Decoded, History, Model
 _FILE = "model.npz"
 _STEP_TOKENS = 50_000  # in one call of the kernel, so that the progress bar and Ctrl-C work
 _PATIENCE = 3  # epochs without a new lowest loss, after which training stops
-_LEAST_GRADIENT = 0.005
+_LEAST_GRADIENT = 0.007
 _LEAST_WEIGHT = 0.02  # Most features stay below it, and leaving them out costs no accuracy.
 # The margin makes the weights overconfident. Scaling them changes no tag, and calibrates marginals.
 _CALIBRATION = 0.7
@@ -62,9 +62,11 @@ class AdagradModel(Model):
         )
         settings = {**default_settings(tokens, squares / tokens), **algorithm.settings}
         epochs = int(settings["epochs"])
-        labels = sorted({*chain(*tags)})
+        labels = sorted({*chain(*tags)} - {UNKNOWN_TAG})
         number = {label: at for at, label in enumerate(labels)}
-        gold = np.array([number.get(tag, 0) for tag in chain(*data.tags)], np.int32)
+        gold = np.array(
+            [number.get(tag, kernels.UNLABELLED) for tag in chain(*data.tags)], np.int32
+        )
         weights = Weights(
             aligned_zeros(matrix.feature_count, len(labels)),
             _padded(_first_transitions(labels, tags), FORBIDDEN),
@@ -99,14 +101,27 @@ class AdagradModel(Model):
 
     def best_path(self, matrix: FeatureMatrix, marginals: bool) -> tuple[Ids, Singles]:
         """The number of each token's label and, if asked for, its marginal for every label."""
-        (states, transitions), count = self._weights, len(self.labels)
+        return self.search(matrix, self.scores(matrix), marginals)
+
+    def search(
+        self, matrix: FeatureMatrix, scores: Singles, marginals: bool
+    ) -> tuple[Ids, Singles]:
+        """`best_path`, given the result of `scores`, which it uses up."""
+        path, lattice = np.zeros_like(matrix.words), _new_lattice(matrix, len(self.labels))
+        transitions = self._weights.transitions
+        kernels.decode(matrix.sentence_starts, scores, transitions, lattice, path, marginals)
+        return path, scores[:, : len(self.labels)]
+
+    def scores(self, matrix: FeatureMatrix) -> Singles:
+        """The sum of each token's weights for each label, padded to whole vectors."""
+        states, count = self._weights.states, len(self.labels)
         dense = np.array([-1, 0, 1] if matrix.vectors.size else [], np.int32)
         offsets = np.union1d(matrix.offsets, dense)
         slots, dense_slots = (
             np.searchsorted(offsets, each).astype(np.int32) for each in (matrix.offsets, dense)
         )
         word_scores = aligned_zeros(len(matrix.word_features) * len(offsets), count)
-        scores, path = aligned_zeros(len(matrix.words), count), np.zeros_like(matrix.words)
+        scores = aligned_zeros(len(matrix.words), count)
         if len(word_scores):
             kernels.score_words(matrix.word_features, slots, states, word_scores)
         if len(dense):
@@ -114,22 +129,20 @@ class AdagradModel(Model):
                 matrix.vectors, matrix.vector_features, dense_slots, states, word_scores
             )
         kernels.score_tokens(matrix, offsets, word_scores, states, scores)
-        lattice = _new_lattice(matrix, count)
-        kernels.decode(matrix.sentence_starts, scores, transitions, lattice, path, marginals)
-        return path, scores[:, :count]
+        return scores
 
     def state_weights(self) -> tuple[list[str], list[str], Singles]:
         return list(map(bytes.decode, split_names(self.feature_names))), self.labels, self.states
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Path, name: str = _FILE) -> None:
         arrays = {"features": self.feature_names, "labels": np.array(self.labels)}
         arrays |= {"states": self.states.astype(np.float16), "transitions": self.transitions}
-        save_arrays(folder / _FILE, arrays)
+        save_arrays(folder / name, arrays)
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
+    def load(cls, folder: Path, name: str = _FILE) -> Self:
         """Kernels check no bounds, so every shape is checked here."""
-        arrays = load_arrays(folder / _FILE) or {}
+        arrays = load_arrays(folder / name) or {}
         names, labels, states, transitions = (
             arrays.get(key, np.zeros(())) for key in ("features", "labels", "states", "transitions")
         )
@@ -140,7 +153,7 @@ class AdagradModel(Model):
             and transitions.shape == (len(labels) + 1, len(labels))
             and all(each.dtype.kind == "f" and _is_finite(each) for each in (states, transitions))
         ):
-            raise DataError(f"{folder / _FILE}: its arrays are no model; copy or train it again")
+            raise DataError(f"{folder / name}: its arrays are no model; copy or train it again")
         return cls(names, labels.tolist(), states, transitions)
 
 
@@ -172,7 +185,7 @@ def _first_transitions(labels: Sequence[str], tags: Sequence[Sequence[str]]) -> 
     """Zeros, but if the training tags are IOB2, `I-X` may follow only `B-X` and `I-X`."""
 
     def is_iob2(before: str, after: str) -> bool:
-        return not after.startswith("I-") or before in (after, f"B{after[1:]}")
+        return not after.startswith("I-") or before in (after, f"B{after[1:]}", UNKNOWN_TAG)
 
     seen = {pair for each in tags for pair in zip([OUTSIDE, *each], each, strict=False)}
     allowed = np.array([[is_iob2(a, b) for b in labels] for a in (*labels, OUTSIDE)])
@@ -207,7 +220,7 @@ def _new_optimizer(
         np.ones(len(counts), np.float32),
         np.ones(len(labels), np.float32),
         aligned_zeros(len(labels), len(labels)),
-        aligned_zeros(_longest_sentence(matrix), len(labels)),
+        aligned_zeros(2 * _longest_sentence(matrix), len(labels)),
         keep.astype(np.float32),
         random.integers(1 << 62, size=1),
     )

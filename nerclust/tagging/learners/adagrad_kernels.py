@@ -24,6 +24,7 @@ from nerclust.compiled.simd import (
 from nerclust.features.matrix import NO_FEATURE, FeatureMatrix, TokenFeatures, gather
 
 FORBIDDEN = -1e9  # the weight of a transition that must not occur, and of one to a padding column
+UNLABELLED = -1  # as a token's gold label
 # These floors keep every product far from underflow, and from denormal numbers, which are slow.
 _LEAST_SCORE = -30
 _LEAST_SHARE = 1e-11
@@ -46,12 +47,12 @@ class Lattice(NamedTuple):
 
 class Optimizer(NamedTuple):
     rate: float
-    least_gradient: float  # A token whose gold label lacks less probability is not learned from.
+    least_gradient: float  # A token whose gradient is shorter than this is not learned from.
     costs: Singles  # for each gold label, what softmax-margin adds to the score of each label
     state_squares: Singles  # for each row of weights, the sum of its squared gradients
     transition_squares: Singles
     gradient: Singles  # working space, shaped as the transitions
-    scores: Singles  # working space, with a row for each token of a sentence
+    scores: Singles  # working space, with two rows for each token of a sentence
     keep: Singles  # the probability that dropout keeps a feature
     random: Ints  # one number, the state of dropout's generator
 
@@ -281,28 +282,62 @@ def _descend(weights: Singles, row: Any, gradient: Singles, source: int, step: n
 
 
 @helper
-def _update_transitions(
-    transitions: Singles, gold: Ids, marginals: Singles, lattice: Lattice, optimizer: Optimizer
-) -> None:
-    """The start keeps its weights of 0: a token's features say whether it is the first."""
-    labels, gradient, least = len(transitions) - 1, optimizer.gradient, optimizer.least_gradient
-    forward, backward = lattice.forward, lattice.backward
+def _add_pairs(lattice: Lattice, token: int, sign: float, gradient: Singles) -> None:
+    """Add the marginals of the transitions into a token, from the last forward-backward pass."""
+    forward, backward, factors, transposed = lattice
+    totals = fill(1e-37)
+    for column in range(0, factors.shape[1], LANES):
+        for before in range(len(transposed)):
+            ahead = load(factors, before, column) * load(backward, token, column)
+            totals = totals + ahead * forward[token - 1, before]
+    scale = _f32(sign) / lane_sum(totals)
+    for column in range(0, factors.shape[1], LANES):
+        for before in range(len(transposed)):
+            ahead = load(factors, before, column) * load(backward, token, column)
+            pair = ahead * (forward[token - 1, before] * scale)
+            store(gradient, before, column, load(gradient, before, column) + pair)
+
+
+@helper
+def _subtract_gold(gold: Ids, marginals: Singles, lattice: Lattice, optimizer: Optimizer) -> None:
+    """Turn the marginals into the gradient of the scores, and fill in that of the transitions."""
     for token in range(1, len(gold)):
-        if 2 - marginals[token - 1, gold[token - 1]] - marginals[token, gold[token]] < least:
-            continue
-        totals = fill(1e-37)
-        for column in range(0, transitions.shape[1], LANES):
-            for before in range(labels):
-                ahead = load(lattice.factors, before, column) * load(backward, token, column)
-                totals = totals + ahead * forward[token - 1, before]
-        scale = _f32(1) / lane_sum(totals)
-        for column in range(0, transitions.shape[1], LANES):
-            for before in range(labels):
-                ahead = load(lattice.factors, before, column) * load(backward, token, column)
-                pair = ahead * (forward[token - 1, before] * scale)
-                store(gradient, before, column, load(gradient, before, column) + pair)
-        gradient[gold[token - 1], gold[token]] -= 1
-    for label in range(labels):
+        missing = 2 - marginals[token - 1, gold[token - 1]] - marginals[token, gold[token]]
+        if missing >= optimizer.least_gradient:
+            _add_pairs(lattice, token, 1, optimizer.gradient)
+            optimizer.gradient[gold[token - 1], gold[token]] -= 1
+    for token in range(len(gold)):
+        marginals[token, gold[token]] -= 1
+
+
+@kernel
+def _subtract_partial_gold(
+    gold: Ids, marginals: Singles, allowed: Singles, lattice: Lattice, optimizer: Optimizer
+) -> float:
+    """The same for the likelihood of all paths that agree with the known labels (Tsuboi et al.
+    2008). `allowed` comes as the scores. Returns log Z of those paths.
+    """
+    for token in range(1, len(gold)):
+        _add_pairs(lattice, token, 1, optimizer.gradient)
+    for token in range(len(gold)):
+        if gold[token] != UNLABELLED:
+            score = allowed[token, gold[token]]
+            for column in range(0, allowed.shape[1], LANES):
+                store(allowed, token, column, fill(FORBIDDEN))
+            allowed[token, gold[token]] = score
+    log_z = _forward_backward(allowed, lattice)
+    for token in range(len(gold)):
+        _descend(marginals, token, allowed, token, _f32(1))
+        if token:
+            _add_pairs(lattice, token, -1, optimizer.gradient)
+    return log_z
+
+
+@helper
+def _update_transitions(transitions: Singles, optimizer: Optimizer) -> None:
+    """The start keeps its weights of 0: a token's features say whether it is the first."""
+    gradient = optimizer.gradient
+    for label in range(len(gradient)):
         optimizer.transition_squares[label] += _squared_norm(gradient, label)
         step = _f32(optimizer.rate) / np.sqrt(optimizer.transition_squares[label])
         _descend(transitions, label, gradient, label, step)
@@ -312,15 +347,13 @@ def _update_transitions(
 
 @helper
 def _update_states(
-    states: Singles, features: TokenFeatures, gold: Ids, gradient: Singles, optimizer: Optimizer
+    states: Singles, features: TokenFeatures, gradient: Singles, optimizer: Optimizer
 ) -> None:
-    """`gradient` comes as the marginals."""
     squares, rate = optimizer.state_squares, _f32(optimizer.rate)
-    for token in range(len(gold)):
-        gradient[token, gold[token]] -= 1
-        if -gradient[token, gold[token]] < optimizer.least_gradient:
-            continue
+    for token in range(len(gradient)):
         norm = _squared_norm(gradient, token)
+        if norm < optimizer.least_gradient**2:
+            continue
         for entry in range(
             np.uint64(features.starts[token]), np.uint64(features.starts[token + 1])
         ):
@@ -343,17 +376,28 @@ def learn(
     loss = 0.0
     for sentence in sentences:
         first, stop = matrix.sentence_starts[sentence], matrix.sentence_starts[sentence + 1]
-        gold, before = labels[first:stop], len(weights.transitions) - 1
-        scores = optimizer.scores[: len(gold)]
+        gold, before, is_partial = labels[first:stop], len(weights.transitions) - 1, False
+        scores, copy = optimizer.scores[: len(gold)], optimizer.scores[len(gold) : 2 * len(gold)]
         gather(matrix, first, stop, features)
         _drop_out(features, len(gold), weights.states, optimizer)
         _score(weights.states, features, scores)
+        gold_score = 0.0
         for token in range(len(gold)):
-            _descend(scores, token, optimizer.costs, gold[token], _f32(-1))
-            loss -= scores[token, gold[token]] + weights.transitions[before, gold[token]]
-            before = gold[token]
-        loss += len(gold) * float(_exponentiate_transitions(weights.transitions, lattice))
+            is_partial |= gold[token] == UNLABELLED
+            if gold[token] != UNLABELLED:
+                _descend(scores, token, optimizer.costs, gold[token], _f32(-1))
+                gold_score += scores[token, gold[token]] + weights.transitions[before, gold[token]]
+                before = gold[token]
+        for token in range(len(gold) * is_partial):
+            for column in range(0, scores.shape[1], LANES):
+                store(copy, token, column, load(scores, token, column))
+        largest = _exponentiate_transitions(weights.transitions, lattice)
         loss += _forward_backward(scores, lattice)
-        _update_transitions(weights.transitions, gold, scores, lattice, optimizer)
-        _update_states(weights.states, features, gold, scores, optimizer)
+        if is_partial:
+            loss -= _subtract_partial_gold(gold, scores, copy, lattice, optimizer)
+        else:
+            loss -= gold_score - len(gold) * float(largest)
+            _subtract_gold(gold, scores, lattice, optimizer)
+        _update_transitions(weights.transitions, optimizer)
+        _update_states(weights.states, features, scores, optimizer)
     return loss

@@ -9,6 +9,7 @@ from nerclust.tagging.learners.learner import Algorithm, Model
 _LEARNERS = {
     "adagrad": "nerclust.tagging.learners.adagrad:AdagradModel",
     "crfsuite": "nerclust.tagging.learners.crfsuite:CrfsuiteModel",
+    "stacked": "nerclust.tagging.learners.stacked:StackedModel",
 }
 
 # adagrad chooses its own settings by the data. CRFsuite's were chosen on GermEval's dev set.

@@ -19,7 +19,7 @@ from nerclust.features.matrix import (
 )
 from nerclust.tagging.learners import adagrad
 from nerclust.tagging.learners.adagrad import AdagradModel
-from nerclust.tagging.learners.adagrad_kernels import FORBIDDEN, Weights, learn
+from nerclust.tagging.learners.adagrad_kernels import FORBIDDEN, UNLABELLED, Weights, learn
 from tests.helpers import write_lines
 
 FEATURES = 9
@@ -84,8 +84,8 @@ def test_the_best_path_and_the_marginals_equal_brute_force(drawn):
     assert marginals == pytest.approx(case.expectations(case.scores)[0], abs=2e-4)
 
 
-@given(CASES)
-def test_the_likelihood_and_the_gradient_equal_brute_force(drawn):
+@given(CASES, st.sets(st.integers(0, 4)))
+def test_the_likelihood_and_the_gradient_equal_brute_force(drawn, unlabelled):
     """With huge sums of squares, AdaGrad is plain gradient descent. Here its step is 1."""
     case = Case(*drawn)
     labels, sentences, gold = (
@@ -93,6 +93,7 @@ def test_the_likelihood_and_the_gradient_equal_brute_force(drawn):
         np.array([0]),
         case.paths[case.gold],
     )
+    known = ~np.isin(np.arange(len(gold)), list(unlabelled))
     settings = {"rate": 1e6, "dropout": 0, "rare_count": 0, "miss_cost": 2}
     random = np.random.default_rng(0)
     optimizer = adagrad._new_optimizer(case.matrix, np.ones(FEATURES), labels, settings, random)
@@ -100,17 +101,19 @@ def test_the_likelihood_and_the_gradient_equal_brute_force(drawn):
     weights = Weights(adagrad._padded(case.states, 0), adagrad._padded(case.transitions, FORBIDDEN))
     loss = learn(
         case.matrix,
-        gold.astype(np.int32),
+        np.where(known, gold, UNLABELLED).astype(np.int32),
         sentences,
         weights,
         optimizer._replace(least_gradient=0.0),
         new_token_features(case.matrix),
         adagrad._new_lattice(case.matrix, case.labels),
     )
-    costly = case.scores + ((case.paths != gold) * np.where(case.paths == 0, 2, 1)).sum(axis=1)
-    assert loss == pytest.approx(logsumexp(costly) - case.scores[case.gold], abs=1e-3)
+    wrong = (case.paths != gold) & known
+    costly = case.scores + (wrong * np.where(case.paths == 0, 2, 1)).sum(axis=1)
+    agreeing = case.scores - 1e9 * wrong.any(axis=1)
+    assert loss == pytest.approx(logsumexp(costly) - logsumexp(agreeing), abs=1e-3)
     marginals, pairs = case.expectations(costly)
-    gold_marginals, gold_pairs = case.expectations(-1e9 * (case.paths != gold).any(axis=1))
+    gold_marginals, gold_pairs = case.expectations(agreeing)
     moved = case.states - weights.states[:, : case.labels]
     assert moved == pytest.approx(case.values.T @ (marginals - gold_marginals), abs=2e-3)
     moved = (case.transitions - weights.transitions[:, : case.labels])[:-1]

@@ -1,0 +1,58 @@
+from typing import Annotated, Any
+
+import nerclust
+from nerclust.cli import shared
+from nerclust.cli.shared import argument, option
+
+
+@shared.reads_labels
+def transfer(
+    labels: Annotated[str, argument("LABELS", "Labelled data in the source language.")],
+    bitext: Annotated[
+        str, option(metavar="TARGET SOURCE", help="Line-aligned translations, the target first.")
+    ],
+    output: Annotated[str, option("--output", "-o", metavar="RUN", help="The folder to write.")],
+    clusters: Annotated[
+        list[str] | None,
+        option(
+            metavar="DIR",
+            help="Clusters or vectors of either language; by default they are made. Repeatable.",
+        ),
+    ] = None,
+    mono: Annotated[
+        list[str] | None, option(metavar="FILE", help="More target text to learn from. Repeatable.")
+    ] = None,
+    source_tags: Annotated[
+        str | None, option(metavar="FILE", help="SOURCE as another tagger has labelled it.")
+    ] = None,
+    train: Annotated[
+        str | None, option(metavar="FILE", help="Some labels in the target language.")
+    ] = None,
+    dev: Annotated[str | None, option(metavar="FILE", help="Target labels, only to score.")] = None,
+    test: Annotated[str | None, option(metavar="FILE", help="The same, as test.")] = None,
+    seed: shared.Seed = 0,
+    seeds: Annotated[int, option(metavar="N", help="Train N target taggers.")] = 1,
+    tokenize: shared.Tokenize = False,
+    threads: shared.Threads = None,
+    **reading: Any,
+) -> None:
+    """Train a tagger for a language without labels, from another language's labels."""
+    from nerclust.report.terminal import projection_text, run_text
+
+    run = nerclust.transfer(
+        labels,
+        output,
+        bitext=shared.pairs([bitext])[0],
+        clusters=clusters or (),
+        mono=mono or (),
+        source_tags=source_tags,
+        train=train,
+        dev=dev,
+        test=test,
+        seed=seed,
+        seeds=seeds,
+        tokenize=tokenize,
+        threads=threads,
+        **reading,
+    )
+    print(projection_text(run), run_text(run), sep="\n\n")

@@ -1,0 +1,1 @@
+"""Train a tagger for one language from the labels of another, through a bitext."""

@@ -1,0 +1,78 @@
+"""Translate labelled sentences word by word, with a lexicon from the links (Mayhew et al. 2017).
+
+Their word order is the source's, but their labels are right, and they hold many rare names.
+"""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+
+from nerclust.crosslingual.projection import Pair
+from nerclust.data.document import Sentence
+from nerclust.data.tags import OUTSIDE, token_spans
+
+_SPELLINGS: tuple[Callable[[str], str], ...] = str, str.lower, str.capitalize
+_LEAST_COPIED = 0.15  # of the words in names, or else the target language does not copy names
+_RARE = 3  # links
+
+
+class Glosser:
+    """A word that the lexicon lacks is copied if it is in a name, and otherwise made up.
+
+    The links show whether the target language copies names, and in which case.
+    """
+
+    def __init__(self, pairs: Sequence[Pair], projected: Sequence[Sentence], seed: int) -> None:
+        links, in_names = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
+        for source, target, linked in pairs:
+            tags = source.tags()
+            links.update((source.tokens[i], target[j]) for i, j in linked if tags[i] == OUTSIDE)
+            in_names.update((source.tokens[i], target[j]) for i, j in linked if tags[i] != OUTSIDE)
+        self._words, self._name_words = _commonest(links + in_names), _commonest(in_names)
+        self._random = random.Random(seed)
+        copies = {spell: sum(spell(a) == b for a, b in in_names) for spell in _SPELLINGS}
+        spell = max(copies, key=copies.__getitem__)
+        self._spell = spell if copies[spell] >= _LEAST_COPIED * len(in_names) else None
+        self._names = defaultdict[str, list[list[str]]](list)
+        for sentence in projected:
+            for first, stop, name in token_spans([tag or OUTSIDE for tag in sentence.tags]):
+                self._names[name].append(sentence.tokens[first:stop])
+        # The translations of rare words, by those words' endings, which hint at the part of speech.
+        self._rare = defaultdict[str, list[str]](list)
+        frequency = Counter(word for pair in pairs for word in pair.source.tokens)
+        for word, translation in links:
+            if frequency[word] <= _RARE and word.isalpha() and word.lower() != translation.lower():
+                self._rare[_kind(word)].append(translation)
+
+    def gloss(self, sentence: Sentence) -> Sentence:
+        tokens, tags, done = list[str](), list[str](), 0
+        for first, stop, name in token_spans(sentence.tags):
+            words = self._name(sentence.tokens[first:stop], name)
+            tokens += *map(self._word, sentence.tokens[done:first]), *words
+            tags += *[OUTSIDE] * (first - done), f"B-{name}", *[f"I-{name}"] * (len(words) - 1)
+            done = stop
+        rest = list(map(self._word, sentence.tokens[done:]))
+        return Sentence(tokens + rest, tags + [OUTSIDE] * len(rest))
+
+    def _word(self, word: str) -> str:
+        if found := self._words.get(word) or self._words.get(word.lower()):
+            return found
+        return (
+            self._random.choice(self._rare.get(_kind(word)) or [word]) if word.isalpha() else word
+        )
+
+    def _name(self, words: Sequence[str], name: str) -> Sequence[str]:
+        known = [self._name_words.get(word) or self._words.get(word) for word in words]
+        if not (self._spell or all(known)) and self._names[name]:
+            return self._random.choice(self._names[name])
+        return [
+            found or (self._spell or str)(word) for word, found in zip(words, known, strict=True)
+        ]
+
+
+def _commonest(links: Counter[tuple[str, str]]) -> dict[str, str]:
+    return dict(pair for pair, _ in reversed(links.most_common()))
+
+
+def _kind(word: str) -> str:
+    return f"{word[0].isupper()} {word[-2:]}"

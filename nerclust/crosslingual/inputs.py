@@ -1,0 +1,62 @@
+"""Open the bitext, the monolingual text and the cluster folders of `transfer`."""
+
+import random
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import TypeVar
+
+from nerclust.clusters.folder import ANY_LANGUAGE, open_clusters
+from nerclust.data.datasets.names import expand
+from nerclust.data.document import Document
+from nerclust.data.languages import guess_language
+from nerclust.data.text.bitext import check_line_counts
+from nerclust.data.text.files import Text, TextOpener
+from nerclust.data.text.sources import UNDETERMINED, parse_source
+from nerclust.errors import UsageError
+from nerclust.io.files import StrPath
+
+Item = TypeVar("Item")
+
+
+def open_bitext(files: Sequence[StrPath], opener: TextOpener) -> tuple[Text, Text]:
+    """The target and the source. A side whose name shows no language gets a guess."""
+    sides = opener.two_sides([parse_source(file) for given in files for file in expand(given)])
+    check_line_counts([sides])
+    target, source = (
+        side if side.language != UNDETERMINED else replace(side, language=_guess(side) or role)
+        for side, role in zip(sides, ("target", "source"), strict=True)
+    )
+    if target.language == source.language:
+        raise UsageError(
+            f"both sides of --bitext are {target.language}; if not, give them as LANG=FILE"
+        )
+    return target, source
+
+
+def _guess(text: Text) -> str | None:
+    return guess_language([Document(line) for line in islice(text.lines(), 1000)])
+
+
+def split_clusters(
+    clusters: Sequence[StrPath], target: str, source: str
+) -> tuple[list[StrPath], list[StrPath]]:
+    """Those that serve the target language, and those for the source. A table is the target's."""
+    sides: tuple[list[StrPath], list[StrPath]] = [], []
+    for path in clusters:
+        has = open_clusters(path).languages if Path(path).is_dir() else [target]
+        if not {target, source, ANY_LANGUAGE} & {*has}:
+            raise UsageError(
+                f"{path} has neither {target} nor {source}, but {', '.join(has)}; "
+                "name the bitext's languages, as in --bitext LANG=FILE LANG=FILE"
+            )
+        for side, language in zip(sides, (target, source), strict=True):
+            side += [path] * (language in has or has == [ANY_LANGUAGE])
+    return sides
+
+
+def sample(items: Iterable[Item], total: int, most: int, seed: int) -> Iterator[Item]:
+    """Up to `most` of the `total` items, in their order."""
+    chosen = set(random.Random(seed).sample(range(total), min(total, most)))
+    return (item for number, item in enumerate(items) if number in chosen)

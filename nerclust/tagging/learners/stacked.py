@@ -1,0 +1,116 @@
+"""A CRF that also sees what other CRFs, its teachers, make of each token (Wolpert 1992).
+
+The teachers may have other labels. `transfer --train` stacks a few labels on projected ones so.
+"""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from nerclust.compiled.arrays import Bytes, Ids, Singles
+from nerclust.features.matrix import NO_FEATURE, FeatureMatrix, join_names
+from nerclust.features.vocabulary import FeatureVocabulary, HashedStrings
+from nerclust.tagging.learners.adagrad import AdagradModel
+from nerclust.tagging.learners.learner import Algorithm, Decoded, Model, TrainingSet
+
+# The values of the teachers' features, beside the 1 of others. Stored runs depend on them.
+_MARGINAL_SCALE, _SCORE_SCALE = 3, 0.4
+
+
+class StackedModel(Model):
+    releases_gil = True
+    feature_names: Bytes
+
+    def __init__(self, student: AdagradModel, teachers: Sequence[AdagradModel]) -> None:
+        self.student, self.teachers, self.history = student, teachers, student.history
+        everyones = FeatureVocabulary()
+        for model in student, *teachers:
+            everyones.encode_names(HashedStrings.of(model.feature_names))
+        self.feature_names = everyones.names
+        self._numbers = [_numbers(self.feature_names, each) for each in (student, *teachers)]
+        self._taught = _numbers(_taught_names(teachers), student)[:-1]
+
+    @classmethod
+    def train(
+        cls,
+        data: TrainingSet,
+        algorithm: Algorithm,
+        seed: int,
+        advance: Callable[[float], None],
+        teachers: Sequence[AdagradModel] = (),
+    ) -> Self:
+        matrix, names = data.features, _taught_names(teachers)
+        values = _opinions(matrix, teachers, [_numbers(matrix.names, each) for each in teachers])
+        taught = matrix.feature_count + np.arange(values.shape[1], dtype=np.int32)
+        matrix = _extended(matrix, taught, values)._replace(names=np.append(matrix.names, names))
+        return cls(
+            AdagradModel.train(data._replace(features=matrix), algorithm, seed, advance), teachers
+        )
+
+    def decode(self, features: FeatureMatrix, marginals: bool) -> Decoded:
+        values = _opinions(features, self.teachers, self._numbers[1:])
+        own = _renumbered(features, self._numbers[0])
+        return self.student.decode(_extended(own, self._taught, values), marginals)
+
+    def state_weights(self) -> tuple[list[str], list[str], Singles]:
+        return self.student.state_weights()
+
+    def save(self, folder: Path) -> None:
+        self.student.save(folder)
+        for number, teacher in enumerate(self.teachers):
+            teacher.save(folder, f"teacher.{number}.npz")
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        names = sorted(path.name for path in folder.glob("teacher.?.npz"))
+        return cls(AdagradModel.load(folder), [AdagradModel.load(folder, name) for name in names])
+
+
+def _taught_names(teachers: Sequence[AdagradModel]) -> Bytes:
+    return join_names(
+        f"teacher{number}.{kind}={label}"
+        for number, teacher in enumerate(teachers)
+        for kind in ("score", "marginal")
+        for label in teacher.labels
+    )
+
+
+def _opinions(
+    matrix: FeatureMatrix, teachers: Sequence[AdagradModel], numbers: Sequence[Ids]
+) -> Singles:
+    """For each token, the values of the features of `_taught_names`."""
+    columns = [np.zeros((len(matrix.words), 0), np.float32)]
+    for teacher, own in zip(teachers, numbers, strict=True):
+        padded = teacher.scores(_renumbered(matrix, own))
+        scores = padded[:, : len(teacher.labels)]
+        columns.append(_SCORE_SCALE * (scores - scores.mean(axis=1, keepdims=True)))
+        columns.append(_MARGINAL_SCALE * teacher.search(matrix, padded, marginals=True)[1])
+    return np.hstack(columns)
+
+
+def _numbers(names: Bytes, model: AdagradModel) -> Ids:
+    """The model's number for each of these features. The last entry is for `NO_FEATURE`."""
+    found = FeatureVocabulary(model.feature_names).encode_names(HashedStrings.of(names))
+    return np.append(found, np.int32(NO_FEATURE))
+
+
+def _renumbered(matrix: FeatureMatrix, numbers: Ids) -> FeatureMatrix:
+    return matrix._replace(
+        word_features=numbers[matrix.word_features],
+        token_features=numbers[matrix.token_features],
+        vector_features=numbers[matrix.vector_features],
+    )
+
+
+def _extended(matrix: FeatureMatrix, features: Ids, values: Singles) -> FeatureMatrix:
+    """Give each token `features`, with its row of `values`. Its own must all have the value 1."""
+    places = np.repeat(matrix.token_starts[1:], len(features))
+    return matrix._replace(
+        token_starts=matrix.token_starts + len(features) * np.arange(len(values) + 1),
+        token_features=np.insert(matrix.token_features, places, np.tile(features, len(values))),
+        token_values=np.insert(
+            np.ones(len(matrix.token_features), np.float32), places, values.ravel()
+        ),
+    )
