@@ -2,8 +2,8 @@
 
 python eval/suite.py DATA WORK [--parts learners germeval calibration text vectors] [--threads N]
 
-WORK keeps the clusters and runs, so a second call does only what is missing. `vectors` needs spaCy's
-de_core_news_lg, en_core_web_lg and fr_core_news_md, installed or as folders in DATA.
+WORK keeps the clusters and runs, so a second call does only what is missing. `vectors` needs
+spaCy's de_core_news_lg, en_core_web_lg and fr_core_news_md, installed or as folders in DATA.
 """
 
 import json

@@ -25,7 +25,8 @@ def test_the_demo_runs_the_chain_and_calls_itself_a_toy(command):
     outcome = command("demo", "-o", "demo")
     assert (outcome.code, outcome.err) == (0, "")
     assert "toy" in outcome.out
-    assert outcome.out.count("McNemar") == 2
+    assert outcome.out.count("McNemar  ") == 2
+    assert "Hamburg (LOC)" in outcome.out
     runs = [nerclust.open_run(f"demo/{name}") for name in ("baseline", "monolingual", "bilingual")]
     used = [(len(run.meta["clusters"]), len(run.meta["translations"])) for run in runs]
     assert used == [(0, 0), (1, 0), (1, 1)]

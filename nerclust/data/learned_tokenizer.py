@@ -73,7 +73,8 @@ class LearnedTokenizer(Tokenizer):
         if "\n" not in text[start:end]:
             return False
         is_short = start <= _SHORT_LINE or "\n" in text[start - _SHORT_LINE : start]
-        is_item = is_short and text[end].isupper() and text[start - 1].isalnum()
+        last = text[max(start - _SHORT_LINE, 0) : start].rpartition(" ")[2]
+        is_item = is_short and text[end].isupper() and last[-1:].isalnum() and not last.islower()
         return ended or is_item or super().breaks(text, start, end, ended)
 
     def is_finished(self, rest: str) -> bool:

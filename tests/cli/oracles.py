@@ -125,10 +125,11 @@ def looked_up(text, out):
 
 
 def listed_names(text, _):
-    names = {"".join(words(line.strip().split("\t")[0].lower())) for line in filled(text)}
-    assert set(map(visible, json.loads(Path("out/gazetteer.0.json").read_bytes()))) == set(
-        map(visible, names)
-    )
+    lines = [line for line in filled(text) if not re.match(r"\s*(##|#\s|#$|//)", line)]
+    names = {"".join(words(line.strip().split("\t")[0].lower())) for line in lines}
+    title = "".join(words(lines[0].strip().lower()))
+    stored = json.loads(Path("out/gazetteer.0.json").read_bytes())
+    assert set(map(visible, stored)) | {visible(title)} == set(map(visible, {*names, title}))
 
 
 def tokens_of(out):

@@ -30,6 +30,7 @@ def split(tokenizer, text):
         ("thanks @ida for #fun :)", "hi @ole #Ulm :)", "hi @ole #Ulm :)"),
         ("Ein Nord - Teil", "www.a-b.org, a-b@c.de", "www.a-b.org , a-b@c.de"),
         ("a", "東京へ 👩\u200d🚒🇩🇪!", "東 京 へ 👩\u200d🚒 🇩🇪 !"),
+        ("a", "Ida Berg\nOle Roth\nwohnt in\nUlm", "Ida Berg | Ole Roth wohnt in Ulm"),
         ("a", "Ende.\nklein geht\nweiter", "Ende . | klein geht weiter"),
     ],
 )

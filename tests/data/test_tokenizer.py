@@ -22,6 +22,7 @@ from nerclust.data.tokenizer import Tokenizer, tokenize_lines
         ("fr", "Aujourd'hui, l’été jusqu'à M. Roy.", "Aujourd'hui , l’ été jusqu' à M. Roy ."),
         ("tr", "İzmir'de 3. sınıf bitti.", "İzmir 'de 3. sınıf bitti ."),
         ("ar", "مَرْحَبًا، كيف حالك؟", "مَرْحَبًا ، كيف حالك ؟"),
+        ("de", "Hi👩\u200d🚒👍🏽🇩🇪🇫🇷!", "Hi 👩\u200d🚒 👍🏽 🇩🇪 🇫🇷 !"),
         ("ko", "서울에 3.5일 있었다. 좋다!", "서울에 3.5일 있었다 . 좋다 !"),
     ],
 )

@@ -63,7 +63,7 @@ def test_the_bootstrap_agrees_with_plain_resampling():
     ours, theirs = (entity_counts(finds(draw.choices("01", [1, odds], k=80))) for odds in (1, 2))
     samples = (draw.choices(range(80), k=80) for _ in range(4000))
     gains = np.array([f1_of(theirs[s].sum(axis=0)) - f1_of(ours[s].sum(axis=0)) for s in samples])
-    result = bootstrap(ours, theirs, seed=0)
+    result = bootstrap([ours], [theirs], seed=0)
     assert [result.low, result.high] == pytest.approx(np.percentile(gains, [2.5, 97.5]), abs=1)
     assert result.p == pytest.approx(2 * min(np.mean(gains <= 0), np.mean(gains >= 0)), abs=0.03)
 
@@ -109,10 +109,40 @@ def test_verdicts_and_holms_correction(command):
     assert second.verdict == "weak does not differ significantly from weak."
 
 
-def test_one_significant_test_is_not_enough():
-    (result,) = nerclust.compare(saved("a", finds("1" * 15 + "0" * 5)), saved("b", finds("1" * 20)))
-    assert result.bootstrap.p < 0.05 < result.mcnemar.p
-    assert not result.significant
+def test_a_gain_that_trades_precision_for_recall_is_significant_and_the_disagreement_is_told(
+    command,
+):
+    careful = predictions(*["B-X / B-X"] * 20, *["B-X / O"] * 80, *["O / O"] * 80)
+    bold = predictions(*["B-X / B-X"] * 100, *["O / B-X"] * 80)
+    (result,) = nerclust.compare(saved("a", careful), saved("b", bold))
+    assert (result.mcnemar.p, result.significant) == (1, True)
+    assert "precision is traded for recall" in command("compare", "a", "b").out
+
+
+def test_seeds_that_agree_add_power_and_seeds_that_scatter_take_it_away():
+    draw = random.Random(0)
+
+    def p(*odds):
+        sides = (
+            [entity_counts(finds(draw.choices("01", [1, x], k=200))) for x in side]
+            for side in ([1] * len(odds), odds)
+        )
+        return bootstrap(*sides, seed=0).p
+
+    assert p(*[1.5] * 8) < 0.05 < p(0.5, 1.5, 9)
+
+
+def test_a_few_sentences_prove_nothing_and_predictions_without_breaks_get_some(caplog):
+    assert (
+        nerclust.compare(saved("a", finds("000")), saved("b", finds("111")))[0].bootstrap.p == 0.25
+    )
+    a, b = (
+        write(name, f"Ulm B-X B-X\n. O O\nEms B-X {tag}\n. O O\n" * 20)
+        for name, tag in (("a", "O"), ("b", "B-X"))
+    )
+    (result,) = nerclust.compare(a, b)
+    assert 0 < result.bootstrap.low < result.gain < result.bootstrap.high
+    assert "no empty lines" in caplog.text
 
 
 def test_seeds_give_mean_spread_and_median_p():

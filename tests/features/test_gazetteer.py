@@ -33,3 +33,9 @@ def test_a_gazetteer_marks_the_longest_name_however_it_is_tokenised():
     found = list(gazetteer.sentence_features(["in", "St", ".", "Gallen", "gallen"]))
     names = "LOC=B upper", "LOC=I upper", "LOC=E upper", "PER=S lower"
     assert found == [(at, f"gazetteer0.{name}") for at, name in enumerate(names, 1)]
+
+
+@pytest.mark.parametrize("top", ["# Orte\n", "Name\tType\n", "Orte im Süden\n", "Orte:\n// alt\n"])
+def test_a_title_or_a_comment_is_no_name(top):
+    found = read_gazetteer(write("names", f"{top}Ulm\tLOC\n#Wien\tLOC\n"), "utf-8")
+    assert found.types_of == {"ulm": ["LOC"], "#wien": ["LOC"]}

@@ -102,3 +102,8 @@ def test_every_json_key_stays(command, sample):
     today = surface.json_keys(lambda *words: command(*words).out, sample)
     missing = {name: set(keys) - set(today[name]) for name, keys in SURFACE["json"].items()}
     assert missing == {name: set() for name in missing}
+
+
+def test_a_stored_run_splits_emoji_sequences_as_it_did(command):
+    Path("in").write_text("Hi 👍🏽", "utf-8")
+    assert command("tag", "run", "in", "--tokenize").out.split()[::2] == ["Hi", "👍", "🏽"]

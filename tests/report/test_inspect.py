@@ -32,7 +32,7 @@ def test_class_links_count_all_the_links():
     files = write_lines("t.de", ["a b", "a c"]), write_lines("t.en", ["x y", "x z"])
     clusters = nerclust.cluster(files, "c", k=3, links=write_lines("l", ["0-0 1-1", "0-0 0-1"]))
     german, english = (table(clusters.tables(language)[3]) for language in ("de", "en"))
-    counts = Classes(clusters, 3).links["de", "en"]
+    counts = Classes(clusters, 3, clusters.languages).links["de", "en"]
     found = [counts[german[left], english[right]] for left, right in ("ax", "by", "az")]
     assert (found, counts.sum()) == ([2, 1, 1], 4)
 

@@ -173,3 +173,21 @@ def test_bad_input_gets_one_message(command, model, arguments, code, message):
     outcome = command("mt", *arguments.split())
     assert (outcome.code, Path("out").exists()) == (code, False)
     assert message in outcome.err
+
+
+def test_moses_ini_has_the_weights_with_moses_signs(bitext):
+    translation.train(bitext, "model", order=3)
+    translation.export("model", "moses")
+    text = Path("moses/moses.ini").read_text()
+    rows = (line.split("= ") for line in text.partition("[weight]\n")[2].splitlines())
+    assert dict(rows) == {
+        "UnknownWordPenalty0": "0.05",
+        "WordPenalty0": "-1",
+        "PhrasePenalty0": "0.2",
+        "TranslationModel0": "0.2 0.2 0.2 0.2",
+        "LexicalReordering0": "0.3 0.3 0.3 0.3 0.3 0.3",
+        "Distortion0": "0.3",
+        "LM0": "0.5",
+    }
+    paths = [word[5:] for word in text.split() if word.startswith("path=")]
+    assert [Path("moses", path).is_file() for path in paths] == [True] * 3

@@ -24,7 +24,6 @@ from nerclust.errors import DataError, UsageError, excerpt, log
 _CHUNK_TYPES = {"NP", "VP", "PP", "NC", "VC", "PC", "ADJP", "ADVP", "SBAR", "PRT"}
 _NUMBER = re.compile(r"\d+([-.:]\d+)?")
 _CONLLU_WIDTH = 10
-_LONG_SENTENCE = 100  # tokens. If they are longer on average, empty lines part documents.
 _SAMPLE = 5000  # rows
 
 
@@ -79,7 +78,7 @@ class Columns:
         return column
 
     def _guess_tag_column(self, token_column: int) -> int:
-        others = (c for c in range(self.token_column, self.width) if c != token_column)
+        others = (c for c in range(self.numbered, self.width) if c != token_column)
         values = {column: self.values(column) for column in others}
         tagged = [column for column in values if _holds_entity_tags(values[column])]
         named = [
@@ -105,7 +104,8 @@ class Columns:
             )
         if bare := [column for column in values if {OUTSIDE, "o"} & {*values[column]}]:
             return max(bare, key=lambda column: values[column][OUTSIDE] + values[column]["o"])
-        if len(numbers := [c for c in values if all(map(str.isdecimal, values[c]))]) == 1:
+        numbers = [column for column in values if all(map(str.isdecimal, values[column]))]
+        if len(numbers := [c for c in numbers if c > token_column] or numbers) == 1:
             return numbers[0]
         first = self.sentences[0][0]
         raise DataError(
@@ -200,7 +200,7 @@ def _token_column(sentences: Sequence[Sequence[Row]], header: Sequence[str], num
     if named and rows and named[-1] < len(rows[0]):
         return min(named, key=lambda at: header[at].lower() == "text")
     for column, values in enumerate(zip(*rows, strict=True)):
-        if _holds_entity_tags(Counter(values)):
+        if _holds_entity_tags(Counter(values)) or 6 * values.count(OUTSIDE) > len(values):
             break
         repeats = sum(not b or a == b for a, b in pairwise(values))
         numbers = sum(bool(_NUMBER.fullmatch(value)) for value in values)
@@ -212,34 +212,34 @@ def _token_column(sentences: Sequence[Sequence[Row]], header: Sequence[str], num
 
 
 def _split_by_marks(columns: Columns) -> list[list[Row]]:
-    """End a sentence at HIPE's flag and, if no empty line does, where an ID or a count restarts."""
+    """End a sentence at HIPE's flag. IDs count if they mark as many sentences as gaps do."""
     sentences, token = columns.sentences, columns.token_column
     if columns.width < 3 and not token:
         return sentences
     rows, starts = list(chain(*sentences)), {each[0].line for each in sentences}
-    starts |= {b.line for a, b in pairwise(rows) if "EndOfSentence" in a.cells[-1]}
-    unbroken = len(rows) > _LONG_SENTENCE * len(starts) or len(starts) == 1
-    for column in (at for at in range(columns.width) if at != token and unbroken):
-        values = [row.cells[column] for row in rows]
-        runs = [value for value, _ in groupby(filter(None, values))]
-        if any(map(is_tag, runs)):
-            continue
-        if (
-            len(runs) == len({*runs})
-            and (column < token or len(rows) >= 5 * len(runs))
-            and 2 * len(runs) <= len(rows)
-        ):
-            named = [(row.line, value) for row, value in zip(rows, values, strict=True) if value]
-            starts |= {line for (_, before), (line, value) in pairwise(named) if value != before}
-        elif column < token and all(map(str.isdecimal, values)):
-            starts |= {
-                row.line for row, value in zip(rows, values, strict=True) if value == values[0]
-            }
+    starts |= {b.line for a, b in pairwise(rows) if "endofsentence" in a.cells[-1].lower()}
+    for column in range(columns.width if len(starts) == 1 else token):
+        marked = _marked_starts(rows, column, column < token) if column != token else set()
+        starts = marked if len(marked) >= len(starts) else starts
     split: list[list[Row]] = []
     for row in rows:
         split += [[]] if row.line in starts else []
         split[-1].append(row)
     return split
+
+
+def _marked_starts(rows: Sequence[Row], column: int, before_token: bool) -> set[int]:
+    """The lines where a column has a new sentence ID or, before the tokens, counts anew."""
+    named = [(row.line, row.cells[column]) for row in rows if row.cells[column]]
+    runs = [next(run) for _, run in groupby(named, key=lambda pair: pair[1])]
+    values = {value for _, value in runs}
+    if any(map(is_tag, values)):
+        return set()
+    if len(runs) == len(values) <= len(rows) / (2 if before_token else 5):
+        return {rows[0].line, *(line for line, _ in runs)}
+    if before_token and all(map(str.isdecimal, values)) and len(runs) > 0.9 * len(rows):
+        return {rows[0].line, *(line for line, value in named if value == named[0][1])}
+    return set()
 
 
 def holds_chunks(values: Counter[str]) -> bool:

@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import chain, islice
 from typing import NamedTuple
 
 from nerclust.data.quoting import is_quoted, unquoted
@@ -11,13 +12,13 @@ from nerclust.data.tags import PREFIXED, is_tag
 
 TOKEN_HEADING = re.compile(r"(token|word|form|text|wort)s?", re.IGNORECASE)
 TAG_HEADING = re.compile(
-    r"((ner?|bio|iob2?)[-_ ]?)?(tag|label)s?|ner?|bio|iob2?|gold|entity|ne-coarse-lit",
+    r"((ner?|bio|iob2?)[-_ ]?)?(tag|label)s?|ner?|bio|iob2?|gold|entity|ne.coarse.lit",
     re.IGNORECASE,
 )
 
 _DOCUMENT_MARKER = re.compile(r'[\s"]*(\d+\s+)?-*DOC[_-]?START-*"?([\s,;]|$)', re.IGNORECASE)
 _NOTE = re.compile(r"#+\s*[\w.: -]+ ?=|#+ (newdoc|newpar)\b|## ")  # as in CoNLL-U and HIPE
-_SAMPLE = 1000  # lines
+_SAMPLE, _TITLE_ROWS = 1000, 5  # lines
 
 
 class Row(NamedTuple):
@@ -95,13 +96,17 @@ def split_rows(lines: Sequence[str], first_line: int, dialect: Dialect) -> list[
 
 
 def take_header(sentences: list[list[Row]]) -> list[str]:
-    """Remove the first row and return its cells, if they are the names of the columns."""
-    cells = sentences[0][0].cells if sentences else []
-    named = any(map(TOKEN_HEADING.fullmatch, cells)) and any(map(TAG_HEADING.fullmatch, cells))
-    if not named or any(PREFIXED.fullmatch(cell) or cell == "O" for cell in cells):
-        return []
-    del sentences[0][0]
-    return cells
+    """Find the row that names the columns, and remove it with any title above it."""
+    for number, row in enumerate(islice(chain.from_iterable(sentences), _TITLE_ROWS + 1)):
+        if any(PREFIXED.fullmatch(cell) or cell == "O" for cell in row.cells):
+            break
+        if any(map(TOKEN_HEADING.fullmatch, row.cells)) and any(
+            map(TAG_HEADING.fullmatch, row.cells)
+        ):
+            for rows in sentences[: number + 1]:
+                rows[:] = [each for each in rows if each.line > row.line]
+            return row.cells
+    return []
 
 
 def is_comment(row: Row, width: int) -> bool:

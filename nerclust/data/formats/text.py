@@ -1,6 +1,7 @@
 """Running text, which the tokeniser splits into sentences and tokens."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from nerclust.data.document import Document
 from nerclust.data.formats.format import InputFile
@@ -18,24 +19,22 @@ def read(file: InputFile) -> Iterator[list[Document]]:
     if file.options.whole:
         yield [Document(file.text(), id=file.id)]
         return
-    tokenizer, text, offset, line = file.options.tokenizer or Tokenizer(), "", 0, 1
-    for block in file.blocks():
-        text += block.text
-        sentences = tokenizer.split_sentences(text)
+    tokenizer, text, done, offset, line = file.options.tokenizer or Tokenizer(), "", 0, 0, 1
+    for block in chain(file.blocks(), [None]):
+        text += block.text if block else ""
+        # `text` starts with a whole line, since its length may count, but `done` of it is blanked.
+        sentences = tokenizer.split_sentences(unread := " " * done + text[done:])
         for tokens in sentences:
             if len(tokens) > file.options.max_tokens:
                 file.check_length(len(tokens), line + text.count("\n", 0, tokens[0].start))
-        cut = sentences[-1][0].start if sentences else len(text)
-        if not text.endswith("\n") or (sentences and tokenizer.is_finished(text[cut:])):
-            cut = len(text)
-        else:
-            del sentences[-1:]
-        yield [set_tokens(Document(text[:cut], offset=offset), sentences)]
-        # Spaces stand in for the start of a line that is done with, as its length may count.
-        done = text.rfind("\n", 0, cut) + 1
-        text, offset, line = (
-            " " * (cut - done) + text[cut:],
-            offset + done,
+        cut = len(text)
+        if block and sentences and not tokenizer.is_finished(unread[sentences[-1][0].start :]):
+            cut = sentences.pop()[0].start
+        yield [set_tokens(Document(text[:cut], offset=offset), sentences)] if sentences else []
+        start = text.rfind("\n", 0, cut) + 1
+        text, done, offset, line = (
+            text[start:],
+            cut - start,
+            offset + start,
             line + text.count("\n", 0, cut),
         )
-    yield [set_tokens(Document(text, offset=offset), tokenizer.split_sentences(text))]

@@ -20,11 +20,11 @@ def laid_out(row="{token}\t{tag}", head="", tags=IOB2):
     return "".join(
         head
         + "".join(
-            row.format(token=token, tag=tag, n=n + 1, n0=n) + "\n"
+            row.format(token=token, tag=tag, n=n + 1, n0=n, s=s) + "\n"
             for n, (token, tag) in enumerate(zip(*sentence, strict=True))
         )
         + "\n"
-        for sentence in zip(TOKENS, tags, strict=True)
+        for s, sentence in enumerate(zip(TOKENS, tags, strict=True))
     )
 
 
@@ -54,6 +54,41 @@ SAME = {
     "empty cells": laid_out("{token}\t\t{tag}").replace("Ida\t\t", "Ida\tNE\t"),
     "all quoted": laid_out('"{token}"\t"{tag}"'),
     "other markers": laid_out("{n}\t{token}\t{tag}", "0\t-DOC-START-\tO\n-docstart-\n"),
+    "document id": laid_out("d1\t{token}\t{tag}"),
+    "document and token ids": laid_out("d1\t{n}\t{token}\tNN\t{tag}"),
+    "serial ids": laid_out("s{s}.w{n}\t{token}\t{tag}"),
+    "sentence ids, no gaps": laid_out("{s}\t{token}\t{tag}").replace("\n\n", "\n"),
+    "sentence ids last": laid_out("{token}\t{tag}\ts{s}").replace("\n\n", "\n"),
+    "sentence ids, a stray gap": laid_out("{s}\t{token}\t{tag}")
+    .replace("\n\n", "\n")
+    .replace("\n0\tBad", "\n\n0\tBad"),
+    "title": "sep=;\nOur labels;;\n\nWord;Tag\n" + laid_out("{token};{tag}"),
+    "counts, no gaps": laid_out("{n}\t{token}\t{tag}").replace("\n\n", "\n"),
+    "header that orders": "label\tsentence\tword\n" + laid_out("{tag}\t{s}\t{token}"),
+    "language prefix": laid_out("de:{token}\t{tag}"),
+    "conllu": laid_out(
+        "{n}\t{token}\t_\tX\t_\t_\t0\tdep\t_\tSpaceAfter=No|NE={tag}", "# text = a\n"
+    )
+    .replace("|NE=O", "")
+    .replace("3\tfährt", "3-4\tfährtBad" + "\t_" * 8 + "\n2.1\tist" + "\t_" * 8 + "\n3\tfährt"),
+    "csv": laid_out('"{token}",{tag}').replace("\n\n", "\n,\n"),
+    "excel": "\ufeffSentence #;Word;Tag\r\n"
+    + laid_out("Sentence: {s};{token};{tag}").replace("\n\n", "\n").replace("Sentence: 0;M", ";M"),
+    "hipe": "TOKEN\tNE-COARSE-LIT\tNE-COARSE-METO\tMISC\n# hipe2022:document_id = a\n"
+    + laid_out("{token}\t{tag}\tB-ORG\t_").replace("_\n\n", "EndOfSentence\n# segment = b\n"),
+    "bmes": laid_out(tags=scheme("B-PER E-PER O B-LOC M-LOC S-LOC O", "S-LOC")),
+    "small o": laid_out().replace("\tO", "\to"),
+    "zero": laid_out().replace("\tO", "\t0"),
+    "double hash": laid_out(head="## id-1\tsome text\n"),
+    "nested": laid_out().replace("B-PER", "B-X|B-PER").replace("I-LOC", "B-X|I-LOC"),
+    "empty token": laid_out().replace("an\tO\n", "\tO\nan\tO\n"),
+    "webanno": "#FORMAT=WebAnno TSV 3.3\n#T_SP=pos.POS|PosValue\n"
+    "#T_SP=ner.NamedEntity|identifier|value\n"
+    + laid_out(
+        "{s}-{n}\t0-1\t{token}\tNN\t*\t{tag}\t",
+        "#Text=a\n",
+        [["PER[1]", "X|PER[1]", "_", "LOC[2]", "LOC[2]", "LOC", "_"], ["_", "_", "_", "LOC", "_"]],
+    ),
     "json array": json.dumps(
         [{"tokens": s.tokens, "tags": s.tokens, "labels": s.tags} for s in CLEAN], indent=1
     ),
@@ -111,23 +146,31 @@ def test_options_settle_what_is_ambiguous():
         (laid_out().replace("#\tO", "#"), "f:9: expected 2 columns"),
         (laid_out().replace("I-PER", "X-PER"), "f:2: tag 'X-PER'"),
         (laid_out().replace("I-PER", "PER"), "f:2: tag 'PER'"),
-        (laid_out().replace("fährt\tO", "fährt\t0"), "f:3: tag '0'"),
         (laid_out().replace("-", "_"), "f:1: tag 'B_PER'"),
         (laid_out().encode("latin-1"), "f:2: this is not utf-8 text"),
         (laid_out("{token} {tag} B-X"), "columns 2 and 3 could each hold the tags"),
         (laid_out("{tag} {token}"), "--token-column"),
-        ("Ida B\nMai I\nist O\n", "f:1: tag 'B'"),
+        ("Ida B\nMai I-PER\nist O\n", "f:1: tag 'B'"),
         ("Ida PER-B\nist O\n", "f:1: tag 'PER-B'"),
         ('{"tokens": ["a", "b"], "ner_tags": ["O", -100]}', "f:1: tag '-100'"),
         ('{"tokens": ["a"], "ner_tags": [null]}', "f:1: expected JSON Lines"),
-        ("Ulm\tB-LOC\n\tO\nist\tO\n", "f:2: the token in column 1 is empty"),
         pytest.param(
-            "a O\n\n" + "b B-X\n" * 50_001, "f:3: a sentence of over 50,000", id="sentence"
+            json.dumps({"tokens": ["a"] * 50_001, "tags": ["O"] * 50_001}),
+            "f:1: a sentence of over 50,000",
+            id="sentence",
         ),
+        (laid_out().replace("Ems", "E\0ms"), "f:5: a token holds the character NUL"),
+        (laid_out().replace("I-LOC", "I-L\0C"), "f:5: tag 'I-L\\x00C' holds a character"),
+        ('{"tokens": ["\\ud83c"], "tags": ["O"]}', "f:1: the text has half of a character"),
+        ('{"tokens": ["a"], "tags": ["B-\\ud83c"]}', "f:1: tag 'B-\\ud83c' holds a character"),
+        ('{"tokens": ["a", "b", "c"], "tags": ["NN", "VV", "ART"]}', "are they parts of speech?"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\1\0\0\0\1\0\x08\6", "f: is not text"),
+        (laid_out().encode("utf-16"), "give --encoding utf-16"),
+        (laid_out().encode("utf-16-le"), "give --encoding utf-16"),
         pytest.param("a O\n" + "b" * 10_000_001, "f:2: the line has over 10,000,000", id="line"),
         ('[\n {"tokens": ["Ulm"], "ner_tags": ["O"]},\n {"tokens"]', "f:3: this is not valid JSON"),
         ('[{"tokens": ["Ulm"], "ner_tags": ["O"]},', "f:1: the JSON array does not end"),
-        ('Ulm,B-LOC\n",",O\n\nist,O\n', "f: commas or semicolons stand between its columns"),
+        ("Ulm,NE\nist,VAFIN\n", "f: commas or semicolons stand between its columns"),
         ("Ulm NE\nist VAFIN\n", "f:1: no column holds tags"),
         ('{"tokens": ["Ulm"], "ner_tags": [5]}', "f:1: tag 5 is a number; give the tags' names"),
         ('{"tokens": ["Ulm"], "ner_tags": []}', "f:1: expected JSON Lines"),
@@ -157,3 +200,40 @@ def test_only_our_errors_escape(pieces):
     with contextlib.suppress(NerclustError):
         for sentence in read_labelled(write("f", "".join(pieces))):
             assert len(sentence.tokens) == len(sentence.tags) > 0
+
+
+def test_untyped_tags_and_types_with_spaces_are_read():
+    assert read_labelled(write("f", "Bad B\nEms I\nist O\n"))[0].tags == [
+        "B-ENTITY",
+        "I-ENTITY",
+        "O",
+    ]
+    for gap in "\t ":
+        content = "Das O\nBuch B-Work of Art\nist O\n".replace(" O\n", f"{gap}O\n").replace(
+            " B", f"{gap}B"
+        )
+        assert read_labelled(write("f", content))[0].tags == ["O", "B-Work of Art", "O"]
+
+
+def test_a_file_without_breaks_is_split_with_a_warning_and_no_entity_is_cut(caplog):
+    sentences = read_labelled(
+        write("f", "In O\nSt B-LOC\n. I-LOC\nIlgen I-LOC\n. O\n" * 30 + "a O\n" * 150)
+    )
+    assert [len(each.tokens) for each in sentences] == [5] * 30 + [100, 50]
+    assert "f:1: has no empty lines between its sentences" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("content", "doubt"),
+    [
+        (laid_out("{n}\t{tag}") * 2, "most tokens have digits"),
+        (laid_out("{token}/NN\t{tag}") * 2, "most tokens hold '/'"),
+        (laid_out("{token}\tB-NN") * 2, "are the tags parts of speech"),
+        (laid_out("{token}\t{tag}\n") * 2, "nearly every sentence has one token"),
+        (laid_out() + laid_out().replace("PER", "per"), "PER and per differ only in case"),
+        (laid_out() * 2, None),
+    ],
+)
+def test_data_that_cannot_be_meant_gets_a_warning_that_says_what_was_read(command, content, doubt):
+    warning = command("check", write("f", content)).err
+    assert (doubt in warning and "It was read as 2 columns" in warning) if doubt else not warning

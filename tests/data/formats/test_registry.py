@@ -29,6 +29,10 @@ EXAMPLES = {
     "jsonl": '{"tokens": ["Bad", "Ems", "ruft", "."]}\n{"tokens": ["Ko\u0308ln", "🙂", "auch"]}',
     "lines": "Bad Ems ruft .\n\n Ko\u0308ln  🙂 auch\n",
     "text": "Bad Ems\nruft. Ko\u0308ln 🙂 auch",
+    "tmx": "<tmx><tu><tuv xml:lang='de'><seg>Bad <ph>x</ph>Ems ruft .</seg></tuv></tu>\n"
+    "<tu><tuv xml:lang='de'><seg>Ko\u0308ln 🙂 auch</seg></tuv></tu></tmx>",
+    "webanno": "#FORMAT=WebAnno TSV 3.3\n"
+    + "".join(f"{s}-1\t0-1\t{token}\t_\n" for s, tokens in enumerate(TOKENS) for token in tokens),
     "wit3": "<mteval><seg>Bad Ems ruft .</seg>\n<seg>Ko\u0308ln 🙂 auch</seg>\n</mteval>",
 }
 
@@ -40,7 +44,7 @@ def test_a_format_is_recognised_and_its_tokens_are_slices(name, line_end, block_
     monkeypatch.setattr("nerclust.io.files.BLOCK_BYTES", block_bytes)
     content = EXAMPLES[name].replace("\n", line_end)
     options = ReadOptions(labelled=False, tokenizer=Tokenizer() if name == "text" else None)
-    file = InputFile(write("file", content), options)
+    file = InputFile(write(f"file.{name}", content), options)
     assert format_of(file) == name
     documents = list(read_documents(file))
     assert [tokens for each in documents for tokens in each.sentence_tokens()] == TOKENS

@@ -62,6 +62,7 @@ SAME = {
         {"text": "Ulm", "spans": [{"start": 0, "end": 3, "label": "PER"}], "answer": "reject"},
     ],
     **{f"label studio, {counting}": studio(counting) for counting in LENGTHS},
+    "joined exports": [{"text": "Nichts.", "spans": []}, {"text": TEXT, "label": spans()}],
     "json-min": [{"text": TEXT, "ner": studio_values()}, {"text": "Nichts."}],
     "pairs": [[TEXT, {"entities": spans()}]],
     "wrapped pairs": [{"classes": [], "annotations": [[TEXT, {"entities": spans()}], None]}],
@@ -136,8 +137,8 @@ def test_untidy_spans_are_repaired_and_counted_in_one_warning(command):
         *("Ida\tB-PER", "plant\tO", "Trier\tB-LOC", "-Fahrten\tO", "Uni\tB-ORG", "Mainz\tI-ORG")
     ]
     assert outcome.err.count("\n") == 1
-    assert re.findall(r"[:;] (\d \w+ \w+)", outcome.err) == [
-        *("1 spans lost", "1 empty spans", "1 nested or", "1 spans cut")
+    assert re.findall(r"[:;] (\w+ \w+).*?\((\d)\)", outcome.err) == [
+        (kind, "1") for kind in ("spans with", "empty spans", "nested or", "spans that")
     ]
 
 
@@ -160,7 +161,8 @@ def test_untidy_spans_are_repaired_and_counted_in_one_warning(command):
         ("f", '{"text": "a", "entities": []}\n{"text": "Id', "f:2: this is not valid JSON"),
         ("f", '{"text": "\\ud83c", "entities": []}', "f:1: the text has half of a character"),
         ("f", json.dumps(studio()).replace("Ida", "Eva", 1), "should be 'Ida Möhring'"),
-        ("f", json.dumps(studio()[1:]), "1 tasks without an annotation"),
+        ("f", json.dumps(studio()[1:]), "tasks without an annotation, left out (1)"),
+        ("f", '{"text": "Ida in Ulm", "label": [[0, 2, "X"], [7, 9, "X"]]}', "one letter short"),
         ("f.ann", "T1\tPER 0\n", "f.txt: No such file"),
         ("f.spacy", "text", "f.spacy: is no DocBin"),
         ("f.parquet", "text", "f.parquet: is no Parquet file"),

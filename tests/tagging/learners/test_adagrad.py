@@ -1,3 +1,4 @@
+import json
 import pickle
 from itertools import product
 from pathlib import Path
@@ -159,8 +160,11 @@ def test_dropout_keeps_a_feature_as_often_as_it_should_and_scales_it_up():
 
 def test_a_sentence_of_50000_tokens_trains_and_gets_sound_confidences():
     rows = ["in\tO", "Bad\tB-LOC", "Ems\tI-LOC", "ist\tO", "Ida\tB-PER"] * 10_000
-    run = nerclust.train_ner(write_lines("long", rows), "run")
-    entities = run.entities([row.split()[0] for row in rows])
+    tokens, tags = zip(*map(str.split, rows), strict=True)
+    run = nerclust.train_ner(
+        write_lines("long", [json.dumps({"tokens": tokens, "tags": tags})]), "run"
+    )
+    entities = run.entities(tokens)
     assert [entity.type for entity in entities] == ["LOC", "PER"] * 10_000
     assert all(0.9 < entity.confidence <= 1 for entity in entities)
 

@@ -1,0 +1,86 @@
+import pytest
+
+import nerclust
+from tests.helpers import contents, write, write_lines
+
+GERMAN, ENGLISH = ["Ida & Ole gehen .", "Es regnet ."], ["Ida & Ole walk .", "It rains ."]
+
+
+def xml(line):
+    return line.replace("&", "&amp;")
+
+
+TMX = "<?xml version='1.0' encoding='UTF-16'?><tmx><body>{}</body></tmx>".format(
+    "".join(
+        f"<tu><tuv xml:lang='de-AT'><seg><bpt>&lt;b></bpt>{xml(german)}</seg></tuv>"
+        f"<tuv xml:lang='EN'><note>no</note><seg>{xml(english)}</seg></tuv></tu>"
+        for german, english in zip(GERMAN, ENGLISH, strict=True)
+    )
+).encode("utf-16")
+SGML = "<refset>\n<DOC id=1>\n" + "".join(f"<seg id=1>{xml(line)}</seg>\n" for line in GERMAN)
+CONLLU = "".join(
+    "# text = x\n1-2\tim"
+    + "\t_" * 8
+    + "\n"
+    + "".join(f"{n}\t{word}" + "\t_" * 8 + "\n" for n, word in enumerate(line.split(), 1))
+    + "\n"
+    for line in GERMAN
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("m.tmx", TMX), ("m.de-en.tmx", TMX), ("t.de.sgm", SGML), ("t.de.conllu", CONLLU)],
+    ids=lambda each: each[:12],
+)
+def test_marked_up_text_gives_its_words_and_never_its_markup(name, content):
+    english = write_lines("t.en", ENGLISH)
+    nerclust.cluster([write_lines("t.de", GERMAN), english], "clean", k=3)
+    nerclust.cluster([write(name, content), *[english] * ("tmx" not in name)], "marked", k=3)
+    assert contents("marked", "*.tsv") == contents("clean", "*.tsv")
+
+
+def test_a_language_that_a_memory_lacks_is_named():
+    with pytest.raises(nerclust.DataError, match="has no text in fr, only in de, en"):
+        nerclust.cluster(f"de-fr={write('m.tmx', TMX)}", "out", k=2)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "tag RUN f",
+        "tag RUN f --tokenize",
+        "cluster f -k 2 -o out",
+        "annotate CLUSTERS f --format moses",
+    ],
+)
+def test_a_spreadsheet_is_not_taken_for_sentences_without_a_word(command, run, clusters, words):
+    arguments = [
+        {"RUN": run.path, "CLUSTERS": clusters.path}.get(word, word) for word in words.split()
+    ]
+    write("f", 'id;text\n1;"Er kam, sah und ging"\n2;Es regnet in Ulm\n')
+    assert "looks like a spreadsheet's CSV" in command(*arguments).err
+    write("f", "Er kam , sah und ging\nEs regnet , sagt er\n")
+    assert command(*arguments).err == ""
+
+
+def test_a_byte_order_mark_shifts_no_offset(command, run):
+    outputs = {
+        command(
+            "tag",
+            run.path,
+            write("f", content),
+            "--tokenize",
+            "--format",
+            "jsonl",
+            "--encoding",
+            name,
+        ).out
+        for content, name in [
+            ("In Ulm. In Bonn.", "utf-8"),
+            ("\ufeffIn Ulm. In Bonn.", "utf-8"),
+            ("\ufeffIn Ulm. In Bonn.".encode("utf-16-le"), "utf-16-le"),
+        ]
+    }
+    assert len(outputs) == 1
+    assert '"offset": 8' in outputs.pop()
