@@ -1,6 +1,6 @@
 """Time training and tagging as whole processes, beside an earlier nerclust and spaCy.
 
-python eval/speed.py DATA WORK [--parts train tag folder estimator] [--threads N]
+python eval/speed.py DATA WORK [--parts train tag folder estimator vectors] [--threads N]
 
 WORK is that of suite.py. NERCLUST_PEER may name the `nerclust` command of another release, and
 SPACY_MODEL a German pipeline, which is de_core_news_lg by default. Each is run if it is there.
@@ -10,8 +10,9 @@ import os
 import shutil
 import sys
 import time
-from itertools import islice
+from itertools import chain, islice
 
+import numpy as np
 import sklearn_crfsuite
 from features import own_features
 from measure import (
@@ -25,7 +26,7 @@ from measure import (
     scratch,
     write_lines,
 )
-from suite import GERMEVAL, SUITE, Lab
+from suite import GERMEVAL, SUITE, VECTORS, Lab
 
 import nerclust
 
@@ -134,6 +135,34 @@ def estimator(lab):
         print_row(each.name, *cells)
 
 
+def vectors(lab):
+    """Generated files in fastText's format, whose rows are two halves from a random pool."""
+    halves = np.random.default_rng(0).normal(0, 0.1, (5000, 150))
+    pool = [" ".join(f"{value:.4f}" for value in half) for half in halves]
+    print_header("`cluster --vectors`, rows of 300", *COST_COLUMNS)
+    for count in 500_000, 2_000_000:
+        with scratch() as place:
+            rows = (f"w{n} {pool[n % 5000]} {pool[(n + n // 5000) % 5000]} " for n in range(count))
+            path = write_lines(place / "de.vec", chain([f"{count} 300"], rows))
+            cost = measure(*NERCLUST, "cluster", "--vectors", path, "-o", place / "out")
+            print_row(f"{count:,}", *cost.cells())
+    text, one = (
+        write_lines(lab.work / "text", wiki(lab)),
+        write_lines(lab.work / "one", wiki(lab)[:1]),
+    )
+    print_header("2,000 sentences", "Training, s", "Run, MB", "Tagging, s", "One sentence, s")
+    for names in ["de-en"], ["de-en", VECTORS["de"]]:
+        flags = [flag for name in names for flag in ("--clusters", lab.clusters(name))]
+        run = lab.work / "timed"
+        costs = [measure(*NERCLUST, "train-ner", lab.data / SUITE[0].train, *flags, "-o", run)]
+        costs += [
+            measure(*NERCLUST, "tag", run, each, "--threads", 1, repeats=3) for each in (text, one)
+        ]
+        size = sum(path.stat().st_size for path in run.iterdir()) / 1e6
+        training, *tagging = (f"{cost.wall:.1f}" for cost in costs)
+        print_row(" and ".join(names), training, f"{size:.0f}", *tagging)
+
+
 def wiki(lab):
     return list(islice(lines(lab.data / "de-wiki/wiki.de.gz"), 50_000))
 
@@ -149,4 +178,4 @@ def has_spacy_model():
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, Lab, train, tag, folder, estimator)
+    run_parts(__doc__, Lab, train, tag, folder, estimator, vectors)

@@ -22,6 +22,7 @@ from nerclust.io.executors import ThreadPool
 from nerclust.io.progress import progress, track
 
 DIMENSIONS = 128
+PIECE_DIMENSIONS = 256  # A transformer's embeddings spread what they know over more.
 DEFAULT_K = 100, 400, 1500
 _SAMPLE = 100_000  # rows that PCA and k-means are fitted on
 _BLOCK = 10_000
@@ -92,7 +93,8 @@ def _reduced(blocks: Iterator[Rows], source: VectorSource) -> tuple[dict[str, in
     sample = np.concatenate([each.vectors for each in head])[:_SAMPLE] if head else np.zeros((0, 0))
     if len(sample := sample[sample.any(axis=1)]) < 2:
         raise DataError(f"{source.name}: has fewer than two vectors")
-    pca = PCA(min(DIMENSIONS, *sample.shape), svd_solver="covariance_eigh").fit(unit_rows(sample))
+    dimensions = PIECE_DIMENSIONS if source.tokenizer else DIMENSIONS
+    pca = PCA(min(dimensions, *sample.shape), svd_solver="covariance_eigh").fit(unit_rows(sample))
     row_of, parts, rows = dict[str, int](), [], 0
     for words, vectors in chain(head, blocks):
         filled = np.count_nonzero(vectors, axis=1) > 0
