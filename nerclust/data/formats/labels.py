@@ -55,7 +55,8 @@ def _strip_language_prefix(sentences: Sequence[RawSentence]) -> None:
     """WikiANN writes `de:` before every token."""
     prefix = _LANGUAGE_PREFIX.match(sentences[0].tokens[0]) if sentences else None
     tokens = (token for sentence in sentences for token in sentence.tokens)
-    if prefix and all(token.startswith(prefix[0]) for token in tokens):
+    several = sum(len(sentence.tokens) for sentence in sentences) > 2
+    if prefix and several and all(token.startswith(prefix[0]) for token in tokens):
         for sentence in sentences:
             sentence.tokens[:] = [token[prefix.end() :] or token for token in sentence.tokens]
 

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from nerclust.data.quoting import is_quoted, unquoted
-from nerclust.data.tags import PREFIXED, is_tag
+from nerclust.data.tags import is_tag
 
 TOKEN_HEADING = re.compile(r"(token|word|form|text|wort)s?", re.IGNORECASE)
 TAG_HEADING = re.compile(
@@ -57,13 +57,11 @@ def csv_delimiter(lines: Sequence[str]) -> str | None:
         tagged = sum(
             len(row) > 1 and any(is_tag(c) or c in ("o", "0") for c in row) for row in rows
         )
-        headed = any(map(TOKEN_HEADING.fullmatch, rows[0])) and any(
-            map(TAG_HEADING.fullmatch, rows[0])
+        headed = (
+            _is_header(rows[0])
+            and 2 * sum(cell.count(" ") > 1 for cell in chain(*rows)) < len(rows) - 1
         )
-        if headed or (
-            2 * tagged > len(rows)
-            and any(PREFIXED.fullmatch(c) or c == "O" for r in rows for c in r)
-        ):
+        if headed or (2 * tagged > len(rows) and any(map(is_tag, chain(*rows)))):
             return delimiter
     return None
 
@@ -98,11 +96,9 @@ def split_rows(lines: Sequence[str], first_line: int, dialect: Dialect) -> list[
 def take_header(sentences: list[list[Row]]) -> list[str]:
     """Find the row that names the columns, and remove it with any title above it."""
     for number, row in enumerate(islice(chain.from_iterable(sentences), _TITLE_ROWS + 1)):
-        if any(PREFIXED.fullmatch(cell) or cell == "O" for cell in row.cells):
+        if any(map(is_tag, row.cells)):
             break
-        if any(map(TOKEN_HEADING.fullmatch, row.cells)) and any(
-            map(TAG_HEADING.fullmatch, row.cells)
-        ):
+        if _is_header(row.cells):
             for rows in sentences[: number + 1]:
                 rows[:] = [each for each in rows if each.line > row.line]
             return row.cells
@@ -116,6 +112,10 @@ def is_comment(row: Row, width: int) -> bool:
         return False
     line = " ".join(row.cells)
     return bool(_NOTE.match(line)) or (line.startswith("# ") and not fits)
+
+
+def _is_header(cells: Sequence[str]) -> bool:
+    return any(map(TOKEN_HEADING.fullmatch, cells)) and any(map(TAG_HEADING.fullmatch, cells))
 
 
 def _exact_cells(line: str) -> list[str]:

@@ -58,7 +58,7 @@ def test_a_spreadsheet_is_not_taken_for_sentences_without_a_word(command, run, c
     arguments = [
         {"RUN": run.path, "CLUSTERS": clusters.path}.get(word, word) for word in words.split()
     ]
-    write("f", 'id;text\n1;"Er kam, sah und ging"\n2;Es regnet in Ulm\n')
+    write("f", 'label;text\n1;"Er kam, sah und ging"\n2;Es regnet in Ulm\n')
     assert "looks like a spreadsheet's CSV" in command(*arguments).err
     write("f", "Er kam , sah und ging\nEs regnet , sagt er\n")
     assert command(*arguments).err == ""
