@@ -71,7 +71,9 @@ def main():
     arguments = parser(__doc__)
     arguments.add_argument("train")
     arguments.add_argument("dev")
-    arguments.add_argument("--clusters", help="measure the gain on DEV from these, over 3 seeds")
+    arguments.add_argument(
+        "--clusters", nargs="+", help="measure the gain on DEV from these, over 3 seeds"
+    )
     arguments.add_argument("--table", help="time `transform` with this table")
     options = arguments.parse_args()
     train, dev = map(nerclust.read_labelled, (options.train, options.dev))

@@ -40,7 +40,7 @@ def main():
     arguments = parser(__doc__)
     arguments.add_argument("--trials", type=int, default=400)
     trials, random, counts = arguments.parse_args().trials, np.random.default_rng(0), (1, 3, 5)
-    print_header("True gain in F1", "Seeds' sd in F1", *(f"{count} seeds" for count in counts))
+    print_header("Mean gain in F1", "Seeds' sd in F1", *(f"{count} seeds" for count in counts))
     for gain in 0, 0.2:
         for spread in 0, 0.1:
             results = [

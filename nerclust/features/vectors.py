@@ -10,13 +10,17 @@ import numpy as np
 
 from nerclust.clusters.vectors import Vectors
 from nerclust.data.shapes import shape
-from nerclust.features.backoff import back_off
+from nerclust.features.backoff import back_off, first_part
 from nerclust.features.clusters import EXAMPLES, UNKNOWN
-from nerclust.features.group import FeatureGroup
+from nerclust.features.group import ABSENT, FeatureGroup
 
 
 class VectorGroup(FeatureGroup):
-    """The features of the run's `number`th source of vectors. Unless `dense`, only its clusters."""
+    """The features of the run's `number`th source of vectors.
+
+    Without `dense` it has only clusters, and to make up for that also those of the word in lower
+    case and of its first part. Beside the vectors themselves, those gain nothing.
+    """
 
     name, version = "vectors", 1
 
@@ -29,6 +33,12 @@ class VectorGroup(FeatureGroup):
             *(f"{name}.{n}.by={{own{n}}} {{backoff}} {{case}}" for n in tables),
             *(f"{name}.{n}[{at}]={{own{n}[{at}]}}" for at in (-1, 1) for n in tables),
         ]
+        if not dense:
+            self.columns += (f"{word}{n}" for word in ("lower", "first") for n in tables)
+            self.columns += ["rest"]
+            self.templates += (f"{name}.{n}.lower={{lower{n}}}" for n in tables)
+            self.templates += (f"{name}.{n}.first={{first{n}}} {{case}}" for n in tables)
+            self.templates += (f"{name}.{n}.rest={{first{n}}} {{rest}}" for n in tables)
         self.components = [f"{name}:{n}" for n in range(vectors.matrix.shape[1] * dense)]
         self._find = lru_cache(1)(self._look_up)  # `describe` and `vector` ask in turn.
 
@@ -37,7 +47,12 @@ class VectorGroup(FeatureGroup):
 
     def describe(self, word: str) -> Sequence[str]:
         _, clusters, kind = self._find(word)
-        return [*map(str, clusters), kind, shape(word)[:2]]
+        row = [*map(str, clusters), kind, shape(word)[:2]]
+        if self.components:
+            return row
+        first, rest = first_part(word, self.vectors.row_of) or (None, "")
+        lower = None if word.islower() else word.lower()
+        return [*row, *self._clusters(lower), *self._clusters(first), rest]
 
     def vector(self, word: str) -> bytes:
         return self._find(word)[0][: len(self.components)]
@@ -56,6 +71,11 @@ class VectorGroup(FeatureGroup):
     def load(cls, folder: Path, settings: dict[str, Any]) -> Self:
         number = settings["number"]
         return cls(Vectors.load(folder, f"vectors.{number}"), number, settings["dense"])
+
+    def _clusters(self, word: str | None) -> list[str]:
+        if (row := self.vectors.row_of.get(word or "")) is None:
+            return [UNKNOWN if word else ABSENT] * len(self.vectors.centroids)
+        return list(map(str, self.vectors.clusters[row].tolist()))
 
     def _look_up(self, word: str) -> tuple[bytes, Sequence[object], str]:
         """The word's vector, its clusters, and how they were found."""

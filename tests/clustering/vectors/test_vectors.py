@@ -178,7 +178,7 @@ def test_the_transformer_gives_tables_and_on_request_dense_values():
         each.transform([["Ida", "MAINZ"]]) for each in (sparse, dense)
     )
     assert ida["vector0.0[1]"] == str(table("out/und.3.tsv")["Mainz"])
-    assert {key: value for key, value in first.items() if isinstance(value, str)} == ida
+    assert ida.items() > {(k, v) for k, v in first.items() if isinstance(v, str)} != set()
     assert first["vector0:0[1]"] == second["vector0:0[0]"] != first["vector0:0[0]"]
     stored = pickle.dumps(dense)
     shutil.rmtree("out")
