@@ -45,6 +45,7 @@ class Tagger:
     sentences: int = FEW
     without: str | None = None
     on_rest: bool = False
+    algorithm: str = "adagrad"
 
     @property
     def name(self):
@@ -89,6 +90,7 @@ class Lab:
                 clusters=[(self.data if "peers" in source else self.work) / source]
                 if source
                 else [],
+                algorithm=tagger.algorithm,
                 seeds=SEEDS,
                 threads=1,
             )
@@ -152,17 +154,17 @@ def ablation(lab):
         **{f"Without {name}": Tagger("bi", without=name) for name in SWITCHES},
         "With de-fr as a second bitext": Tagger("french"),
     }
-    differences(lab, rows)
+    differences(lab, rows, "pa")
 
 
 def aligners(lab):
     rows = {"`hmm`": Tagger("bi"), "`bayes`": Tagger("bayes"), "Both": Tagger("combined")}
-    differences(lab, rows)
+    differences(lab, rows, "pa")
 
 
-def differences(lab, rows):
+def differences(lab, rows, algorithm="adagrad"):
     """Each row against the first."""
-    taggers = [replace(tagger, on_rest=True) for tagger in rows.values()]
+    taggers = [replace(tagger, on_rest=True, algorithm=algorithm) for tagger in rows.values()]
     lab.finish(taggers)
     print_header("", "Dev", "Difference", "Rest", "Difference")
     for name, tagger in zip(rows, taggers, strict=True):

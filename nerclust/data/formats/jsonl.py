@@ -1,6 +1,5 @@
 """JSON with a record for each sentence, as lists of tokens and tags."""
 
-import json
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
@@ -10,6 +9,7 @@ from nerclust.data.formats.labels import RawSentence, to_documents
 from nerclust.data.formats.records import Record, any_record, check_text, read_records, shown
 from nerclust.data.tags import is_tag
 from nerclust.errors import DataError
+from nerclust.io.json_text import json_line
 
 _TAG_KEYS = "ner_tags", "ner", "tags", "labels"
 
@@ -100,4 +100,4 @@ def write(document: Document) -> str:
         }
         for sentence in document.split()
     )
-    return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+    return "".join(map(json_line, records))
