@@ -13,7 +13,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Unused, and its idle threads spin.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for names that the locale lacks
-    gc.set_threshold(100_000)  # Imports and readers make many objects and no garbage.
+    gc.set_threshold(100_000, 100, 100)  # Readers make many objects and no garbage.
     received: list[int] = []
 
     def stop(number: int, _: object) -> None:

@@ -29,6 +29,7 @@ _STANDS_ALONE = regex.compile(UNSPACED)
 _ADDRESS = regex.compile(r"(?:https?://|www\.)|[^@]+@.+\.")
 _HANDLE = regex.compile(r"(?<!\w)[@#]\p{L}\w*")  # and hashtags
 _CHUNK = regex.compile(r"\S+")
+_ENOUGH_TEXT = 1_500_000  # characters to learn from
 _SHORT_LINE = 32  # characters. Lines that were wrapped are longer.
 _SPACE = " "  # as the neighbour of a sign
 
@@ -119,6 +120,7 @@ class LearnedTokenizer(Tokenizer):
 
 def learn_tokenizer(documents: Sequence[Document], language: str) -> LearnedTokenizer:
     """Learn from the documents' tokens or, where they are raw, from their text and spans."""
+    documents = documents[:: 1 + sum(len(each.text) for each in documents) // _ENOUGH_TEXT]
     streams = [[token for document in documents for token in document.tokens]]
     streams += _guess_tokens([document for document in documents if document.is_raw], language)
     windows = Counter(
