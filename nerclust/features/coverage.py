@@ -27,11 +27,9 @@ class Coverage:
 
 
 def coverage(sentences: Sequence[Sentence], table: Collection[str]) -> Coverage:
-    tokens, entities = Counter[str](), Counter[str]()
-    for sentence in sentences:
-        words = normalized(sentence.tokens)
-        tokens.update(words)
-        entities.update(w for w, tag in zip(words, sentence.tags, strict=True) if tag != OUTSIDE)
+    tokens = Counter(normalized([token for each in sentences for token in each.tokens]))
+    rows = (row for each in sentences for row in zip(each.tokens, each.tags, strict=True))
+    entities = Counter(normalized([token for token, tag in rows if tag != OUTSIDE]))
     known, known_entities = (
         100 * sum(count for word, count in counts.items() if word in table) / max(counts.total(), 1)
         for counts in (tokens, entities)
