@@ -35,7 +35,7 @@ PEER, SPACY_MODEL = (
     os.environ.get("SPACY_MODEL", "de_core_news_lg"),
 )
 COMMANDS = {"nerclust": NERCLUST} | ({"the peer release": [PEER]} if PEER else {})
-SPACY = """
+SPACY_TAGGER = """
 import sys, spacy
 nlp = spacy.load(sys.argv[1], enable=["ner"])
 docs = (spacy.tokens.Doc(nlp.vocab, line.split()) for line in open(sys.argv[2], encoding="utf-8"))
@@ -94,7 +94,7 @@ def tag(lab):
     if PEER:
         row("the peer release", PEER, "tag", lab.work / "the peer release")
     if has_spacy_model():
-        row("spaCy's NER", sys.executable, "-c", SPACY, SPACY_MODEL)
+        row("spaCy's NER", sys.executable, "-c", SPACY_TAGGER, SPACY_MODEL)
 
 
 def folder(lab):

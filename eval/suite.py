@@ -45,11 +45,13 @@ class Lab:
     work: Path
     threads: int | None
 
+    def source(self, name):
+        return self.data / name if (self.data / name).exists() else HUB_NAMES.get(name, name)
+
     def clusters(self, name):
         """`de-en`, `de-fr`, `de-wiki`, which is `de-en` with more German, or a model's vectors."""
         if not (folder := self.work / name).exists() and not name.startswith("de-"):
-            source = self.data / name if (self.data / name).exists() else HUB_NAMES.get(name, name)
-            nerclust.cluster([], folder, vectors=source, threads=self.threads)
+            nerclust.cluster([], folder, vectors=self.source(name), threads=self.threads)
         elif not folder.exists():
             pair, options = name, {}
             if name == "de-wiki":

@@ -16,8 +16,9 @@ if TYPE_CHECKING:
     from nerclust.clustering.cluster import cluster
     from nerclust.clusters.folder import Clusters, open_clusters
     from nerclust.crosslingual.transfer import transfer
+    from nerclust.data.convert import convert
     from nerclust.data.document import Sentence
-    from nerclust.data.labelled import convert, read_labelled
+    from nerclust.data.labelled import read_labelled
     from nerclust.evaluation.comparison import Comparison
     from nerclust.evaluation.results import Results
     from nerclust.evaluation.scores import Scores
@@ -71,7 +72,8 @@ _HOMES = {
     "clusters.folder": ["Clusters", "open_clusters"],
     "crosslingual.transfer": ["transfer"],
     "data.document": ["Sentence"],
-    "data.labelled": ["convert", "read_labelled"],
+    "data.convert": ["convert"],
+    "data.labelled": ["read_labelled"],
     "evaluation.comparison": ["Comparison"],
     "evaluation.results": ["Results"],
     "evaluation.scores": ["Scores"],

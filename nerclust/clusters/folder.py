@@ -49,20 +49,14 @@ class Clusters:
 
         The vectors of a language that also has text have tables of their own, such as `de_vectors`.
         """
-        name = self._choose(language)
+        name = _chosen(self, language)
         sizes = self.meta.get("vectors", {}).get(name, self.meta["options"])["k"]
         return {k: self.path / f"{name}.{k}.tsv" for k in sizes}
 
     def translations(self, language: str | None = None) -> dict[str, Path]:
         """For each language that it was translated into, a language's table of translations."""
-        names = {to: f"{self._choose(language)}-{to}.translations" for to in self.languages}
+        names = {to: f"{_chosen(self, language)}-{to}.translations" for to in self.languages}
         return {to: self.path / name for to, name in names.items() if name in self.meta["files"]}
-
-    def _choose(self, language: str | None) -> str:
-        names = table_names(self)
-        if language and language not in names and self.languages != [ANY_LANGUAGE]:
-            raise UsageError(f"{self.path} has no language {language!r}; it has {', '.join(names)}")
-        return language if language in names else names[0]
 
     def size(self, k: int | None = None, language: str | None = None) -> int:
         """`k` if the folder has it; by default its largest K."""
@@ -83,9 +77,16 @@ def table_names(clusters: Clusters) -> list[str]:
     return list(clusters.meta["languages"] | clusters.meta.get("vectors", {}))
 
 
+def _chosen(clusters: Clusters, language: str | None) -> str:
+    names = table_names(clusters)
+    if language and language not in names and clusters.languages != [ANY_LANGUAGE]:
+        raise UsageError(f"{clusters.path} has no language {language!r}; it has {', '.join(names)}")
+    return language if language in names else names[0]
+
+
 def sources_of(clusters: Clusters, language: str | None) -> tuple[str | None, list[str]]:
     """The name of a language's tables from text, if it has any, and the names of its vectors."""
-    name, vectors = clusters._choose(language), clusters.meta.get("vectors", {})
+    name, vectors = _chosen(clusters, language), clusters.meta.get("vectors", {})
     own = [key for key, each in vectors.items() if name in (key, each["language"])]
     return None if name in vectors else name, own
 

@@ -12,7 +12,7 @@ from nerclust.clusters.lookups import read_lookups
 from nerclust.crosslingual.inputs import sample
 from nerclust.crosslingual.projection import Pair
 from nerclust.crosslingual.source import copy_spans, language_fault, profile
-from nerclust.crosslingual.training import ADAGRAD, training_set
+from nerclust.crosslingual.training import ADAGRAD
 from nerclust.data.document import Document, Sentence, document_batches
 from nerclust.data.labelled import Labelled
 from nerclust.data.text.bitext import read_bitext
@@ -26,6 +26,7 @@ from nerclust.io.files import StrPath
 from nerclust.io.progress import progress, track
 from nerclust.tagging.learners.adagrad import AdagradModel
 from nerclust.tagging.tagger import Tagger
+from nerclust.tagging.trainer import training_set
 
 _MOST_PAIRS = 200_000  # More cost memory and add little. Clusters and links still learn from all.
 

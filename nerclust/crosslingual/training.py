@@ -8,28 +8,17 @@ from nerclust.data.document import Sentence
 from nerclust.data.tags import UNKNOWN_TAG, token_spans
 from nerclust.data.tokenizer import Tokenizer
 from nerclust.features.encoder import Encoder
-from nerclust.features.vocabulary import FeatureVocabulary
 from nerclust.tagging.learners.adagrad import AdagradModel
 from nerclust.tagging.learners.learner import Model, TrainingSet
 from nerclust.tagging.learners.registry import ALGORITHMS
 from nerclust.tagging.learners.stacked import StackedModel
 from nerclust.tagging.tagger import Tagger
-from nerclust.tagging.trainer import Advance
+from nerclust.tagging.trainer import Advance, training_set
 
 ADAGRAD = ALGORITHMS["adagrad"]
-_NOISY = {
-    "dropout": 0.45,
-    "rare_count": 8,
-    "miss_cost": 1.5,
-}  # settings for labels that have errors
+_NOISY = {"dropout": 0.45, "rare_count": 8, "miss_cost": 1.5}  # for labels that have errors
 _STEPS = 200_000  # sentences that a model learns from, over 4 to 20 epochs
 _SURE = 0.7  # the least marginal of a tag that self-training keeps
-
-
-def training_set(
-    encoder: Encoder, sentences: Sequence[Sequence[str]], tags: Sequence[Sequence[str]]
-) -> TrainingSet:
-    return TrainingSet(encoder.encode(sentences, FeatureVocabulary()), tags, range(len(tags)))
 
 
 class TargetTrainer:

@@ -1,19 +1,15 @@
-"""Read a labelled file or folder in any format, and convert it to another."""
+"""Read a labelled file or folder in any format."""
 
 import os
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
-from typing import Any
 
 from nerclust.data.document import Document, Sentence
 from nerclust.data.formats.format import InputFile, ReadOptions
 from nerclust.data.formats.offsets import OFFSETS
 from nerclust.data.formats.registry import (
-    FORMATS,
-    WRITERS,
-    check_output,
     input_files,
     read_documents,
 )
@@ -22,7 +18,7 @@ from nerclust.data.learned_tokenizer import learn_tokenizer
 from nerclust.data.plausibility import doubts, first_rows
 from nerclust.data.tokenizer import Tokenizer
 from nerclust.errors import UsageError, log, require_choice
-from nerclust.io.files import StrPath, StrPaths, path_list
+from nerclust.io.files import StrPath, path_list
 
 
 class Labelled:
@@ -98,9 +94,12 @@ def reconcile(document: Document, options: ReadOptions) -> None:
     document.spans = [span for span in spans if not options.types or span.type in options.types]
 
 
-def tokenizer_for(documents: Sequence[Document], language: str | None) -> Tokenizer:
+def tokenizer_for(
+    documents: Sequence[Document], language: str | None, default: str = ""
+) -> Tokenizer:
+    """`default` is the language if none is given, and the documents do not show theirs."""
     warn_of_odd_language(language)
-    return learn_tokenizer(documents, language or guess_language(documents) or "")
+    return learn_tokenizer(documents, language or guess_language(documents) or default)
 
 
 def read_all(paths: Sequence[StrPath], options: ReadOptions) -> list[Labelled]:
@@ -165,19 +164,3 @@ def read_labelled(
         input_format, encoding, token_column, tag_column, tag_names, types, rename, offsets
     )
     return read_all([path], options)[0].sentences()
-
-
-def convert(
-    inputs: StrPaths, output: StrPath, *, format: str, language: str | None = None, **reading: Any
-) -> None:
-    """Write labelled files or folders in another format. `reading` is as for `read_labelled`."""
-    check_output(format, output, path_list(inputs))
-    documents = []
-    for labelled in read_all(path_list(inputs), read_options(**reading)):
-        if FORMATS[format].has_tokens:
-            labelled.tokenize(language=language)
-        labelled.warn_of_repairs()
-        documents += labelled.documents
-    for number, document in enumerate(documents, 1):
-        document.id = number if document.id is None else document.id
-    FORMATS[format].save(output, [list(map(WRITERS[format], documents))])

@@ -21,10 +21,9 @@ def back_off(word: str, known: Container[str]) -> tuple[str, str]:
     if word in known:
         return word, "word"
     forms = _related_forms(word)
-    for form in forms:
-        if form in known:
-            place = forms.index(form)
-            return form, _KINDS[place] if place < len(_KINDS) else "head"
+    for form in filter(known.__contains__, forms):
+        place = forms.index(form)
+        return form, _KINDS[place] if place < len(_KINDS) else "head"
     return word, "unknown"
 
 
@@ -37,15 +36,20 @@ def first_part(word: str, known: Container[str]) -> tuple[str, str] | None:
     if "-" in word and "-" in word.strip("-"):
         first = word.partition("-")[0]
         return (first, "-") if first in known else None
-    start = word[:_LONGEST_PART].capitalize()
-    for prefix in _PREFIXES[min(len(word), _LONGEST_PART + 1)]:
-        if start[prefix] in known:
-            rest = word[prefix.stop :]
-            return start[prefix], rest if len(rest) <= _LONGEST_ENDING else "+"
+    prefixes = _prefixes(word)
+    for prefix in filter(known.__contains__, prefixes):
+        rest = word[min(len(word) - 1, _LONGEST_PART) - prefixes.index(prefix) :]
+        return prefix, rest if len(rest) <= _LONGEST_ENDING else "+"
     return None
 
 
 @lru_cache(1)  # Each table of a run asks for the same word in turn.
+def _prefixes(word: str) -> list[str]:
+    start = word[:_LONGEST_PART].capitalize()
+    return [start[prefix] for prefix in _PREFIXES[min(len(word), _LONGEST_PART + 1)]]
+
+
+@lru_cache(1)
 def _related_forms(word: str) -> list[str]:
     """One of each of `_KINDS`, and then the possible heads of a compound, the longest first."""
     lower, length = word.lower(), len(word)

@@ -1,15 +1,16 @@
 """Turn sentences into numbered features. Each word type is described only once."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from functools import lru_cache
-from itertools import accumulate, chain, count
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, chain, compress, count
+from operator import add, not_
 from unicodedata import normalize
 
 import numpy as np
 
 from nerclust.compiled.arrays import Ids, Ints
 from nerclust.compiled.jit import kernel
+from nerclust.features.cuts import Cutter
 from nerclust.features.group import (
     ABSENT,
     VECTOR_OFFSETS,
@@ -23,7 +24,12 @@ from nerclust.features.matrix import NAME_END, NO_FEATURE, FeatureMatrix
 from nerclust.features.vocabulary import FeatureVocabulary, HashedStrings, TemplateArrays
 
 _CACHED_WORDS = 1 << 17
+_WORDS_AT_ONCE = 1 << 13
 _CELL_END = bytes([NAME_END]).decode(errors="surrogateescape")
+
+
+# A word type's one-word features as 32-bit numbers followed by its vector, and its window cells.
+Word = tuple[bytes, bytes]
 
 
 class Encoder:
@@ -35,70 +41,100 @@ class Encoder:
         literals = list(dict.fromkeys(p for t in templates for p in t.pieces if isinstance(p, str)))
         word_templates = [template for template in templates if len(template.offsets) == 1]
         word_templates.sort(key=lambda template: min(template.offsets))
-        window_templates = [template for template in templates if len(template.offsets) > 1]
         self._offsets = np.array([min(template.offsets) for template in word_templates], np.int32)
-        self._word_templates = _as_arrays(word_templates, literals)
+        self._cutter = Cutter(groups)
+        self._width = sum(len(group.columns) + len(group.cuts) for group in groups)
+        self._word_templates = _as_arrays(word_templates, literals, range(self._width))
         self._word_templates.offsets[:] = 0  # They are applied to each word type alone.
-        self._window_templates = _as_arrays(window_templates, literals)
+
+        # Templates over several tokens read few columns, and only those are kept.
+        window_templates = [template for template in templates if len(template.offsets) > 1]
+        read = (p.column for t in window_templates for p in t.pieces if isinstance(p, ColumnRef))
+        self._window_columns = sorted(set(read))
+        self._window_templates = _as_arrays(window_templates, literals, self._window_columns)
         self._max_offset = int(np.abs(self._window_templates.offsets).max(initial=0))
-        # The cells are the literals, the rows before and after a sentence, and each word's row.
-        self._first_row, self._width = len(literals), sum(len(group.columns) for group in groups)
-        self._constants = _encoded([*literals, *_padding(groups, 0), *_padding(groups, 1)])
+        self._first_row, self._literals = len(literals), _encoded(literals)
+        self._padding = b"".join([self._window_cells(_padding(groups, side)) for side in (0, 1)])
+
         self._dense = [group for group in groups if group.components]
-        components = [name for group in groups for name in group.components]
-        self._components = _encoded(
-            [f"{name}[{at}]" for at in VECTOR_OFFSETS for name in components]
+        names = [name for group in groups for name in group.components]
+        self._components = _encoded([f"{name}[{at}]" for at in VECTOR_OFFSETS for name in names])
+        self._record = np.dtype(
+            [("features", np.int32, (len(word_templates),)), ("vector", np.int8, (len(names),))]
         )
-        self._dimensions = len(components)
-        self._row = lru_cache(_CACHED_WORDS)(self._describe)
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return Encoder, (self.groups,)
 
     def encode(
-        self, sentences: Sequence[Sequence[str]], vocabulary: FeatureVocabulary
+        self,
+        sentences: Sequence[Sequence[str]],
+        vocabulary: FeatureVocabulary,
+        seen: dict[str, Word] | None = None,
     ) -> FeatureMatrix:
-        """Apply one-word templates once for each word type, and the others for each token."""
+        """Apply one-word templates once for each word type, and the others for each token.
+
+        `seen` carries the word types over to later calls with the same vocabulary.
+        """
         starts = np.fromiter(accumulate(map(len, sentences), initial=0), np.int64)
         types = defaultdict[str, int](count().__next__)
         words = np.fromiter(map(types.__getitem__, chain(*sentences)), np.int32, starts[-1])
-        tokens, names = self._sentence_features(sentences, starts.tolist())
-        described, vectors = zip(*map(self._row, types), strict=True) if types else ((), ())
-        text = b"".join([self._constants, *described, _encoded(names)])
-        cells = HashedStrings.of(np.frombuffer(text, np.uint8))
+        found = self._words(list(types), vocabulary, {} if seen is None else seen)
+        records = np.frombuffer(b"".join([record for record, _ in found]), self._record)
 
         # Rows 0 and 1 are the padding before and after a sentence. The word types follow.
-        rows = self._first_row + self._width * np.arange(len(types) + 2, dtype=np.int32)
-        word_features = vocabulary.encode(
-            self._word_templates, cells, rows, np.arange(2, len(rows), dtype=np.int32)
-        )
+        tokens, names = self._sentence_features(sentences, starts.tolist())
+        cells = _hashed([self._literals, self._padding, *[c for _, c in found], _encoded(names)])
         padded, positions = _padded(words + 2, starts, self._max_offset)
-        window_features = vocabulary.encode(self._window_templates, cells, rows[padded], positions)
+        rows = self._first_row + len(self._window_columns) * padded
+        window_features = vocabulary.encode(self._window_templates, cells, rows, positions)
         extra_features = vocabulary.encode_names(cells, len(cells.hashes) - len(names))
-        token_features = _to_csr(window_features, np.array(tokens, np.int64), extra_features)
-        components = HashedStrings.of(np.frombuffer(self._components, np.uint8))
-        vector_features = vocabulary.encode_names(components).reshape(len(VECTOR_OFFSETS), -1)
-        quantized = np.frombuffer(b"".join(vectors), np.int8).reshape(len(types), self._dimensions)
+        vector_features = vocabulary.encode_names(_hashed([self._components]))
         return FeatureMatrix(
             starts,
             words,
-            word_features,
+            records["features"].copy(),
             self._offsets,
-            *token_features,
+            *_to_csr(window_features, np.array(tokens, np.int64), extra_features),
             np.zeros(0, np.float32),
             vocabulary.names,
-            quantized * np.float32(VECTOR_UNIT),
-            vector_features,
+            records["vector"] * np.float32(VECTOR_UNIT),
+            vector_features.reshape(len(VECTOR_OFFSETS), -1),
         )
 
-    def _describe(self, token: str) -> tuple[bytes, bytes]:
-        word, row = normalize("NFC", token), list[str]()
-        word.encode()  # A lone surrogate would pass for one of our marks, so let it fail here.
+    def _words(
+        self, tokens: list[str], vocabulary: FeatureVocabulary, seen: dict[str, Word]
+    ) -> list[Word]:
+        found, made = list(map(seen.get, tokens)), list[Word]()
+        new = list(compress(tokens, map(not_, found)))
+        for first in range(0, len(new), _WORDS_AT_ONCE):
+            made += self._numbered(new[first : first + _WORDS_AT_ONCE], vocabulary)
+        if len(seen) > _CACHED_WORDS:
+            seen.clear()
+        seen.update(zip(new, made, strict=True))
+        made.reverse()
+        return [word or made.pop() for word in found]
+
+    def _numbered(self, tokens: Sequence[str], vocabulary: FeatureVocabulary) -> Iterator[Word]:
+        words = [normalize("NFC", token) for token in tokens]
+        "".join(words).encode()  # A lone surrogate would pass for one of our marks, so fail here.
+        rows, windows, vectors = zip(*map(self._describe, words), strict=True)
+        cells = _hashed([self._literals, self._cutter.extend(b"".join(rows)).data])
+        positions = np.arange(len(words), dtype=np.int32)
+        firsts = self._first_row + self._width * positions
+        features = vocabulary.encode(self._word_templates, cells, firsts, positions)
+        return zip(map(add, map(np.ndarray.tobytes, features), vectors), windows, strict=True)
+
+    def _describe(self, word: str) -> tuple[bytes, bytes, bytes]:
+        row, vector = list[str](), b""
         for group in self.groups:
             row += group.describe(word)
-        return _encoded(row), b"".join(
-            [each.vector(word) for each in self._dense]
-        ) if self._dense else b""
+        for group in self._dense:
+            vector += group.vector(word)
+        return _encoded(row), self._window_cells(row), vector
+
+    def _window_cells(self, row: list[str]) -> bytes:
+        return _encoded([row[column] for column in self._window_columns])
 
     def _sentence_features(
         self, sentences: Sequence[Sequence[str]], starts: Sequence[int]
@@ -119,14 +155,22 @@ def _encoded(cells: list[str]) -> bytes:
     return _CELL_END.join([*cells, ""]).encode(errors="surrogateescape")
 
 
+def _hashed(parts: Sequence[bytes | memoryview]) -> HashedStrings:
+    return HashedStrings.of(np.frombuffer(b"".join(parts), np.uint8))
+
+
 def _padding(groups: Sequence[FeatureGroup], side: int) -> list[str]:
     rows = (each.padding[side] if each.padding else [ABSENT] * len(each.columns) for each in groups)
     return list(chain(*rows))
 
 
-def _as_arrays(templates: Sequence[Template], literals: Sequence[str]) -> TemplateArrays:
+def _as_arrays(
+    templates: Sequence[Template], literals: Sequence[str], columns: Sequence[int]
+) -> TemplateArrays:
     cells = [
-        piece if isinstance(piece, ColumnRef) else ColumnRef(0, ~literals.index(piece))
+        ColumnRef(piece.offset, columns.index(piece.column))
+        if isinstance(piece, ColumnRef)
+        else ColumnRef(0, ~literals.index(piece))
         for template in templates
         for piece in template.pieces
     ]

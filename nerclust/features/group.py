@@ -1,6 +1,7 @@
 """What a feature group is: columns that describe a word, and templates over them, as in CRF++."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
 from pathlib import Path
 from string import Formatter
 from typing import Any, ClassVar, NamedTuple, Self
@@ -9,6 +10,18 @@ from typing import Any, ClassVar, NamedTuple, Self
 ABSENT = "\udcfe"
 VECTOR_OFFSETS = -1, 0, 1
 VECTOR_UNIT = 3 / 254  # This gives the vectors of clusters/vectors.py a length of 3.
+
+
+class Cut(NamedTuple):
+    """Characters `start` to `stop` of a column, as in a slice. It is `ABSENT` unless the column
+    `measure` has at least `least` characters.
+    """
+
+    column: str
+    start: int
+    stop: int
+    measure: str
+    least: int
 
 
 class FeatureGroup:
@@ -23,6 +36,8 @@ class FeatureGroup:
     name: ClassVar[str]
     version: ClassVar[int]
     columns: Sequence[str] = ()
+    # Further columns, which compiled code cuts from those. Only one-token templates can read them.
+    cuts: Mapping[str, Cut] = {}
     templates: Sequence[str] = ()
     # The columns before and after the sentence, for templates that read more than one token.
     padding: tuple[Sequence[str], Sequence[str]] | None = None
@@ -72,16 +87,18 @@ class Template(NamedTuple):
 
 
 def parse_templates(groups: Sequence[FeatureGroup]) -> list[Template]:
-    """The templates of all groups, over their columns side by side."""
-    templates, width = [], 0
+    """The templates of all groups, over their columns side by side, and then their cuts."""
+    templates, columns, cuts = [], count(), count(sum(len(group.columns) for group in groups))
     for group in groups:
+        number = dict(
+            [*zip(group.columns, columns, strict=False), *zip(group.cuts, cuts, strict=False)]
+        )
         for text in group.templates:
             pieces: list[str | ColumnRef] = []
             for literal, field, _, _ in Formatter().parse(text):
                 pieces += [literal] if literal else []
                 if field:
                     name, _, offset = field.rstrip("]").partition("[")
-                    pieces.append(ColumnRef(int(offset or 0), width + group.columns.index(name)))
+                    pieces.append(ColumnRef(int(offset or 0), number[name]))
             templates.append(Template(pieces))
-        width += len(group.columns)
     return templates

@@ -1,28 +1,25 @@
 """The base features, which need no data: words, their affixes and their shapes."""
 
 from collections.abc import Iterable, Sequence
-from operator import itemgetter
 
 from nerclust.data.shapes import shape
-from nerclust.features.group import ABSENT, FeatureGroup
+from nerclust.features.group import ABSENT, Cut, FeatureGroup
 
-_PREFIXES, _SUFFIXES = range(2, 7), range(1, 7)
-_AFFIXES = *(f"prefix{size}" for size in _PREFIXES), *(f"suffix{size}" for size in _SUFFIXES)
+_END = 1 << 30
+_AFFIXES = {  # The whole word is no affix.
+    **{f"prefix{size}": Cut("word", 0, size, "word", size + 1) for size in range(2, 7)},
+    **{f"suffix{size}": Cut("lower", -size, _END, "word", size + 1) for size in range(1, 7)},
+}
+_NGRAMS = {f"letters{at}": Cut("lower", at, at + 4, "lower", at + 4) for at in range(12)}
 _OWN_COLUMNS = "word", "lower", "shape", *_AFFIXES, "first_part", "last_part"
-_NGRAMS = 12
-_NOTHING = (ABSENT,) * _NGRAMS
-
-# Describing new words takes most of the time of tagging, and itemgetter cuts them fastest.
-_prefixes = itemgetter(*(slice(size) for size in _PREFIXES))
-_suffixes = itemgetter(*(slice(-size, None) for size in _SUFFIXES))
-_ngrams = itemgetter(*(slice(start, start + 4) for start in range(_NGRAMS)))
 
 
 class Spelling(FeatureGroup):
     """The token's spelling, and the words and shapes up to two tokens away."""
 
     name, version = "spelling", 1
-    columns = *_OWN_COLUMNS, "ending"
+    columns = "word", "lower", "shape", "first_part", "last_part"
+    cuts = _AFFIXES | {"ending": Cut("lower", -3, _END, "lower", 0)}
     templates = (
         "bias",
         *(f"{column}={{{column}}}" for column in _OWN_COLUMNS),
@@ -32,21 +29,10 @@ class Spelling(FeatureGroup):
     )
 
     def describe(self, word: str) -> Sequence[str]:
-        lower, length, hyphenated = word.lower(), len(word), "-" in word.strip("-")
-        prefixes, suffixes = _prefixes(word), _suffixes(lower)
-        if length <= 6:  # The whole word is no affix.
-            prefixes = (*prefixes[: max(length - 2, 0)], *_NOTHING)[: len(_PREFIXES)]
-            suffixes = (*suffixes[: max(length - 1, 0)], *_NOTHING)[: len(_SUFFIXES)]
-        return [
-            word,
-            lower,
-            shape(word),
-            *prefixes,
-            *suffixes,
-            word.partition("-")[0] if hyphenated else ABSENT,
-            lower.rpartition("-")[2] if hyphenated else ABSENT,
-            lower[-3:],
-        ]
+        lower = word.lower()
+        if "-" in word.strip("-"):
+            return word, lower, shape(word), word.partition("-")[0], lower.rpartition("-")[2]
+        return word, lower, shape(word), ABSENT, ABSENT
 
 
 class Context(FeatureGroup):
@@ -72,10 +58,11 @@ class Ngrams(FeatureGroup):
     """The first twelve 4-grams of the token's letters, and bigrams and trigrams of shapes."""
 
     name, version = "ngrams", 1
-    columns = "shape", *(f"letters{at}" for at in range(_NGRAMS))
-    padding = ("<", *_NOTHING), (">", *_NOTHING)
+    columns = "shape", "lower"
+    cuts = _NGRAMS
+    padding = ("<", ABSENT), (">", ABSENT)
     templates = (
-        *(f"letters={{{column}}}" for column in columns[1:]),
+        *(f"letters={{{column}}}" for column in cuts),
         "shapes[-1:0]={shape[-1]} {shape}",
         "shapes[0:1]={shape} {shape[1]}",
         "shapes[-2:0]={shape[-2]} {shape[-1]} {shape}",
@@ -83,6 +70,4 @@ class Ngrams(FeatureGroup):
     )
 
     def describe(self, word: str) -> Sequence[str]:
-        lower = word.lower()
-        count = max(len(lower) - 3, 0)
-        return shape(word), *_ngrams(lower)[:count], *_NOTHING[count:]
+        return shape(word), word.lower()

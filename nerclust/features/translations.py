@@ -23,7 +23,7 @@ class TranslationGroup(FeatureGroup):
     name, version = "translations", 1
 
     def __init__(self, table: Translations, number: int) -> None:
-        self.table, self.number = table, number
+        self.table, self.number, self._known = table, number, frozenset(table)
         table_count, name = len(next(iter(table.values())).clusters.split()), f"translation{number}"
         self._middle = table_count // 2
         shared = "capitalised", "name", "cluster"
@@ -46,13 +46,13 @@ class TranslationGroup(FeatureGroup):
         ]
 
     def describe(self, word: str) -> Sequence[str]:
-        form, kind = back_off(word, self.table)
+        form, kind = back_off(word, self._known)
         own = self._untranslated
         if found := self.table.get(form):
             clusters = found.clusters.split()
             own = [found.capitalised, found.name, clusters.pop(self._middle), *clusters]
             own += found.word.lower(), found.copied, kind
-        first, rest = first_part(word, self.table) or (None, "")
+        first, rest = first_part(word, self._known) or (None, "")
         of_first = ABSENT, ABSENT
         if first is not None:
             found = self.table[first]

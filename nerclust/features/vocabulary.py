@@ -14,7 +14,7 @@ from nerclust.compiled.jit import SCRAMBLE, helper, kernel
 from nerclust.features.group import ABSENT
 from nerclust.features.matrix import NAME_END
 
-(_ABSENT,) = ABSENT.encode(errors="surrogateescape")
+(ABSENT_BYTE,) = ABSENT.encode(errors="surrogateescape")
 _AHEAD = 64  # slots that are being loaded from memory before the first of them is read
 
 
@@ -78,10 +78,8 @@ class FeatureVocabulary:
         The row at position `p` has its first column in cell `rows[p]`.
         """
         features = np.empty((len(positions), len(templates.starts) - 1), np.int32)
-        hashes, done = (
-            np.empty((1 + _AHEAD // max(features.shape[1], 1), features.shape[1]), np.int64),
-            0,
-        )
+        width, done = features.shape[1], 0
+        hashes = np.empty((1 + _AHEAD // max(width, 1), width), np.int64)
         while True:
             rest = positions[done:], features[done:]
             done += _encode(templates, cells, rows, *rest, self._table, self._grows, hashes)
@@ -113,7 +111,7 @@ def _hash_cells(cells: HashedStrings) -> None:
             cells.starts[cell] = at + 1
         else:
             code = code * SCRAMBLE + byte + 1
-            power = 0 if byte == _ABSENT else power * SCRAMBLE
+            power = 0 if byte == ABSENT_BYTE else power * SCRAMBLE
 
 
 @helper

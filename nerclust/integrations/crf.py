@@ -16,7 +16,7 @@ from nerclust.errors import UsageError, excerpt, require_at_least
 from nerclust.features.matrix import NO_FEATURE, FeatureMatrix, join_names
 from nerclust.io.progress import progress
 from nerclust.tagging.learners.adagrad import AdagradModel
-from nerclust.tagging.learners.adagrad_kernels import FORBIDDEN
+from nerclust.tagging.learners.lattice import FORBIDDEN
 from nerclust.tagging.learners.learner import TrainingSet
 from nerclust.tagging.learners.registry import ALGORITHMS
 

@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 from nerclust.data.document import Document
 from nerclust.data.tokenizer import Tokenizer
 from nerclust.data.tokens import batches
-from nerclust.features.encoder import Encoder
+from nerclust.features.encoder import Encoder, Word
 from nerclust.features.vocabulary import FeatureVocabulary
 from nerclust.tagging.learners.learner import Decoded, Model
 
@@ -20,6 +20,7 @@ class Tagger:
         names = model.feature_names
         # CRFsuite looks features up by name, so each of its batches gets a fresh vocabulary.
         self._vocabulary = None if names is None else FeatureVocabulary(names)
+        self._seen: dict[str, Word] = {}
 
     def tag(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
         tags = self.decode(sentences, marginals=False).tags
@@ -51,8 +52,11 @@ class Tagger:
         """The tags of all tokens in a row."""
         tags, probabilities = [], []
         for batch in batches(sentences):
-            vocabulary = FeatureVocabulary() if self._vocabulary is None else self._vocabulary
-            decoded = self.model.decode(self.encoder.encode(batch, vocabulary), marginals)
+            if self._vocabulary is None:
+                features = self.encoder.encode(batch, FeatureVocabulary())
+            else:
+                features = self.encoder.encode(batch, self._vocabulary, self._seen)
+            decoded = self.model.decode(features, marginals)
             tags += decoded.tags
             probabilities += decoded.marginals or []
         return Decoded(tags, probabilities if marginals else None)

@@ -12,7 +12,6 @@ from nerclust.clusters.folder import open_clusters
 from nerclust.clusters.lookups import read_lookups, vocabularies
 from nerclust.data.document import Document, Sentence
 from nerclust.data.labelled import read_all, read_options, tokenizer_for
-from nerclust.data.languages import guess_language
 from nerclust.data.tokenizer import Tokenizer
 from nerclust.errors import UsageError, log, require_at_least, require_choice
 from nerclust.evaluation.mistakes import name_of
@@ -84,9 +83,7 @@ def train_ner(
     read = read_all([*paths, *splits.values()], read_options(encoding=encoding, **reading))
     sources, held_out = read[: len(paths)], dict(zip(splits, read[len(paths) :], strict=True))
     documents = [document for source in sources for document in source.documents]
-    tokenizer = tokenizer_for(
-        documents, language or guess_language(documents) or _first_language(clusters)
-    )
+    tokenizer = tokenizer_for(documents, language, _first_language(clusters))
     parts = [source.sentences(tokenizer) for source in sources]
     sentences = list(chain(*parts))
     check_trainable(" and ".join(source.name for source in sources), sentences, folds or 1)
@@ -130,10 +127,8 @@ def save_run(
     splits = sorted(seeds[0].predictions)
     predictions = {split: [seed.predictions[split] for seed in seeds] for split in splits}
     names = {name_of(document, span) for document in training for span in document.spans}
-    tagger, histories = (
-        Tagger(encoder, seeds[0].model, tokenizer),
-        [seed.model.history for seed in seeds],
-    )
+    tagger = Tagger(encoder, seeds[0].model, tokenizer)
+    histories = [seed.model.history for seed in seeds]
     write_run(output, tagger, predictions, histories, names, meta)
     return open_run(output)
 
@@ -151,9 +146,9 @@ def _checked_weights(weight: float | Sequence[float], paths: Sequence[StrPath]) 
     return weights
 
 
-def _first_language(clusters: StrPaths) -> str | None:
+def _first_language(clusters: StrPaths) -> str:
     folders = (path for path in path_list(clusters) if Path(path).is_dir())
-    return next((open_clusters(folder).languages[0] for folder in folders), None)
+    return next((open_clusters(folder).languages[0] for folder in folders), "")
 
 
 def _feature_groups(

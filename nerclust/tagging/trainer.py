@@ -29,6 +29,12 @@ class Trained(NamedTuple):
     predictions: dict[str, Predictions]
 
 
+def training_set(
+    encoder: Encoder, sentences: Sequence[Sequence[str]], tags: Sequence[Sequence[str]]
+) -> TrainingSet:
+    return TrainingSet(encoder.encode(sentences, FeatureVocabulary()), tags, range(len(tags)))
+
+
 class Trainer:
     """With `folds`, the cross-validated predictions on `train` are the split `dev`."""
 
@@ -43,8 +49,8 @@ class Trainer:
         workers: int,
     ) -> None:
         self._reading, self._workers = (encoder, tokenizer), workers
-        features = encoder.encode([each.tokens for each in train], FeatureVocabulary())
-        whole = TrainingSet(features, [each.tags for each in train], range(len(train)), weights)
+        tokens, tags = [each.tokens for each in train], [each.tags for each in train]
+        whole = training_set(encoder, tokens, tags)._replace(weights=weights)
         self._parts = [(whole, held_out)]
         # Folds are unbroken stretches, so that a document's names are seldom on both sides.
         for a, b in pairwise(len(train) * fold // max(folds, 1) for fold in range(folds + 1)):

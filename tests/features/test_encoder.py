@@ -1,4 +1,5 @@
 import pickle
+from types import MappingProxyType
 from unicodedata import normalize
 
 import numpy as np
@@ -6,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nerclust.features.encoder import Encoder
-from nerclust.features.group import ABSENT, FeatureGroup
+from nerclust.features.group import ABSENT, Cut, FeatureGroup
 from nerclust.features.matrix import named_features, split_names
-from nerclust.features.spelling import Context, Spelling
+from nerclust.features.spelling import Context, Ngrams, Spelling
 from nerclust.features.vocabulary import FeatureVocabulary
 from tests.helpers import feature_names
 
@@ -18,7 +19,14 @@ class Wide(FeatureGroup):
 
     columns = "word", "second"
     padding = ("<", ABSENT), (">", "")
-    templates = "{word}", "a{second}", "x={word[3]}{second[3]}", "{word[-2]}|{second[1]}"
+    cuts = MappingProxyType({"inner": Cut("word", 2, 5, "word", 0)})
+    templates = (
+        "i{inner[1]}",
+        "{word}",
+        "a{second}",
+        "x={word[3]}{second[3]}",
+        "{word[-2]}|{second[1]}",
+    )
 
     def describe(self, word):
         return word, word[1:2] or ABSENT
@@ -27,28 +35,38 @@ class Wide(FeatureGroup):
         return [(at, f"again={token}") for at, token in enumerate(tokens) if token in tokens[:at]]
 
 
+def slow_row(group, token):
+    row = dict(zip(group.columns, group.describe(normalize("NFC", token)), strict=True))
+    for name, (column, start, stop, measure, least) in group.cuts.items():
+        row[name] = row[column][start:stop] if len(row[measure]) >= least else ABSENT
+    return list(row.values())
+
+
 def slow_features(group, tokens, at):
-    rows = {n: group.describe(normalize("NFC", token)) for n, token in enumerate(tokens)}
+    rows, columns = (
+        dict(enumerate(slow_row(group, t) for t in tokens)),
+        [*group.columns, *group.cuts],
+    )
     for template in group.templates:
         offsets = set()
 
         class Column(str):
             def __getitem__(self, offset, offsets=offsets):
                 offsets.add(place := at + int(offset))
-                edge = group.padding[place >= 0] if group.padding else [ABSENT] * 99
-                return rows.get(place, edge)[group.columns.index(self)]
+                edge = [*(group.padding[place >= 0] if group.padding else ()), *[ABSENT] * 99]
+                return rows.get(place, edge)[columns.index(self)]
 
             def __format__(self, _):
                 return self[0]
 
-        name = template.format_map({column: Column(column) for column in group.columns})
+        name = template.format_map({column: Column(column) for column in columns})
         if ABSENT not in name and (len(offsets) > 1 or offsets <= rows.keys()):
             yield name
     yield from (name for place, name in group.sentence_features(tokens) if place == at)
 
 
-GROUPS = Spelling(), Wide(), Context()
-sentences = st.lists(st.lists(st.text("aAb-\t\0ü\u0308🙂", min_size=1, max_size=8), max_size=6))
+GROUPS = Spelling(), Wide(), Context(), Ngrams()
+sentences = st.lists(st.lists(st.text("aAİ-\t\0ü\u0308🙂", min_size=1, max_size=8), max_size=6))
 
 
 @given(sentences)
@@ -71,6 +89,16 @@ def test_a_fixed_vocabulary_keeps_just_the_features_that_it_has(train, test):
         [[name for name in map(str.encode, token) if name in known] for token in sentence]
         for sentence in feature_names(encoder.groups, test)
     ]
+
+
+@given(st.lists(sentences, min_size=2, max_size=3))
+def test_words_that_were_seen_before_get_the_same_features(batches):
+    encoder, seen = Encoder(GROUPS), {}
+    vocabulary = FeatureVocabulary(encoder.encode(batches[0], FeatureVocabulary()).names)
+    for batch in batches * 2:
+        fresh, kept = encoder.encode(batch, vocabulary), encoder.encode(batch, vocabulary, seen)
+        assert all(map(np.array_equal, fresh, kept))
+    assert set(seen) == {token for batch in batches for tokens in batch for token in tokens}
 
 
 def test_a_vocabulary_grows_without_losing_or_repeating_a_name():

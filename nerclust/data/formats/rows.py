@@ -70,7 +70,7 @@ def find_dialect(lines: Sequence[str]) -> Dialect:
     """Runs of tabs are padding, unless only empty cells make all lines equally wide."""
     if delimiter := csv_delimiter(lines):
         return Dialect(partial(_csv_cells, delimiter=delimiter), False, delimiter)
-    lines = list(filter(is_row, lines))
+    lines = list(filter(is_row, dict.fromkeys(lines)))
     tabbed = 2 * sum("\t" in line.strip(" \t") for line in lines) > len(lines)
     split: Callable[[str], list[str]] = partial(split_cells, tabbed=tabbed)
     even = tabbed and len({line.rstrip(" \t").count("\t") for line in lines}) == 1

@@ -20,15 +20,17 @@ from nerclust.features.matrix import (
     split_names,
 )
 from nerclust.io.npz import load_arrays, save_arrays
-from nerclust.tagging.learners import adagrad_kernels as kernels
-from nerclust.tagging.learners.adagrad_kernels import FORBIDDEN, Lattice, Optimizer, Weights
+from nerclust.tagging.learners.adagrad_kernels import UNLABELLED, Optimizer, Weights, learn
+from nerclust.tagging.learners.lattice import FORBIDDEN, Lattice, decode
 from nerclust.tagging.learners.learner import Algorithm, Decoded, History, Model, TrainingSet
+from nerclust.tagging.learners.scoring import score_tokens, score_vectors, score_words
 
 _FILE = "model.npz"
 _STEP_TOKENS = 50_000  # in one call of the kernel, so that the progress bar and Ctrl-C work
 _PATIENCE = 3  # epochs without a new lowest loss, after which training stops
 _LEAST_GRADIENT = 0.007
 _LEAST_WEIGHT = 0.02  # Most features stay below it, and leaving them out costs no accuracy.
+_PRECISION = 2.0**-10  # of stored weights. It spares float16's subnormal numbers, which are slow.
 # The margin makes the weights overconfident. Scaling them changes no tag, and calibrates marginals.
 _CALIBRATION = 0.7
 
@@ -56,17 +58,13 @@ class AdagradModel(Model):
     ) -> Self:
         matrix, random = data.features, np.random.default_rng(seed)
         tags = [data.tags[sentence] for sentence in data.sentences]
-        tokens, (counts, squares) = (
-            sum(map(len, tags)),
-            feature_counts(matrix, np.array(data.sentences)),
-        )
+        tokens = sum(map(len, tags))
+        counts, squares = feature_counts(matrix, np.array(data.sentences))
         settings = {**default_settings(tokens, squares / tokens), **algorithm.settings}
         epochs = int(settings["epochs"])
         labels = sorted({*chain(*tags)} - {UNKNOWN_TAG})
         number = {label: at for at, label in enumerate(labels)}
-        gold = np.array(
-            [number.get(tag, kernels.UNLABELLED) for tag in chain(*data.tags)], np.int32
-        )
+        gold = np.array([number.get(tag, UNLABELLED) for tag in chain(*data.tags)], np.int32)
         weights = Weights(
             aligned_zeros(matrix.feature_count, len(labels)),
             _padded(_first_transitions(labels, tags), FORBIDDEN),
@@ -80,7 +78,7 @@ class AdagradModel(Model):
             for part in np.array_split(
                 random.permutation(np.array(data.sample(random), np.int64)), steps
             ):
-                losses[-1] += kernels.learn(matrix, gold, part, weights, optimizer, *workspace)
+                losses[-1] += learn(matrix, gold, part, weights, optimizer, *workspace)
                 advance(1 / (epochs * steps))
             # The model is the mean of the weights after each epoch of the second half.
             if 2 * len(losses) > epochs or _has_converged(losses):
@@ -89,7 +87,9 @@ class AdagradModel(Model):
         states *= _CALIBRATION / summed
         transitions *= _CALIBRATION / summed
         kept = np.abs(states).max(axis=1) >= _LEAST_WEIGHT
-        rounded = states[kept].astype(np.float16).astype(np.float32)
+        rounded = (
+            (np.rint(states[kept] / _PRECISION) * _PRECISION).astype(np.float16).astype(np.float32)
+        )
         model = cls(select_names(matrix.names, kept), labels, rounded, transitions)
         model.history = History.of(losses, epochs)
         return model
@@ -109,7 +109,7 @@ class AdagradModel(Model):
         """`best_path`, given the result of `scores`, which it uses up."""
         path, lattice = np.zeros_like(matrix.words), _new_lattice(matrix, len(self.labels))
         transitions = self._weights.transitions
-        kernels.decode(matrix.sentence_starts, scores, transitions, lattice, path, marginals)
+        decode(matrix.sentence_starts, scores, transitions, lattice, path, marginals)
         return path, scores[:, : len(self.labels)]
 
     def scores(self, matrix: FeatureMatrix) -> Singles:
@@ -123,12 +123,10 @@ class AdagradModel(Model):
         word_scores = aligned_zeros(len(matrix.word_features) * len(offsets), count)
         scores = aligned_zeros(len(matrix.words), count)
         if len(word_scores):
-            kernels.score_words(matrix.word_features, slots, states, word_scores)
+            score_words(matrix.word_features, slots, states, word_scores)
         if len(dense):
-            kernels.score_vectors(
-                matrix.vectors, matrix.vector_features, dense_slots, states, word_scores
-            )
-        kernels.score_tokens(matrix, offsets, word_scores, states, scores)
+            score_vectors(matrix.vectors, matrix.vector_features, dense_slots, states, word_scores)
+        score_tokens(matrix, offsets, word_scores, states, scores)
         return scores
 
     def state_weights(self) -> tuple[list[str], list[str], Singles]:
@@ -163,7 +161,7 @@ def default_settings(tokens: int, density: float) -> dict[str, float]:
     The more features a token has, the more of them can be dropped, and the less each must move.
     """
     return {
-        "epochs": round(np.interp(tokens, [100_000, 300_000], [20, 12])),
+        "epochs": round(np.interp(tokens, [100_000, 400_000], [20, 9])),
         "rate": float(np.clip(8 / max(density, 1), 0.1, 0.7)),
         "dropout": float(np.interp(density, [10, 55], [0, 0.3])),
         "rare_count": float(np.interp(density, [10, 55], [1, 3])),

@@ -20,7 +20,8 @@ from nerclust.features.matrix import (
 )
 from nerclust.tagging.learners import adagrad
 from nerclust.tagging.learners.adagrad import AdagradModel
-from nerclust.tagging.learners.adagrad_kernels import FORBIDDEN, UNLABELLED, Weights, learn
+from nerclust.tagging.learners.adagrad_kernels import UNLABELLED, Weights, learn
+from nerclust.tagging.learners.lattice import FORBIDDEN
 from tests.helpers import write_lines
 
 FEATURES = 9

@@ -1,0 +1,146 @@
+"""Viterbi and forward-backward for a linear-chain CRF (Lafferty et al. 2001).
+
+Every matrix here has a column for each label, and is padded to whole vectors.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from nerclust.compiled.arrays import Ids, Ints, Singles
+from nerclust.compiled.jit import helper, kernel
+from nerclust.compiled.simd import (
+    LANES,
+    exp,
+    fill,
+    lane_max,
+    lane_sum,
+    load,
+    maximum,
+    store,
+)
+
+FORBIDDEN = -1e9  # the weight of a transition that must not occur, and of one to a padding column
+# These floors keep every product far from underflow, and from denormal numbers, which are slow.
+_LEAST_SCORE = -30
+_LEAST_SHARE = 1e-11
+_f32 = np.float32
+
+
+class Lattice(NamedTuple):
+    """Working space for one sentence. The first two have a row for each token."""
+
+    forward: Singles
+    backward: Singles
+    factors: Singles  # the transitions, exponentiated
+    transposed: Singles  # the same, with a row for each label after
+
+
+@helper
+def _row_max(matrix: Singles, row: int) -> np.float32:
+    best = load(matrix, row, 0)
+    for column in range(LANES, matrix.shape[1], LANES):
+        best = maximum(best, load(matrix, row, column))
+    return lane_max(best)
+
+
+@helper
+def _normalize(matrix: Singles, row: int) -> np.float32:
+    """Scale a row to a sum of 1, and return its former sum."""
+    totals = fill(1e-37)
+    for column in range(0, matrix.shape[1], LANES):
+        totals = totals + load(matrix, row, column)
+    total = lane_sum(totals)
+    for column in range(0, matrix.shape[1], LANES):
+        share = load(matrix, row, column) * (_f32(1) / total)
+        store(matrix, row, column, maximum(share, _LEAST_SHARE))
+    return total
+
+
+@helper
+def exponentiate_transitions(transitions: Singles, lattice: Lattice) -> np.float32:
+    """Return the largest weight, which the factors are relative to."""
+    labels, best = len(transitions) - 1, _f32(FORBIDDEN)
+    for label in range(labels + 1):
+        best = max(best, _row_max(transitions, label))
+    for label in range(labels + 1):
+        for column in range(0, transitions.shape[1], LANES):
+            factor = exp(maximum(load(transitions, label, column) - best, _LEAST_SCORE - 1))
+            store(lattice.factors, label, column, maximum(factor - np.exp(_LEAST_SCORE), 0))
+    for before in range(labels):
+        for after in range(labels):
+            lattice.transposed[after, before] = lattice.factors[before, after]
+    return best
+
+
+@kernel
+def forward_backward(scores: Singles, lattice: Lattice) -> float:
+    """Replace a sentence's scores by its marginals, and return log Z, given the factors.
+
+    Each row is scaled to a sum of 1 (Rabiner 1989). A row of `backward` includes its own token.
+    """
+    forward, backward, factors, transposed = lattice
+    (length, width), labels, log_z = scores.shape, len(transposed), 0.0
+    for token in range(length):
+        best = _row_max(scores, token)
+        for column in range(0, width, LANES):
+            emission = exp(maximum(load(scores, token, column) - best, _LEAST_SCORE))
+            arriving = fill(0) if token else load(factors, labels, column)
+            for before in range(labels if token else 0):
+                arriving = arriving + load(factors, before, column) * forward[token - 1, before]
+            store(scores, token, column, emission)
+            store(forward, token, column, arriving * emission)
+        log_z += best + np.log(_normalize(forward, token))
+    for token in range(length - 1, -1, -1):
+        is_last = token == length - 1
+        for column in range(0, width, LANES):
+            leaving = fill(1 if is_last else 0)
+            for after in range(0 if is_last else labels):
+                leaving = leaving + load(transposed, after, column) * backward[token + 1, after]
+            store(backward, token, column, leaving * load(scores, token, column))
+            store(scores, token, column, leaving * load(forward, token, column))
+        _normalize(backward, token)
+        _normalize(scores, token)
+    return log_z
+
+
+@helper
+def _viterbi(scores: Singles, transitions: Singles, best: Singles, path: Ids) -> None:
+    """Fill `path` with the best labels. Of equally good ones, the first wins."""
+    labels = len(transitions) - 1
+    for token in range(len(path)):
+        # Only differences count, and small numbers keep their precision in a long sentence.
+        lead = _row_max(best, token - 1) if token else _f32(0)
+        for column in range(0, transitions.shape[1], LANES):
+            arriving = fill(4 * FORBIDDEN) if token else load(transitions, labels, column)
+            for before in range(labels if token else 0):
+                path_score = load(transitions, before, column) + best[token - 1, before]
+                arriving = maximum(arriving, path_score)
+            store(best, token, column, arriving - lead + load(scores, token, column))
+    for token in range(len(path) - 1, -1, -1):
+        winner, highest = 0, _f32(-np.inf)
+        for label in range(labels):
+            total = best[token, label]
+            if token < len(path) - 1:
+                total += transitions[label, np.uint32(path[token + 1])]
+            if total > highest:
+                winner, highest = label, total
+        path[token] = winner
+
+
+@kernel
+def decode(
+    sentence_starts: Ints,
+    scores: Singles,
+    transitions: Singles,
+    lattice: Lattice,
+    path: Ids,
+    marginals: bool,
+) -> None:
+    """Fill in the best label of each token. With `marginals`, these replace the scores."""
+    exponentiate_transitions(transitions, lattice)
+    for sentence in range(len(sentence_starts) - 1):
+        first, stop = sentence_starts[sentence], sentence_starts[sentence + 1]
+        _viterbi(scores[first:stop], transitions, lattice.forward, path[first:stop])
+        if marginals:
+            forward_backward(scores[first:stop], lattice)
