@@ -17,7 +17,7 @@ from nerclust.io.files import StrPath, read_lines
 from nerclust.io.folders import write_json
 
 _UNTYPED = "name"
-_COMMENT = re.compile(r"\s*(#+(\s|$)|##|//)")  # `#Wien` is a name.
+_COMMENT = re.compile(r"\s*(#+(\s|$)|##|//|```)")  # `#Wien` is a name.
 _HEADER = re.compile(
     r"(names?|entity|entities|text|word|term)(\t+(type|label|tag|class|category)s?)?", re.IGNORECASE
 )
@@ -80,9 +80,11 @@ def read_gazetteer(path: StrPath, encoding: str, number: int = 0) -> Gazetteer:
         log.info(
             f"{os.fspath(path)}:{rows[0][0]}: {excerpt(rows.pop(0)[1])} is a title, not a name"
         )
+    typed = any("\t" in line.strip() for _, line in rows)
     for line_number, line in rows:
         name, *rest = split_cells(line, True) if "\t" in line.strip() else [line]
-        if len(rest) > 1 or (rest and len(rest[0].split()) != 1):
+        nameless = typed and not rest and line.startswith("\t")
+        if nameless or len(rest) > 1 or (rest and len(rest[0].split()) != 1):
             raise DataError(
                 f"{os.fspath(path)}:{line_number}: expected `name` or `name TAB type`, with a "
                 f"type of one word; found {excerpt(line)}"

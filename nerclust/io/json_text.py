@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import dropwhile, islice
 from typing import Any
 
 from nerclust.errors import DataError
@@ -18,7 +18,9 @@ _SAMPLE = 200  # records
 
 
 def is_json(lines: Sequence[str]) -> bool:
-    return bool(_START.match(" ".join(line[:10_000] for line in _filled(lines, 3))))
+    """A remark above JSON is an error in it, and no sign of another format."""
+    start = dropwhile(lambda line: line.startswith(("```", "//", "# ")), _filled(lines, 4))
+    return bool(_START.match(" ".join(line[:10_000] for line in start)))
 
 
 def is_json_lines(lines: Sequence[str]) -> bool:

@@ -24,6 +24,8 @@ def test_a_gazetteer_from_a_spreadsheet_is_read_or_refused():
     assert quoted.types_of == {"st.gallen": ["LOC"], "ida": ["name"]}
     inverted = read_gazetteer(write("g", "Kerr, Ida\nBerg, Eva\n"), "utf-8")
     assert list(inverted.types_of) == ["kerr,ida", "berg,eva"]
+    with pytest.raises(nerclust.DataError, match="g:2: expected `name`"):
+        read_gazetteer(write("g", "Ulm\tLOC\n\tPER\n"), "utf-8")
     with pytest.raises(nerclust.DataError, match="g: commas or semicolons"):
         read_gazetteer(write("g", "St. Gallen;LOC\nIda;PER\n"), "utf-8")
 
@@ -35,7 +37,9 @@ def test_a_gazetteer_marks_the_longest_name_however_it_is_tokenised():
     assert found == [(at, f"gazetteer0.{name}") for at, name in enumerate(names, 1)]
 
 
-@pytest.mark.parametrize("top", ["# Orte\n", "Name\tType\n", "Orte im Süden\n", "Orte:\n// alt\n"])
+@pytest.mark.parametrize(
+    "top", ["# Orte\n", "```tsv\n", "Name\tType\n", "Orte im Süden\n", "Orte:\n// alt\n"]
+)
 def test_a_title_or_a_comment_is_no_name(top):
     found = read_gazetteer(write("names", f"{top}Ulm\tLOC\n#Wien\tLOC\n"), "utf-8")
     assert found.types_of == {"ulm": ["LOC"], "#wien": ["LOC"]}

@@ -85,7 +85,8 @@ def _parse(lines: Sequence[tuple[int, str]], dimensions: int, name: str) -> Rows
 
 def _numbers(lines: Iterable[str]) -> Singles | None:
     try:
-        vectors = np.loadtxt([line or "?" for line in lines], np.float32, None, " ", ndmin=2)
+        filled = [line if line.strip() else "?" for line in lines]  # NumPy skips empty lines.
+        vectors = np.loadtxt(filled, np.float32, None, " ", ndmin=2)
     except ValueError:
         return None
     return vectors if np.isfinite(vectors).all() else None

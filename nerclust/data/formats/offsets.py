@@ -6,6 +6,9 @@ Tools that run in a browser may count an emoji as two UTF-16 units, or CRLF as o
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
+from unicodedata import is_normalized, normalize
+
+import regex
 
 from nerclust.data.document import Document, Span
 from nerclust.data.formats.format import InputFile
@@ -19,6 +22,9 @@ OFFSETS = {
 }
 _PLAIN = "code-points"
 _WITH_BOM = "bom"  # brat counts a byte-order mark, which we do not read as text.
+# A text may have been saved again after it was labelled: decomposed, or with LF for CRLF.
+_COMPOSED, _LF_AS_TWO = "nfc", "lf-as-two"
+_INSIDE_WORD = regex.compile(r"[\p{L}\p{N}\p{Mn}--\ufe0f]{2}", regex.VERSION1)
 _AMBIGUOUS = re.compile("\r\n|[\U00010000-\U0010ffff]")
 
 
@@ -42,8 +48,9 @@ class RawDocument(NamedTuple):
 def set_spans(batch: Sequence[RawDocument], file: InputFile) -> list[Document]:
     """Give each document its spans, or fail if their offsets cannot be trusted."""
     if file.options.offsets is None:
-        _check_counting([raw for raw in batch if not _has_texts(raw)], file.name)
-        _check_ends([raw for raw in batch if not _has_texts(raw)], file.name)
+        unquoted = [raw for raw in batch if not _has_texts(raw)]
+        for check in _check_composition, _check_counting, _check_ends:
+            check(unquoted, file.name)
     for raw in batch:
         counting = _counting_by_texts(raw, file) if _has_texts(raw) else file.options.offsets
         spans, length = _located(raw, counting or _PLAIN), len(raw.document.text)
@@ -68,6 +75,13 @@ def _positions(text: str, counting: str) -> Sequence[int]:
     """For each offset in that counting, the offset in code points. Half an emoji has -1."""
     if counting == _WITH_BOM:
         return range(-1, len(text) + 1)
+    if counting in (_COMPOSED, _LF_AS_TWO):
+        positions = []
+        for letter in regex.finditer(r"\X", text):
+            former = normalize("NFC", letter[0]) if counting == _COMPOSED else letter[0]
+            size = 2 if (counting, former) == (_LF_AS_TWO, "\n") else len(former)
+            positions += [min(letter.start() + at, letter.end()) for at in range(size)]
+        return [*positions, len(text)]
     if counting == _PLAIN or not _AMBIGUOUS.search(text):
         return range(len(text) + 1)
     positions = []
@@ -92,7 +106,7 @@ def _has_texts(raw: RawDocument) -> bool:
 
 def _counting_by_texts(raw: RawDocument, file: InputFile) -> str:
     text, wrong = raw.document.text, []
-    for counting in file.options.offsets or _PLAIN, *OFFSETS, _WITH_BOM:
+    for counting in file.options.offsets or _PLAIN, *OFFSETS, _WITH_BOM, _COMPOSED, _LF_AS_TWO:
         pairs = zip(raw.spans, _located(raw, counting), strict=True)
         wrong.append(
             [given for given, (a, b, *_) in pairs if not _covers(given, text[a:b] * (a >= 0))]
@@ -111,9 +125,23 @@ def _covers(span: RawSpan, found: str) -> bool:
     """Tools change the white space in a span's text. Label Studio writes a line end as `\\n`."""
     if not span.text:
         return True
-    if span.has_gaps and (words := span.text.split()):
+    quoted, found = (normalize("NFC", text) for text in (span.text, found))
+    if span.has_gaps and (words := quoted.split()):
         return found.lstrip().startswith(words[0]) and found.rstrip().endswith(words[-1])
-    return len({"".join(text.replace("\\n", " ").split()) for text in (span.text, found)}) == 1
+    return len({"".join(text.replace("\\n", " ").split()) for text in (quoted, found)}) == 1
+
+
+def _check_composition(batch: Sequence[RawDocument], name: str) -> None:
+    """Refuse spans that fit the words better once each accent is one character with its letter."""
+    batch = [raw for raw in batch if not is_normalized("NFC", raw.document.text)]
+    least = min(sum(_misfits(raw, each) for raw in batch) for each in OFFSETS)
+    if sum(_misfits(raw, _COMPOSED) for raw in batch) < least:
+        line = next(raw.line for raw in batch if _misfits(raw, _COMPOSED) < _misfits(raw, _PLAIN))
+        raise DataError(
+            f"{name}:{line}: the spans cut through words, most likely because accents were split "
+            "from their letters (NFD) after labelling; convert the file to Unicode NFC, or else "
+            f"give --offsets {_PLAIN}"
+        )
 
 
 def _check_counting(batch: Sequence[RawDocument], name: str) -> None:
@@ -163,7 +191,7 @@ def _misfits(raw: RawDocument, counting: str) -> int:
             count += 3
             continue
         count += text[start].isspace() + text[end - 1].isspace()
-        count += sum(0 < at < len(text) and text[at - 1 : at + 1].isalnum() for at in (start, end))
+        count += sum(at > 0 and bool(_INSIDE_WORD.match(text, at - 1)) for at in (start, end))
     return count
 
 

@@ -74,16 +74,23 @@ def raw_span(item: Any) -> RawSpan:
     """A span is `[start, end, type]`, or an object with any tool's names for these."""
     if isinstance(item, list):
         item = dict(zip(("start", "end", "type"), item, strict=False))
-    start, end = (item[key if key in item else f"{key}_offset"] for key in ("start", "end"))
+    start, end = (
+        _offset(item[key if key in item else f"{key}_offset"]) for key in ("start", "end")
+    )
     name = item["labels"][0] if "labels" in item else item["label" if "label" in item else "type"]
     text, confidence = item.get("text"), item.get("confidence")
-    if not (type(start) is type(end) is int and type(name) in (str, int)):
+    if type(name) not in (str, int):
         raise TypeError
     name = " ".join(str(name).split())
     if not name or not name.isprintable():
         raise ValueError
     confidence = confidence if isinstance(confidence, float) else None
     return RawSpan(start, end, name, confidence, text if isinstance(text, str) else None)
+
+
+def _offset(value: object) -> int:
+    """pandas writes 7 as 7.0, and some tools as "7"."""
+    return int(str(value).removesuffix(".0"))
 
 
 def check_text(text: str, place: str) -> None:

@@ -71,6 +71,8 @@ def test_rows_are_the_same_wherever_blocks_end(size, name):
         (TEXT + "sah 0.1 0.2 0.3 0.4 0.5", "f:10: expected a word and 4 numbers, found 5"),
         (TEXT + "sah 0 nan 0 1", "f:10: 'nan' is not a finite number"),
         (TEXT + "sah 0 0,5 0 1", "f:10: '0,5' is not a finite number"),
+        (TEXT + "sah  0 0 1", "f:10: '' is not a finite number"),
+        (TEXT + "sah 0 \r 0 1", "f:10: '\\r' is not a finite number"),
         (f"12 4\n{TEXT}", "has 9 rows, but its header says 12"),
         (SAME["binary"][:-5], "has 8 rows, but its header says 9"),
         (b"\xba\x16\x4f\x2f\x0c\0\0\0", "give the .vec file"),

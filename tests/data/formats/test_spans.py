@@ -3,6 +3,7 @@
 import json
 import re
 from pathlib import Path
+from unicodedata import normalize
 
 import pyarrow
 import pyarrow.parquet
@@ -123,6 +124,26 @@ def test_offsets_that_count_otherwise_are_refused_until_a_flag_says_so(counting)
     assert entities("f", offsets=counting) == ENTITIES
 
 
+def test_text_that_was_decomposed_after_labelling_is_read_by_its_quotes_or_refused():
+    text, quoted = normalize("NFD", "Jörg fährt über Köln heim"), {"text": "Köln"}
+    span = {"start": 16, "end": 20, "type": "LOC"}
+    write("f", json.dumps({"text": text, "entities": [span | quoted]}))
+    assert entities("f") == [(normalize("NFD", "Köln"), "LOC")]
+    with pytest.raises(nerclust.DataError, match=r"f:1: .* \(NFD\) after labelling"):
+        entities(write("f", json.dumps({"text": text, "entities": [span]})))
+    write("f", json.dumps({"text": text, "label": [[0, 5, "PER"], [19, 24, "LOC"]]}))
+    assert [normalize("NFC", name) for name, _ in entities("f")] == ["Jörg", "Köln"]
+
+
+def test_brat_text_whose_crlf_became_lf_keeps_its_entities():
+    write("a.txt", "Sie mag\nsehr\nEms.")
+    assert entities(write("a.ann", "T1\tLOC 15 18\tEms\n")) == [("Ems", "LOC")]
+
+
+def test_offsets_may_be_written_as_floats_or_strings():
+    assert entities(write("f", '{"text": "in Ulm", "label": [[3.0, "6", "X"]]}')) == [("Ulm", "X")]
+
+
 def test_offsets_that_fit_either_way_get_a_warning(caplog):
     write("f", json.dumps({"text": "🎉🎉 a b", "label": [[5, 6, "X"]]}))
     assert entities("f") == [("b", "X")]
@@ -163,6 +184,7 @@ def test_untidy_spans_are_repaired_and_counted_in_one_warning(command):
         ("f", json.dumps(studio()).replace("Ida", "Eva", 1), "should be 'Ida Möhring'"),
         ("f", json.dumps(studio()[1:]), "tasks without an annotation, left out (1)"),
         ("f", '{"text": "Ida in Ulm", "label": [[0, 2, "X"], [7, 9, "X"]]}', "one letter short"),
+        ("f", '```json\n{"text": "a", "label": []}\n```', "f:1: this is not valid JSON"),
         ("f.ann", "T1\tPER 0\n", "f.txt: No such file"),
         ("f.spacy", "text", "f.spacy: is no DocBin"),
         ("f.parquet", "text", "f.parquet: is no Parquet file"),
