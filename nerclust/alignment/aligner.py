@@ -110,12 +110,13 @@ def train_aligner(
     prior = spelling_prior(model.spelling_weight, list(left), list(right))
     passes, jumps = model.diagonal_passes + model.hmm_passes, None
     with progress("Training the aligner", passes) as advance:
-        lexicon = estimate(first_counts(text, len(left), len(right), pool), prior, False, pool)
+        lexicon = first_counts(text, len(left), len(right), model.least_share, pool)
+        lexicon = estimate(lexicon, prior, False, model.least_probability, pool)
         for done in range(passes):
             if done == model.diagonal_passes:
                 jumps = hmm.first_jumps()
             statistics = _e_step(text, lexicon, jumps, model.agreement, pool, advance)
-            lexicon = estimate(lexicon, prior, not model.agreement, pool)
+            lexicon = estimate(lexicon, prior, not model.agreement, model.least_probability, pool)
             jumps = None if jumps is None else hmm.estimate_jumps(statistics)
     aligner = Aligner(
         method or model.symmetrize, model.stem_letters, list(left), list(right), lexicon, jumps

@@ -1,8 +1,8 @@
 """Choose the stem pairs of the translation table, and compute their initial counts.
 
 The counts are one E-step of IBM Model 1 from a uniform start, computed one left stem at a time. A
-pair is kept only if it has at least `_LEAST_SHARE` of either stem's counts, so the table has at
-most `(left stems + right stems) / _LEAST_SHARE` entries, however long the text.
+pair is kept only if it has at least `least_share` of either stem's counts, so the table has at
+most `(left stems + right stems) / least_share` entries, however long the text.
 """
 
 from typing import NamedTuple
@@ -16,7 +16,6 @@ from nerclust.compiled.jit import kernel
 from nerclust.data.text.bitext import Sentences
 from nerclust.io.executors import ThreadPool
 
-_LEAST_SHARE = 1e-3
 _STEMS_PER_TASK = 256
 
 
@@ -27,21 +26,22 @@ class _Index(NamedTuple):
     right: Sentences
     right_stem: Ids
     right_frequency: Ints
+    least_share: float
 
 
-def first_counts(text: Stemmed, left_stems: int, right_stems: int, pool: ThreadPool) -> Lexicon:
+def first_counts(
+    text: Stemmed, left_stems: int, right_stems: int, least_share: float, pool: ThreadPool
+) -> Lexicon:
     left, right = text.bitext.left.sentences, text.bitext.right.sentences
     usable = alignable(text.bitext)
-    left_frequency, right_frequency = (
-        np.zeros(left_stems, np.int64),
-        np.zeros(right_stems, np.int64),
-    )
+    left_frequency = np.zeros(left_stems, np.int64)
+    right_frequency = np.zeros(right_stems, np.int64)
     _count(left, text.left_stem, usable, left_frequency)
     _count(right, text.right_stem, usable, right_frequency)
     starts = np.append(0, np.cumsum(left_frequency))
     lines = np.empty(starts[-1], np.int32)
     _list_lines(left, text.left_stem, usable, starts.copy(), lines)
-    index = _Index(starts, lines, left, right, text.right_stem, right_frequency)
+    index = _Index(starts, lines, left, right, text.right_stem, right_frequency, least_share)
     sizes = np.zeros(left_stems + 1, np.int64)
 
     def rows(first: int) -> tuple[Ids, Singles]:
@@ -100,7 +100,8 @@ def _rows(
             stem = columns[entry]
             forward, backward = dense[stem, 0], dense[stem, 1]
             dense[stem, 0] = dense[stem, 1] = 0
-            if max(forward / index.right_frequency[stem], backward / len(lines)) >= _LEAST_SHARE:
+            share = max(forward / index.right_frequency[stem], backward / len(lines))
+            if share >= index.least_share:
                 columns[found], values[found, 0], values[found, 1] = stem, forward, backward
                 found += 1
         sizes[row] = found - start

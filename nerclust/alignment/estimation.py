@@ -12,7 +12,6 @@ from nerclust.io.executors import ThreadPool
 
 _DIRICHLET = 0.01  # as in Dyer et al. 2013
 _MIN_DICE = 0.5
-_LEAST_PROBABILITY = 1e-6  # An entry below this in both directions is dropped.
 
 
 class SpellingPrior(NamedTuple):
@@ -28,9 +27,9 @@ def spelling_prior(weight: float, left: list[str], right: list[str]) -> Spelling
 
 
 def estimate(
-    counts: Lexicon, prior: SpellingPrior | None, bayes: bool, pool: ThreadPool
+    counts: Lexicon, prior: SpellingPrior | None, bayes: bool, least: float, pool: ThreadPool
 ) -> Lexicon:
-    """Normalise `counts` in place, and prune the table.
+    """Normalise `counts` in place, and drop the pairs that are below `least` in both directions.
 
     With `bayes`, variational Bayes stops rare words from acting as garbage collectors.
     """
@@ -42,7 +41,7 @@ def estimate(
     pool.split_range(
         lambda _, first, last: _divide(counts, extra, *totals, first, last), len(counts.columns)
     )
-    size = _prune(counts.starts, counts.columns, counts.values)
+    size = _prune(counts.starts, counts.columns, counts.values, least)
     nulls = (np.maximum(null / max(null.sum(), FLOOR), FLOOR) for null in counts[3:])
     return Lexicon(counts.starts, counts.columns[:size], counts.values[:size], *nulls)
 
@@ -103,12 +102,12 @@ def _divide(
 
 
 @kernel
-def _prune(starts: Ints, columns: Ids, values: Singles) -> int:
+def _prune(starts: Ints, columns: Ids, values: Singles, least: float) -> int:
     size, first = 0, 0
     for stem in range(1, len(starts)):
         for entry in range(first, starts[stem]):
             forward, backward = values[entry, 0], values[entry, 1]
             columns[size], values[size, 0], values[size, 1] = columns[entry], forward, backward
-            size += max(forward, backward) >= _LEAST_PROBABILITY
+            size += max(forward, backward) >= least
         first, starts[stem] = starts[stem], size
     return size

@@ -64,7 +64,8 @@ def cluster(
         option("--drop-diagonal", help="Leave out same-class bigrams, as the paper prints it."),
     ] = False,
     search: Annotated[
-        str | None, option(metavar="exchange|merge", help="The paper's search, or our better one.")
+        str | None,
+        option(metavar="exchange|merge|quick", help="The paper's search, our best, or a fast one."),
     ] = None,
     spelling_weight: Annotated[
         float | None, option(metavar="W", help="The weight of a word's shape and ending.")
@@ -81,7 +82,7 @@ def cluster(
     ] = None,
     aligner: Annotated[
         str | None,
-        option(metavar="hmm|diagonal|bayes", help="The model for a bitext without --links."),
+        option(metavar="hmm|quick|diagonal|bayes", help="The model for a bitext without --links."),
     ] = None,
     link_weights: Annotated[
         str | None,

@@ -7,7 +7,7 @@ from typing import Any
 from nerclust.errors import UsageError, require_at_least, require_choice
 
 MAX_K = 5000
-SEARCHES = "exchange", "merge"
+SEARCHES = "exchange", "merge", "quick"
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,13 @@ class Options:
 
 
 RECIPES = {
-    "ner": Options(k=(32, 100, 400), spelling_weight=1.0, translation_weight=2.0),
+    "ner": Options(
+        k=(32, 100, 400),
+        search="quick",
+        spelling_weight=1.0,
+        translation_weight=2.0,
+        aligner="quick",
+    ),
     "likelihood": Options(),
     "paper": Options(search="exchange", aligner="diagonal"),
 }

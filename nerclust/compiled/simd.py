@@ -1,7 +1,7 @@
 """A vector of 16 single-precision numbers, for kernels whose rows are too short to auto-vectorise.
 
-Vectors have `+`, `-` and `*`, also with a number on the right. Each operation rounds as IEEE 754
-says, in a fixed order, so results do not depend on the processor's instructions.
+Vectors have `+`, `-`, `*` and `/`, also with a number on the right. In a `kernel`, each operation
+rounds as IEEE 754 says, in a fixed order, so results do not depend on the processor's instructions.
 """
 
 import operator
@@ -85,6 +85,20 @@ def _fill(_typing: Any, number: Any) -> Any:
     )
 
 
+@intrinsic
+def _split(_typing: Any, vector: Any) -> Any:
+    """x = m * 2**e gives m, within a factor of sqrt(2) of 1, and e."""
+
+    def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        bits, shift = builder.bitcast(given[0], _LLVM_LANES), _LLVM_LANES([23] * LANES)
+        exponent = builder.ashr(builder.sub(bits, _LLVM_LANES([0x3F3504F3] * LANES)), shift)
+        mantissa = builder.bitcast(builder.sub(bits, builder.shl(exponent, shift)), _LLVM_VECTOR)
+        parts = mantissa, builder.sitofp(exponent, _LLVM_VECTOR)
+        return context.make_tuple(builder, signature.return_type, parts)
+
+    return types.UniTuple(_VECTOR, 2)(_VECTOR), generate  # type: ignore[no-untyped-call]
+
+
 def _lane_by_lane(instruction: Callable[[Any, Any, Any], Any]) -> Any:
     def typed(_typing: Any, left: Any, right: Any) -> Any:
         def generate(context: Any, builder: Any, _signature: Any, given: Any) -> Any:
@@ -124,8 +138,10 @@ def _define(function: Callable[[Any, Any], Any], instruction: Any) -> None:
 _define(operator.add, ir.IRBuilder.fadd)
 _define(operator.sub, ir.IRBuilder.fsub)
 _define(operator.mul, ir.IRBuilder.fmul)
+_define(operator.truediv, ir.IRBuilder.fdiv)
 
 fill = cast(Callable[[Any], Vector], _fill)
+_mantissa_and_exponent = cast(Callable[[Vector], tuple[Vector, Vector]], _split)
 maximum: Callable[[Vector, Any], Vector] = _lane_by_lane(_larger)
 lane_sum: Callable[[Vector], np.float32] = _across_lanes(ir.IRBuilder.fadd)
 lane_max: Callable[[Vector], np.float32] = _across_lanes(_larger)
@@ -157,3 +173,12 @@ def exp(x: Vector) -> Vector:
     for _ in range(7):
         power = power * power
     return power
+
+
+@helper
+def log(x: Vector) -> Vector:
+    """For x > 0, to within 2e-5."""
+    mantissa, exponent = _mantissa_and_exponent(x)
+    t = mantissa - 1
+    series = (((t * 0.17513261 - 0.27350282) * t + 0.33734574) * t - 0.49923333) * t + 0.99991885
+    return t * series + exponent * 0.69314718

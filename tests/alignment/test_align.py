@@ -92,7 +92,9 @@ def test_cluster_uses_the_links_of_align_and_combines_several_files(bitext):
 
     nerclust.align(bitext, "hmm")
     nerclust.align(bitext, "diagonal", model="diagonal")
-    assert tables() == tables("hmm") == tables("hmm", "hmm")
+    nerclust.align(bitext, "quick", model="quick")
+    assert tables() == tables("quick")
+    assert tables(aligner="hmm") == tables("hmm") == tables("hmm", "hmm")
     assert tables(aligner="diagonal") == tables("diagonal") != tables("hmm", "diagonal")
 
 

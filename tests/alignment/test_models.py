@@ -172,7 +172,9 @@ def test_similar_spellings_get_a_share_of_the_prior():
         np.array([0, 4]), np.arange(4, dtype=np.int32), np.ones((4, 2), np.float32), *nulls
     )
     prior = SpellingPrior(1.0, signatures(["milan"]), signatures(right))
-    similar, accented, equal, other = estimate(counts, prior, False, ThreadPool(1)).values[:, 0]
+    similar, accented, equal, other = estimate(counts, prior, False, 0.0, ThreadPool(1)).values[
+        :, 0
+    ]
     assert other < similar < accented == equal == pytest.approx(2 * other)
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from itertools import pairwise, product
-from math import log2
+from math import log, log2
 
 
 def entropy(counts, total):
@@ -41,3 +41,7 @@ def partitions(words, k):
     for classes in product(range(k), repeat=len(words)):
         if len(set(classes)) == k:
             yield dict(zip(words, classes, strict=True))
+
+
+def n_log_n(n):
+    return n * log(max(n, 1))

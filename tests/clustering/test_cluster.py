@@ -193,7 +193,7 @@ def test_an_interrupted_run_resumes_from_its_last_checkpoint(monkeypatch):
     expected = tables(k=7)
     earlier = tables()
     with monkeypatch.context() as patch:
-        patch.setattr(search, "join", refuse)
+        patch.setattr(search, "narrow", refuse)
         with pytest.raises(KeyboardInterrupt):
             tables(k=7)
     assert contents("out", "*.tsv") == earlier

@@ -10,6 +10,7 @@ from nerclust.compiled.simd import (
     lane_max,
     lane_sum,
     load,
+    log,
     maximum,
     store,
 )
@@ -23,10 +24,11 @@ def _each_operation(rows, out):
     store(out, 2, 0, exp(a))
     store(out, 3, 0, fill(lane_sum(a)))
     store(out, 4, 0, fill(lane_max(b)))
+    store(out, 5, 0, log(a / b))
 
 
 def test_vectors_compute_as_numpy_does():
-    rows, out = aligned_zeros(2, LANES + 1), aligned_zeros(5, LANES)
+    rows, out = aligned_zeros(2, LANES + 1), aligned_zeros(6, LANES)
     assert (rows.shape, rows.ctypes.data % 64) == ((2, 2 * LANES), 0)
     rows[:] = np.random.default_rng(0).uniform(-40, 0, rows.shape)
     _each_operation(rows, out)
@@ -34,3 +36,4 @@ def test_vectors_compute_as_numpy_does():
     assert out[:2].tolist() == [((a + b) * a - b * 3).tolist(), np.maximum(a, b).tolist()]
     assert out[2] == pytest.approx(np.exp(a), rel=1e-4, abs=0)
     assert (out[3, 5], out[4, 5]) == (pytest.approx(a.sum()), b.max())
+    assert out[5] == pytest.approx(np.log(a / b), abs=2e-5)

@@ -62,12 +62,13 @@ class Counter:
         may_prune = min_count > 1 or max_vocabulary is not None
         vocabulary, bigrams, seen = Vocabulary(), PairCounter(), np.zeros(0, np.int64)
         for left, right, counts in self._bigrams(vocabulary):
-            seen = np.pad(seen, (0, len(vocabulary) - len(seen)))
+            if len(vocabulary) > len(seen):
+                seen = np.pad(seen, (0, len(vocabulary)))
             np.add.at(seen, right, counts)
             if not may_prune:
                 bigrams.add(left, right, counts)
-            self.check(len(seen), len(bigrams))
-        order = np.append(BOUNDARY, 1 + np.argsort(-seen[1:], kind="stable"))
+            self.check(len(vocabulary), len(bigrams))
+        order = np.append(BOUNDARY, 1 + np.argsort(-seen[1 : len(vocabulary)], kind="stable"))
         words, frequency = np.array(vocabulary.words(), object)[order].tolist(), seen[order]
         del vocabulary
         kept = min(int(np.sum(frequency[1:] >= min_count)), max_vocabulary or len(words))

@@ -4,8 +4,10 @@ As in Clark (2003), each class emits the features of its words, once per word ty
 token. So the features mainly affect rare words, which have little bigram evidence.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -21,11 +23,11 @@ _MOST_VALUES = 300  # per feature; each value takes a row of the search's count 
 _BIN_EDGES = 0.05, 0.35, 0.65, 0.95  # bin edges for never, seldom, half the time, mostly and always
 
 
-class WordFeature(NamedTuple):
-    """A categorical feature: `words[i]` has the value `values[i]`. Other words lack the feature."""
+class WordFeatures(NamedTuple):
+    """Categorical features: in each of `values`, entry `i` is for `words[i]`. Others lack them."""
 
     words: Ids
-    values: Ids
+    values: list[Ids]
 
 
 class Translated(NamedTuple):
@@ -37,22 +39,22 @@ class Translated(NamedTuple):
     name: Ids  # how often those words are capitalised mid-sentence in all their language's text
     copied: Ids  # how often it is its own translation
 
-    def features(self) -> list[WordFeature]:
-        return [WordFeature(self.words, self.capitalised), WordFeature(self.words, self.name)]
+    def features(self) -> WordFeatures:
+        return WordFeatures(self.words, [self.capitalised, self.name])
 
 
-def spelling_features(words: Sequence[str]) -> list[WordFeature]:
+def spelling_features(words: Sequence[str]) -> WordFeatures:
     """Word-shape and suffix features. `words` omits the boundary, so `words[0]` has id 1."""
     ids = np.arange(1, len(words) + 1, dtype=np.int32)
     shapes, endings = map(shape, words), (word[-3:].lower() for word in words)
-    return [WordFeature(ids, _frequency_ranks(values)) for values in (shapes, endings)]
+    return WordFeatures(ids, [_frequency_ranks(shapes), _frequency_ranks(endings)])
 
 
 def summarize_translations(links: Pairs, source: Counts, target: Counts) -> Translated:
     """Summarise how each word of `source` is translated, from its link counts with `target`."""
     inside = _mid_sentence_counts(target)
     is_capital = np.array([word[:1].isupper() for word in target.words])
-    folded = _encoded(word.lower() for word in target.words)
+    folded = _encoded(map(str.lower, target.words))
     capital_uses, uses = np.bincount(folded, inside * is_capital), np.bincount(folded, inside)
     name_share = (capital_uses / np.maximum(uses, 1))[folded]
     # A sentence-initial capital is uninformative, so back off to the word's mid-sentence rate.
@@ -74,14 +76,16 @@ def summarize_translations(links: Pairs, source: Counts, target: Counts) -> Tran
     return Translated(words, by_count.right[first], *grades)
 
 
-def with_emissions(problem: Problem, features: Sequence[tuple[WordFeature, float]]) -> Problem:
+def with_emissions(problem: Problem, features: Sequence[tuple[WordFeatures, float]]) -> Problem:
     """Add to the objective each feature's log-likelihood given the classes, times its weight."""
     parts, weights = [], list[float]()
-    for (words, values), weight in features:
+    for (words, columns), weight in features:
         if weight and (movable := words <= problem.words).any():
-            margin = np.full(movable.sum(), values.max() + 1)
-            parts += [(words[movable], len(weights) + row) for row in (values[movable], margin)]
-            weights += [weight] * margin[0] + [-weight]
+            for values in columns:
+                parts.append((words[movable], len(weights) + values[movable]))
+                weights += [weight] * (values.max() + 1)
+            parts.append((words[movable], np.full(movable.sum(), len(weights))))  # their margin
+            weights.append(-weight * len(columns))
     if not parts:
         return problem
     words, rows = (np.concatenate(part).astype(np.int32) for part in zip(*parts, strict=True))
@@ -102,8 +106,7 @@ def _mid_sentence_counts(counts: Counts) -> Floats:
 
 
 def _encoded(values: Iterable[str]) -> Ids:
-    numbers: dict[str, int] = {}
-    return np.array([numbers.setdefault(value, len(numbers)) for value in values], np.int32)
+    return np.fromiter(map(defaultdict[str, int](count().__next__).__getitem__, values), np.int32)
 
 
 def _frequency_ranks(values: Iterable[str]) -> Ids:

@@ -42,9 +42,10 @@ class Joint:
         problem = self.problems[language]
         rows, weights = [problem.contexts.row_of], problem.contexts.weights.tolist()
         for other, table in self._partners[language]:
-            rows.append(len(weights) + np.append(clusters[other], np.int32(k)))
+            classes = int(clusters[other].max()) + 1
+            rows.append(len(weights) + np.append(clusters[other], np.int32(classes)))
             weight = self._beta * problem.graph.after.counts.sum() / table.counts.sum()
-            weights += [2 * weight] * k + [-weight]
+            weights += [2 * weight] * classes + [-weight]
         contexts = Contexts(np.concatenate(rows), np.array(weights))
         return Partition(replace(problem, contexts=contexts), clusters[language], k)
 

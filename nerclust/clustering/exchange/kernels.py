@@ -18,18 +18,35 @@ Columns from `k` on are not candidates: `k` is the boundary and `k + 1` holds un
 a batch of words. `commit` then makes, in order, the moves whose exact gain is positive.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from nerclust.compiled.arrays import Floats, Ids, Ints, Singles
 from nerclust.compiled.intrinsics import prefetch
 from nerclust.compiled.jit import helper, kernel, vector_kernel
+from nerclust.compiled.simd import (
+    LANES,
+    Vector,
+    aligned_zeros,
+    fill,
+    lane_max,
+    load,
+    log,
+    maximum,
+    store,
+)
 from nerclust.compiled.sparse import Csr
 
 _SMALL = 4096
 _N_LOG_N = np.arange(_SMALL + 1) * np.log(np.maximum(np.arange(_SMALL + 1), 1))
+# With s = f(n + 1) - f(n), (f(n + c) - f(n)) / c is s + max(0, _HEIGHT[c] + _SLOPE[c] s)**2, to
+# within 0.06 for c up to _FEW. That is exact for c = 1 and for n = 0, and needs no logarithm.
+_FEW = 24
+_HEIGHT = np.sqrt(np.log(np.maximum(np.arange(_FEW + 1), 1))).astype(np.float32)
+_SLOPE = -_HEIGHT / (_HEIGHT**2 + np.float32(3.25))
 _f32 = np.float32
+_NEVER = _f32(-1e30)
 
 
 class Graph(NamedTuple):
@@ -58,12 +75,28 @@ class Scratch(NamedTuple):
 
     amount: Floats  # a word's count in each row; all zero between words
     rows: Ids  # the rows where it is not zero
-    scores: Singles
+    light: Ids  # those where it is small
+    scores: Singles  # one row
+
+    @classmethod
+    def of(cls, state: State) -> Self:
+        height, width = state.counts.shape
+        rows, light = np.zeros((2, height + 1), np.int32)
+        return cls(np.zeros(height), rows, light, aligned_zeros(1, width))
 
 
 @helper
 def _f(n: float) -> float:
-    return _N_LOG_N[int(n)] if n < _SMALL else n * np.log(n)  # type: ignore[no-any-return]
+    return _N_LOG_N[np.uint32(n)] if n < _SMALL else n * np.log(n)  # type: ignore[no-any-return]
+
+
+@helper
+def _difference(old: float, new: float) -> float:
+    """f(new) - f(old). For a small change of a large count, a series needs only one logarithm."""
+    middle, change = (old + new) / 2, new - old
+    if middle < _SMALL or abs(change) > middle / 256:
+        return _f(new) - _f(old)
+    return change * (1 + np.log(middle) - (change / middle) ** 2 / 24)  # type: ignore[no-any-return]
 
 
 @helper
@@ -101,17 +134,51 @@ def _diagonal_growth(state: State, count: float, added: float) -> np.float32:
 
 
 @helper
-def _add_row(scores: Singles, state: State, row: int, added: float) -> None:
-    """Add to each class's score what it gains from `added` more in `row`."""
-    weight = _f32(state.weights[row])
-    if added == 1:
-        steps = state.steps[row]
-        for cluster in range(len(scores)):
-            scores[cluster] += weight * steps[cluster]
-    else:
-        counts = state.rounded[row]
-        for cluster in range((state.k + 7) & ~7):  # whole vectors
-            scores[cluster] += weight * _growth(counts[cluster], added)
+def _growths(n: Vector, c: np.float32) -> Vector:
+    """`_growth` for many counts."""
+    w = fill(c * c * _f32(1 / 6)) - fill(c * c * c * _f32(0.03133138)) / (n * 20 + c)
+    return log(n * (n + c) + w) * (c * _f32(0.5)) + c
+
+
+@helper
+def _add_rows(state: State, rows: Ids, scratch: Scratch, few: int) -> None:
+    """Set each class's score to what it gains from `scratch.amount` more in each of `rows`.
+
+    Amounts up to `few` are rated from the steps alone.
+    """
+    scores, light, count = scratch.scores, scratch.light, 0
+    for column in range(0, scores.shape[1], LANES):
+        store(scores, 0, column, fill(0))
+    for row in rows:
+        added, weight = _f32(scratch.amount[np.uint32(row)]), _f32(state.weights[np.uint32(row)])
+        light[np.uint64(count)] = row
+        count += 1 if added <= few else 0
+        for column in range(0, state.k * (added > few), LANES):
+            gains = _growths(load(state.rounded, row, column), added)
+            store(scores, 0, column, load(scores, 0, column) + gains * weight)
+    for at in range(0, count, 4):  # Four rows at once spare loads and stores of the scores.
+        a, b = _light_row(state, scratch, at, count), _light_row(state, scratch, at + 1, count)
+        c, d = _light_row(state, scratch, at + 2, count), _light_row(state, scratch, at + 3, count)
+        for column in range(0, state.k, LANES):
+            gains = _light_gains(state, a, column) + _light_gains(state, b, column)
+            gains = gains + _light_gains(state, c, column) + _light_gains(state, d, column)
+            store(scores, 0, column, load(scores, 0, column) + gains)
+
+
+@helper
+def _light_row(state: State, scratch: Scratch, index: int, count: int) -> tuple[Any, ...]:
+    """A row, its factor, and its amount's curve. From `count` on, the factor is 0."""
+    row = np.uint32(scratch.light[np.uint64(min(index, count - 1))])
+    added = np.uint32(scratch.amount[row])
+    return row, _f32(state.weights[row] * added * (index < count)), _HEIGHT[added], _SLOPE[added]
+
+
+@helper
+def _light_gains(state: State, light: tuple[Any, ...], column: int) -> Vector:
+    row, factor, height, slope = light
+    steps = load(state.steps, row, column)
+    lift = maximum(steps * slope + height, 0)
+    return (lift * lift + steps) * factor
 
 
 @helper
@@ -167,18 +234,16 @@ def _correction(state: State, amount: Floats, self_loops: int, home: int, to: in
 
 
 @helper
-def _score_classes(graph: Graph, state: State, scratch: Scratch, word: int) -> None:
-    """Set `scratch.scores` to the gain of adding the word to each class, once out of its own."""
+def _score_classes(graph: Graph, state: State, scratch: Scratch, word: int) -> np.float32:
+    """Take a word out, and rate putting it into each other class. Returns the score of its own."""
     rows, self_loops = _gather(graph, state, scratch, word)
-    amount, scores, counts = scratch.amount, scratch.scores, state.counts
+    amount, scores, counts = scratch.amount, scratch.scores[0], state.counts
     home, width, bigram_weight = state.cluster_of[word], counts.shape[1], _f32(state.weights[0])
-    for cluster in range(len(scores)):
-        scores[cluster] = 0
+    _add_rows(state, rows, scratch, _FEW)
     within = amount[home] + amount[width + home] + self_loops
     stay = bigram_weight * _diagonal_growth(state, counts[home, home] - within, within)
     for row in rows:
-        _add_row(scores, state, row, amount[row])
-        if row != home and row != width + home:
+        if home < state.k and row != home and row != width + home:
             stay += _f32(state.weights[row]) * _growth(counts[row, home] - amount[row], amount[row])
     for index in range(state.k if self_loops else len(rows)):
         row = index if self_loops else rows[index]
@@ -188,16 +253,27 @@ def _score_classes(graph: Graph, state: State, scratch: Scratch, word: int) -> N
     for row in rows:
         amount[row] = 0
     for cluster in range(state.k, len(scores)):
-        scores[cluster] = -1e30
-    if home < state.k:
-        scores[home] = stay
+        scores[cluster] = _NEVER
+    scores[home] = _NEVER
+    return stay if home < state.k else _NEVER
 
 
 @helper
-def _sort_key(score: np.float32) -> np.int32:
-    """Map a float to an integer with the same ordering, because only integer maxima vectorise."""
-    bits = _f32(score).view(np.int32)
-    return np.int32(bits ^ (bits >> 31 & 0x7FFFFFFF))
+def _highest(scores: Singles) -> np.float32:
+    best = load(scores, 0, 0)
+    for column in range(LANES, scores.shape[1], LANES):
+        best = maximum(best, load(scores, 0, column))
+    return lane_max(best)
+
+
+@helper
+def _class_with(scores: Singles, highest: np.float32) -> int:
+    cluster = 0
+    while lane_max(load(scores, 0, cluster)) != highest:
+        cluster += LANES
+    while scores[0, cluster] != highest:
+        cluster += 1
+    return cluster
 
 
 @vector_kernel
@@ -205,19 +281,17 @@ def propose(
     graph: Graph, state: State, scratch: Scratch, words: Ids, targets: Ids, first: int, step: int
 ) -> None:
     """Set `targets[first::step]` to those words' best classes. A tie keeps a word where it is."""
-    scores = scratch.scores
     for index in range(first, len(words), step):
-        _score_classes(graph, state, scratch, words[index])
-        best = _sort_key(scores[0])
-        for cluster in range(len(scores)):
-            best = max(best, _sort_key(scores[cluster]))
-        target = state.cluster_of[words[index]]
-        if target > state.k or _sort_key(scores[target]) != best:
-            target = 0
-            while _sort_key(scores[target]) != best:
-                target += 1
-        if targets[index] != target:  # Needless writes would slow the other threads' reads.
-            targets[index] = target
+        stay = _score_classes(graph, state, scratch, words[index])
+        best = _highest(scratch.scores)
+        if best > stay:
+            targets[index] = _class_with(scratch.scores, best)
+
+
+@helper
+def _mirror(width: int, row: int, column: int) -> tuple[Any, Any]:
+    """The other cell that holds the same bigram count."""
+    return (width + column, np.int64(row)) if row < width else (np.int64(column), row - width)
 
 
 @helper
@@ -234,17 +308,17 @@ def _prefetch_cells(state: State, row: int, column: int) -> None:
 @helper
 def _shift(state: State, row: int, column: int, added: float) -> float:
     """Add to one cell, and to its mirror image in the transpose. Returns the gain."""
-    width, old = state.counts.shape[1], state.counts[row, column]
+    width, old = state.counts.shape[1], state.counts[np.uint32(row), np.uint32(column)]
     new = old + added
     step = _f32(_f(new + 1) - _f(new)) if new < _SMALL - 1 else _growth(new, 1.0)
-    cell = row, column
+    cell = np.uint32(row), np.uint32(column)
     state.counts[cell], state.rounded[cell], state.steps[cell] = new, new, step
     if row < 2 * width:
-        mirror = (width + column, row) if row < width else (column, row - width)
+        mirror = _mirror(width, row, column)
         state.counts[mirror], state.rounded[mirror], state.steps[mirror] = new, new, step
         if state.diagonal_slope and mirror[1] == column:
             return float(state.weights[row] * state.diagonal_slope * added)
-    return float(state.weights[row] * (_f(new) - _f(old)))
+    return float(state.weights[row] * _difference(old, new))
 
 
 @helper
@@ -299,11 +373,11 @@ def tabulate(
     Only classes `first::step` are done, so that threads can share the table.
     """
     for word in range(len(edges.starts) - 1):
-        if cluster_of[word] % step != first:
+        if step > 1 and np.uint32(cluster_of[word]) % np.uint32(step) != first:
             continue
         cells = transposed[cluster_of[word]]
-        for edge in range(edges.starts[word], edges.starts[word + 1]):
-            cells[row_of[edges.columns[edge]]] += edges.counts[edge]
+        for edge in range(np.uint64(edges.starts[word]), np.uint64(edges.starts[word + 1])):
+            cells[np.uint32(row_of[np.uint32(edges.columns[edge])])] += edges.counts[edge]
 
 
 @vector_kernel
@@ -315,23 +389,25 @@ def refresh_steps(state: State) -> None:
 
 
 @vector_kernel
-def rate_merges(state: State, clusters: Ids, gains: Singles) -> None:
+def rate_merges(state: State, scratch: Scratch, clusters: Ids, gains: Singles) -> None:
     """Set `gains[a, b]` to the gain of merging a with b, for a in `clusters` and every b."""
     counts, width = state.counts, state.counts.shape[1]
     for a in clusters:
-        scores, alone = gains[a], 0.0
-        for b in range(len(scores)):
-            scores[b] = 0
+        alone, found = 0.0, 0
         for row in range(len(counts)):
-            if counts[row, a] and row != a and row != width + a:
-                _add_row(scores, state, row, counts[row, a])
-                alone += state.weights[row] * _f(counts[row, a])
+            count = counts[row, a] if row >= 2 * width else counts[_mirror(width, row, a)]
+            if count and row != a and row != width + a:
+                scratch.rows[found], scratch.amount[row], found = row, count, found + 1
+                alone += state.weights[row] * _f(count)
+        _add_rows(state, scratch.rows[:found], scratch, 1)
+        for row in scratch.rows[:found]:
+            scratch.amount[row] = 0
         for b in range(state.k):
             aa, ab, ba, bb = counts[a, a], counts[a, b], counts[b, a], counts[b, b]
             # The four bigram cells of a and b become one; undo what b's rows added above.
             block = _diagonal_growth(state, bb, aa + ab + ba) - _diagonal_growth(state, 0.0, aa)
             block -= _growth_or_zero(bb, ab) + _growth_or_zero(bb, ba)
-            scores[b] += _f32(state.weights[0] * block - alone)
+            gains[a, b] = scratch.scores[0, b] + _f32(state.weights[0] * block - alone)
 
 
 @kernel

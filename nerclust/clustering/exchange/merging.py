@@ -8,7 +8,7 @@ from nerclust.clustering.exchange import kernels
 from nerclust.clustering.exchange.partition import UNPLACED, Partition
 from nerclust.compiled.arrays import Ids
 
-_RESCORE_AT = 0.75  # All pairs are rescored when this fraction of the classes is left.
+_RESCORE_AT = 0.65  # All pairs are rescored when this fraction of the classes is left.
 
 
 def merge_down(partition: Partition, k: int) -> tuple[Partition, list[tuple[int, int]]]:
@@ -43,13 +43,13 @@ def _merges(partition: Partition, count: int) -> Iterator[tuple[int, int]]:
 
     A merge hardly changes the cost of other pairs, so only the merged class is rescored.
     """
-    state, k = partition.state, partition.k
-    padded = np.empty((k, state.counts.shape[1]), np.float32)
+    state, scratch, k = partition.state, partition.scratch, partition.k
+    rated = np.empty((k, k), np.float32)
     clusters: Ids = np.arange(k, dtype=np.int32)
     partition.problem.pool.split_range(
-        lambda _, first, last: kernels.rate_merges(state, clusters[first:last], padded), k
+        lambda thread, a, b: kernels.rate_merges(state, scratch[thread], clusters[a:b], rated), k
     )
-    gains = (padded[:, :k] + padded[:, :k].T) / 2
+    gains = (rated + rated.T) / 2
     np.fill_diagonal(gains, -np.inf)
     partner = gains.argmax(axis=1)
     for _ in range(count):
@@ -57,9 +57,9 @@ def _merges(partition: Partition, count: int) -> Iterator[tuple[int, int]]:
         kept, gone = sorted((best, int(partner[best])))
         yield kept, gone
         kernels.merge(state, kept, gone)
-        kernels.rate_merges(state, clusters[kept : kept + 1], padded)
+        kernels.rate_merges(state, scratch[0], clusters[kept : kept + 1], rated)
         gains[gone] = gains[:, gone] = -np.inf
-        gains[kept] = gains[:, kept] = np.where(gains[kept] == -np.inf, -np.inf, padded[kept, :k])
+        gains[kept] = gains[:, kept] = np.where(gains[kept] == -np.inf, -np.inf, rated[kept])
         stale = (partner == kept) | (partner == gone) | (clusters == kept)
         stale &= gains[clusters, kept] > -np.inf
         stale[kept] = True

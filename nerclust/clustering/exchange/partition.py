@@ -10,6 +10,7 @@ import numpy as np
 from nerclust.clustering.exchange import kernels
 from nerclust.clustering.exchange.kernels import Graph, Scratch, State
 from nerclust.compiled.arrays import Floats, Ids
+from nerclust.compiled.simd import LANES, aligned_zeros
 from nerclust.compiled.sparse import Csr
 from nerclust.data.vocabulary import BOUNDARY
 from nerclust.io.executors import ThreadPool
@@ -17,7 +18,6 @@ from nerclust.io.executors import ThreadPool
 UNPLACED = -1
 
 _LEAST_WORK = 200_000  # bigrams times classes; less is not worth waking a thread for
-_STRIDE = 32  # Rows are padded to a multiple of this, so that vector loops have no scalar tail.
 
 
 def build_graph(bigrams: Csr) -> Graph:
@@ -55,7 +55,7 @@ class Partition:
 
     def __init__(self, problem: Problem, clusters: Ids, k: int) -> None:
         self.problem, self.k = problem, k
-        graph, width = problem.graph, -(-(k + 2) // _STRIDE) * _STRIDE
+        graph, width = problem.graph, -(-(k + 2) // LANES) * LANES
         cluster_of = np.where(clusters == UNPLACED, k + 1, clusters).astype(np.int32)
         cluster_of[BOUNDARY] = k
         weights = np.repeat(np.array([1.0, -2.0]) * problem.bigram_weight, [2 * width, 1])
@@ -76,16 +76,14 @@ class Partition:
 
         # Leaving out p log p = (f(n) - n ln M) / M is the same as putting n ln M for f(n).
         slope = float(np.log(self.tokens)) if problem.drop_diagonal else 0.0
-        sizes, rounded = np.bincount(cluster_of, minlength=width), counts.astype(np.float32)
-        steps = np.empty_like(rounded)
+        sizes = np.bincount(cluster_of, minlength=width)
+        rounded, steps = aligned_zeros(*counts.shape), aligned_zeros(*counts.shape)
+        rounded[:] = counts
         self.state = State(
             k, cluster_of, sizes, counts, rounded, steps, weights, context_row, slope
         )
         kernels.refresh_steps(self.state)
-        self._scratch = [
-            Scratch(np.zeros(len(weights)), np.zeros(len(weights) + 1, np.int32), steps[0].copy())
-            for _ in range(problem.pool.size)
-        ]
+        self.scratch = [Scratch.of(self.state) for _ in range(problem.pool.size)]
 
     def clusters(self) -> Ids:
         cluster_of = self.state.cluster_of
@@ -118,12 +116,12 @@ class Partition:
         threads = min(pool.size, len(words), 1 + edges * self.k // _LEAST_WORK)
         pool.on_each_thread(
             lambda thread: kernels.propose(
-                graph, self.state, self._scratch[thread], words, targets, thread, threads
+                graph, self.state, self.scratch[thread], words, targets, thread, threads
             ),
             threads,
         )
         noise = 1e-12 * self.tokens  # Smaller gains are rounding, and could make sweeps cycle.
-        return kernels.commit(graph, self.state, self._scratch[0], words, targets, noise)
+        return kernels.commit(graph, self.state, self.scratch[0], words, targets, noise)
 
 
 def _batches(words: Ids) -> Iterator[Ids]:

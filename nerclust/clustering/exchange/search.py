@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,9 +12,23 @@ from nerclust.clustering.exchange.partition import UNPLACED, Partition, Problem
 from nerclust.compiled.arrays import Ids
 from nerclust.io.progress import progress
 
-# Each stage is (classes / K, active words / K or None for all, maximum sweeps). Rare words join
-# late, because they would only lock in the initial classes of their frequent neighbours.
-_SCHEDULE = (2, 20, 3), (2, 100, 2), (2, None, 2), (1.6, None, 1), (1.25, None, 1), (1, None, 6)
+
+class Stage(NamedTuple):
+    classes: float  # as a multiple of K
+    share: (
+        float  # of the words, the most frequent first; but at least `_FIRST_WORDS` for each class
+    )
+    sweeps: int  # at most
+
+
+# Rare words join late, because they would only lock in the first classes of their neighbours.
+_WIDE = (2, 0, 2), (2, 0.06, 2), (1.6, 0.14, 1), (1.3, 0.28, 1), (1.1, 0.56, 1)
+_SCHEDULES = {
+    "merge": [*map(Stage._make, _WIDE), Stage(1, 1, 5)],
+    # Here they join before classes merge, which suits a tagger: names get classes of their own.
+    "quick": [Stage(1.5, 0, 2), Stage(1.5, 0.2, 1), Stage(1.5, 1, 1)],
+}
+_FIRST_WORDS = 20
 _LEAST_GAIN = 3e-4  # nats per token; a sweep that gains less is the last
 _JOINT_SWEEPS = 8
 _RESTART_WORDS = 200  # A joint search gets this many random restarts, divided by its word count.
@@ -22,7 +37,7 @@ _MOST_SURPLUS = 1500  # the most classes beyond K; merging takes cubic time in t
 
 def most_classes(k: int, search: str) -> int:
     """The peak number of classes during a search."""
-    return k if search == "exchange" else _widened(k, _SCHEDULE[0][0])
+    return k if search == "exchange" else _widened(k, _SCHEDULES[search][0].classes)
 
 
 def _widened(k: int, factor: float) -> int:
@@ -47,18 +62,37 @@ def paper_search(joint: Joint, k: int) -> dict[str, Ids]:
     return clusters
 
 
-def merge_search(problem: Problem, k: int, seed: int, language: str) -> Ids:
-    """Cluster one language into more than `k` classes, and merge down to `k` between sweeps."""
-    sizes = [min(_widened(k, step[0]), problem.words) for step in _SCHEDULE]
+def merge_search(problem: Problem, k: int, search: str, seed: int, language: str) -> Ids:
+    """Cluster one language into more than `k` classes, and merge some between sweeps.
+
+    `merge` ends with `k` classes. `quick` leaves the last merges to `narrow`.
+    """
+    stages, swept = _SCHEDULES[search], 0
+    sizes = [min(_widened(k, stage.classes), problem.words) for stage in stages]
     clusters = _shuffled_round_robin(problem, sizes[0], np.random.default_rng(seed), fixed=sizes[0])
-    clusters[(_SCHEDULE[0][1] or 0) * k + 1 :] = UNPLACED
+    clusters[_FIRST_WORDS * k + 1 :] = UNPLACED
     partition = Partition(problem, clusters, sizes[0])
-    with progress(f"Clustering {language} into {k}", len(_SCHEDULE)) as advance:
-        for size, (_, words, sweeps) in zip(sizes, _SCHEDULE, strict=True):
-            partition, _ = merge_down(partition, size)
-            _sweep_until_stable(partition, sweeps, words and words * k)
+    with progress(f"Clustering {language} into {k}", len(stages)) as advance:
+        for size, stage in zip(sizes, stages, strict=True):
+            words = max(_FIRST_WORDS * k, int(stage.share * problem.words))
+            if words > swept or stage.classes < stages[0].classes:
+                partition, swept = merge_down(partition, size)[0], words
+                _sweep_until_stable(partition, stage.sweeps, words)
             advance(1)
     return partition.clusters()
+
+
+def narrow(joint: Joint, start: Mapping[str, Ids], k: int) -> dict[str, Ids]:
+    """End the quick search with any bilingual term: sweep, merge down to `k`, and sweep again."""
+    clusters = dict(start)
+    with progress(f"Merging the classes of {', '.join(start)} down to {k}"):
+        for language in clusters:
+            partition = joint.partition(language, clusters, int(clusters[language].max()) + 1)
+            partition.sweep()
+            partition, _ = merge_down(partition, k)
+            partition.sweep()
+            clusters[language] = partition.clusters()
+    return clusters
 
 
 def join(joint: Joint, start: Mapping[str, Ids], k: int, seed: int) -> dict[str, Ids]:

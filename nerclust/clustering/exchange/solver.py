@@ -55,7 +55,10 @@ class Solver:
             if name in clusters:
                 partition = self._joint.partition(name, clusters, k)
             else:
-                partition = Partition(self._monolingual[name], self._solve_monolingual(name, k), k)
+                problem, found = self._monolingual[name], self._solve_monolingual(name, k)
+                if self._options.search == "quick" and not self._options.bilingual_only:
+                    found = search.narrow(Joint({name: problem}, {}, 0), {name: found}, k)[name]
+                partition = Partition(problem, found, k)
             solutions[name] = Solution(
                 *self._assign_pruned(name, partition), bit_strings(partition)
             )
@@ -67,14 +70,13 @@ class Solver:
         weight = float(not options.bilingual_only)
         problem = Problem(graph, counts.kept, self._pool, weight, options.drop_diagonal)
         features = [
-            (feature, options.translation_weight)
+            (translated.features(), options.translation_weight)
             for (source, _), translated in self._translated.items()
             if source == name
-            for feature in translated.features()
         ]
         if spelling := weight * options.spelling_weight:
             words = counts.words[1 : counts.kept + 1]
-            features += [(feature, spelling) for feature in spelling_features(words)]
+            features.append((spelling_features(words), spelling))
         return with_emissions(problem, features)
 
     def _solve_monolingual(self, name: str, k: int) -> Ids:
@@ -85,7 +87,7 @@ class Solver:
         def solve() -> dict[str, Ids]:
             if options.search == "exchange":
                 return {"clusters": search.paper_search(Joint({name: problem}, {}, 0), k)[name]}
-            return {"clusters": search.merge_search(problem, k, options.seed, name)}
+            return {"clusters": search.merge_search(problem, k, options.search, options.seed, name)}
 
         inputs = [self._languages[name].inputs, options.search, options.drop_diagonal, options.seed]
         inputs += [options.spelling_weight]
@@ -100,6 +102,8 @@ class Solver:
             if options.search == "exchange":
                 return search.paper_search(self._joint, k)
             start = {name: self._solve_monolingual(name, k) for name in names}
+            if options.search == "quick":
+                return search.narrow(self._joint, start, k)
             return search.join(self._joint, start, k, options.seed)
 
         inputs = self._inputs(), asdict(replace(options, k=[k]))

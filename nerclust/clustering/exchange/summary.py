@@ -3,15 +3,19 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from nerclust.clustering.exchange.emissions import Translated
 from nerclust.clustering.exchange.objective import class_links, link_terms, mutual_information
 from nerclust.clustering.exchange.solver import Solution
 from nerclust.clustering.exchange.statistics import Language, LinkTable
-from nerclust.clustering.options import Options
+from nerclust.clustering.options import MAX_K, Options
 from nerclust.clusters.folder import Table
 from nerclust.clusters.translations import Translation, Translations
 from nerclust.compiled.arrays import Ids, Ints
 from nerclust.data.text.collection import LanguagePair
+
+_NUMERALS = np.array(list(map(str, range(MAX_K))), object)
 
 
 @dataclass(frozen=True)
@@ -39,14 +43,18 @@ class Summary:
 
     def translations(self, pair: LanguagePair, translated: Translated) -> Translations:
         source, target = (self.languages[name].counts.words for name in pair)
-        clusters = [self._sides(pair, k)[1][translated.best].tolist() for k in self.solutions]
-        rows = zip(*(column.tolist() for column in translated), *clusters, strict=True)
-        return {
-            source[word]: Translation(
-                target[best], str(capitalised), str(name), str(copied), " ".join(map(str, ids))
-            )
-            for word, best, capitalised, name, copied, *ids in rows
-        }
+        sides = (self._sides(pair, k)[1][translated.best] for k in self.solutions)
+        clusters = map(" ".join, zip(*map(_NUMERALS.take, sides), strict=True))
+        words, best, *grades = translated
+        rows = zip(
+            map(target.__getitem__, best.tolist()),
+            *map(_NUMERALS.take, grades),
+            clusters,
+            strict=True,
+        )
+        return dict(
+            zip(map(source.__getitem__, words.tolist()), map(Translation._make, rows), strict=True)
+        )
 
     def terms(self, k: int) -> dict[str, Any]:
         """The terms of the paper's objective, without any word features that the search used."""

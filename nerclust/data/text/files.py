@@ -111,6 +111,8 @@ class TextOpener:
             return [self._tokenized(text) for text in self._tmx_sides(source)]
         text = self._without_markup(source)
         if is_conllu(text.head()):
+            if source.languages[1:]:
+                raise DataError(f"{text.name}: CoNLL-U holds one language; give a file for each")
             return [self._tokens_of(text)]
         if len(source.languages) < 2:
             return [self._tokenized(text)]

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nerclust
-from nerclust.clustering.exchange.emissions import WordFeature, with_emissions
+from nerclust.clustering.exchange.emissions import WordFeatures, with_emissions
 from nerclust.clustering.exchange.joint import Joint
 from nerclust.clustering.exchange.partition import Problem, build_graph
 from nerclust.clusters.translations import read_translations
@@ -46,8 +46,11 @@ def log_likelihood(bigrams, feature, weight, clusters):
 def test_gains_with_word_features_and_links_are_exact(sentences, feature, linked, start, english):
     pairs = [pair for line in sentences for pair in pairwise([0, *line, 0])]
     problem = Problem(build_graph(Csr.from_pairs(*counted(pairs), WORDS + 1)), WORDS, ThreadPool(1))
-    arrays = (np.array(list(side), np.int32) for side in (feature, feature.values()))
-    problems = {"de": with_emissions(problem, [(WordFeature(*arrays), 1.5)]), "en": problem}
+    having, values = (np.array(list(side), np.int32) for side in (feature, feature.values()))
+    problems = {
+        "de": with_emissions(problem, [(WordFeatures(having, [values, 2 - values]), 0.75)]),
+        "en": problem,
+    }
     clusters = {"de": np.array([-1, *start], np.int32), "en": np.array([-1, *english], np.int32)}
     partition = Joint(problems, {("de", "en"): counted(linked)}, 0.3).partition("de", clusters, K)
 

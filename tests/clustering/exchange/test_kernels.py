@@ -64,7 +64,7 @@ class World:
         return self.objective(before) - self.objective(after)
 
     def scratch(self):
-        return self.partition._scratch[0]
+        return self.partition.scratch[0]
 
 
 worlds = st.builds(
@@ -90,15 +90,28 @@ def test_a_moves_gain_is_the_change_in_the_objective(world, word, to):
 
 @given(worlds, words)
 def test_proposals_rate_every_class_nearly_exactly(world, word):
-    partition, target = world.partition, one(0)
+    partition, target = world.partition, one(world.partition.clusters()[word])
     kernels.propose(
         partition.problem.graph, partition.state, world.scratch(), one(word), target, 0, 1
     )
-    scores = world.scratch().scores[:K]
-    rated = (scores - scores[partition.clusters()[word]]) / world.scale
-    exact = [world.gain({word: to}) for to in range(K)]
-    assert rated == approx(exact, abs=ERROR * (1 + world.beta))
-    assert scores[target[0]] == scores.max()
+    scores, home = world.scratch().scores[0, :K], partition.clusters()[word]
+    others = [to for to in range(K) if to != home]
+    exact = np.array([world.gain({word: to}) for to in others])
+    # An error of 0.06 for each count of the word that is rated from the steps alone.
+    graph, weights = partition.problem.graph, np.abs(partition.state.weights).max()
+    counts = min(graph.frequency[word] * 3 + graph.contexts.row_sums()[word], 24 * 20)
+    error = ERROR * (1 + world.beta) + 0.12 * weights * counts / world.scale
+    rated = scores[others] / world.scale
+    assert rated - rated[0] == approx(exact - exact[0], abs=error)
+    assert world.gain({word: target[0]}) >= max(exact.max(), 0) - error
+    assert target[0] == home or scores[target[0]] == scores.max()
+
+
+@given(st.integers(0, 10_000), st.integers(1, kernels._FEW))
+def test_small_amounts_are_rated_from_the_step_to_within_six_hundredths(n, c):
+    step, growth = (slow.n_log_n(n + added) - slow.n_log_n(n) for added in (1, c))
+    lift = max(0, kernels._HEIGHT[c] + kernels._SLOPE[c] * step)
+    assert step + lift**2 == approx(growth / c, abs=0.06 if c > 1 and n else 1e-5)
 
 
 @given(worlds)
@@ -133,7 +146,7 @@ def test_stale_proposals_are_checked_and_the_counts_stay_exact(world, targets):
 def test_merges_are_rated_nearly_exactly(world):
     state, clusters = world.partition.state, world.partition.clusters()
     gains = np.zeros((K, state.counts.shape[1]), np.float32)
-    kernels.rate_merges(state, np.arange(K, dtype=np.int32), gains)
+    kernels.rate_merges(state, world.scratch(), np.arange(K, dtype=np.int32), gains)
     for a, b in combinations(range(K), 2):
         exact = world.gain({word: a for word in ALL if clusters[word] == b})
         rated = [gains[a, b] / world.scale, gains[b, a] / world.scale]

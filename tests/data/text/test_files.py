@@ -84,3 +84,8 @@ def test_a_byte_order_mark_shifts_no_offset(command, run):
     }
     assert len(outputs) == 1
     assert '"offset": 8' in outputs.pop()
+
+
+def test_conllu_is_no_bitext():
+    with pytest.raises(nerclust.DataError, match="CoNLL-U holds one language"):
+        nerclust.cluster(write("t.de-en.conllu", CONLLU), "out", k=3)
