@@ -1,6 +1,6 @@
 """Cluster folders, whose files docs/formats.md describes."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from nerclust.io.files import StrPath, read_rows, write_text
 from nerclust.io.folders import FolderFormat
 
 CLUSTERS = FolderFormat("clusters", 2)  # Version 1 has no vectors, and is otherwise the same.
+_ROWS_AT_ONCE = 10_000
 ANY_LANGUAGE = "und"
 
 
@@ -136,9 +137,7 @@ def write_clusters(path: StrPath, contents: Contents) -> Clusters:
         for name, each in vectors.items():
             each.save(folder, f"{name}.vectors")
         for table in tables:
-            rows = zip(table.words, table.clusters.tolist(), table.counts.tolist(), strict=True)
-            text = "".join([f"{word}\t{cluster}\t{count}\n" for word, cluster, count in rows])
-            write_text(folder / f"{table.language}.{table.k}.tsv", [text])
+            write_text(folder / f"{table.language}.{table.k}.tsv", _table_text(table))
             tree = (f"{cluster}\t{bits}\n" for cluster, bits in enumerate(table.bit_strings))
             write_text(folder / f"{table.language}.{table.k}.tree", tree)
         for (left, right, k), counts in links.items():
@@ -149,3 +148,11 @@ def write_clusters(path: StrPath, contents: Contents) -> Clusters:
         for (source, target), words in translations.items():
             write_text(folder / f"{source}-{target}.translations", translation_lines(words))
     return open_clusters(path)
+
+
+def _table_text(table: Table) -> Iterator[str]:
+    for first in range(0, len(table.words), _ROWS_AT_ONCE):
+        part = slice(first, first + _ROWS_AT_ONCE)
+        columns = table.words[part], table.clusters[part].tolist(), table.counts[part].tolist()
+        rows = zip(*columns, strict=True)
+        yield "".join([f"{word}\t{cluster}\t{count}\n" for word, cluster, count in rows])

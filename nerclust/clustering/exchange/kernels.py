@@ -280,12 +280,17 @@ def _class_with(scores: Singles, highest: np.float32) -> int:
 def propose(
     graph: Graph, state: State, scratch: Scratch, words: Ids, targets: Ids, first: int, step: int
 ) -> None:
-    """Set `targets[first::step]` to those words' best classes. A tie keeps a word where it is."""
-    for index in range(first, len(words), step):
-        stay = _score_classes(graph, state, scratch, words[index])
-        best = _highest(scratch.scores)
-        if best > stay:
-            targets[index] = _class_with(scratch.scores, best)
+    """Set `targets` to the words' best classes. A tie keeps a word where it is.
+
+    Of `step` threads, each takes stretches of words in turn, so that they share few cache lines.
+    """
+    stretch = 1 + len(words) // (32 * step)
+    for start in range(first * stretch, len(words), step * stretch):
+        for index in range(start, min(start + stretch, len(words))):
+            stay = _score_classes(graph, state, scratch, words[index])
+            best = _highest(scratch.scores)
+            if best > stay:
+                targets[index] = _class_with(scratch.scores, best)
 
 
 @helper
