@@ -3,6 +3,7 @@
     python eval/clustering.py TEXT -k 100 400
 
 TEXT is tokenised. MI is that of adjacent classes, in bits, computed here from each tool's table.
+NERCLUST_PEER may name the `nerclust` command of another release.
 """
 
 from collections import Counter
@@ -12,6 +13,8 @@ from math import log2
 from measure import (
     COST_COLUMNS,
     NERCLUST,
+    RELEASES,
+    in_turns,
     lines,
     measure,
     on_path,
@@ -56,18 +59,20 @@ def mutual_information(text, table):
 
 
 def runs(text, k, peers, repeats, folder):
-    for recipe, threads in ("likelihood", 1), ("likelihood", 2), ("paper", 1):
-        out = folder / f"{recipe}.{threads}.{k}"
-        flags = "-k", k, "--recipe", recipe, "--threads", threads, "-o", out
-        cost = measure(
-            *NERCLUST, "cluster", text, *flags, repeats=1 if recipe == "paper" else repeats
+    def command(start, recipe, threads, out):
+        flags = "-k", k, "--recipe", recipe, "--threads", threads
+        return *start, "cluster", text, *flags, "-o", folder / f"{out}.{threads}.{k}"
+
+    commands = {
+        f"{name} `{recipe}`, `--threads {threads}`": command(
+            start, recipe, threads, f"{name}.{recipe}"
         )
-        yield (
-            f"nerclust `{recipe}`, {threads} thread{'s' * (threads > 1)}",
-            out / f"und.{k}.tsv",
-            cost,
-        )
-    one, two = (folder / f"likelihood.{threads}.{k}/und.{k}.tsv" for threads in (1, 2))
+        for recipe, threads in (("likelihood", 1), ("likelihood", 2), ("paper", 1))
+        for name, start in RELEASES.items()
+    }
+    for name, cost in in_turns(commands, repeats).items():
+        yield name, commands[name][-1] / f"und.{k}.tsv", cost
+    one, two = (folder / f"nerclust.likelihood.{threads}.{k}/und.{k}.tsv" for threads in (1, 2))
     assert one.read_bytes() == two.read_bytes(), "the table depends on the number of threads"
     for name in peers:
         out = folder / f"{name}.{k}"
@@ -79,9 +84,7 @@ def main():
     arguments = parser(__doc__)
     arguments.add_argument("text")
     arguments.add_argument("-k", type=int, nargs="+", default=[100])
-    arguments.add_argument(
-        "--repeats", type=int, default=3, help="runs of `likelihood`; others get one"
-    )
+    arguments.add_argument("--repeats", type=int, default=3, help="runs of nerclust; peers get one")
     peer_flag(arguments, list(PEERS))
     options = arguments.parse_args()
     with scratch() as folder:

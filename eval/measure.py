@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 NERCLUST = [sys.executable, "-m", "nerclust"]
+PEER = os.environ.get("NERCLUST_PEER")  # the `nerclust` command of another release
+RELEASES = {"nerclust": NERCLUST} | ({"the peer release": [PEER]} if PEER else {})
 COST_COLUMNS = "CPU s", "Wall s", "Peak MB"
 
 
@@ -41,7 +43,17 @@ def measure(*command, output=os.devnull, repeats=1, **environment):
         if done.returncode:
             sys.exit(f"{command} failed:\n{done.stderr.decode(errors='replace')[-2000:]}")
         costs.append(Cost(*map(float, done.stdout.split())))
-    return sorted(costs, key=lambda cost: cost.wall)[repeats // 2]
+    return median(costs)
+
+
+def median(costs):
+    return sorted(costs, key=lambda cost: cost.wall)[len(costs) // 2]
+
+
+def in_turns(commands, rounds=3):
+    """Each named command's median. They take turns, so that a slow spell hits them alike."""
+    costs = [[measure(*command) for command in commands.values()] for _ in range(rounds)]
+    return dict(zip(commands, map(median, zip(*costs, strict=True)), strict=True))
 
 
 def parser(description):

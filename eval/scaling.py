@@ -1,93 +1,79 @@
-"""Measure `cluster` on prefixes and copies of one text, and project a billion tokens.
+"""Measure `cluster` on a generated text of a billion tokens, with and without Dask.
 
-python eval/scaling.py TEXT -k 400
+python eval/scaling.py DATA WORK [--parts growth billion dask]
+
+WORK keeps the text, which has 6 GB. `growth` compares how it grows with de-wiki.
 """
 
-import zipfile
+import subprocess
+import time
 from itertools import islice
-from math import exp, log
-from statistics import linear_regression
 
+import numpy as np
+from generate import generate
 from measure import (
     COST_COLUMNS,
     NERCLUST,
     lines,
     measure,
-    parser,
     print_header,
     print_row,
+    run_parts,
     scratch,
-    write_lines,
 )
+from suite import Lab
 
-BILLION = 1e9
+import nerclust
 
-
-def run(label, content, k, folder, *flags):
-    """Returns tokens, words, bigrams and the cost."""
-    text, out = write_lines(folder / "text", content), folder / "out"
-    with scratch() as cache:
-        cost = measure(
-            *NERCLUST, "cluster", text, "-k", k, "--threads", 1, "-o", out, "--cache", cache, *flags
-        )
-        with zipfile.ZipFile(next(cache.glob("counts.*"))) as archive:
-            bigrams = archive.getinfo("counts.npy").file_size // 8
-    counts = [int(line.rpartition("\t")[2]) for line in lines(out / f"und.{k}.tsv")]
-    sizes = sum(counts), len(counts), bigrams
-    print_row(label, *(f"{size / 1e6:.2f}" for size in sizes), *cost.cells())
-    return *sizes, cost
+FLAGS = "-k", 400, "--max-vocabulary", 200_000
 
 
-def heaps_law(tokens, distinct):
-    """Distinct items grow as a power of the tokens. The power falls slowly, so this overstates."""
-    power, level = linear_regression(list(map(log, tokens)), list(map(log, distinct)))
-    return exp(level) * BILLION**power
-
-
-def main():
-    arguments = parser(__doc__)
-    arguments.add_argument("text")
-    arguments.add_argument("-k", type=int, default=400)
-    options = arguments.parse_args()
-    total = sum(1 for _ in lines(options.text))
-    print_header("Text", "M tokens", "M words", "M bigrams held", *COST_COLUMNS)
+def growth(lab):
+    print_header("Text", "M tokens", "M words", "M bigrams")
     with scratch() as folder:
-        prefixes = [
-            run(
-                f"First 1/{part}" if part > 1 else "All",
-                islice(lines(options.text), total // part),
-                options.k,
-                folder,
-            )
-            for part in (8, 4, 2, 1)
-        ]
-        copies = run(
-            "Ten copies",
-            (line for _ in range(10) for line in lines(options.text)),
-            options.k,
-            folder,
-        )
-        run(
-            "All, `--max-vocabulary 50000`",
-            lines(options.text),
-            options.k,
-            folder,
-            "--max-vocabulary",
-            50000,
-        )
-    tokens, words, bigrams, costs = zip(*prefixes, strict=True)
-    many_words, many_bigrams = heaps_law(tokens, words), heaps_law(tokens, bigrams)
-    seconds, megabytes = (
-        level + slope * many_bigrams
-        for slope, level in (
-            linear_regression(bigrams, [cost[at] for cost in costs]) for at in (0, 2)
-        )
-    )
-    # Copies add tokens but no bigrams. Charging all their extra time to reading overstates it.
-    seconds += max(copies[3].cpu - costs[-1].cpu, 0) / (copies[0] - tokens[-1]) * BILLION
-    sizes = (f"{size / 1e6:.0f}" for size in (BILLION, many_words, many_bigrams))
-    print_row("*Projection, not measured*", *sizes, f"{seconds:.0f}", "", f"{megabytes:.0f}")
+        texts = lab.data / "de-wiki/wiki.de.gz", generate(folder / "generated", 15_000_000)
+        for path in texts:
+            number = {}
+            tokens = (token for line in lines(path) for token in line.split())
+            numbered = (number.setdefault(token, len(number)) for token in tokens)
+            ids = np.fromiter(islice(numbered, 15_000_000), np.int64)
+            for part in ids[: len(ids) // 8], ids[: len(ids) // 2], ids:
+                bigrams = np.count_nonzero(np.diff(np.sort(part[:-1] << 32 | part[1:]))) + 1
+                sizes = len(part), part.max() + 1, bigrams
+                print_row(path.name, *(f"{size / 1e6:.2f}" for size in sizes))
+
+
+def command(lab, output):
+    if not (text := lab.work / "billion.txt").exists():
+        generate(lab.work / "partial.txt", 10**9).rename(text)
+    return [str(each) for each in (*NERCLUST, "cluster", text, *FLAGS, "-o", lab.work / output)]
+
+
+def billion(lab):
+    cost = measure(*command(lab, "billion"))
+    (sizes,) = nerclust.open_clusters(lab.work / "billion").meta["languages"].values()
+    print_header("Tokens", "Words", *COST_COLUMNS)
+    print_row(f"{sizes['tokens']:,}", f"{sizes['words']:,}", *cost.cells())
+
+
+def dask(lab):
+    """Count on two workers, kill the client after that, and give the same command again."""
+    from distributed import LocalCluster
+
+    print_header("Step", "Wall s")
+    settings = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
+    with LocalCluster(host="127.0.0.1", **settings) as cluster:
+        arguments = [*command(lab, "dask"), "--scheduler", cluster.scheduler_address]
+        start, client = time.perf_counter(), subprocess.Popen(arguments)
+        while client.poll() is None and not any(lab.work.glob(".dask.checkpoints/counts*.npz")):
+            time.sleep(1)
+        client.kill()
+        assert client.wait() < 0, "the client ended before it was killed"
+        print_row("Counting, until killed", f"{time.perf_counter() - start:.0f}")
+        print_row("Resumed", f"{measure(*arguments).wall:.0f}")
+    tables = ((lab.work / name / "und.400.tsv").read_bytes() for name in ("billion", "dask"))
+    assert len(set(tables)) == 1, "the table differs from that of the part `billion`"
 
 
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, Lab, growth, billion, dask)

@@ -18,6 +18,9 @@ from features import own_features
 from measure import (
     COST_COLUMNS,
     NERCLUST,
+    PEER,
+    RELEASES,
+    in_turns,
     lines,
     measure,
     print_header,
@@ -30,11 +33,7 @@ from suite import GERMEVAL, SUITE, VECTORS, Lab
 
 import nerclust
 
-PEER, SPACY_MODEL = (
-    os.environ.get("NERCLUST_PEER"),
-    os.environ.get("SPACY_MODEL", "de_core_news_lg"),
-)
-COMMANDS = {"nerclust": NERCLUST} | ({"the peer release": [PEER]} if PEER else {})
+SPACY_MODEL = os.environ.get("SPACY_MODEL", "de_core_news_lg")
 SPACY_TAGGER = """
 import sys, spacy
 nlp = spacy.load(sys.argv[1], enable=["ner"])
@@ -46,19 +45,13 @@ for doc in nlp.pipe(docs):
 
 def train(lab):
     print_header("`train-ner` on all of GermEval", *COST_COLUMNS)
-    for name, command in COMMANDS.items():
-        flags = (
-            "--clusters",
-            lab.clusters("de-en"),
-            "--dev",
-            lab.data / GERMEVAL.dev,
-            "--threads",
-            1,
-        )
-        arguments = "train-ner", lab.data / GERMEVAL.train, *flags, "-o", lab.work / name
-        print_row(
-            name, *measure(*command, *arguments, repeats=1 + 2 * (name == "nerclust")).cells()
-        )
+    flags = "--clusters", lab.clusters("de-en"), "--dev", lab.data / GERMEVAL.dev, "--threads", 1
+    commands = {
+        name: (*command, "train-ner", lab.data / GERMEVAL.train, *flags, "-o", lab.work / name)
+        for name, command in RELEASES.items()
+    }
+    for name, cost in in_turns(commands).items():
+        print_row(name, *cost.cells())
     with scratch() as folder:
         small = *NERCLUST, "train-ner", lab.data / SUITE[0].train, "--dev", lab.data / SUITE[0].dev
         cold, warm = (
@@ -77,24 +70,18 @@ def tag(lab):
     tokens = sum(len(line.split()) for line in sentences)
     print_header(f"`tag` on {tokens:,} tokens", *COST_COLUMNS, "Tokens a second", "One sentence, s")
 
-    def row(name, *command, repeats=1):
-        cost, start = measure(*command, text, repeats=repeats), measure(*command, one, repeats=3)
-        print_row(name, *cost.cells(), f"{tokens / cost.wall:,.0f}", f"{start.wall:.1f}")
-
-    for threads in 1, 2:
-        row(
-            f"nerclust, `--threads {threads}`",
-            *NERCLUST,
-            "tag",
-            "--threads",
-            threads,
-            lab.work / "nerclust",
-            repeats=3,
-        )
+    ours = *NERCLUST, "tag", lab.work / "nerclust", "--threads"
+    commands = {f"nerclust, `--threads {threads}`": (*ours, threads) for threads in (1, 2)}
     if PEER:
-        row("the peer release", PEER, "tag", lab.work / "the peer release")
-    if has_spacy_model():
-        row("spaCy's NER", sys.executable, "-c", SPACY_TAGGER, SPACY_MODEL)
+        commands["the peer release"] = PEER, "tag", lab.work / "the peer release"
+    spacy = {"spaCy's NER": (sys.executable, "-c", SPACY_TAGGER, SPACY_MODEL)}
+    for group, rounds in [(commands, 3), *[(spacy, 1)] * has_spacy_model()]:
+        whole, start = (
+            in_turns({name: (*command, path) for name, command in group.items()}, rounds)
+            for path in (text, one)
+        )
+        for name, cost in whole.items():
+            print_row(name, *cost.cells(), f"{tokens / cost.wall:,.0f}", f"{start[name].wall:.1f}")
 
 
 def folder(lab):

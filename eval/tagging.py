@@ -27,8 +27,9 @@ CLUSTERS = {
     "links": {"translation_weight": 0},
     "unspelt": {"spelling_weight": 0},
     "single": {"k": 100},
-    "bayes": {"links": ["bayes"]},
-    "combined": {"links": ["hmm", "bayes"]},
+    "thorough": {"search": "merge", "aligner": "hmm"},
+    "bayes": {"search": "merge", "links": ["bayes"]},
+    "combined": {"search": "merge", "links": ["hmm", "bayes"]},
 }
 # Parts of the tagger that have no flag, each with the replacements that switch it off.
 _LOOKUP_GROUPS = "features.clusters", "features.translations"
@@ -153,12 +154,13 @@ def ablation(lab):
         "`-k 100`": Tagger("single"),
         **{f"Without {name}": Tagger("bi", without=name) for name in SWITCHES},
         "With de-fr as a second bitext": Tagger("french"),
+        "`--search merge --aligner hmm`": Tagger("thorough"),
     }
-    differences(lab, rows, "pa")
+    differences(lab, rows)
 
 
 def aligners(lab):
-    rows = {"`hmm`": Tagger("bi"), "`bayes`": Tagger("bayes"), "Both": Tagger("combined")}
+    rows = {"`hmm`": Tagger("thorough"), "`bayes`": Tagger("bayes"), "Both": Tagger("combined")}
     differences(lab, rows, "pa")
 
 

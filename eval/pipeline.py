@@ -1,0 +1,85 @@
+"""Time the main job with default settings: `cluster` on a bitext, and the chain up to `compare`.
+
+python eval/pipeline.py DATA WORK [--parts releases peers chain]
+
+NERCLUST_PEER may name the `nerclust` command of another release. `peers` needs fast_align, its
+atools and mkcls on PATH.
+"""
+
+from functools import reduce
+
+from alignment import fast_align
+from clustering import PEERS
+from measure import (
+    COST_COLUMNS,
+    NERCLUST,
+    RELEASES,
+    Cost,
+    in_turns,
+    lines,
+    measure,
+    on_path,
+    print_header,
+    print_row,
+    run_parts,
+    scratch,
+    write_lines,
+)
+from suite import GERMEVAL, Lab
+
+from nerclust.clustering.options import DEFAULT_RECIPE, RECIPES
+
+BITEXT = "de-en/train.de.gz", "de-en/train.en.gz"
+
+
+def releases(lab):
+    print_header("`cluster` on de-en", *COST_COLUMNS)
+    with scratch() as folder:
+        arguments = "cluster", *(lab.data / side for side in BITEXT), "--threads", 1
+        commands = {
+            name: (*each, *arguments, "-o", folder / name) for name, each in RELEASES.items()
+        }
+        for name, cost in in_turns(commands).items():
+            print_row(name, *cost.cells())
+
+
+def peers(lab):
+    """What makes the same files without nerclust: links, and a table for each language and K."""
+    if len(list(on_path(["fast_align", "atools", "mkcls"]))) < 3:
+        return
+    print_header("Step", *COST_COLUMNS)
+    sides = [list(lines(lab.data / side)) for side in BITEXT]
+    with scratch() as folder:
+        pairs = (
+            " ||| ".join(pair) for pair in zip(*sides, strict=True) if all(map(str.split, pair))
+        )
+        forward, reverse = folder / "forward", folder / "reverse"
+        links = fast_align(write_lines(folder / "pairs", pairs), forward, reverse)
+        links = links.then(measure("atools", "-i", forward, "-j", reverse, "-c", "intersect"))
+        print_row("fast_align", *links.cells())
+        costs = [
+            measure("mkcls", *PEERS["mkcls"](write_lines(folder / "text", side), k, folder / "out"))
+            for side in sides
+            for k in RECIPES[DEFAULT_RECIPE].k
+        ]
+        print_row(f"mkcls, {len(costs)} tables", *reduce(Cost.then, costs).cells())
+
+
+def chain(lab):
+    print_header("Command", *COST_COLUMNS)
+    train = "train-ner", lab.data / GERMEVAL.train, "--dev", lab.data / GERMEVAL.dev
+    with scratch() as folder:
+        clusters, baseline, tagger = (folder / name for name in ("clusters", "baseline", "tagger"))
+        steps = {
+            "cluster": ("cluster", *(lab.data / side for side in BITEXT), "-o", clusters),
+            "train-ner": (*train, "-o", baseline),
+            "train-ner --clusters": (*train, "--clusters", clusters, "-o", tagger),
+            "compare": ("compare", baseline, tagger),
+        }
+        costs = in_turns({name: (*NERCLUST, *step) for name, step in steps.items()})
+    for name, cost in (costs | {"all": reduce(Cost.then, costs.values())}).items():
+        print_row(name, *cost.cells())
+
+
+if __name__ == "__main__":
+    run_parts(__doc__, Lab, releases, peers, chain)
