@@ -35,9 +35,7 @@ def run_demo(output: StrPath) -> list[Comparison]:
 def transfer_demo(output: StrPath) -> list[Entity]:
     """Train an English tagger from the German labels, and let it tag `ENGLISH`."""
     sample, folder = Path(str(files("nerclust.corpora"))) / "sample", Path(output)
-    bitext, clusters = (
-        [sample / "parallel.en", sample / "parallel.de"],
-        folder / "clusters-bilingual",
-    )
+    bitext = [sample / "parallel.en", sample / "parallel.de"]
+    clusters = folder / "clusters-bilingual"
     run = transfer(sample / "train.conll", folder / "english", bitext=bitext, clusters=clusters)
     return run.entities(ENGLISH)
