@@ -73,7 +73,12 @@ def main():
     print_header("Tool", "AER", "Precision", "Recall", *COST_COLUMNS)
     with scratch() as folder:
         text, links = write_lines(folder / "text", pairs(options, 1)), folder / "links"
-        for model, threads in [("hmm", 1), ("hmm", 2), ("quick", 1), ("diagonal", 1)] + options.bayes * [BAYES]:
+        for model, threads in [
+            ("hmm", 1),
+            ("hmm", 2),
+            ("quick", 1),
+            ("diagonal", 1),
+        ] + options.bayes * [BAYES]:
             measure(*NERCLUST, "align", options.gold_pairs, "--model", model)  # fills numba's cache
             out = folder / f"{model}.{threads}"
             flags = "--model", model, "--threads", threads, "-o", out

@@ -83,7 +83,7 @@ def test_the_papers_search_starts_from_round_robin_and_makes_five_rounds(monkeyp
     assert starts == [[0, 1, 2, 0, 1, 2, 0]] * 7
 
 
-@pytest.mark.parametrize("recipe", ["paper", "likelihood"])
+@pytest.mark.parametrize("recipe", ["paper", "likelihood", "ner"])
 def test_beta_zero_lets_nothing_through_from_the_other_language(recipe):
     alone = tables("t.de", recipe=recipe)["de.10.tsv"]
     assert tables(beta=0, links="t.links", recipe=recipe)["de.10.tsv"] == alone

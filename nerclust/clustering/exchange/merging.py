@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from nerclust.clustering.exchange import kernels
+from nerclust.clustering.exchange import moves, rating
 from nerclust.clustering.exchange.partition import UNPLACED, Partition
 from nerclust.compiled.arrays import Ids
 
@@ -47,7 +47,7 @@ def _merges(partition: Partition, count: int) -> Iterator[tuple[int, int]]:
     rated = np.empty((k, k), np.float32)
     clusters: Ids = np.arange(k, dtype=np.int32)
     partition.problem.pool.split_range(
-        lambda thread, a, b: kernels.rate_merges(state, scratch[thread], clusters[a:b], rated), k
+        lambda thread, a, b: rating.rate_merges(state, scratch[thread], clusters[a:b], rated), k
     )
     gains = (rated + rated.T) / 2
     np.fill_diagonal(gains, -np.inf)
@@ -56,8 +56,8 @@ def _merges(partition: Partition, count: int) -> Iterator[tuple[int, int]]:
         best = int(gains[clusters, partner].argmax())
         kept, gone = sorted((best, int(partner[best])))
         yield kept, gone
-        kernels.merge(state, kept, gone)
-        kernels.rate_merges(state, scratch[0], clusters[kept : kept + 1], rated)
+        moves.merge(state, kept, gone)
+        rating.rate_merges(state, scratch[0], clusters[kept : kept + 1], rated)
         gains[gone] = gains[:, gone] = -np.inf
         gains[kept] = gains[:, kept] = np.where(gains[kept] == -np.inf, -np.inf, rated[kept])
         stale = (partner == kept) | (partner == gone) | (clusters == kept)

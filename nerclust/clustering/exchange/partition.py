@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nerclust.clustering.exchange import kernels
-from nerclust.clustering.exchange.kernels import Graph, Scratch, State
+from nerclust.clustering.exchange import moves, rating
+from nerclust.clustering.exchange.state import Graph, Scratch, State, tabulate
 from nerclust.compiled.arrays import Floats, Ids
 from nerclust.compiled.simd import LANES, aligned_zeros
 from nerclust.compiled.sparse import Csr
@@ -44,6 +44,7 @@ class Problem:
     pool: ThreadPool
     bigram_weight: float = 1.0
     drop_diagonal: bool = False
+    rough: bool = False  # Proposals may be rated faster and less exactly.
     contexts: Contexts = field(default_factory=Contexts)
 
 
@@ -64,9 +65,7 @@ class Partition:
 
         by_class = np.zeros((width, len(weights)))
         for edges, row_of in (graph.before, cluster_of), (graph.contexts, context_row):
-            fill = partial(
-                kernels.tabulate, edges, row_of, cluster_of, by_class, step=problem.pool.size
-            )
+            fill = partial(tabulate, edges, row_of, cluster_of, by_class, step=problem.pool.size)
             problem.pool.on_each_thread(fill)
         by_class[:, width : 2 * width] = by_class[:, :width].T
         by_class[:, 2 * width] = np.bincount(cluster_of, graph.frequency, width)
@@ -79,10 +78,11 @@ class Partition:
         sizes = np.bincount(cluster_of, minlength=width)
         rounded, steps = aligned_zeros(*counts.shape), aligned_zeros(*counts.shape)
         rounded[:] = counts
+        few = rating.FEW if problem.rough else 1
         self.state = State(
-            k, cluster_of, sizes, counts, rounded, steps, weights, context_row, slope
+            k, cluster_of, sizes, counts, rounded, steps, weights, context_row, slope, few
         )
-        kernels.refresh_steps(self.state)
+        moves.refresh_steps(self.state)
         self.scratch = [Scratch.of(self.state) for _ in range(problem.pool.size)]
 
     def clusters(self) -> Ids:
@@ -115,13 +115,13 @@ class Partition:
         edges = graph.after.starts[words[-1] + 1] - graph.after.starts[words[0]]
         threads = min(pool.size, len(words), 1 + edges * self.k // _LEAST_WORK)
         pool.on_each_thread(
-            lambda thread: kernels.propose(
+            lambda thread: rating.propose(
                 graph, self.state, self.scratch[thread], words, targets, thread, threads
             ),
             threads,
         )
         noise = 1e-12 * self.tokens  # Smaller gains are rounding, and could make sweeps cycle.
-        return kernels.commit(graph, self.state, self.scratch[0], words, targets, noise)
+        return moves.commit(graph, self.state, self.scratch[0], words, targets, noise)
 
 
 def _batches(words: Ids) -> Iterator[Ids]:

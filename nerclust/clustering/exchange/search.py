@@ -15,9 +15,7 @@ from nerclust.io.progress import progress
 
 class Stage(NamedTuple):
     classes: float  # as a multiple of K
-    share: (
-        float  # of the words, the most frequent first; but at least `_FIRST_WORDS` for each class
-    )
+    share: float  # of the words, the most frequent first; at least `_FIRST_WORDS` for each class
     sweeps: int  # at most
 
 

@@ -39,6 +39,7 @@ class Solver:
     ) -> None:
         self._languages, self._links, self._translated = languages, links, translated
         self._options, self._checkpoints, self._pool = options, checkpoints, pool
+        self._is_quick = options.search == "quick" and not options.bilingual_only
         self._monolingual = {name: self._problem(name) for name in languages}
         ties = {
             pair: table.used
@@ -56,7 +57,7 @@ class Solver:
                 partition = self._joint.partition(name, clusters, k)
             else:
                 problem, found = self._monolingual[name], self._solve_monolingual(name, k)
-                if self._options.search == "quick" and not self._options.bilingual_only:
+                if self._is_quick:
                     found = search.narrow(Joint({name: problem}, {}, 0), {name: found}, k)[name]
                 partition = Partition(problem, found, k)
             solutions[name] = Solution(
@@ -68,7 +69,8 @@ class Solver:
         counts, options = self._languages[name].counts, self._options
         graph = build_graph(counts.bigrams)
         weight = float(not options.bilingual_only)
-        problem = Problem(graph, counts.kept, self._pool, weight, options.drop_diagonal)
+        rough = options.search != "exchange"
+        problem = Problem(graph, counts.kept, self._pool, weight, options.drop_diagonal, rough)
         features = [
             (translated.features(), options.translation_weight)
             for (source, _), translated in self._translated.items()
@@ -102,7 +104,7 @@ class Solver:
             if options.search == "exchange":
                 return search.paper_search(self._joint, k)
             start = {name: self._solve_monolingual(name, k) for name in names}
-            if options.search == "quick":
+            if self._is_quick:
                 return search.narrow(self._joint, start, k)
             return search.join(self._joint, start, k, options.seed)
 

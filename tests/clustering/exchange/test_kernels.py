@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx  # noqa: PT013
 
-from nerclust.clustering.exchange import kernels
+from nerclust.clustering.exchange import moves, rating
 from nerclust.clustering.exchange.joint import Joint
 from nerclust.clustering.exchange.merging import bit_strings, merge_down
 from nerclust.clustering.exchange.partition import Partition, Problem, build_graph
@@ -17,7 +17,7 @@ from tests.clustering import slow
 
 WORDS, K = 7, 4
 ALL = list(range(1, WORDS + 1))
-ERROR = 0.004 / log(2)  # what `kernels._growth` may be off by, from nats to bits a token
+ERROR = 0.004 / log(2)  # what `growth` may be off by, from nats to bits a token
 
 words = st.sampled_from(ALL)
 # So few words that many follow themselves; some texts are repeated, for counts in the thousands.
@@ -83,34 +83,40 @@ def test_a_moves_gain_is_the_change_in_the_objective(world, word, to):
     home = partition.clusters()[word]
     allowed = to != home and np.sum(partition.clusters() == home) > 1
     arguments = partition.problem.graph, partition.state, world.scratch(), one(word), one(to)
-    moved, gain = kernels.commit(*arguments, -np.inf)
+    moved, gain = moves.commit(*arguments, -np.inf)
     assert moved == allowed
     assert gain / world.scale == approx(expected * allowed, abs=1e-9)
 
 
 @given(worlds, words)
 def test_proposals_rate_every_class_nearly_exactly(world, word):
-    partition, target = world.partition, one(world.partition.clusters()[word])
-    kernels.propose(
-        partition.problem.graph, partition.state, world.scratch(), one(word), target, 0, 1
-    )
-    scores, home = world.scratch().scores[0, :K], partition.clusters()[word]
+    partition, home = world.partition, world.partition.clusters()[word]
+    graph, target = partition.problem.graph, one(home)
+    rating.propose(graph, partition.state, world.scratch(), one(word), target, 0, 1)
     others = [to for to in range(K) if to != home]
-    exact = np.array([world.gain({word: to}) for to in others])
-    # An error of 0.06 for each count of the word that is rated from the steps alone.
-    graph, weights = partition.problem.graph, np.abs(partition.state.weights).max()
-    counts = min(graph.frequency[word] * 3 + graph.contexts.row_sums()[word], 24 * 20)
-    error = ERROR * (1 + world.beta) + 0.12 * weights * counts / world.scale
-    rated = scores[others] / world.scale
+    rated = world.scratch().scores[0, others] / world.scale
+    exact, error = np.array([world.gain({word: to}) for to in others]), ERROR * (1 + world.beta)
     assert rated - rated[0] == approx(exact - exact[0], abs=error)
     assert world.gain({word: target[0]}) >= max(exact.max(), 0) - error
-    assert target[0] == home or scores[target[0]] == scores.max()
 
 
-@given(st.integers(0, 10_000), st.integers(1, kernels._FEW))
+@given(worlds, words)
+def test_rough_proposals_are_off_by_at_most_six_hundredths_for_each_count(world, word):
+    state, scratch, graph = world.partition.state, world.scratch(), world.partition.problem.graph
+    scores = []
+    for few in 1, rating.FEW:
+        rating.propose(graph, state._replace(few=few), scratch, one(word), one(0), 0, 1)
+        scores.append(scratch.scores[0, :K].copy())
+    edges = slice(*graph.contexts.starts[word : word + 2])
+    weights = np.abs(state.weights[state.context_row[graph.contexts.columns[edges]]])
+    counts = 4 * world.weight * graph.frequency[word] + weights @ graph.contexts.counts[edges]
+    assert scores[1] == approx(scores[0], abs=0.065 * counts)
+
+
+@given(st.integers(0, 10_000), st.integers(1, rating.FEW))
 def test_small_amounts_are_rated_from_the_step_to_within_six_hundredths(n, c):
     step, growth = (slow.n_log_n(n + added) - slow.n_log_n(n) for added in (1, c))
-    lift = max(0, kernels._HEIGHT[c] + kernels._SLOPE[c] * step)
+    lift = max(0, rating._HEIGHT[c] + rating._SLOPE[c] * step)
     assert step + lift**2 == approx(growth / c, abs=0.06 if c > 1 and n else 1e-5)
 
 
@@ -132,7 +138,7 @@ def test_stale_proposals_are_checked_and_the_counts_stay_exact(world, targets):
     partition = world.partition
     before, worth = world.objective(partition.clusters()), partition.score()
     batch = np.array(ALL, np.int32), np.array(targets, np.int32)
-    kernels.commit(partition.problem.graph, partition.state, world.scratch(), *batch, 1e-9)
+    moves.commit(partition.problem.graph, partition.state, world.scratch(), *batch, 1e-9)
     fall = before - world.objective(partition.clusters())
     assert fall >= -1e-12
     assert (partition.score() - worth) / world.scale == approx(fall, abs=1e-9)
@@ -146,7 +152,7 @@ def test_stale_proposals_are_checked_and_the_counts_stay_exact(world, targets):
 def test_merges_are_rated_nearly_exactly(world):
     state, clusters = world.partition.state, world.partition.clusters()
     gains = np.zeros((K, state.counts.shape[1]), np.float32)
-    kernels.rate_merges(state, world.scratch(), np.arange(K, dtype=np.int32), gains)
+    rating.rate_merges(state, world.scratch(), np.arange(K, dtype=np.int32), gains)
     for a, b in combinations(range(K), 2):
         exact = world.gain({word: a for word in ALL if clusters[word] == b})
         rated = [gains[a, b] / world.scale, gains[b, a] / world.scale]
@@ -157,7 +163,7 @@ def test_merges_are_rated_nearly_exactly(world):
 def test_a_merge_leaves_the_counts_of_the_merged_classes(world, order):
     partition, (kept, gone, *_) = world.partition, order
     merged = np.where(partition.clusters() == gone, kept, partition.clusters())
-    kernels.merge(partition.state, kept, gone)
+    moves.merge(partition.state, kept, gone)
     assert np.array_equal(
         partition.state.counts, Partition(partition.problem, merged, K).state.counts
     )
