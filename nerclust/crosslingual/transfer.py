@@ -99,10 +99,8 @@ def transfer(
                 encoder_for(for_source, source.language, options.encoding),
                 seed,
             )
-        lines, total = (
-            chain.from_iterable(text.lines() for text in texts),
-            sum(t.line_count for t in texts),
-        )
+        lines = chain.from_iterable(text.lines() for text in texts)
+        total = sum(text.line_count for text in texts)
         unlabelled = [
             line.split()[:MAX_TOKENS] for line in sample(lines, total, _MOST_UNLABELLED, seed)
         ]

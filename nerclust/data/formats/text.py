@@ -32,9 +32,5 @@ def read(file: InputFile) -> Iterator[list[Document]]:
             cut = sentences.pop()[0].start
         yield [set_tokens(Document(text[:cut], offset=offset), sentences)] if sentences else []
         start = text.rfind("\n", 0, cut) + 1
-        text, done, offset, line = (
-            text[start:],
-            cut - start,
-            offset + start,
-            line + text.count("\n", 0, cut),
-        )
+        line, offset = line + text.count("\n", 0, cut), offset + start
+        text, done = text[start:], cut - start
