@@ -1,12 +1,13 @@
 """Time the main job with default settings: `cluster` on a bitext, and the chain up to `compare`.
 
-python eval/pipeline.py DATA WORK [--parts releases peers chain]
+python eval/pipeline.py DATA WORK [--parts releases quality peers chain]
 
 NERCLUST_PEER may name the `nerclust` command of another release. `peers` needs fast_align, its
 atools and mkcls on PATH.
 """
 
 from functools import reduce
+from statistics import fmean
 
 from alignment import fast_align
 from clustering import PEERS
@@ -25,7 +26,7 @@ from measure import (
     scratch,
     write_lines,
 )
-from suite import GERMEVAL, Lab
+from suite import GERMEVAL, SUITE, Lab, f1
 
 from nerclust.clustering.options import DEFAULT_RECIPE, RECIPES
 
@@ -41,6 +42,24 @@ def releases(lab):
         }
         for name, cost in in_turns(commands).items():
             print_row(name, *cost.cells())
+
+
+def quality(lab):
+    """The suite with each release's clusters: three seeds of `cluster`, each with three taggers."""
+    print_header("Clusters by", *(each.name for each in SUITE), "Mean")
+    for name, command in RELEASES.items():
+        means = [
+            fmean(f1(lab.run(each, [clustered(lab, name, command, each, n)])) for n in range(3))
+            for each in SUITE
+        ]
+        print_row(name, *(f"{mean:.2f}" for mean in (*means, fmean(means))))
+
+
+def clustered(lab, release, command, each, seed):
+    if not (folder := lab.work / f"{each.clusters} {release} {seed}").exists():
+        files = (lab.data / each.clusters / f"train.{side}.gz" for side in each.clusters.split("-"))
+        measure(*command, "cluster", *files, "--seed", seed, "--threads", 1, "-o", folder)
+    return folder.name
 
 
 def peers(lab):
@@ -82,4 +101,4 @@ def chain(lab):
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, Lab, releases, peers, chain)
+    run_parts(__doc__, Lab, releases, quality, peers, chain)

@@ -3,7 +3,8 @@
 python eval/spacy_ner.py DATA WORK [--parts train tag]
 
 WORK is that of suite.py. Each tool is a whole process on one thread. spaCy has the settings of
-`init config -o accuracy`, stops by its own rule, and keeps its best checkpoint on dev.
+`init config -o accuracy`, and keeps its best checkpoint on dev. It stops after 600 steps without a
+gain there, which flatters its time: its default is 1,600.
 """
 
 import sys
@@ -34,8 +35,8 @@ def train(lab):
     for split, path in ("train", train), ("dev", dev):
         nerclust.convert(path, docbin := lab.work / f"{split}.spacy", format="docbin")
         settings += f"--paths.{split}", docbin, f"--corpora.{split}.gold_preproc", "true"
-    command = *SPACY, "train", config, "-o", lab.work / "spacy", *settings
-    cost = measure(*command, output=lab.work / "spacy.log")
+    command = *SPACY, "train", config, "-o", lab.work / "spacy", "--training.patience", 600
+    cost = measure(*command, *settings, output=lab.work / "spacy.log")
     score = spacy_f1(spacy.load(lab.work / "spacy/model-best"), nerclust.read_labelled(dev))
     print_row("spaCy", f"{score:.1f}", f"{cost.cpu:.0f}", f"{cost.megabytes:.0f}")
 
