@@ -29,8 +29,7 @@ def doubts(sentences: Sequence[Sentence]) -> Iterator[str]:
     if kind := next((kind for kind, count in shares.items() if count > 0.7 * len(tokens)), None):
         yield f"most tokens {kind}; is --token-column needed?"
     elif (
-        len(tokens) > 500
-        and len({*tokens}) < 60
+        len({*tokens}) < min(60, len(tokens) / 5)
         and all(map(str.isascii, tokens))
         and sum(map(str.isupper, tokens)) > 0.7 * len(tokens)
     ):

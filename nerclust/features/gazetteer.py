@@ -19,7 +19,8 @@ from nerclust.io.folders import write_json
 _UNTYPED = "name"
 _COMMENT = re.compile(r"\s*(#+(\s|$)|##|//|```)")  # `#Wien` is a name.
 _HEADER = re.compile(
-    r"(names?|entity|entities|text|word|term)(\t+(type|label|tag|class|category)s?)?", re.IGNORECASE
+    r"names?|entity|entities|text|word|term|.+\t(type?|label|tag|class|[ck]at[eé]gor(y|ie))s?",
+    re.IGNORECASE,
 )
 
 
@@ -76,7 +77,7 @@ def read_gazetteer(path: StrPath, encoding: str, number: int = 0) -> Gazetteer:
     rows = [
         (n, line) for n, line in enumerate(lines, 1) if line.strip() and not _COMMENT.match(line)
     ]
-    if rows and _is_title([line.strip() for _, line in rows]):
+    while rows and _is_title([line.strip() for _, line in rows]):
         log.info(
             f"{os.fspath(path)}:{rows[0][0]}: {excerpt(rows.pop(0)[1])} is a title, not a name"
         )

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from nerclust import DataError
 from nerclust.data import tokenizer
 from nerclust.data.formats.wit3 import looks_like_wit3, wit3_sentences
 from nerclust.data.tokenizer import Tokenizer, tokenize_lines
@@ -76,4 +77,10 @@ def test_processes_keep_every_line_in_its_place(monkeypatch):
 )
 def test_wit3_gives_the_sentences_and_no_metadata(content):
     assert looks_like_wit3(content.split("\n"))
-    assert list(wit3_sentences(content.split("\n"))) == ["A & B & C", "", "D"]
+    assert list(wit3_sentences(content.split("\n"), "f")) == ["A & B & C", "", "D"]
+
+
+def test_markup_with_two_languages_is_refused():
+    lines = ['<src lang="de"><seg>Haus</seg></src>', '<ref lang="en"><seg>house</seg></ref>']
+    with pytest.raises(DataError, match="f: has segments in de and en"):
+        list(wit3_sentences(lines, "f"))

@@ -38,7 +38,15 @@ def test_a_gazetteer_marks_the_longest_name_however_it_is_tokenised():
 
 
 @pytest.mark.parametrize(
-    "top", ["# Orte\n", "```tsv\n", "Name\tType\n", "Orte im Süden\n", "Orte:\n// alt\n"]
+    "top",
+    [
+        "# Orte\n",
+        "```tsv\n",
+        "Name\tType\n",
+        "Orte im Süden\n",
+        "Orte:\n// alt\n",
+        "Orte\n\nOrt\tTyp\n",
+    ],
 )
 def test_a_title_or_a_comment_is_no_name(top):
     found = read_gazetteer(write("names", f"{top}Ulm\tLOC\n#Wien\tLOC\n"), "utf-8")

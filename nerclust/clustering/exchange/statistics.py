@@ -76,9 +76,9 @@ class StatisticsReader:
         if counts.kept < max(options.k):
             cut = counts.kept < len(counts.words) - 1
             raise DataError(
-                f"{' and '.join(text.name for text in texts)}: -k {max(options.k)} is more than "
+                f"{' and '.join(text.name for text in texts)}: K = {max(options.k)} is more than "
                 f"the {counts.kept} different words{' that --min-count leaves' * cut} in {name}; "
-                "lower -k or add text"
+                "choose fewer classes with -k, or add text"
             )
         budget.hold(len(counts.words), len(bigrams.counts))
         return Language(counts, counter, inputs)

@@ -1,12 +1,13 @@
-"""Find which column of a CoNLL-style file holds what, and where its sentences end."""
+"""Find which column of a CoNLL-style file holds what."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from itertools import chain, groupby, islice, pairwise
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice, pairwise
 
-from nerclust.data.formats.labels import RawSentence
+from nerclust.data.formats.labels import BLANKS, PREFIXES, RawSentence
+from nerclust.data.formats.marks import split_by_marks
 from nerclust.data.formats.rows import (
     TAG_HEADING,
     TOKEN_HEADING,
@@ -61,6 +62,18 @@ class Columns:
             )
         return sentences
 
+    def join_types(self, tag_column: int) -> None:
+        """Make `B-PER` of a `B` whose type stands in a later column, as spaCy's tokens have it."""
+        if not self.values(tag_column).keys() <= {*PREFIXES, OUTSIDE}:
+            return
+        rows = [row.cells for row in chain(*self.sentences)]
+        for column in range(tag_column + 1, self.width):
+            untyped = (cells[column] in ("", OUTSIDE, *BLANKS) for cells in rows)
+            if list(untyped) == [cells[tag_column] == OUTSIDE for cells in rows]:
+                for cells in (cells for cells in rows if cells[tag_column] != OUTSIDE):
+                    cells[tag_column] += f"-{cells[column]}"
+                return
+
     def values(self, column: int) -> Counter[str]:
         return Counter([row.cells[column] for rows in self.sentences for row in rows])
 
@@ -102,12 +115,24 @@ class Columns:
                 f"{self.name}: column {token_column + 1} holds tags, not tokens; "
                 "choose the tokens' with --token-column"
             )
+        return self._column_of_other_tags(values, token_column)
+
+    def _column_of_other_tags(self, values: Mapping[int, Counter[str]], token_column: int) -> int:
+        """A column with a blank such as `_` for `O`, with bare labels, or with numbered tags."""
+        first = self.sentences[0][0]
+        for column, counts in values.items():
+            if _holds_entity_tags(Counter({v: n for v, n in counts.items() if v not in BLANKS})):
+                return column
+        if self.numbered and self.width == _CONLLU_WIDTH:
+            raise DataError(
+                f"{self.name}:{first.line}: this CoNLL-U has no entity tags such as NE=B-PER in "
+                "its last column, MISC; if they stand in another, give --tag-column"
+            )
         if bare := [column for column in values if {OUTSIDE, "o"} & {*values[column]}]:
             return max(bare, key=lambda column: values[column][OUTSIDE] + values[column]["o"])
         numbers = [column for column in values if all(map(str.isdecimal, values[column]))]
         if len(numbers := [c for c in numbers if c > token_column] or numbers) == 1:
             return numbers[0]
-        first = self.sentences[0][0]
         raise DataError(
             f"{self.name}:{first.line}: no column holds tags such as B-PER and O, in "
             f"{excerpt(' '.join(first.cells))}. Expected a token and its tag on each line; "
@@ -135,9 +160,11 @@ def parse_columns(
     for row in (row for rows in sentences for row in rows if len(row.cells) != width):
         if "\t" not in lines[row.line - first_line] and _join_type(row.cells, width):
             continue
-        hint = "; is this a sentence on each line, and not a token?" * (
-            2 * widths[width] < len(plain)
-        )
+        hint = ""
+        if 2 * widths[width] < len(plain):
+            hint = "; is this a sentence on each line, and not a token?"
+        elif len(row.cells) == width + 1 and PREFIXED.fullmatch(row.cells[-1]):
+            hint = f"; if only entities have a tag, give the other tokens {OUTSIDE}"
         raise DataError(
             f"{name}:{row.line}: expected {width} columns like the other lines, found "
             f"{len(row.cells)} in {excerpt(' '.join(row.cells))}{hint}"
@@ -145,8 +172,8 @@ def parse_columns(
     if numbered and width == _CONLLU_WIDTH:
         _take_tags_from_misc(sentences)
     token = earlier.token_column if earlier else _token_column(sentences, header, numbered)
-    columns = Columns(name, sentences, width, numbered, dialect, header, token)
-    return replace(columns, sentences=_split_by_marks(columns)) if sentences else columns
+    sentences = split_by_marks(sentences, width, token)
+    return Columns(name, sentences, width, numbered, dialect, header, token)
 
 
 def _join_type(cells: list[str], width: int) -> bool:
@@ -179,11 +206,12 @@ def _take_tags_from_misc(sentences: Sequence[list[Row]]) -> None:
         dict(pair.rpartition("=")[::2] for pair in row.cells[-1].split("|"))
         for row in chain(*sentences)
     ]
-    keys = Counter(
-        key for pairs in misc for key, value in pairs.items() if PREFIXED.fullmatch(value)
-    )
-    for key, _ in keys.most_common(1):
-        found = iter(misc)
+    tags_of: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for key, value in (pair for pairs in misc for pair in pairs.items()):
+        if PREFIXED.fullmatch(value):
+            tags_of[key][value] += 1
+    if keys := [key for key in tags_of if not holds_chunks(tags_of[key])]:
+        key, found = max(keys, key=lambda key: tags_of[key].total()), iter(misc)
         for rows in sentences:
             tags = [next(found).get(key, "_") for _ in rows]
             pairs = zip(rows, tags, strict=True)
@@ -209,37 +237,6 @@ def _token_column(sentences: Sequence[Sequence[Row]], header: Sequence[str], num
         if 2 * repeats < len(values) and numbers <= 0.9 * len(values) and not serial:
             return column
     return int(numbered)
-
-
-def _split_by_marks(columns: Columns) -> list[list[Row]]:
-    """End a sentence at HIPE's flag. IDs count if they mark as many sentences as gaps do."""
-    sentences, token = columns.sentences, columns.token_column
-    if columns.width < 3 and not token:
-        return sentences
-    rows, starts = list(chain(*sentences)), {each[0].line for each in sentences}
-    starts |= {b.line for a, b in pairwise(rows) if "endofsentence" in a.cells[-1].lower()}
-    for column in range(columns.width if len(starts) == 1 else token):
-        marked = _marked_starts(rows, column, column < token) if column != token else set()
-        starts = marked if len(marked) >= len(starts) else starts
-    split: list[list[Row]] = []
-    for row in rows:
-        split += [[]] if row.line in starts else []
-        split[-1].append(row)
-    return split
-
-
-def _marked_starts(rows: Sequence[Row], column: int, before_token: bool) -> set[int]:
-    """The lines where a column has a new sentence ID or, before the tokens, counts anew."""
-    named = [(row.line, row.cells[column]) for row in rows if row.cells[column]]
-    runs = [next(run) for _, run in groupby(named, key=lambda pair: pair[1])]
-    values = {value for _, value in runs}
-    if any(map(is_tag, values)):
-        return set()
-    if len(runs) == len(values) <= len(rows) / (2 if before_token else 5):
-        return {rows[0].line, *(line for line, _ in runs)}
-    if before_token and all(map(str.isdecimal, values)) and len(runs) > 0.9 * len(rows):
-        return {rows[0].line, *(line for line, value in named if value == named[0][1])}
-    return set()
 
 
 def holds_chunks(values: Counter[str]) -> bool:

@@ -59,6 +59,7 @@ def read(file: InputFile) -> Iterator[list[Document]]:
     columns = parse_columns(file.lines(), file.name)
     token = columns.chosen(file.options.token_column, columns.token_column)
     tag = columns.tag_column(token, file.options.tag_column)
+    columns.join_types(tag)
     file.layout = (
         f"{columns.width} columns, with tokens in column {token + 1} and tags in {tag + 1}"
     )

@@ -19,7 +19,7 @@ def matches(file: InputFile) -> bool:
 
     def fits(record: Record) -> bool:
         if "text" not in record:
-            return "tokens" in record
+            return "tokens" in record or "words" in record
         tokens, has_tags = record.get("tokens"), any(key in record for key in _TAG_KEYS)
         wanted = has_tags if file.options.labelled else not file.options.whole
         return wanted and isinstance(tokens, list) and isinstance(next(iter(tokens), None), str)
@@ -53,11 +53,12 @@ def tags_key(records: Sequence[Record]) -> str:
 
 
 def raw_sentences(records: Sequence[tuple[int, Record]], file: InputFile) -> list[RawSentence]:
-    key = tags_key([record for _, record in records]) if file.options.labelled else "tokens"
+    key = tags_key([record for _, record in records]) if file.options.labelled else None
     sentences = []
     for line, record in records:
         try:
-            tokens, tags = record["tokens"], record[key]
+            tokens = record["tokens" if "tokens" in record else "words"]
+            tags = record[key] if key else tokens
             check_text("".join(tokens), f"{file.name}:{line}")
             valid = isinstance(tokens, list) and isinstance(tags, list) and len(tokens) == len(tags)
             valid = valid and all(isinstance(tag, str | int) for tag in tags)

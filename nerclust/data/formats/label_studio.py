@@ -1,6 +1,7 @@
 """Label Studio's tasks, as its JSON and JSON-MIN exports have them and as it imports them."""
 
 from collections.abc import Iterator, Mapping
+from itertools import chain, groupby
 from typing import Any
 
 from nerclust.data.document import Document
@@ -9,6 +10,8 @@ from nerclust.data.formats.records import Record, any_record, read_spans, to_doc
 from nerclust.io.json_text import json_line
 
 _BOOKKEEPING = "annotator", "annotation_id", "created_at", "updated_at", "lead_time"
+_OPEN = "tasks without an annotation, left out"
+_SEVERAL = "tasks with several annotations, of which one counts"
 
 
 def matches(file: InputFile) -> bool:
@@ -30,13 +33,26 @@ def _minimal_key(record: Mapping[str, Any]) -> str | None:
 
 def read(file: InputFile) -> Iterator[list[Document]]:
     expected = 'a task whose "data" has a "text", and whose "annotations" have a "result" of labels'
-    return read_spans(file, _parse, "Label Studio's JSON", expected)
+    batches = read_spans(file, _parse, "Label Studio's JSON", expected)
+    if not _has_a_row_for_each_annotation(file):
+        return batches
+    tasks = [list(rows) for _, rows in groupby(chain(*batches), lambda row: (row.id, row.text))]
+    file.repairs[_SEVERAL] += sum(len(rows) > 1 for rows in tasks)
+    return iter([[rows[-1] for rows in tasks]])
+
+
+def _has_a_row_for_each_annotation(file: InputFile) -> bool:
+    return any_record(file, lambda record: "annotation_id" in record)
 
 
 def _parse(record: Record, file: InputFile) -> Iterator[tuple[Document, Any]]:
     if not _is_task(record):
         key = _minimal_key(record) or ""
-        yield to_document(record, "text", [key, *_BOOKKEEPING]), record.get(key, [])
+        is_open = not (key or record.get("annotation_id"))
+        if file.options.labelled and is_open and _has_a_row_for_each_annotation(file):
+            file.repairs[_OPEN] += 1
+        else:
+            yield to_document(record, "text", [key, *_BOOKKEEPING]), record.get(key, [])
         return
     data = {"id": record.get("id")} | record["data"]
     strings = [key for key, value in data.items() if isinstance(value, str) and key != "id"]
@@ -45,9 +61,9 @@ def _parse(record: Record, file: InputFile) -> Iterator[tuple[Document, Any]]:
     given = record.get("annotations", record.get("completions", record.get("predictions", [])))
     done = [each for each in given if not each.get("was_cancelled")]
     if file.options.labelled and not done:
-        file.repairs["tasks without an annotation, left out"] += 1
+        file.repairs[_OPEN] += 1
         return
-    file.repairs["tasks with several annotations, of which one counts"] += len(done) > 1
+    file.repairs[_SEVERAL] += len(done) > 1
     chosen = [each for each in done if each.get("ground_truth")] or done or [{"result": []}]
     values = [item.get("value", {}) for item in chosen[-1]["result"]]
     yield to_document(data, text_key, ()), [value for value in values if value.get("labels")]

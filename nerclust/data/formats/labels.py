@@ -11,10 +11,14 @@ from nerclust.data.formats.format import InputFile
 from nerclust.data.tags import OUTSIDE, PREFIXED, is_tag, scheme_of, to_iob2, token_spans
 from nerclust.errors import DataError, excerpt
 
+PREFIXES = "BIMESLU"
+BLANKS = "_", "-", "*"  # These stand for `O` in a file that has none.
+
 # A type without a prefix, such as PER. It must not look like a prefix gone wrong, as B_PER does.
 _BARE_LABEL = re.compile(r"(?![BIMESLU]$|.[-_]|.*[-_][BIMESLU]$)[^\W\d][^|]*")
 _UNTYPED = "ENTITY"
 _BETWEEN_TAGS = re.compile(r"[|+,;#] ?(?=[BIMESLU]-\w|O$|O[|+])")
+_AFTER_TAG = re.compile(r"\s([BI]-\w|#)")
 _LANGUAGE_PREFIX = re.compile(r"[a-z]{2,3}(-[a-z]+)*:(?=.)")
 
 
@@ -97,9 +101,11 @@ def check_tags(
     names = {tag: numbered.get(tag, tag) for each in sentences for tag in dict.fromkeys(each.tags)}
     if not all(map(str.isdecimal, names.values())):
         names |= {tag: OUTSIDE for tag, named in names.items() if named in ("o", "0")}
-    if {*names.values()} <= {*"BIMESLUO"} and {"B", "I", "S", "U"} & {*names.values()}:
+    if {*names.values()} <= {*PREFIXES, OUTSIDE} and {"B", "I", "S", "U"} & {*names.values()}:
         names |= {tag: f"{named}-{_UNTYPED}" for tag, named in names.items() if named != OUTSIDE}
     any_prefix = any(map(PREFIXED.fullmatch, names.values()))
+    if any_prefix and OUTSIDE not in names.values():
+        names |= {tag: OUTSIDE for tag in names if tag in BLANKS}
     for tag, named in names.items():
         if tag.isdecimal() and tag not in numbered and not any_prefix:
             problem = (
@@ -108,6 +114,8 @@ def check_tags(
             )
         elif not " ".join(named.split()).isprintable():
             problem = f"tag {excerpt(tag)} holds a character that cannot be printed"
+        elif _AFTER_TAG.search(named):
+            problem = f"expected one tag, but {excerpt(tag)} goes on with another or a remark"
         elif not is_tag(named) and (any_prefix or not _BARE_LABEL.fullmatch(named)):
             problem = (
                 f"tag {excerpt(tag)} is neither {OUTSIDE} nor a type with a known "
@@ -116,6 +124,8 @@ def check_tags(
         else:
             continue
         line = next(each.lines[each.tags.index(tag)] for each in sentences if tag in each.tags)
+        if any_prefix and tag.isalnum() and tag == sentences[0].tags[0]:
+            problem += "; if this row names the columns, remove it"
         raise DataError(f"{name}:{line}: {problem}")
     if len(names) > 2 and not any_prefix and OUTSIDE not in names.values():
         raise DataError(

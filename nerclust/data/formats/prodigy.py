@@ -26,13 +26,20 @@ def read(file: InputFile) -> Iterator[list[Document]]:
 
 
 def _parse(record: Record, file: InputFile) -> Iterator[tuple[Document, Any]]:
-    if file.options.labelled and record.get("answer", "accept") != "accept":
+    if file.options.labelled and _is_refused(record):
         file.repairs["rejected or ignored records, left out"] += 1
         return
     document = to_document(record, "text", _USED)
     if document.id is None and isinstance(record.get("meta"), dict):
         document.id = record["meta"].get("id")
-    yield document, record.get("spans", [])
+    spans = record.get("spans", []) if file.options.labelled else []
+    accepted = [span for span in spans if not _is_refused(span)]
+    file.repairs["rejected or ignored spans, left out"] += len(spans) - len(accepted)
+    yield document, accepted
+
+
+def _is_refused(item: object) -> bool:
+    return isinstance(item, dict) and item.get("answer", "accept") != "accept"
 
 
 def write(document: Document) -> str:

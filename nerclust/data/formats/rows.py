@@ -4,20 +4,22 @@ import csv
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from typing import NamedTuple
 
 from nerclust.data.quoting import is_quoted, unquoted
-from nerclust.data.tags import is_tag
+from nerclust.data.tags import OUTSIDE, is_tag
 
-TOKEN_HEADING = re.compile(r"(token|word|form|text|wort)s?", re.IGNORECASE)
+TOKEN_HEADING = re.compile(r"(token|tok|word|form|text|wort)s?", re.IGNORECASE)
 TAG_HEADING = re.compile(
-    r"((ner?|bio|iob2?)[-_ ]?)?(tag|label)s?|ner?|bio|iob2?|gold|entity|ne.coarse.lit",
+    r"((ner?|bio|iob2?)[-_ ]?)?(tag|label)s?|ner?|bio|iob2?|gold|entity|ent_iob_?|ne.coarse.lit",
     re.IGNORECASE,
 )
 
+_HEADING = re.compile(r"[^\W\d_][^\W\dA-Z_].*")  # `Kategorie`, but not `PER` or `B_per`
 _DOCUMENT_MARKER = re.compile(r'[\s"]*(\d+\s+)?-*DOC[_-]?START-*"?([\s,;]|$)', re.IGNORECASE)
-_NOTE = re.compile(r"#+\s*[\w.: -]+ ?=|#+ (newdoc|newpar)\b|## ")  # as in CoNLL-U and HIPE
+# As in CoNLL-U, HIPE and OntoNotes.
+_NOTE = re.compile(r"#+\s*[\w.: -]+ ?=|#+ (newdoc|newpar)\b|## |#(begin|end) document")
 _SAMPLE, _TITLE_ROWS = 1000, 5  # lines
 
 
@@ -94,15 +96,30 @@ def split_rows(lines: Sequence[str], first_line: int, dialect: Dialect) -> list[
 
 
 def take_header(sentences: list[list[Row]]) -> list[str]:
-    """Find the row that names the columns, and remove it with any title above it."""
-    for number, row in enumerate(islice(chain.from_iterable(sentences), _TITLE_ROWS + 1)):
+    """Find the row that names the columns, and remove it, its repeats and any title above it."""
+    first = list(islice(chain.from_iterable(sentences), _SAMPLE))
+    for number, row in enumerate(first[: _TITLE_ROWS + 1]):
         if any(map(is_tag, row.cells)):
             break
-        if _is_header(row.cells):
-            for rows in sentences[: number + 1]:
-                rows[:] = [each for each in rows if each.line > row.line]
+        if _is_header(row.cells) or _heads_tags(row.cells, first[number + 1 :]):
+            later = ([each for each in rows if each.line > row.line] for rows in sentences)
+            runs = (groupby(rows, key=lambda each: each.cells == row.cells) for rows in later)
+            sentences[:] = [list(run) for repeats, run in chain.from_iterable(runs) if not repeats]
             return row.cells
     return []
+
+
+def _heads_tags(cells: Sequence[str], below: Sequence[Row]) -> bool:
+    """Whether a row such as `Wort Kategorie` has one usual heading, and no tag of those below."""
+    named = any(TOKEN_HEADING.fullmatch(cell) or TAG_HEADING.fullmatch(cell) for cell in cells)
+    rows = [row.cells for row in below if len(row.cells) == len(cells) and row.cells != cells]
+    tagged = [
+        (cell, values)
+        for cell, *values in zip(cells, *rows, strict=True)
+        if 6 * values.count(OUTSIDE) > len(values)
+    ]
+    looks_like_tag = any(cell in values or not _HEADING.fullmatch(cell) for cell, values in tagged)
+    return named and bool(tagged) and not looks_like_tag
 
 
 def is_comment(row: Row, width: int) -> bool:

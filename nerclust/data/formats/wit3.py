@@ -11,9 +11,11 @@ from itertools import chain, islice
 from nerclust.data.document import Document
 from nerclust.data.formats.format import InputFile
 from nerclust.data.formats.lines import one_sentence
+from nerclust.errors import DataError
 
 _START = re.compile(r"\s*<(\?xml|mteval|url>|doc |(src|ref|tst)set\b|seg\b)", re.IGNORECASE)
 _SEGMENT = re.compile(r"<seg\b[^>]*?(?:/>|>(.*?)</seg>)", re.DOTALL | re.IGNORECASE)
+_LANGUAGE = re.compile(r"<(?:src|ref|hyp|tuv)\b[^>]*\blang=[\"'](\w+)")
 _MARKUP = re.compile(
     r"\s*</?(doc|url|keywords|speaker|talkid|title|description|reviewer|translator)\b"
 )
@@ -31,20 +33,27 @@ def looks_like_wit3(lines: Sequence[str]) -> bool:
 
 
 def read(file: InputFile) -> Iterator[list[Document]]:
-    documents = [one_sentence(s, file.options.tokenizer) for s in wit3_sentences(file.lines())]
+    sentences = wit3_sentences(file.lines(), file.name)
+    documents = [one_sentence(each, file.options.tokenizer) for each in sentences]
     for document in documents:
         file.check_length(len(document.tokens), 1)
         document.offset = None
     yield documents
 
 
-def wit3_sentences(lines: Iterable[str]) -> Iterator[str]:
+def wit3_sentences(lines: Iterable[str], name: str) -> Iterator[str]:
     """Dev and test sets have `<seg>` elements. `train.tags.*` has bare lines between metadata."""
     rest = iter(lines)
     first = next(filter(str.strip, rest), "")
     head = list(islice(rest, 20))
     if _MARKUP.match(first) and not any("<seg" in line.lower() for line in head):
         yield from (line for line in chain(head, rest) if not _MARKUP.match(line))
-    else:
-        for segment in _SEGMENT.findall("\n".join([first, *head, *rest])):
-            yield " ".join(html.unescape(segment).split())
+        return
+    markup = "\n".join([first, *head, *rest])
+    if len(languages := sorted({*map(str.lower, _LANGUAGE.findall(markup))})) > 1:
+        raise DataError(
+            f"{name}: has segments in {' and '.join(languages)}; give a file for each language "
+            "or, if it is TMX, the suffix .tmx"
+        )
+    for segment in _SEGMENT.findall(markup):
+        yield " ".join(html.unescape(segment).split())

@@ -173,7 +173,7 @@ class TextOpener:
     def _without_markup(self, source: Source) -> Text:
         text = self.plain(source)
         if looks_like_wit3(text.head()):
-            return self.rewritten(text, "wit3", wit3_sentences(text.lines()))
+            return self.rewritten(text, "wit3", wit3_sentences(text.lines(), text.name))
         return text
 
     def _tokenized(self, text: Text) -> Text:

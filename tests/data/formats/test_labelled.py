@@ -62,6 +62,15 @@ SAME = {
     "sentence ids, a stray gap": laid_out("{s}\t{token}\t{tag}")
     .replace("\n\n", "\n")
     .replace("\n0\tBad", "\n\n0\tBad"),
+    "German header": "Wort\tKategorie\n" + laid_out(),
+    "joined files": laid_out(head="token\ttag\n"),
+    "a blank for O": laid_out().replace("\tO", "\t_"),
+    "types apart": laid_out().replace("\tO", "\tO\t_").replace("-", "\t"),
+    "spaCy's tokens": "text,ent_iob,ent_type\n"
+    + laid_out("{token},{tag}").replace(",O", ",O,").replace("-", ","),
+    "ontonotes": "#begin document (a); part 000\n" + laid_out() + "#end document\n",
+    "chunks in MISC": laid_out("{n}\t{token}" + "\t_" * 7 + "\tChunk=B-NP|NE={tag}"),
+    "words": "\n".join(json.dumps({"words": s.tokens, "ner": s.tags}) for s in CLEAN),
     "title": "sep=;\nOur labels;;\n\nWord;Tag\n" + laid_out("{token};{tag}"),
     "counts, no gaps": laid_out("{n}\t{token}\t{tag}").replace("\n\n", "\n"),
     "header that orders": "label\tsentence\tword\n" + laid_out("{tag}\t{s}\t{token}"),
@@ -99,6 +108,16 @@ SAME = {
 @pytest.mark.parametrize("name", SAME)
 def test_layouts_give_the_same_sentences(name):
     assert read_labelled(write("f", SAME[name])) == CLEAN
+
+
+@pytest.mark.parametrize("between", ["", "\n"])
+def test_sentence_ids_may_begin_again_in_each_document(between):
+    documents = (laid_out(name + "\t{s}\t{token}\t{tag}").replace("\n\n", "\n") for name in "ab")
+    assert read_labelled(write("f", between.join(documents))) == CLEAN * 2
+
+
+def test_a_first_token_that_is_also_a_heading_stays():
+    assert read_labelled(write("f", "Text PER\nist O\nda O\n"))[0].tags == ["B-PER", "O", "O"]
 
 
 def test_compressed_files_and_other_encodings():
@@ -151,6 +170,12 @@ def test_options_settle_what_is_ambiguous():
         (laid_out("{token} {tag} B-X"), "columns 2 and 3 could each hold the tags"),
         (laid_out("{tag} {token}"), "--token-column"),
         ("Ida B\nMai I-PER\nist O\n", "f:1: tag 'B'"),
+        ("mot\tétiquette\n" + laid_out(), "if this row names the columns, remove it"),
+        ("Ida\tB-PER\nist\t\nda\t\n", "if only entities have a tag, give the other tokens O"),
+        (laid_out().replace("I-PER", "I-PER B-LOC"), "f:2: expected one tag"),
+        (laid_out().replace("I-PER", "I-PER # unsure"), "f:2: expected one tag"),
+        (laid_out().replace("fährt\tO", "fährt\t_"), "f:3: tag '_'"),
+        (laid_out("{n}\t{token}\t_\tX\t_\t_\t{s}\tdep\t_\t_"), "f:1: this CoNLL-U has no entity"),
         ("Ida PER-B\nist O\n", "f:1: tag 'PER-B'"),
         ('{"tokens": ["a", "b"], "ner_tags": ["O", -100]}', "f:1: tag '-100'"),
         ('{"tokens": ["a"], "ner_tags": [null]}', "f:1: expected JSON Lines"),

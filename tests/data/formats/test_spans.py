@@ -65,6 +65,19 @@ SAME = {
     **{f"label studio, {counting}": studio(counting) for counting in LENGTHS},
     "joined exports": [{"text": "Nichts.", "spans": []}, {"text": TEXT, "label": spans()}],
     "json-min": [{"text": TEXT, "ner": studio_values()}, {"text": "Nichts."}],
+    "json-min of two annotators": [
+        {"id": 1, "text": TEXT, "annotation_id": 1, "ner": studio_values()[:1]},
+        {"id": 1, "text": TEXT, "annotation_id": 2, "ner": studio_values()},
+    ],
+    "a rejected span": [
+        {
+            "text": TEXT,
+            "spans": [
+                *spans("start", "end", "label"),
+                {"start": 14, "end": 18, "label": "ORG", "answer": "reject"},
+            ],
+        }
+    ],
     "pairs": [[TEXT, {"entities": spans()}]],
     "wrapped pairs": [{"classes": [], "annotations": [[TEXT, {"entities": spans()}], None]}],
     "to_json": [{"text": TEXT, "ents": spans("start", "end", "label"), "tokens": [{"id": 0}]}],
@@ -83,6 +96,13 @@ SAVED = {
 @pytest.mark.parametrize("name", SAME)
 def test_each_tools_export_gives_the_same_entities(name, saved):
     assert entities(write("f", SAVED[saved](SAME[name]))) == ENTITIES
+
+
+def test_a_task_that_nobody_labelled_is_left_out_of_json_min():
+    done = [{"text": TEXT, "ner": studio_values()}, {"text": "Nichts."}]
+    rows = [*(row | {"annotation_id": n} for n, row in enumerate(done, 1)), {"text": "In Ulm."}]
+    documents = Labelled(write("f", json.dumps(rows)), ReadOptions()).documents
+    assert [each.text for each in documents] == [TEXT, "Nichts."]
 
 
 def test_spacys_old_training_data_is_read():

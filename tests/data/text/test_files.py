@@ -60,6 +60,8 @@ def test_a_spreadsheet_is_not_taken_for_sentences_without_a_word(command, run, c
     ]
     write("f", 'label;text\n1;"Er kam, sah und ging"\n2;Es regnet in Ulm\n')
     assert "looks like a spreadsheet's CSV" in command(*arguments).err
+    write("f", "id\ttext\n1\tEr kam und ging\n2\tEs regnet in Ulm\n")
+    assert "has an ID before each line's tab" in command(*arguments).err
     write("f", "Er kam , sah und ging\nEs regnet , sagt er\n")
     assert command(*arguments).err == ""
 
