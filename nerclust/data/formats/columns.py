@@ -63,12 +63,12 @@ class Columns:
         return sentences
 
     def join_types(self, tag_column: int) -> None:
-        """Make `B-PER` of a `B` whose type stands in a later column, as spaCy's tokens have it."""
+        """Make `B-PER` of a `B` whose type stands in another column, as spaCy's tokens have it."""
         if not self.values(tag_column).keys() <= {*PREFIXES, OUTSIDE}:
             return
         rows = [row.cells for row in chain(*self.sentences)]
-        for column in range(tag_column + 1, self.width):
-            untyped = (cells[column] in ("", OUTSIDE, *BLANKS) for cells in rows)
+        for column in (each for each in range(self.width) if each != tag_column):
+            untyped = (cells[column] in (OUTSIDE, *BLANKS) for cells in rows)
             if list(untyped) == [cells[tag_column] == OUTSIDE for cells in rows]:
                 for cells in (cells for cells in rows if cells[tag_column] != OUTSIDE):
                     cells[tag_column] += f"-{cells[column]}"

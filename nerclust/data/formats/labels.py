@@ -12,7 +12,7 @@ from nerclust.data.tags import OUTSIDE, PREFIXED, is_tag, scheme_of, to_iob2, to
 from nerclust.errors import DataError, excerpt
 
 PREFIXES = "BIMESLU"
-BLANKS = "_", "-", "*"  # These stand for `O` in a file that has none.
+BLANKS = "", "_", "-", "*"  # These stand for `O` in a file that has none.
 
 # A type without a prefix, such as PER. It must not look like a prefix gone wrong, as B_PER does.
 _BARE_LABEL = re.compile(r"(?![BIMESLU]$|.[-_]|.*[-_][BIMESLU]$)[^\W\d][^|]*")

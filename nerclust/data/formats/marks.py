@@ -13,9 +13,10 @@ def split_by_marks(sentences: list[list[Row]], width: int, token_column: int) ->
         return sentences
     rows, starts = list(chain(*sentences)), {each[0].line for each in sentences}
     starts |= {b.line for a, b in pairwise(rows) if "endofsentence" in a.cells[-1].lower()}
+    marked = set[int]()
     for column in range(width if len(starts) == 1 else token_column):
         if column != token_column:
-            marked = _marked_starts(rows, starts, column, column < token_column)
+            marked = marked | _marked_starts(rows, starts, column, column < token_column)
             starts = marked if len(marked) >= len(starts) else starts
     split: list[list[Row]] = []
     for row in rows:

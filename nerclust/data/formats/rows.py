@@ -57,7 +57,8 @@ def csv_delimiter(lines: Sequence[str]) -> str | None:
     for delimiter in ",;":
         rows = [_csv_cells(line, delimiter) for line in filled]
         tagged = sum(
-            len(row) > 1 and any(is_tag(c) or c in ("o", "0") for c in row) for row in rows
+            len(row) > 1 and any(is_tag(c) or c in ("o", "0", "B", "I") for c in row)
+            for row in rows
         )
         headed = (
             _is_header(rows[0])
@@ -73,11 +74,12 @@ def find_dialect(lines: Sequence[str]) -> Dialect:
     if delimiter := csv_delimiter(lines):
         return Dialect(partial(_csv_cells, delimiter=delimiter), False, delimiter)
     lines = list(filter(is_row, dict.fromkeys(lines)))
-    tabbed = 2 * sum("\t" in line.strip(" \t") for line in lines) > len(lines)
-    split: Callable[[str], list[str]] = partial(split_cells, tabbed=tabbed)
-    even = tabbed and len({line.rstrip(" \t").count("\t") for line in lines}) == 1
-    if even and len({len(split(line)) for line in lines}) > 1:
-        split = _exact_cells
+    tabbed = 2 * sum("\t" in line.lstrip(" \t") for line in lines) > len(lines)
+    split = partial(split_cells, tabbed=tabbed)
+    if tabbed and len({len(split(line)) for line in lines}) > 1:
+        for padding in " \t", " ":
+            if len({line.rstrip(padding).count("\t") for line in lines}) == 1:
+                return Dialect(partial(_exact_cells, padding=padding), is_quoted(lines), None)
     return Dialect(split, is_quoted(lines), None)
 
 
@@ -135,8 +137,8 @@ def _is_header(cells: Sequence[str]) -> bool:
     return any(map(TOKEN_HEADING.fullmatch, cells)) and any(map(TAG_HEADING.fullmatch, cells))
 
 
-def _exact_cells(line: str) -> list[str]:
-    return [cell.strip(" ") or cell for cell in line.rstrip(" \t").split("\t")]
+def _exact_cells(line: str, padding: str) -> list[str]:
+    return [cell.strip(" ") or cell for cell in line.rstrip(padding).split("\t")]
 
 
 def _csv_cells(line: str, delimiter: str) -> list[str]:

@@ -65,13 +65,15 @@ SAME = {
     "German header": "Wort\tKategorie\n" + laid_out(),
     "joined files": laid_out(head="token\ttag\n"),
     "a blank for O": laid_out().replace("\tO", "\t_"),
-    "types apart": laid_out().replace("\tO", "\tO\t_").replace("-", "\t"),
+    "an empty cell for O": laid_out().replace("\tO", "\t"),
+    "types apart": laid_out().replace("\tO", "\tO\t").replace("-", "\t"),
     "spaCy's tokens": "text,ent_iob,ent_type\n"
     + laid_out("{token},{tag}").replace(",O", ",O,").replace("-", ","),
     "ontonotes": "#begin document (a); part 000\n" + laid_out() + "#end document\n",
     "chunks in MISC": laid_out("{n}\t{token}" + "\t_" * 7 + "\tChunk=B-NP|NE={tag}"),
     "words": "\n".join(json.dumps({"words": s.tokens, "ner": s.tags}) for s in CLEAN),
     "title": "sep=;\nOur labels;;\n\nWord;Tag\n" + laid_out("{token};{tag}"),
+    "documents of one sentence": laid_out("d{s}\t1\t{token}\t{tag}").replace("\n\n", "\n"),
     "counts, no gaps": laid_out("{n}\t{token}\t{tag}").replace("\n\n", "\n"),
     "header that orders": "label\tsentence\tword\n" + laid_out("{tag}\t{s}\t{token}"),
     "language prefix": laid_out("de:{token}\t{tag}"),
@@ -114,6 +116,13 @@ def test_layouts_give_the_same_sentences(name):
 def test_sentence_ids_may_begin_again_in_each_document(between):
     documents = (laid_out(name + "\t{s}\t{token}\t{tag}").replace("\n\n", "\n") for name in "ab")
     assert read_labelled(write("f", between.join(documents))) == CLEAN * 2
+
+
+def test_a_new_document_ends_a_sentence_though_the_sentence_id_stays():
+    rows = [
+        f"{ids}\t{word}\tO\n" for ids in ("a\t1", "b\t1", "b\t2") for word in ("es", "geht", "so")
+    ]
+    assert len(read_labelled(write("f", "".join(rows)))) == 3
 
 
 def test_a_first_token_that_is_also_a_heading_stays():
@@ -171,9 +180,10 @@ def test_options_settle_what_is_ambiguous():
         (laid_out("{tag} {token}"), "--token-column"),
         ("Ida B\nMai I-PER\nist O\n", "f:1: tag 'B'"),
         ("mot\tétiquette\n" + laid_out(), "if this row names the columns, remove it"),
-        ("Ida\tB-PER\nist\t\nda\t\n", "if only entities have a tag, give the other tokens O"),
+        ("Ida\tB-PER\nist\nda\n", "if only entities have a tag, give the other tokens O"),
         (laid_out().replace("I-PER", "I-PER B-LOC"), "f:2: expected one tag"),
         (laid_out().replace("I-PER", "I-PER # unsure"), "f:2: expected one tag"),
+        (laid_out().replace("fährt\tO", "fährt\t"), "f:3: tag ''"),
         (laid_out().replace("fährt\tO", "fährt\t_"), "f:3: tag '_'"),
         (laid_out("{n}\t{token}\t_\tX\t_\t_\t{s}\tdep\t_\t_"), "f:1: this CoNLL-U has no entity"),
         ("Ida PER-B\nist O\n", "f:1: tag 'PER-B'"),
