@@ -53,9 +53,10 @@ def tag(lab):
     text, tokens = write_lines(lab.work / "text", sentences), len(" ".join(sentences).split())
     print_header(f"Tagging {tokens:,} tokens", "Wall s", "Tokens a second")
     ours = lab.work / f"de-en+{VECTORS['de']}+run"
+    theirs = lab.work / "spacy/model-best", "tok2vec ner"  # Its NER listens to the encoder.
     for name, command in (
         ("nerclust", (*NERCLUST, "tag", ours, "--threads", 1)),
-        ("spaCy", (sys.executable, "-c", SPACY_TAGGER, lab.work / "spacy/model-best")),
+        ("spaCy", (sys.executable, "-c", SPACY_TAGGER, *theirs)),
     ):
         seconds = measure(*command, text).wall
         print_row(name, f"{seconds:.1f}", f"{tokens / seconds:,.0f}")

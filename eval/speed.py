@@ -36,8 +36,8 @@ import nerclust
 SPACY_MODEL = os.environ.get("SPACY_MODEL", "de_core_news_lg")
 SPACY_TAGGER = """
 import sys, spacy
-nlp = spacy.load(sys.argv[1], enable=["ner"])
-docs = (spacy.tokens.Doc(nlp.vocab, line.split()) for line in open(sys.argv[2], encoding="utf-8"))
+nlp = spacy.load(sys.argv[1], enable=sys.argv[2].split())
+docs = (spacy.tokens.Doc(nlp.vocab, line.split()) for line in open(sys.argv[3], encoding="utf-8"))
 for doc in nlp.pipe(docs):
     print(doc.ents)
 """
@@ -74,7 +74,7 @@ def tag(lab):
     commands = {f"nerclust, `--threads {threads}`": (*ours, threads) for threads in (1, 2)}
     if PEER:
         commands["the peer release"] = PEER, "tag", lab.work / "the peer release"
-    spacy = {"spaCy's NER": (sys.executable, "-c", SPACY_TAGGER, SPACY_MODEL)}
+    spacy = {"spaCy's NER": (sys.executable, "-c", SPACY_TAGGER, SPACY_MODEL, "ner")}
     for group, rounds in [(commands, 3), *[(spacy, 1)] * has_spacy_model()]:
         whole, start = (
             in_turns({name: (*command, path) for name, command in group.items()}, rounds)
