@@ -29,6 +29,7 @@ from measure import (
     scratch,
     write_lines,
 )
+from pipeline import clustered
 from suite import GERMEVAL, SUITE, VECTORS, Lab
 
 import nerclust
@@ -44,8 +45,11 @@ for doc in nlp.pipe(docs):
 
 
 def train(lab):
+    """The peer makes the clusters, as it may not open a later release's."""
     print_header("`train-ner` on all of GermEval", *COST_COLUMNS)
-    flags = "--clusters", lab.clusters("de-en"), "--dev", lab.data / GERMEVAL.dev, "--threads", 1
+    name, command = list(RELEASES.items())[-1]
+    clusters = lab.work / clustered(lab, name, command, GERMEVAL, seed=0)
+    flags = "--clusters", clusters, "--dev", lab.data / GERMEVAL.dev, "--threads", 1
     commands = {
         name: (*command, "train-ner", lab.data / GERMEVAL.train, *flags, "-o", lab.work / name)
         for name, command in RELEASES.items()
