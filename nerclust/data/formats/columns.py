@@ -68,7 +68,7 @@ class Columns:
             return
         rows = [row.cells for row in chain(*self.sentences)]
         for column in (each for each in range(self.width) if each != tag_column):
-            untyped = (cells[column] in (OUTSIDE, *BLANKS) for cells in rows)
+            untyped = (cells[column] in ("", OUTSIDE, *BLANKS) for cells in rows)
             if list(untyped) == [cells[tag_column] == OUTSIDE for cells in rows]:
                 for cells in (cells for cells in rows if cells[tag_column] != OUTSIDE):
                     cells[tag_column] += f"-{cells[column]}"
@@ -121,7 +121,9 @@ class Columns:
         """A column with a blank such as `_` for `O`, with bare labels, or with numbered tags."""
         first = self.sentences[0][0]
         for column, counts in values.items():
-            if _holds_entity_tags(Counter({v: n for v, n in counts.items() if v not in BLANKS})):
+            if _holds_entity_tags(
+                Counter({v: n for v, n in counts.items() if v not in ("", *BLANKS)})
+            ):
                 return column
         if self.numbered and self.width == _CONLLU_WIDTH:
             raise DataError(

@@ -12,7 +12,7 @@ from nerclust.data.tags import OUTSIDE, PREFIXED, is_tag, scheme_of, to_iob2, to
 from nerclust.errors import DataError, excerpt
 
 PREFIXES = "BIMESLU"
-BLANKS = "", "_", "-", "*"  # These stand for `O` in a file that has none.
+BLANKS = "_", "-", "*"  # These stand for `O` in a file that has none.
 
 # A type without a prefix, such as PER. It must not look like a prefix gone wrong, as B_PER does.
 _BARE_LABEL = re.compile(r"(?![BIMESLU]$|.[-_]|.*[-_][BIMESLU]$)[^\W\d][^|]*")
@@ -114,6 +114,8 @@ def check_tags(
             )
         elif not " ".join(named.split()).isprintable():
             problem = f"tag {excerpt(tag)} holds a character that cannot be printed"
+        elif not named:
+            problem = f"the tag is empty; give a token that is in no entity the tag {OUTSIDE}"
         elif _AFTER_TAG.search(named):
             problem = f"expected one tag, but {excerpt(tag)} goes on with another or a remark"
         elif not is_tag(named) and (any_prefix or not _BARE_LABEL.fullmatch(named)):

@@ -65,7 +65,6 @@ SAME = {
     "German header": "Wort\tKategorie\n" + laid_out(),
     "joined files": laid_out(head="token\ttag\n"),
     "a blank for O": laid_out().replace("\tO", "\t_"),
-    "an empty cell for O": laid_out().replace("\tO", "\t"),
     "types apart": laid_out().replace("\tO", "\tO\t").replace("-", "\t"),
     "spaCy's tokens": "text,ent_iob,ent_type\n"
     + laid_out("{token},{tag}").replace(",O", ",O,").replace("-", ","),
@@ -183,7 +182,8 @@ def test_options_settle_what_is_ambiguous():
         ("Ida\tB-PER\nist\nda\n", "if only entities have a tag, give the other tokens O"),
         (laid_out().replace("I-PER", "I-PER B-LOC"), "f:2: expected one tag"),
         (laid_out().replace("I-PER", "I-PER # unsure"), "f:2: expected one tag"),
-        (laid_out().replace("fährt\tO", "fährt\t"), "f:3: tag ''"),
+        (laid_out().replace("fährt\tO", "fährt\t"), "f:3: the tag is empty"),
+        (laid_out().replace("\tO", "\t"), "f:3: the tag is empty"),
         (laid_out().replace("fährt\tO", "fährt\t_"), "f:3: tag '_'"),
         (laid_out("{n}\t{token}\t_\tX\t_\t_\t{s}\tdep\t_\t_"), "f:1: this CoNLL-U has no entity"),
         ("Ida PER-B\nist O\n", "f:1: tag 'PER-B'"),
