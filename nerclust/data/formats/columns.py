@@ -24,7 +24,7 @@ from nerclust.errors import DataError, UsageError, excerpt, log
 
 _CHUNK_TYPES = {"NP", "VP", "PP", "NC", "VC", "PC", "ADJP", "ADVP", "SBAR", "PRT"}
 _NUMBER = re.compile(r"\d+([-.:]\d+)?")
-_CONLLU_WIDTH = 10
+_CONLLU_WIDTH, _HEAD = 10, 6
 _SAMPLE = 5000  # rows
 
 
@@ -125,7 +125,8 @@ class Columns:
                 Counter({v: n for v, n in counts.items() if v not in ("", *BLANKS)})
             ):
                 return column
-        if self.numbered and self.width == _CONLLU_WIDTH:
+        has_heads = all(value.isdecimal() or value == "_" for value in values.get(_HEAD, ()))
+        if self.numbered and self.width == _CONLLU_WIDTH and has_heads:
             raise DataError(
                 f"{self.name}:{first.line}: this CoNLL-U has no entity tags such as NE=B-PER in "
                 "its last column, MISC; if they stand in another, give --tag-column"

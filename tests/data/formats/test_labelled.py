@@ -124,6 +124,12 @@ def test_a_new_document_ends_a_sentence_though_the_sentence_id_stays():
     assert len(read_labelled(write("f", "".join(rows)))) == 3
 
 
+def test_ten_columns_without_heads_may_hold_numbered_tags():
+    rows = laid_out("{n}\t{token}" + "\tx" * 7 + "\t{tag}", tags=scheme("1 2 0 3 4 3 0", "3"))
+    path = write("f", rows.replace("x\tO", "x\t0"))
+    assert read_labelled(path, tag_names=["O", "B-PER", "I-PER", "B-LOC", "I-LOC"]) == CLEAN
+
+
 def test_a_first_token_that_is_also_a_heading_stays():
     assert read_labelled(write("f", "Text PER\nist O\nda O\n"))[0].tags == ["B-PER", "O", "O"]
 
