@@ -11,7 +11,7 @@ from measure import parser, print_header, print_row, scratch
 from sklearn_crfsuite import CRF
 
 import nerclust
-from nerclust.data.formats.conll import conll_lines
+from nerclust.formats.columns.conll import conll_lines
 
 
 def own_features(words):

@@ -22,19 +22,19 @@ from nerclust.alignment.gold import read_gold
 from nerclust.alignment.links import parse_links
 from nerclust.clustering.vectors.files import read_vector_file
 from nerclust.clusters.lookups import read_table
-from nerclust.data.formats.format import InputFile, ReadOptions
-from nerclust.data.formats.registry import WRITERS, read_documents
-from nerclust.data.labelled import Labelled
-from nerclust.data.learned_tokenizer import LearnedTokenizer
-from nerclust.data.text.files import text_opener
-from nerclust.data.text.sources import Source
-from nerclust.data.vocabulary import encode_block
 from nerclust.evaluation.predictions import read_predictions
 from nerclust.features.encoder import Encoder
 from nerclust.features.gazetteer import read_gazetteer
 from nerclust.features.spelling import Context, Ngrams, Spelling
 from nerclust.features.vocabulary import FeatureVocabulary
+from nerclust.formats.format import InputFile, ReadOptions
+from nerclust.formats.labelled import Labelled
+from nerclust.formats.registry import WRITERS, read_documents
 from nerclust.io.files import read_lines
+from nerclust.text.files import text_opener
+from nerclust.text.sources import Source
+from nerclust.text.vocabulary import encode_block
+from nerclust.tokenization.learned import LearnedTokenizer
 from nerclust.translation.arpa import read_arpa
 from nerclust.translation.moses import read_tables
 

@@ -14,7 +14,7 @@ from unittest.mock import patch
 from measure import print_header, print_row, run_parts
 
 import nerclust
-from nerclust.data.formats.conll import conll_lines
+from nerclust.formats.columns.conll import conll_lines
 from nerclust.io.executors import map_in_processes, thread_count
 
 SEEDS, FEW, ALL = 3, 2000, 24000

@@ -8,7 +8,7 @@ The corpus has no raw text, so its tokens are glued together by the usual rules 
 from measure import parser
 
 from nerclust import read_labelled
-from nerclust.data.tokenizer import Tokenizer
+from nerclust.tokenization.tokenizer import Tokenizer
 
 
 def typeset(tokens):

@@ -17,8 +17,8 @@ from measure import NERCLUST, lines, measure, print_header, print_row, run_parts
 
 import nerclust
 from nerclust import translation
-from nerclust.data.text.files import text_opener
-from nerclust.data.text.sources import parse_source
+from nerclust.text.files import text_opener
+from nerclust.text.sources import parse_source
 from nerclust.translation.evaluate import score_translations
 from nerclust.translation.model import TRANSLATORS
 from nerclust.translation.phrases import PhraseTable

@@ -16,13 +16,13 @@ if TYPE_CHECKING:
     from nerclust.clustering.cluster import cluster
     from nerclust.clusters.folder import Clusters, open_clusters
     from nerclust.crosslingual.transfer import transfer
-    from nerclust.data.convert import convert
-    from nerclust.data.document import Sentence
-    from nerclust.data.labelled import read_labelled
+    from nerclust.documents.document import Sentence
     from nerclust.evaluation.comparison import Comparison
     from nerclust.evaluation.results import Results
     from nerclust.evaluation.scores import Scores
     from nerclust.experiment.runner import run_experiment
+    from nerclust.formats.convert import convert
+    from nerclust.formats.labelled import read_labelled
     from nerclust.integrations.crf import CRF
     from nerclust.integrations.export import export
     from nerclust.integrations.sklearn import ClusterFeatures, entity_f1
@@ -71,9 +71,9 @@ _HOMES = {
     "clustering.cluster": ["cluster"],
     "clusters.folder": ["Clusters", "open_clusters"],
     "crosslingual.transfer": ["transfer"],
-    "data.document": ["Sentence"],
-    "data.convert": ["convert"],
-    "data.labelled": ["read_labelled"],
+    "documents.document": ["Sentence"],
+    "formats.convert": ["convert"],
+    "formats.labelled": ["read_labelled"],
     "evaluation.comparison": ["Comparison"],
     "evaluation.results": ["Results"],
     "evaluation.scores": ["Scores"],

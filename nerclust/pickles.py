@@ -8,7 +8,7 @@ from types import ModuleType
 # For each former module, where its classes are now.
 _MOVED: dict[str, dict[str, str]] = {
     "corpus": {},
-    "corpus.labelled": {"Sentence": "data.document"},
+    "corpus.labelled": {"Sentence": "documents.document"},
     "evaluation.scorer": {"entity_f1": "integrations.sklearn"},
     "features.transformer": {"ClusterFeatures": "integrations.sklearn"},
     "tables": {},

@@ -3,12 +3,12 @@ from pathlib import Path
 
 import numpy as np
 
-from nerclust.data.text.bitext import Sentences, Side
-from nerclust.data.text.files import text_opener
-from nerclust.data.text.sources import parse_source
 from nerclust.features.encoder import Encoder
 from nerclust.features.matrix import named_features
 from nerclust.features.vocabulary import FeatureVocabulary
+from nerclust.text.bitext import Sentences, Side
+from nerclust.text.files import text_opener
+from nerclust.text.sources import parse_source
 
 
 def write(name, content):

@@ -11,9 +11,9 @@ from types import SimpleNamespace
 
 import nerclust
 from nerclust import translation
-from nerclust.data.formats import registry as formats
-from nerclust.data.formats.format import Format, InputFile, ReadOptions
 from nerclust.features import registry as groups
+from nerclust.formats import registry as formats
+from nerclust.formats.format import Format, InputFile, ReadOptions
 from nerclust.tagging.learners import registry as learners
 from nerclust.tagging.learners.learner import Algorithm
 

@@ -19,10 +19,7 @@ from nerclust.alignment.gold import (
 from nerclust.alignment.links import Links, parse_links
 from nerclust.alignment.models import BAYES, DEFAULT_MODEL, HEURISTICS, METHODS, MODEL_NAMES
 from nerclust.alignment.store import ALIGNERS, load_aligner, save_aligner
-from nerclust.data.datasets.names import expand
-from nerclust.data.text.bitext import check_line_counts, read_bitext
-from nerclust.data.text.files import Text, text_opener
-from nerclust.data.text.sources import Source, parse_source
+from nerclust.datasets.names import expand
 from nerclust.errors import DataError, UsageError, log, require_at_least, require_choice
 from nerclust.io.executors import ThreadPool
 from nerclust.io.files import (
@@ -34,6 +31,9 @@ from nerclust.io.files import (
     write_text,
 )
 from nerclust.io.folders import check_output_file
+from nerclust.text.bitext import check_line_counts, read_bitext
+from nerclust.text.files import Text, text_opener
+from nerclust.text.sources import Source, parse_source
 
 
 def align(

@@ -16,10 +16,10 @@ from nerclust.alignment.links import Links
 from nerclust.alignment.models import MODELS
 from nerclust.alignment.spelling import number_stems
 from nerclust.compiled.arrays import Floats, Ids, Singles
-from nerclust.data.text.bitext import Bitext, Side
 from nerclust.errors import log
 from nerclust.io.executors import ThreadPool
 from nerclust.io.progress import progress
+from nerclust.text.bitext import Bitext, Side
 
 LEAST_CELLS, MOST_CELLS = 1 << 20, 1 << 23  # per batch, at 8 bytes each
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from nerclust.alignment.links import Links, parse_links
 from nerclust.compiled.sparse import PairCounter, Pairs, count_pairs
-from nerclust.data.text.bitext import Bitext
-from nerclust.data.text.files import Text
 from nerclust.errors import DataError
+from nerclust.text.bitext import Bitext
+from nerclust.text.files import Text
 
 _RESOLUTION = 64  # Interpolated counts are kept as whole multiples of this fraction of a link.
 

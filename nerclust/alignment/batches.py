@@ -8,7 +8,7 @@ import numpy as np
 
 from nerclust.compiled.arrays import Ids, Ints, Mask, Singles
 from nerclust.compiled.jit import helper, vector_kernel
-from nerclust.data.text.bitext import Bitext, Sentences
+from nerclust.text.bitext import Bitext, Sentences
 
 MAX_LENGTH = 1000  # tokens on either side; a longer pair gets no links
 TINY = np.float32(1e-15)  # keeps products away from denormal numbers, which are very slow

@@ -12,10 +12,10 @@ from nerclust.alignment.links import Links, Spans
 from nerclust.alignment.models import BAYES, DEFAULT_MODEL
 from nerclust.alignment.restaurant import BASE, fit_discount, leave, new_restaurant, unfold
 from nerclust.compiled.arrays import Floats, Ids, Ints, Singles
-from nerclust.data.text.bitext import Bitext, Side, mapped
 from nerclust.errors import log
 from nerclust.io.executors import ThreadPool
 from nerclust.io.progress import progress
+from nerclust.text.bitext import Bitext, Side, mapped
 
 PASSES = 10
 BEAM = 10

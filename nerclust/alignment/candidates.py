@@ -13,8 +13,8 @@ from nerclust.alignment.batches import Stemmed, alignable
 from nerclust.alignment.lexicon import Lexicon
 from nerclust.compiled.arrays import Floats, Ids, Ints, Mask, Singles
 from nerclust.compiled.jit import kernel
-from nerclust.data.text.bitext import Sentences
 from nerclust.io.executors import ThreadPool
+from nerclust.text.bitext import Sentences
 
 _STEMS_PER_TASK = 256
 

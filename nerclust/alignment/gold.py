@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from nerclust.data.text.bitext import Bitext
 from nerclust.errors import DataError, UsageError, excerpt, log
 from nerclust.io.files import StrPath, read_lines
+from nerclust.text.bitext import Bitext
 
 Link = tuple[int, int]
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from nerclust.compiled.arrays import Bytes, Ids, Ints
 from nerclust.compiled.jit import kernel
-from nerclust.data.text.bitext import Sentences
 from nerclust.errors import DataError, excerpt
+from nerclust.text.bitext import Sentences
 
 _LINK = r"[0-9]{1,9}+-[0-9]{1,9}+"
 _LINE = re.compile(rf"\s*+(?:{_LINK}(?:\s++|$))*+")

@@ -22,7 +22,7 @@ def annotate(
     **reading: Any,
 ) -> None:
     """Add each token's clusters to a file, for another tagger."""
-    from nerclust.data.labelled import read_options
+    from nerclust.formats.labelled import read_options
     from nerclust.integrations.annotate import annotate
 
     require_choice("--format", format, FORMATS)

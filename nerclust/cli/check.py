@@ -15,7 +15,7 @@ def check(
     **reading: Any,
 ) -> None:
     """Show how a labelled file is read, and how much of it the clusters know."""
-    from nerclust.data.labelled import read_options
+    from nerclust.formats.labelled import read_options
     from nerclust.report.terminal import file_report_text
     from nerclust.tagging.checks import check_file
 

@@ -10,7 +10,7 @@ app = typer.Typer(help="List or download public corpora.", no_args_is_help=True)
 @app.command("list")
 def list_corpora() -> None:
     """Show each corpus with its licence, its credit and its parts."""
-    from nerclust.data.datasets.registry import cached_path, registry
+    from nerclust.datasets.registry import cached_path, registry
 
     for name, corpus in registry().items():
         parts = (part + "*" * cached_path(name, part).exists() for part in corpus.parts)
@@ -24,7 +24,7 @@ def fetch(
     names: Annotated[list[str], argument("NAME[:PART]...", "A corpus, a part or a language pair.")],
 ) -> None:
     """Download corpora into the cache, and print their paths."""
-    from nerclust.data.datasets import registry
+    from nerclust.datasets import registry
 
     for name in names:
         print(*registry.fetch(name), sep="\n")

@@ -10,12 +10,12 @@ import numpy as np
 from nerclust.alignment.models import MODEL_NAMES
 from nerclust.clustering.options import DEFAULT_RECIPE, from_recipe
 from nerclust.clusters.folder import CLUSTERS, Clusters, Contents, write_clusters
-from nerclust.data.text.collection import open_collection
-from nerclust.data.text.files import text_opener
 from nerclust.errors import UsageError, require_at_least, require_choice
 from nerclust.io.checkpoints import open_checkpoints
 from nerclust.io.executors import ThreadPool, dask_pool
 from nerclust.io.files import StrPath, StrPaths, path_list
+from nerclust.text.collection import open_collection
+from nerclust.text.files import text_opener
 
 
 def cluster(

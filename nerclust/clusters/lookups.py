@@ -10,9 +10,9 @@ from unicodedata import normalize
 from nerclust.clusters.folder import open_clusters, sources_of
 from nerclust.clusters.translations import Translations, read_translations
 from nerclust.clusters.vectors import Vectors
-from nerclust.data.formats.rows import split_cells
-from nerclust.data.quoting import unquoted_lines
 from nerclust.errors import DataError, excerpt
+from nerclust.formats.columns.quoting import unquoted_lines
+from nerclust.formats.columns.rows import split_cells
 from nerclust.io.files import StrPath, read_lines
 
 _BITS = re.compile("[01]+")

@@ -8,8 +8,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
 from nerclust.crosslingual.projection import Pair
-from nerclust.data.document import Sentence
-from nerclust.data.tags import OUTSIDE, token_spans
+from nerclust.documents.document import Sentence
+from nerclust.documents.iob import OUTSIDE, token_spans
 
 _SPELLINGS: tuple[Callable[[str], str], ...] = str, str.lower, str.capitalize
 _LEAST_COPIED = 0.15  # of the words in names, or else the target language does not copy names

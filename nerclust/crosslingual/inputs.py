@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import TypeVar
 
 from nerclust.clusters.folder import ANY_LANGUAGE, open_clusters
-from nerclust.data.datasets.names import expand
-from nerclust.data.document import Document
-from nerclust.data.languages import guess_language
-from nerclust.data.text.bitext import check_line_counts
-from nerclust.data.text.files import Text, TextOpener
-from nerclust.data.text.sources import UNDETERMINED, parse_source
+from nerclust.datasets.names import expand
+from nerclust.documents.document import Document
 from nerclust.errors import UsageError
 from nerclust.io.files import StrPath
+from nerclust.text.bitext import check_line_counts
+from nerclust.text.files import Text, TextOpener
+from nerclust.text.sources import UNDETERMINED, parse_source
+from nerclust.tokenization.languages import guess_language
 
 Item = TypeVar("Item")
 

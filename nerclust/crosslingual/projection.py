@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from nerclust.data.document import Document, Sentence, Span
-from nerclust.data.tags import OUTSIDE, UNKNOWN_TAG
+from nerclust.documents.document import Document, Sentence, Span
+from nerclust.documents.iob import OUTSIDE, UNKNOWN_TAG
 
 _LEAST_CONFIDENCE = 0.5
 _NAME_SHARE = 0.6  # A word that is in an entity more often than this is never taught as `O`.

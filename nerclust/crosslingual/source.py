@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate, chain, pairwise, takewhile
 from unicodedata import normalize
 
-from nerclust.data.document import Document, Span
-from nerclust.data.labelled import Labelled
+from nerclust.documents.document import Document, Span
 from nerclust.errors import DataError, excerpt
+from nerclust.formats.labelled import Labelled
 
 _LEAST_OVERLAP = 0.15  # Texts of one language have 0.3 to 0.7, and those of two below 0.1.
 _LEAST_WORDS = 300  # Fewer overlap little with any text.

@@ -13,20 +13,20 @@ from nerclust.crosslingual.inputs import sample
 from nerclust.crosslingual.projection import Pair
 from nerclust.crosslingual.source import copy_spans, language_fault, profile
 from nerclust.crosslingual.training import ADAGRAD
-from nerclust.data.document import Document, Sentence, document_batches
-from nerclust.data.labelled import Labelled
-from nerclust.data.text.bitext import read_bitext
-from nerclust.data.text.files import Text, TextOpener
-from nerclust.data.tokenizer import Tokenizer
+from nerclust.documents.document import Document, Sentence, document_batches
 from nerclust.errors import DataError, log
 from nerclust.features.encoder import Encoder
 from nerclust.features.registry import default_groups
+from nerclust.formats.labelled import Labelled
 from nerclust.io.executors import ThreadPool
 from nerclust.io.files import StrPath
 from nerclust.io.progress import progress, track
 from nerclust.tagging.learners.adagrad import AdagradModel
 from nerclust.tagging.tagger import Tagger
 from nerclust.tagging.trainer import training_set
+from nerclust.text.bitext import read_bitext
+from nerclust.text.files import Text, TextOpener
+from nerclust.tokenization.tokenizer import Tokenizer
 
 _MOST_PAIRS = 200_000  # More cost memory and add little. Clusters and links still learn from all.
 

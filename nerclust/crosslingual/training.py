@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
 
-from nerclust.data.document import Sentence
-from nerclust.data.tags import UNKNOWN_TAG, token_spans
-from nerclust.data.tokenizer import Tokenizer
+from nerclust.documents.document import Sentence
+from nerclust.documents.iob import UNKNOWN_TAG, token_spans
 from nerclust.features.encoder import Encoder
 from nerclust.tagging.learners.adagrad import AdagradModel
 from nerclust.tagging.learners.learner import Model, TrainingSet
@@ -14,6 +13,7 @@ from nerclust.tagging.learners.registry import ALGORITHMS
 from nerclust.tagging.learners.stacked import StackedModel
 from nerclust.tagging.tagger import Tagger
 from nerclust.tagging.trainer import Advance, training_set
+from nerclust.tokenization.tokenizer import Tokenizer
 
 ADAGRAD = ALGORITHMS["adagrad"]
 _NOISY = {"dropout": 0.45, "rare_count": 8, "miss_cost": 1.5}  # for labels that have errors

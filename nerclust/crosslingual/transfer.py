@@ -20,14 +20,12 @@ from nerclust.crosslingual.steps import (
     tag_source,
 )
 from nerclust.crosslingual.training import TargetTrainer
-from nerclust.data.document import Document, Sentence
-from nerclust.data.formats.conll import conll_lines
-from nerclust.data.formats.format import MAX_TOKENS
-from nerclust.data.labelled import read_all, read_options, tokenizer_for
-from nerclust.data.tags import OUTSIDE
-from nerclust.data.text.files import text_opener
-from nerclust.data.text.sources import parse_source
+from nerclust.documents.document import Document, Sentence
+from nerclust.documents.iob import OUTSIDE
 from nerclust.errors import DataError, log, require_at_least
+from nerclust.formats.columns.conll import conll_lines
+from nerclust.formats.format import MAX_TOKENS
+from nerclust.formats.labelled import read_all, read_options, tokenizer_for
 from nerclust.io.executors import ThreadPool
 from nerclust.io.files import StrPath, StrPaths, path_list, write_text
 from nerclust.io.progress import progress
@@ -37,6 +35,8 @@ from nerclust.tagging.run_folder import RUNS
 from nerclust.tagging.tagger import Tagger
 from nerclust.tagging.train import describe_input, save_run
 from nerclust.tagging.trainer import Advance, Trained, run_in_threads, scored
+from nerclust.text.files import text_opener
+from nerclust.text.sources import parse_source
 
 PROJECTED = "projected.conll"
 _MOST_UNLABELLED = 40_000  # sentences of --mono to self-train on

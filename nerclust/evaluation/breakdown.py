@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from nerclust.data.tags import OUTSIDE, token_spans
+from nerclust.documents.iob import OUTSIDE, token_spans
 from nerclust.evaluation.predictions import Predictions
 from nerclust.evaluation.significance import bootstrap, entity_counts, f1_of, mistakes
 

@@ -6,7 +6,6 @@ from itertools import pairwise, zip_longest
 from statistics import fmean, median, stdev
 from typing import NamedTuple
 
-from nerclust.data.unbroken import sentence_ends
 from nerclust.errors import DataError, excerpt, log, require_at_least, require_choice
 from nerclust.evaluation.predictions import Predictions
 from nerclust.evaluation.significance import (
@@ -19,6 +18,7 @@ from nerclust.evaluation.significance import (
     holm,
     mcnemar,
 )
+from nerclust.tokenization.unbroken import sentence_ends
 
 ALPHA = 0.05
 

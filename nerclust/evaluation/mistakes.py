@@ -6,7 +6,7 @@ from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 from unicodedata import normalize
 
-from nerclust.data.document import Document, Span
+from nerclust.documents.document import Document, Span
 from nerclust.evaluation.scores import Score
 
 

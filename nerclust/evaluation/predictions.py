@@ -9,16 +9,16 @@ from typing import Self
 
 import regex
 
-from nerclust.data.document import Document, Span
-from nerclust.data.formats.columns import holds_chunks, parse_columns
-from nerclust.data.formats.conll import as_cells, conll_lines
-from nerclust.data.formats.labels import check_tags
-from nerclust.data.learned_tokenizer import UNSPACED
-from nerclust.data.tags import OUTSIDE, is_tag, scheme_of, to_iob2, token_spans, well_formed
-from nerclust.data.tokenizer import LETTER, Token, set_tokens
-from nerclust.data.tokens import normalized
+from nerclust.documents.document import Document, Span
+from nerclust.documents.iob import OUTSIDE, is_tag, scheme_of, to_iob2, token_spans, well_formed
+from nerclust.documents.tokens import normalized
 from nerclust.errors import DataError
+from nerclust.formats.columns.conll import as_cells, conll_lines
+from nerclust.formats.columns.labels import check_tags
+from nerclust.formats.columns.layout import holds_chunks, parse_columns
 from nerclust.io.files import StrPath, read_lines, write_text
+from nerclust.tokenization.learned import UNSPACED
+from nerclust.tokenization.tokenizer import LETTER, Token, set_tokens
 
 _PIECE = regex.compile(rf"[{LETTER}--{UNSPACED}]+|[^\s\p{{C}}]\p{{M}}*", regex.VERSION1)
 _PARAGRAPH = regex.compile(r"\S.*?(?=\n\s*\n|\Z)", regex.DOTALL)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from nerclust.data.tags import OUTSIDE
+from nerclust.documents.iob import OUTSIDE
 from nerclust.errors import log
 from nerclust.evaluation.predictions import Predictions
 from nerclust.version import VERSION

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nerclust.compiled.arrays import Floats, Ints
-from nerclust.data.tags import token_spans
+from nerclust.documents.iob import token_spans
 from nerclust.evaluation.predictions import Predictions
 
 UNITS = "entity", "token", "sentence"

@@ -13,15 +13,15 @@ from pathlib import Path
 from typing import Any
 
 from nerclust.clusters.folder import CLUSTERS, open_clusters
-from nerclust.data.datasets.names import is_name
-from nerclust.data.labelled import read_labelled
-from nerclust.data.text.sources import parse_source
+from nerclust.datasets.names import is_name
 from nerclust.evaluation.predictions import Predictions, write_predictions
 from nerclust.evaluation.results import Setting
 from nerclust.experiment.plan import Ner, Row
+from nerclust.formats.labelled import read_labelled
 from nerclust.io.files import digest
 from nerclust.tagging.run import open_run
 from nerclust.tagging.train import train_ner
+from nerclust.text.sources import parse_source
 from nerclust.version import VERSION
 
 

@@ -6,10 +6,6 @@ from pathlib import Path
 from statistics import fmean
 
 from nerclust.clusters.lookups import read_lookups
-from nerclust.data.labelled import read_labelled
-from nerclust.data.text.bitext import check_line_counts
-from nerclust.data.text.collection import open_collection
-from nerclust.data.text.files import text_opener
 from nerclust.errors import DataError, UsageError
 from nerclust.evaluation.comparison import System, compare_systems
 from nerclust.evaluation.predictions import Predictions, read_predictions
@@ -24,8 +20,12 @@ from nerclust.evaluation.results import (
 )
 from nerclust.experiment.plan import NO_CLUSTERS, Row, read_plan
 from nerclust.experiment.steps import ClusterStep, ScoreStep, Steps, TrainStep
+from nerclust.formats.labelled import read_labelled
 from nerclust.io.files import StrPath, check_writable
 from nerclust.tagging.run import open_run
+from nerclust.text.bitext import check_line_counts
+from nerclust.text.collection import open_collection
+from nerclust.text.files import text_opener
 
 Tagger = list[TrainStep]  # a step for each seed
 

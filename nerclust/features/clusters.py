@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
-from nerclust.data.shapes import shape
+from nerclust.documents.shapes import shape
 from nerclust.features.backoff import back_off, first_part
 from nerclust.features.group import ABSENT, FeatureGroup
 from nerclust.io.files import read_columns, write_text

@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from nerclust.data.document import Sentence
-from nerclust.data.tags import OUTSIDE
-from nerclust.data.text.escapes import ESCAPES
-from nerclust.data.tokens import normalized
+from nerclust.documents.document import Sentence
+from nerclust.documents.iob import OUTSIDE
+from nerclust.documents.tokens import normalized
+from nerclust.text.escapes import ESCAPES
 
 _LOW = 55  # percent of tokens. Even a small text of the right language gives more.
 _SAMPLE = 20_000  # words that show how a text was prepared

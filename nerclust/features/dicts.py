@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Sequence
 from functools import lru_cache
 
-from nerclust.data.tokens import normalized
+from nerclust.documents.tokens import normalized
 from nerclust.features.group import ABSENT, VECTOR_UNIT, ColumnRef, FeatureGroup, parse_templates
 
 # Clusters are strings, as CRFsuite reads a number as a weight. Only a vector's components are such.

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any, Self
 from unicodedata import normalize
 
-from nerclust.data.formats.rows import split_cells
-from nerclust.data.quoting import refuse_csv, unquoted_lines
-from nerclust.data.tokens import normalized
+from nerclust.documents.tokens import normalized
 from nerclust.errors import DataError, excerpt, log
 from nerclust.features.group import FeatureGroup
+from nerclust.formats.columns.quoting import refuse_csv, unquoted_lines
+from nerclust.formats.columns.rows import split_cells
 from nerclust.io.files import StrPath, read_lines
 from nerclust.io.folders import write_json
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from nerclust.data.shapes import shape
+from nerclust.documents.shapes import shape
 from nerclust.features.group import ABSENT, Cut, FeatureGroup
 
 _END = 1 << 30

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from nerclust.clusters.translations import Translations, read_translations, translation_lines
-from nerclust.data.shapes import shape
+from nerclust.documents.shapes import shape
 from nerclust.features.backoff import back_off, first_part
 from nerclust.features.clusters import EXAMPLES, UNKNOWN
 from nerclust.features.group import ABSENT, FeatureGroup

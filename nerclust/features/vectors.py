@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from nerclust.clusters.vectors import Vectors
-from nerclust.data.shapes import shape
+from nerclust.documents.shapes import shape
 from nerclust.features.backoff import back_off, first_part
 from nerclust.features.clusters import EXAMPLES, UNKNOWN
 from nerclust.features.group import ABSENT, FeatureGroup

@@ -5,18 +5,18 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from nerclust.clusters.lookups import Lookups, read_lookups
-from nerclust.data.document import Sentence
-from nerclust.data.formats.columns import parse_columns
-from nerclust.data.formats.conll import conll_lines
-from nerclust.data.formats.format import InputFile, ReadOptions
-from nerclust.data.formats.registry import format_of, looks_labelled
-from nerclust.data.formats.rows import csv_delimiter, split_cells
-from nerclust.data.labelled import Labelled
-from nerclust.data.sniff import warn_if_csv
+from nerclust.documents.document import Sentence
 from nerclust.errors import UsageError
 from nerclust.features.clusters import UNKNOWN
 from nerclust.features.dicts import FeatureDicts
 from nerclust.features.registry import default_groups, lookup_groups
+from nerclust.formats.columns.conll import conll_lines
+from nerclust.formats.columns.layout import parse_columns
+from nerclust.formats.columns.rows import csv_delimiter, split_cells
+from nerclust.formats.format import InputFile, ReadOptions
+from nerclust.formats.labelled import Labelled
+from nerclust.formats.plain.sniff import warn_if_csv
+from nerclust.formats.registry import format_of, looks_labelled
 from nerclust.io.files import StrPath, write_text
 from nerclust.io.folders import check_output_file
 

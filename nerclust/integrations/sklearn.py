@@ -6,7 +6,7 @@ from typing import Any, Self
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from nerclust.clusters.lookups import read_lookups
-from nerclust.data.tags import to_iob2
+from nerclust.documents.iob import to_iob2
 from nerclust.errors import UsageError
 from nerclust.evaluation.predictions import Predictions
 from nerclust.evaluation.significance import entity_counts, f1_of

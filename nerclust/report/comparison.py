@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from nerclust.data.tags import token_spans
+from nerclust.documents.iob import token_spans
 from nerclust.evaluation import breakdown
 from nerclust.evaluation.comparison import Comparison, System
 from nerclust.evaluation.predictions import Predictions

@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from nerclust.data.document import Document
-from nerclust.data.labelled import read_all, read_options, reconcile
+from nerclust.documents.document import Document
 from nerclust.errors import UsageError
 from nerclust.evaluation.predictions import Predictions, read_predictions
 from nerclust.evaluation.scores import Scores, score
+from nerclust.formats.labelled import read_all, read_options, reconcile
 from nerclust.io.files import StrPath
 from nerclust.io.folders import check_output_file
 from nerclust.io.progress import progress

@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Sequence
 
-from nerclust.data.document import Document
+from nerclust.documents.document import Document
 from nerclust.evaluation import breakdown
 from nerclust.evaluation.mistakes import Mistake, find_mistakes, scores_by_novelty
 from nerclust.evaluation.predictions import Predictions

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from nerclust.data.tags import OUTSIDE
+from nerclust.documents.iob import OUTSIDE
 from nerclust.errors import require_choice
 from nerclust.report.terminal import printable
 from nerclust.tagging.tagger import Tagger

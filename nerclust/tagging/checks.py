@@ -5,14 +5,14 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from nerclust.clusters.lookups import read_lookups, vocabularies
-from nerclust.data.document import Sentence
-from nerclust.data.formats.format import ReadOptions
-from nerclust.data.labelled import read_all
-from nerclust.data.tags import OUTSIDE, token_spans
-from nerclust.data.tokens import normalized
+from nerclust.documents.document import Sentence
+from nerclust.documents.iob import OUTSIDE, token_spans
+from nerclust.documents.tokens import normalized
 from nerclust.errors import DataError, excerpt, log
 from nerclust.features.coverage import Coverage, coverage
 from nerclust.features.gazetteer import Gazetteer
+from nerclust.formats.format import ReadOptions
+from nerclust.formats.labelled import read_all
 from nerclust.io.files import StrPath
 
 MAX_LABELS = 1000

@@ -7,9 +7,9 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from nerclust.data.document import Document, Sentence, document_batches
-from nerclust.data.tags import to_iob2
-from nerclust.data.tokens import batches, check_not_texts, check_sentence
+from nerclust.documents.document import Document, Sentence, document_batches
+from nerclust.documents.iob import to_iob2
+from nerclust.documents.tokens import batches, check_not_texts, check_sentence
 from nerclust.errors import UsageError, excerpt
 from nerclust.evaluation.predictions import Predictions
 from nerclust.evaluation.scores import Scores, score

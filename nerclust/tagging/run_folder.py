@@ -7,8 +7,6 @@ from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
-from nerclust.data.learned_tokenizer import LearnedTokenizer
-from nerclust.data.tokenizer import Tokenizer
 from nerclust.errors import DataError
 from nerclust.evaluation.predictions import Predictions, read_predictions, write_predictions
 from nerclust.evaluation.scores import Score, Scores, score
@@ -18,6 +16,8 @@ from nerclust.io.folders import FolderFormat, write_json
 from nerclust.io.json_text import json_line
 from nerclust.tagging.learners.learner import History
 from nerclust.tagging.learners.registry import learner_named
+from nerclust.tokenization.learned import LearnedTokenizer
+from nerclust.tokenization.tokenizer import Tokenizer
 
 if TYPE_CHECKING:
     from nerclust.tagging.tagger import Tagger

@@ -7,16 +7,16 @@ from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from nerclust.data.document import Document, document_batches
-from nerclust.data.formats.format import InputFile, ReadOptions
-from nerclust.data.formats.offsets import OFFSETS, recounted
-from nerclust.data.formats.registry import FORMATS, WRITERS, check_output, input_files, read_batches
-from nerclust.data.languages import warn_of_odd_language
+from nerclust.documents.document import Document, document_batches
 from nerclust.errors import DataError, UsageError, log, require_choice
+from nerclust.formats.format import InputFile, ReadOptions
+from nerclust.formats.registry import FORMATS, WRITERS, check_output, input_files, read_batches
+from nerclust.formats.spans.offsets import OFFSETS, recounted
 from nerclust.io.executors import map_in_processes, thread_count
 from nerclust.io.files import StrPath, StrPaths, is_stream, path_list
 from nerclust.io.progress import progress
 from nerclust.tagging.run_folder import RUNS, load_tagger, load_tokenizer
+from nerclust.tokenization.languages import warn_of_odd_language
 
 if TYPE_CHECKING:
     from nerclust.tagging.tagger import Tagger

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
 
-from nerclust.data.document import Document
-from nerclust.data.tokenizer import Tokenizer
-from nerclust.data.tokens import batches
+from nerclust.documents.document import Document
+from nerclust.documents.tokens import batches
 from nerclust.features.encoder import Encoder, Word
 from nerclust.features.vocabulary import FeatureVocabulary
 from nerclust.tagging.learners.learner import Decoded, Model
+from nerclust.tokenization.tokenizer import Tokenizer
 
 
 class Tagger:

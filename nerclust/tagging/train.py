@@ -10,9 +10,7 @@ from typing import Any
 
 from nerclust.clusters.folder import open_clusters
 from nerclust.clusters.lookups import read_lookups, vocabularies
-from nerclust.data.document import Document, Sentence
-from nerclust.data.labelled import read_all, read_options, tokenizer_for
-from nerclust.data.tokenizer import Tokenizer
+from nerclust.documents.document import Document, Sentence
 from nerclust.errors import UsageError, log, require_at_least, require_choice
 from nerclust.evaluation.mistakes import name_of
 from nerclust.evaluation.scores import score
@@ -20,6 +18,7 @@ from nerclust.features.encoder import Encoder
 from nerclust.features.gazetteer import read_gazetteer
 from nerclust.features.group import FeatureGroup
 from nerclust.features.registry import default_groups
+from nerclust.formats.labelled import read_all, read_options, tokenizer_for
 from nerclust.io.executors import thread_count
 from nerclust.io.files import StrPath, StrPaths, path_list
 from nerclust.tagging.checks import (
@@ -34,6 +33,7 @@ from nerclust.tagging.run import Run, open_run
 from nerclust.tagging.run_folder import RUNS, write_run
 from nerclust.tagging.tagger import Tagger
 from nerclust.tagging.trainer import Trained, Trainer
+from nerclust.tokenization.tokenizer import Tokenizer
 
 _MAX_WEIGHT = 100
 

@@ -7,8 +7,7 @@ from itertools import pairwise
 from threading import Event
 from typing import NamedTuple
 
-from nerclust.data.document import Document, Sentence
-from nerclust.data.tokenizer import Tokenizer
+from nerclust.documents.document import Document, Sentence
 from nerclust.evaluation.predictions import Predictions
 from nerclust.features.encoder import Encoder
 from nerclust.features.vocabulary import FeatureVocabulary
@@ -17,6 +16,7 @@ from nerclust.io.progress import progress
 from nerclust.tagging.learners.learner import Algorithm, Model, TrainingSet
 from nerclust.tagging.learners.registry import learner_named
 from nerclust.tagging.tagger import Tagger
+from nerclust.tokenization.tokenizer import Tokenizer
 
 Advance = Callable[[float], None]
 Splits = Mapping[str, Sequence[Document]]

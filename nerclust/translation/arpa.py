@@ -8,9 +8,9 @@ from unicodedata import normalize
 
 import numpy as np
 
-from nerclust.data.text.bitext import Sentences
-from nerclust.data.text.escapes import escaped, unescaped
 from nerclust.errors import DataError, excerpt
+from nerclust.text.bitext import Sentences
+from nerclust.text.escapes import escaped, unescaped
 from nerclust.translation.language_model import MARKERS, LanguageModel, linked, suffixes
 from nerclust.translation.trie import number_phrases, spelled
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from nerclust.data.text.bitext import check_line_counts
-from nerclust.data.text.files import text_opener
-from nerclust.data.text.sources import parse_source
 from nerclust.errors import DataError, import_extra
 from nerclust.io.files import StrPath
+from nerclust.text.bitext import check_line_counts
+from nerclust.text.files import text_opener
+from nerclust.text.sources import parse_source
 from nerclust.translation.text import check_language
 
 

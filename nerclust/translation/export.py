@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from nerclust.data.text.escapes import escaped
 from nerclust.errors import UsageError, log
 from nerclust.io.files import StrPath, write_text
 from nerclust.io.folders import FolderFormat
+from nerclust.text.escapes import escaped
 from nerclust.translation.arpa import arpa_lines
 from nerclust.translation.features import (
     AFTER,

@@ -5,7 +5,7 @@ import numpy as np
 from nerclust.alignment.links import Links, Spans
 from nerclust.compiled.arrays import Bytes, Ids
 from nerclust.compiled.jit import helper, kernel
-from nerclust.data.text.bitext import Bitext, Sentences
+from nerclust.text.bitext import Bitext, Sentences
 
 MONOTONE, SWAP, DISCONTINUOUS = range(3)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from nerclust.compiled.arrays import Floats, Ids, Ints, Singles
 from nerclust.compiled.jit import helper, kernel
-from nerclust.data.text.bitext import Sentences, Side
+from nerclust.text.bitext import Sentences, Side
 from nerclust.translation.trie import MISSING, ROOT, Trie, child, number_ngrams
 
 MARKERS = "<unk>", "<s>", "</s>"

@@ -8,10 +8,10 @@ from unicodedata import normalize
 import numpy as np
 
 from nerclust.compiled.arrays import Ids
-from nerclust.data.text.bitext import Sentences
-from nerclust.data.text.escapes import escaped, unescaped
 from nerclust.errors import DataError, excerpt
 from nerclust.io.files import StrPath, read_lines
+from nerclust.text.bitext import Sentences
+from nerclust.text.escapes import escaped, unescaped
 from nerclust.translation.features import MAX_PHRASE
 from nerclust.translation.phrases import REORDERING, SCORES, TRANSLATION, PhraseTable, row_starts
 from nerclust.translation.trie import Trie, number_phrases, spelled

@@ -7,7 +7,7 @@ import numpy as np
 
 from nerclust.alignment.links import Links, Spans
 from nerclust.compiled.arrays import Floats, Ids, Ints, Mask, Singles
-from nerclust.data.text.bitext import Bitext
+from nerclust.text.bitext import Bitext
 from nerclust.translation.extraction import orientations
 from nerclust.translation.trie import Trie, number_ngrams
 

@@ -5,11 +5,11 @@ from collections.abc import Collection, Sequence
 from typing import Any
 from unicodedata import normalize
 
-from nerclust.data.document import Sentence
-from nerclust.data.formats.conll import conll_lines
-from nerclust.data.labelled import read_labelled
-from nerclust.data.tags import OUTSIDE, token_spans
+from nerclust.documents.document import Sentence
+from nerclust.documents.iob import OUTSIDE, token_spans
 from nerclust.errors import log
+from nerclust.formats.columns.conll import conll_lines
+from nerclust.formats.labelled import read_labelled
 from nerclust.io.executors import ThreadPool
 from nerclust.io.files import StrPath, write_text
 from nerclust.io.folders import check_output_file

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from unicodedata import normalize
 
-from nerclust.data.text.escapes import unescaped
-from nerclust.data.text.files import Text
-from nerclust.data.text.sources import UNDETERMINED
-from nerclust.data.tokenizer import Tokenizer
 from nerclust.errors import UsageError
+from nerclust.text.escapes import unescaped
+from nerclust.text.files import Text
+from nerclust.text.sources import UNDETERMINED
+from nerclust.tokenization.tokenizer import Tokenizer
 from nerclust.translation.chinese import HAN, segment
 
 _WRITTEN_IN_HAN = "zh", "ja"

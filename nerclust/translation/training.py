@@ -11,8 +11,12 @@ from nerclust.alignment.bayes import sample_alignment
 from nerclust.alignment.links import Links, Spans
 from nerclust.clusters.folder import open_clusters
 from nerclust.clusters.lookups import read_table
-from nerclust.data.datasets.names import expand
-from nerclust.data.text.bitext import (
+from nerclust.datasets.names import expand
+from nerclust.errors import DataError, UsageError, log, require_at_least, require_choice
+from nerclust.io.executors import ThreadPool
+from nerclust.io.files import StrPath, StrPaths, path_list, read_rows
+from nerclust.io.progress import progress
+from nerclust.text.bitext import (
     Bitext,
     Side,
     check_line_counts,
@@ -20,13 +24,9 @@ from nerclust.data.text.bitext import (
     read_bitext,
     read_side,
 )
-from nerclust.data.text.escapes import unescaped
-from nerclust.data.text.files import Text, TextOpener, text_opener
-from nerclust.data.text.sources import Source, parse_source
-from nerclust.errors import DataError, UsageError, log, require_at_least, require_choice
-from nerclust.io.executors import ThreadPool
-from nerclust.io.files import StrPath, StrPaths, path_list, read_rows
-from nerclust.io.progress import progress
+from nerclust.text.escapes import unescaped
+from nerclust.text.files import Text, TextOpener, text_opener
+from nerclust.text.sources import Source, parse_source
 from nerclust.translation import recaser
 from nerclust.translation.arpa import looks_like_arpa, read_arpa
 from nerclust.translation.extraction import consistent_spans

@@ -4,13 +4,13 @@ import os
 from collections.abc import Sequence
 from functools import partial
 
-from nerclust.data.text import sources
-from nerclust.data.text.files import Text, text_opener
 from nerclust.errors import DataError, UsageError
 from nerclust.io.executors import ThreadPool
 from nerclust.io.files import StrPath, read_lines, write_text
 from nerclust.io.folders import check_output_file
 from nerclust.io.progress import track
+from nerclust.text import sources
+from nerclust.text.files import Text, text_opener
 from nerclust.translation.chinese import penn_tag, split_positions
 from nerclust.translation.model import load_model
 from nerclust.translation.source import Source, parse_source

@@ -8,7 +8,7 @@ import numpy as np
 
 from nerclust.compiled.arrays import Ids, Ints
 from nerclust.compiled.jit import helper
-from nerclust.data.text.bitext import Sentences
+from nerclust.text.bitext import Sentences
 
 ROOT, MISSING = 0, -1
 

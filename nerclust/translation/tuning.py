@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from nerclust.compiled.arrays import Floats, Ints
-from nerclust.data.text.bitext import check_line_counts
-from nerclust.data.text.files import text_opener
-from nerclust.data.text.sources import parse_source
 from nerclust.errors import DataError, log, require_at_least
 from nerclust.io.executors import ThreadPool
 from nerclust.io.files import StrPath
 from nerclust.io.progress import progress
+from nerclust.text.bitext import check_line_counts
+from nerclust.text.files import text_opener
+from nerclust.text.sources import parse_source
 from nerclust.translation.bleu import bleu, statistics
 from nerclust.translation.choices import Vocabulary
 from nerclust.translation.features import AFTER, PHRASES

@@ -17,8 +17,8 @@ from nerclust.alignment.estimation import SpellingPrior, estimate
 from nerclust.alignment.lexicon import FLOOR, Lexicon
 from nerclust.alignment.models import MODELS, Model
 from nerclust.alignment.spelling import number_stems, signatures
-from nerclust.data.text.bitext import Sentences, read_bitext
 from nerclust.io.executors import ThreadPool
+from nerclust.text.bitext import Sentences, read_bitext
 from tests.helpers import texts, write_lines
 
 SCRATCH = hmm.new_scratch(1000)  # shared, so that what one pair leaves behind meets the next

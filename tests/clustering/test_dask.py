@@ -2,7 +2,7 @@ import os
 import signal
 
 import nerclust
-from nerclust.data.text.files import Text
+from nerclust.text.files import Text
 from tests.helpers import contents
 
 

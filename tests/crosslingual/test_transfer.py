@@ -6,7 +6,7 @@ import pytest
 import nerclust
 from nerclust.crosslingual.glossing import Glosser
 from nerclust.crosslingual.projection import Pair, project
-from nerclust.data.document import Document, Sentence
+from nerclust.documents.document import Document, Sentence
 from tests.helpers import contents, write, write_lines
 
 ENGLISH = "Anna Berger works for Siemens in Hamburg ."

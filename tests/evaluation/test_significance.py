@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nerclust
-from nerclust.data.formats.conll import conll_lines
-from nerclust.data.tags import to_iob2
+from nerclust.documents.iob import to_iob2
 from nerclust.evaluation.comparison import System, compare_systems
 from nerclust.evaluation.predictions import Predictions
 from nerclust.evaluation.scores import score
 from nerclust.evaluation.significance import McNemar, bootstrap, entity_counts, f1_of, holm, mcnemar
+from nerclust.formats.columns.conll import conll_lines
 from tests.helpers import write
 
 

@@ -7,7 +7,7 @@ from seqeval.metrics import f1_score
 from seqeval.scheme import IOB2, IOBES
 
 import nerclust
-from nerclust.data.document import Document, Span
+from nerclust.documents.document import Document, Span
 from nerclust.evaluation.mistakes import find_mistakes, scores_by_novelty
 from tests.helpers import write, write_lines
 

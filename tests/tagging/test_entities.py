@@ -9,7 +9,7 @@ from statistics import fmean
 import pytest
 
 import nerclust
-from nerclust.data.tags import token_spans
+from nerclust.documents.iob import token_spans
 from tests.helpers import write
 
 PROSE = "Dr. Anna Weber wohnt in\r\nKo\u0308ln.  Sie fährt 🚲 nach Hamburg.\n"
@@ -72,7 +72,7 @@ def test_no_text_has_no_entities(run, nothing):
 
 
 def test_pipe_gives_each_texts_entities_and_reads_only_as_far_as_it_must(run, monkeypatch):
-    monkeypatch.setattr("nerclust.data.document._BATCH_CHARACTERS", 100)
+    monkeypatch.setattr("nerclust.documents.document._BATCH_CHARACTERS", 100)
     texts = [PROSE, "", "Er wohnt in Hamburg."]
     assert list(islice(run.pipe(cycle(texts)), 9)) == list(map(run.entities, texts)) * 3
 

@@ -71,7 +71,7 @@ def test_blocks_and_workers_change_no_byte(command, run, sample, monkeypatch, na
     arguments = "tag", run.path, sample / name, "--format", "jsonl", *flags
     whole = command(*arguments, "--threads", 1).out
     monkeypatch.setattr("nerclust.io.files.BLOCK_BYTES", 999)
-    monkeypatch.setattr("nerclust.data.document._BATCH_CHARACTERS", 3000)
+    monkeypatch.setattr("nerclust.documents.document._BATCH_CHARACTERS", 3000)
     assert command(*arguments, "--threads", 2).out == whole != ""
 
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nerclust import DataError
-from nerclust.data.text.escapes import escaped
+from nerclust.text.escapes import escaped
 from nerclust.translation.arpa import arpa_lines, read_arpa
 from nerclust.translation.language_model import END, START, UNKNOWN, estimate, score
 from tests.helpers import side, token_lists, write

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nerclust.alignment.links import parse_links
-from nerclust.data.text.bitext import Bitext
+from nerclust.text.bitext import Bitext
 from nerclust.translation.extraction import consistent_spans, orientations
 from nerclust.translation.moses import read_tables, table_lines
 from nerclust.translation.phrases import build_table

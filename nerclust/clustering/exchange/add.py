@@ -7,9 +7,9 @@ from nerclust.clustering.exchange.statistics import StatisticsReader, translatio
 from nerclust.clustering.exchange.summary import Summary
 from nerclust.clustering.options import Options
 from nerclust.clusters.folder import Contents
-from nerclust.data.text.collection import Collection
 from nerclust.io.checkpoints import Checkpoints
 from nerclust.io.executors import DaskPool, ThreadPool
+from nerclust.text.collection import Collection
 
 
 def add_text(

@@ -8,11 +8,11 @@ import numpy as np
 
 from nerclust.compiled.arrays import Ids, Ints
 from nerclust.compiled.sparse import Csr, PairCounter, Pairs, count_pairs
-from nerclust.data.text.files import Text
-from nerclust.data.vocabulary import BOUNDARY, Vocabulary, encode_block
 from nerclust.errors import DataError
 from nerclust.io.executors import DaskPool, ThreadPool
 from nerclust.io.progress import progress
+from nerclust.text.files import Text
+from nerclust.text.vocabulary import BOUNDARY, Vocabulary, encode_block
 
 
 class Shard(NamedTuple):

@@ -16,8 +16,8 @@ from nerclust.clustering.exchange.counts import Counts
 from nerclust.clustering.exchange.partition import Contexts, Problem
 from nerclust.compiled.arrays import Floats, Ids
 from nerclust.compiled.sparse import Csr, Pairs
-from nerclust.data.shapes import shape
-from nerclust.data.vocabulary import BOUNDARY
+from nerclust.documents.shapes import shape
+from nerclust.text.vocabulary import BOUNDARY
 
 _MOST_VALUES = 300  # per feature; each value takes a row of the search's count table
 _BIN_EDGES = 0.05, 0.35, 0.65, 0.95  # bin edges for never, seldom, half the time, mostly and always

@@ -9,7 +9,7 @@ from nerclust.clustering.exchange.objective import link_terms, mutual_informatio
 from nerclust.clustering.exchange.partition import Contexts, Partition, Problem
 from nerclust.compiled.arrays import Ids
 from nerclust.compiled.sparse import Csr, Pairs
-from nerclust.data.text.collection import LanguagePair
+from nerclust.text.collection import LanguagePair
 
 
 class Joint:

@@ -12,8 +12,8 @@ from nerclust.clustering.exchange.state import Graph, Scratch, State, tabulate
 from nerclust.compiled.arrays import Floats, Ids
 from nerclust.compiled.simd import LANES, aligned_zeros
 from nerclust.compiled.sparse import Csr
-from nerclust.data.vocabulary import BOUNDARY
 from nerclust.io.executors import ThreadPool
+from nerclust.text.vocabulary import BOUNDARY
 
 UNPLACED = -1
 

@@ -14,9 +14,9 @@ from nerclust.clustering.exchange.partition import UNPLACED, Partition, Problem,
 from nerclust.clustering.exchange.statistics import Language, LinkTable
 from nerclust.clustering.options import Options
 from nerclust.compiled.arrays import Floats, Ids
-from nerclust.data.text.collection import LanguagePair
 from nerclust.io.checkpoints import Checkpoints
 from nerclust.io.executors import ThreadPool
+from nerclust.text.collection import LanguagePair
 
 
 class Solution(NamedTuple):

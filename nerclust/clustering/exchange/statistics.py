@@ -13,13 +13,13 @@ from nerclust.clustering.exchange.counts import Counter, Counts
 from nerclust.clustering.exchange.emissions import Translated, summarize_translations
 from nerclust.clustering.options import Options
 from nerclust.compiled.sparse import Csr, Pairs
-from nerclust.data.text.bitext import check_line_counts, read_bitext
-from nerclust.data.text.collection import Collection, LanguagePair
-from nerclust.data.text.files import Text
 from nerclust.errors import DataError, UsageError, log
 from nerclust.io.checkpoints import Checkpoints
 from nerclust.io.executors import DaskPool, ThreadPool
 from nerclust.io.npz import Arrays, pack_words, unpack_words
+from nerclust.text.bitext import check_line_counts, read_bitext
+from nerclust.text.collection import Collection, LanguagePair
+from nerclust.text.files import Text
 
 
 @dataclass(frozen=True)

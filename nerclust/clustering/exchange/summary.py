@@ -13,7 +13,7 @@ from nerclust.clustering.options import MAX_K, Options
 from nerclust.clusters.folder import Table
 from nerclust.clusters.translations import Translation, Translations
 from nerclust.compiled.arrays import Ids, Ints
-from nerclust.data.text.collection import LanguagePair
+from nerclust.text.collection import LanguagePair
 
 _NUMERALS = np.array(list(map(str, range(MAX_K))), object)
 

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from nerclust.clustering.vectors import huggingface, spacy_model
 from nerclust.clustering.vectors.files import Rows, read_vector_file
-from nerclust.data.datasets.names import is_name, locate
-from nerclust.data.text.sources import parse_source, split_prefix
+from nerclust.datasets.names import is_name, locate
 from nerclust.errors import DataError, UsageError
 from nerclust.io.files import StrPath, digest, is_stream
+from nerclust.text.sources import parse_source, split_prefix
 
 _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")
 _SPACY_NAME = re.compile(r"[a-z]{2,3}_(core|ent|dep)_\w+")

@@ -9,7 +9,7 @@ import numpy as np
 
 from nerclust.compiled.arrays import Bytes, Ids, Ints, Singles
 from nerclust.compiled.simd import aligned_zeros
-from nerclust.data.tags import OUTSIDE, UNKNOWN_TAG
+from nerclust.documents.iob import OUTSIDE, UNKNOWN_TAG
 from nerclust.errors import DataError
 from nerclust.features.matrix import (
     NAME_END,

@@ -12,7 +12,7 @@ import numpy as np
 import pycrfsuite
 
 from nerclust.compiled.arrays import Singles
-from nerclust.data.tags import OUTSIDE, to_iob2
+from nerclust.documents.iob import OUTSIDE, to_iob2
 from nerclust.errors import DataError
 from nerclust.features.matrix import FeatureMatrix, named_features
 from nerclust.tagging.learners.crfsuite_internals import fixed_shuffles, is_whole, scaled

@@ -1,1 +1,0 @@
-"""Documents, their file formats and tag schemes, the tokeniser, and vocabularies."""

@@ -1,0 +1,1 @@
+"""The one model of a text and its entities, and the batch that kernels read."""

@@ -1,0 +1,1 @@
+"""Formats that give each token a tag."""

@@ -1,0 +1,131 @@
+"""CoNLL-style columns: a token on each line, and an empty line after each sentence."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+
+from nerclust.documents.document import Document
+from nerclust.documents.iob import OUTSIDE, to_iob2
+from nerclust.errors import log
+from nerclust.formats.columns.labels import RawSentence, to_documents
+from nerclust.formats.columns.layout import parse_columns
+from nerclust.formats.columns.rows import csv_delimiter, is_row
+from nerclust.formats.format import InputFile
+from nerclust.tokenization.unbroken import sentence_ends
+
+_PLAIN_TAG = re.compile(r"O|[BIMES]-[A-Z]{3}\S*|[BI]-[a-z]\S*|[LU]-[A-Z]{3}\S*")
+_SEPARATOR = re.compile(r"[ \t\r\n]")
+
+
+def matches(file: InputFile) -> bool:
+    if file.options.labelled or file.options.token_column:
+        return True
+    if file.options.tokenizer:
+        return False
+    if file.options.whole:
+        return has_tag_column(file.head)
+    rows = [line.strip() for line in file.head if line.strip() and not line.startswith("#")]
+    one_column = len(rows) > 1 and all(len(row.split()) == 1 for row in rows)
+    tabbed = 2 * sum("\t" in row and " " not in row for row in rows) > len(rows)
+    gaps = sum(not line.strip() for line in file.head)
+    even = len(rows) > 20 and 1 < gaps < len(rows) / 2 and len({len(r.split()) for r in rows}) == 1
+    return one_column or tabbed or even or has_tag_column(file.head)
+
+
+def has_tag_column(lines: Sequence[str]) -> bool:
+    """Whether one column is mostly tags. Running text may well hold `U-Bahn` or `E-Mail`."""
+    if is_conllu(lines) or (len(lines) > 2 and csv_delimiter(lines)):
+        return True
+    rows = [line.split() for line in lines if line.strip() and not line.startswith("#")]
+    tags = Counter(
+        (len(cells), column)
+        for cells in rows
+        for column, cell in enumerate(cells[1:])
+        if _PLAIN_TAG.fullmatch(cell)
+    )
+    return 2 * max(tags.values(), default=0) > max(len(rows), 2)
+
+
+def is_conllu(lines: Sequence[str]) -> bool:
+    rows = [line for line in lines if is_row(line)]
+    return bool(rows) and all(row[0].isdigit() and row.count("\t") == 9 for row in rows)
+
+
+def read(file: InputFile) -> Iterator[list[Document]]:
+    if not file.options.labelled:
+        yield from _read_tokens(file)
+        return
+    columns = parse_columns(file.lines(), file.name)
+    token = columns.chosen(file.options.token_column, columns.token_column)
+    tag = columns.tag_column(token, file.options.tag_column)
+    columns.join_types(tag)
+    file.layout = (
+        f"{columns.width} columns, with tokens in column {token + 1} and tags in {tag + 1}"
+    )
+    yield to_documents(_with_breaks(columns.raw_sentences(token, tag), file), file)
+
+
+def _read_tokens(file: InputFile) -> Iterator[list[Document]]:
+    """Read sentences as they arrive. The first of them settle the layout."""
+    columns = None
+    for line, lines in _whole_sentences(file):
+        if columns or any(map(is_row, lines)):
+            columns = parse_columns(lines, file.name, line, columns)
+            token = columns.chosen(file.options.token_column, columns.token_column)
+            yield to_documents(_with_breaks(columns.raw_sentences(token, token), file), file)
+
+
+def _with_breaks(sentences: list[RawSentence], file: InputFile) -> list[RawSentence]:
+    """Split a labelled file that has no breaks, and any sentence that is too long to be tagged."""
+    labelled, split = file.options.labelled, list[RawSentence]()
+    for tokens, tags, lines in sentences:
+        ends = [len(tokens)]
+        if len(tokens) > file.options.max_tokens or (labelled and len(sentences) == 1):
+            outside = [OUTSIDE if tag in ("o", "0") else tag for tag in tags]
+            ends = sentence_ends(tokens, [to_iob2(outside)] if labelled else [])
+        if len(ends) > 1:
+            log.warning(
+                f"{file.name}:{lines[0]}: has no empty lines between its sentences, so its "
+                f"{len(tokens):,} tokens are split into {len(ends):,} by their punctuation"
+            )
+        split += (RawSentence(tokens[a:b], tags[a:b], lines[a:b]) for a, b in pairwise([0, *ends]))
+    return split
+
+
+def _whole_sentences(file: InputFile) -> Iterator[tuple[int, list[str]]]:
+    """Yield the lines up to each block's last empty one, with the number of the first."""
+    waiting, line = list[str](), 1
+    for block in file.blocks():
+        waiting += block.lines()
+        cut = next((at for at in range(len(waiting), 0, -1) if not waiting[at - 1].strip()), 0)
+        cut = len(waiting) if len(waiting) - cut > file.options.max_tokens else cut
+        yield line, waiting[:cut]
+        waiting, line = waiting[cut:], line + cut
+    yield line, waiting
+
+
+def write(document: Document) -> str:
+    """`token TAB tag` in IOB2."""
+    lines = [
+        f"{token}\t{tag}\n"
+        for token, tag in zip(as_cells(document.tokens), document.tags(), strict=True)
+    ]
+    for end in document.sentence_ends:
+        lines[end - 1] += "\n"
+    return "".join(lines)
+
+
+def conll_lines(*columns: Iterable[Sequence[str]], separator: str = " ") -> Iterator[str]:
+    """Yield each sentence as a line for each token, and an empty line."""
+    for sentence in zip(*columns, strict=True):
+        rows = zip(*map(as_cells, sentence), strict=True)
+        yield "\n".join([*map(separator.join, rows), "", ""])
+
+
+def as_cells(values: Sequence[str]) -> Sequence[str]:
+    """A space inside a value becomes a no-break space, so that it splits no column."""
+    joined = "".join(values)
+    if " " not in joined and (joined.isprintable() or not _SEPARATOR.search(joined)):
+        return values
+    return [_SEPARATOR.sub("\N{NO-BREAK SPACE}", value) for value in values]

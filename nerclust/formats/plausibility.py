@@ -1,0 +1,52 @@
+"""Notice labelled data that was read without an error, but cannot be what was meant."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, pairwise
+
+from nerclust.documents.document import Sentence
+from nerclust.documents.iob import OUTSIDE, is_tag
+from nerclust.errors import excerpt
+
+_LEAST_TOKENS, _SAMPLE = 15, 20_000
+
+
+def doubts(sentences: Sequence[Sentence]) -> Iterator[str]:
+    tokens = list(islice(chain.from_iterable(each.tokens for each in sentences), _SAMPLE))
+    tags = Counter(islice(chain.from_iterable(each.tags for each in sentences), _SAMPLE))
+    if len(tokens) < _LEAST_TOKENS:
+        return
+    shares = {
+        "repeat the one before, as IDs do": sum(a == b for a, b in pairwise(tokens)),
+        "have digits, as IDs do": sum(any(map(str.isdigit, token)) for token in tokens),
+        "are tags": sum(map(is_tag, tokens)),
+        "have several spaces, as sentences do": sum(token.count(" ") > 2 for token in tokens),
+        **{
+            f"hold {sign!r}, as joined columns do": sum(sign in t for t in tokens)
+            for sign in "/|_:"
+        },
+    }
+    if kind := next((kind for kind, count in shares.items() if count > 0.7 * len(tokens)), None):
+        yield f"most tokens {kind}; is --token-column needed?"
+    elif (
+        len({*tokens}) < min(60, len(tokens) / 5)
+        and all(map(str.isascii, tokens))
+        and sum(map(str.isupper, tokens)) > 0.7 * len(tokens)
+    ):
+        yield "the tokens look like parts of speech; is --token-column needed?"
+    if tags[OUTSIDE] < 0.15 * len(tokens):
+        yield "nearly every token is in an entity; are the tags parts of speech or chunks?"
+    if len(sentences) > 10 and sum(len(each.tokens) == 1 for each in sentences) > 0.9 * len(
+        sentences
+    ):
+        yield "nearly every sentence has one token; is there an empty line after each?"
+    types = sorted(
+        {tag[2:] for tag in tags if tag != OUTSIDE}, key=lambda name: (name.lower(), name)
+    )
+    if twins := [f"{a} and {b}" for a, b in pairwise(types) if a.lower() == b.lower()]:
+        yield f"the types {twins[0]} differ only in case; is --rename needed?"
+
+
+def first_rows(sentences: Sequence[Sentence]) -> str:
+    rows = chain.from_iterable(zip(each.tokens, each.tags, strict=True) for each in sentences)
+    return ", ".join(f"{excerpt(token)} {excerpt(tag)}" for token, tag in islice(rows, 4))

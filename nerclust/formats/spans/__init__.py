@@ -1,0 +1,1 @@
+"""Formats that hold running text, with its entities as character offsets."""

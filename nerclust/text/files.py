@@ -1,0 +1,222 @@
+"""Turn what users bring into tokenised text files that can be read more than once."""
+
+import re
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import count, islice
+from math import inf
+from pathlib import Path
+
+from nerclust.datasets.names import locate
+from nerclust.documents.document import Document
+from nerclust.errors import DataError, UsageError, excerpt
+from nerclust.formats.columns.conll import is_conllu
+from nerclust.formats.columns.quoting import is_quoted, unquoted
+from nerclust.formats.columns.webanno import is_webanno
+from nerclust.formats.format import InputFile, ReadOptions
+from nerclust.formats.plain.sniff import warn_if_csv, warn_if_two_sided, warn_if_untokenized
+from nerclust.formats.plain.tmx import is_tmx, tmx_languages, tmx_lines
+from nerclust.formats.plain.wit3 import looks_like_wit3, wit3_sentences
+from nerclust.formats.registry import looks_labelled, read_documents
+from nerclust.io.files import MAX_LINE, digest, read_chunks, read_lines, write_text
+from nerclust.io.json_text import is_json
+from nerclust.text.sources import UNDETERMINED, Source
+from nerclust.tokenization.tokenizer import Tokenizer, tokenize_lines
+
+_HEAD = 1 << 14  # characters that decide what a file looks like
+_UP_TO_LAST_SPACE = re.compile(r".*\s", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Text:
+    """Text in one language, a sentence a line."""
+
+    name: str  # the user's name for the file
+    language: str
+    path: Path  # the user's file, or a temporary one made from it
+    encoding: str
+    sha256: str  # of the user's file
+    steps: tuple[str, ...] = ()  # how `path` was made from it
+
+    @property
+    def identity(self) -> object:
+        """All that the content depends on."""
+        return self.sha256, self.language, self.encoding, self.steps
+
+    def description(self) -> dict[str, str]:
+        return {"file": Path(self.name).name, "language": self.language, "sha256": self.sha256}
+
+    def lines(self) -> Iterator[str]:
+        return read_lines(self.path, self.encoding, self.name)
+
+    def blocks(self) -> Iterator[bytes]:
+        """UTF-8 in pieces of a few megabytes that split no token. The last ends a line."""
+        begun, line_is_open = "", False
+        chunks = read_chunks(self.path, self.encoding, self.name, any_length=True)
+        for chunk in filter(None, chunks):
+            if len(begun) > MAX_LINE:
+                raise DataError(f"{self.name}: a token has over {MAX_LINE:,} characters")
+            line_is_open = not chunk.endswith("\n")
+            if whole := _UP_TO_LAST_SPACE.match(chunk):
+                yield (begun + whole[0]).encode()
+                begun = chunk[whole.end() :]
+            else:
+                begun += chunk
+        if line_is_open:
+            yield f"{begun}\n".encode()
+
+    @cached_property
+    def line_count(self) -> int:
+        return sum(block.count(b"\n") for block in self.blocks())
+
+    def head(self) -> list[str]:
+        """The first lines."""
+        start = next(read_chunks(self.path, self.encoding, self.name))
+        lines = start[:_HEAD].split("\n")
+        return lines[:-1] if len(start) > _HEAD and len(lines) > 1 else lines
+
+
+class TextOpener:
+    """Opens sources as `Text`s. Those that need converting are written to `scratch`."""
+
+    def __init__(self, scratch: Path, encoding: str, tokenize: bool, threads: int, warn: bool):
+        self._encoding, self._tokenize = encoding, tokenize
+        self._threads, self._warn = threads, warn
+        self._spare_paths = (scratch / str(number) for number in count())
+
+    def plain(self, source: Source) -> Text:
+        """The file as it is. A pipe is copied, as it can be read only once."""
+        path = Path(locate(source.path))
+        if source.path == "-" and sys.stdin.closed:
+            raise UsageError("standard input, `-`, can be given only once")
+        try:
+            if source.path == "-" or not path.is_file():
+                stream = sys.stdin.buffer if source.path == "-" else path.open("rb")
+                path = next(self._spare_paths)
+                with stream, path.open("wb") as copy:
+                    shutil.copyfileobj(stream, copy)
+            language = "-".join(source.languages) or UNDETERMINED
+            return Text(source.path, language, path, self._encoding, digest(path))
+        except OSError as error:
+            raise DataError(f"{source.path}: {error.strerror}") from None
+
+    def sides(self, source: Source) -> list[Text]:
+        """One text, or two from a file that holds a language pair."""
+        if is_tmx(source.path):
+            return [self._tokenized(text) for text in self._tmx_sides(source)]
+        text = self._without_markup(source)
+        if is_conllu(text.head()):
+            if source.languages[1:]:
+                raise DataError(f"{text.name}: CoNLL-U holds one language; give a file for each")
+            return [self._tokens_of(text)]
+        if len(source.languages) < 2:
+            return [self._tokenized(text)]
+        first_lines = islice(filter(str.strip, text.lines()), 5)
+        separator = "|||" if any("|||" in line for line in first_lines) else "\t"
+        sides = (
+            self.rewritten(
+                replace(text, language=language), f"side {side}", _side(text, separator, side)
+            )
+            for side, language in enumerate(source.languages)
+        )
+        return [self._tokenized(side) for side in sides]
+
+    def one_side(self, source: Source) -> Text:
+        """Text whose lines must stay as they are numbered."""
+        return self.sides(replace(source, languages=source.languages[-1:]))[0]
+
+    def two_sides(self, sources: Sequence[Source]) -> tuple[Text, Text]:
+        """A bitext in two files or one, which need not name their languages."""
+        if len(sources) not in (1, 2):
+            raise UsageError("give two files, or one with `|||` or a tab between the sides")
+        wanted = 3 - len(sources)
+        unnamed = (UNDETERMINED,) * wanted
+        named = (
+            s if len(s.languages) == wanted else replace(s, languages=unnamed) for s in sources
+        )
+        left, right = (text for source in named for text in self.sides(source))
+        return left, right
+
+    def monolingual(self, source: Source) -> Text:
+        """Text without translations, which may be the tokens of a labelled file."""
+        if is_tmx(source.path):
+            return self.sides(source)[0]
+        text = self._without_markup(source)
+        if looks_labelled(text.head()):
+            return self._tokens_of(text)
+        warn_if_two_sided(text.name, text.head())
+        return self._tokenized(text)
+
+    def _tokens_of(self, text: Text) -> Text:
+        format = "auto" if is_json(text.head()) or is_webanno(text.head()) else "columns"
+        options = ReadOptions(format, text.encoding, labelled=False, max_tokens=inf)
+        documents = read_documents(InputFile(text.path, options, text.name))
+        return self.rewritten(text, "tokens", _sentences(documents, Tokenizer(text.language)))
+
+    def _tmx_sides(self, source: Source) -> list[Text]:
+        """Languages that are not named are the file's first."""
+        text, languages = self.plain(source), source.languages
+        if not languages or UNDETERMINED in languages:
+            languages = tuple(tmx_languages(text.path, text.name)[: len(languages) or 2])
+        return [
+            self.rewritten(
+                replace(text, language=each), "tmx", tmx_lines(text.path, text.name, each)
+            )
+            for each in languages
+        ]
+
+    def _without_markup(self, source: Source) -> Text:
+        text = self.plain(source)
+        if looks_like_wit3(text.head()):
+            return self.rewritten(text, "wit3", wit3_sentences(text.lines(), text.name))
+        return text
+
+    def _tokenized(self, text: Text) -> Text:
+        if self._warn:
+            warn_if_csv(text.name, text.head())
+        if self._tokenize:
+            lines = tokenize_lines(text.lines(), text.language, self._threads)
+            text = self.rewritten(text, "tokenized", lines)
+        if self._warn:
+            warn_if_untokenized(text.name, text.head())
+        return text
+
+    def rewritten(self, text: Text, step: str, lines: Iterable[str]) -> Text:
+        path = next(self._spare_paths)
+        write_text(path, (f"{line}\n" for line in lines))
+        return replace(text, path=path, encoding="utf-8", steps=(*text.steps, text.encoding, step))
+
+
+@contextmanager
+def text_opener(
+    encoding: str, tokenize: bool, threads: int, warn: bool = True
+) -> Iterator[TextOpener]:
+    """The texts that it opens can be read until the block ends."""
+    with tempfile.TemporaryDirectory(prefix="nerclust-") as scratch:
+        yield TextOpener(Path(scratch), encoding, tokenize, threads, warn)
+
+
+def _sentences(documents: Iterable[Document], tokenizer: Tokenizer) -> Iterator[str]:
+    for document in documents:
+        if document.is_raw:
+            tokenizer.fill(document)
+        yield from map(" ".join, document.sentence_tokens())
+
+
+def _side(text: Text, separator: str, side: int) -> Iterator[str]:
+    quoted = separator == "\t" and is_quoted(text.lines())
+    for number, line in enumerate(text.lines(), 1):
+        sides = line.split(separator) if line.strip() else ["", ""]
+        while len(sides) > 2 and not sides[-1].strip():
+            sides.pop()
+        if len(sides) != 2:
+            raise DataError(
+                f"{text.name}:{number}: expected two sides with one {separator!r} between them, "
+                f"found {len(sides)} in {excerpt(line)}"
+            )
+        yield unquoted(sides[side]) if quoted else sides[side]

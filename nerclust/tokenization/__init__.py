@@ -1,0 +1,1 @@
+"""Split raw text into tokens and sentences."""

@@ -1,0 +1,68 @@
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from nerclust.documents.document import Document, Span
+from nerclust.tokenization.languages import guess_language
+from nerclust.tokenization.learned import learn_tokenizer
+
+
+def learned(*sentences, language=""):
+    return learn_tokenizer([Document.from_tokens(s.split()) for s in sentences * 20], language)
+
+
+def split(tokenizer, text):
+    return " | ".join(" ".join(t.text for t in each) for each in tokenizer.split_sentences(text))
+
+
+@pytest.mark.parametrize(
+    ("training", "text", "expected"),
+    [
+        ("Nach Rn. 5 gilt das .", "Lies Rn. 7 nach. Gut.", "Lies Rn. 7 nach . | Gut ."),
+        ("Nach §§ 5 gilt es", "Die §§ 7 und 8", "Die §§ 7 und 8"),
+        ("Ein Nord - Teil", "Baden-Württemberg", "Baden - Württemberg"),
+        ("Ein Nord-Teil - oder Ost - Teil", "Baden-Württemberg", "Baden-Württemberg"),
+        ("Dell' acqua l' uomo", "L'anno dell'oro", "L' anno dell' oro"),
+        ("Ida 's book", "Ole's cat", "Ole 's cat"),
+        ("den 3. Mai kam han .", "den 9. Juni. Ja", "den 9. Juni . | Ja"),
+        ("thanks @ida for #fun :)", "hi @ole #Ulm :)", "hi @ole #Ulm :)"),
+        ("Ein Nord - Teil", "www.a-b.org, a-b@c.de", "www.a-b.org , a-b@c.de"),
+        ("a", "東京へ 👩\u200d🚒🇩🇪!", "東 京 へ 👩\u200d🚒 🇩🇪 !"),
+        ("a", "Ida Berg\nOle Roth\nwohnt in\nUlm", "Ida Berg | Ole Roth wohnt in Ulm"),
+        ("a", "Ende.\nklein geht\nweiter", "Ende . | klein geht weiter"),
+    ],
+)
+def test_text_is_split_as_the_training_tokens_are(training, text, expected):
+    assert split(learned(training), text) == expected
+
+
+def test_the_rules_hold_where_the_data_says_nothing_and_yield_where_it_does():
+    assert split(learned("Er kam", language="de"), "Dr. Öz kam.") == "Dr. Öz kam ."
+    assert split(learned("Dr . Roth kam", language="de"), "Dr. Öz") == "Dr . | Öz"
+
+
+def test_spans_teach_abbreviations_without_any_tokens():
+    document = Document("Es gilt Buchst. B GG. Das ist so.", spans=[Span(8, 20, "GS")])
+    tokenizer = learn_tokenizer([document] * 5, "")
+    assert split(tokenizer, "Lies Buchst. C GG. Dann") == "Lies Buchst. C GG . | Dann"
+
+
+def test_the_language_is_guessed_only_where_it_is_clear():
+    texts = "the cat and a dog", "der Hund und ich", "le chat et moi", "kot i pies"
+    assert [guess_language([Document(text)]) for text in texts] == ["en", "de", "fr", None]
+
+
+TEXTS = st.text(st.characters(codec="utf-8") | st.sampled_from(" .'-@aZ1\n"))
+
+
+@given(st.lists(TEXTS.filter(bool)), TEXTS)
+def test_tokens_are_slices_in_order_and_only_spaces_and_controls_are_left_out(training, text):
+    tokenizer = learn_tokenizer([Document.from_tokens(training), Document(text)], "de")
+    position, left_out = 0, ""
+    for word, start, end in tokenizer.tokenize(text):
+        assert start >= position
+        assert word == text[start:end] != ""
+        left_out, position = left_out + text[position:start], end
+    assert all(c.isspace() or unicodedata.category(c)[0] == "C" for c in left_out + text[position:])
