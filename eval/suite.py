@@ -17,7 +17,7 @@ from measure import print_header, print_row, run_parts, write_lines
 from tokenizer import typeset
 
 import nerclust
-from nerclust.documents.iob import token_spans
+from nerclust.documents.tags import token_spans
 
 
 class Set(NamedTuple):

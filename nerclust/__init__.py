@@ -16,19 +16,21 @@ if TYPE_CHECKING:
     from nerclust.clustering.cluster import cluster
     from nerclust.clusters.folder import Clusters, open_clusters
     from nerclust.crosslingual.transfer import transfer
-    from nerclust.documents.document import Sentence
+    from nerclust.documents.document import Document
+    from nerclust.documents.iob import Sentence
+    from nerclust.documents.span import Entity, Relation, Span
     from nerclust.evaluation.comparison import Comparison
     from nerclust.evaluation.results import Results
     from nerclust.evaluation.scores import Scores
     from nerclust.experiment.runner import run_experiment
-    from nerclust.formats.convert import convert
-    from nerclust.formats.labelled import read_labelled
+    from nerclust.formats.convert import convert, write_documents
+    from nerclust.formats.labelled import read_documents, read_labelled
     from nerclust.integrations.crf import CRF
     from nerclust.integrations.export import export
     from nerclust.integrations.sklearn import ClusterFeatures, entity_f1
-    from nerclust.report.evaluate import evaluate
     from nerclust.tagging.compare import compare
-    from nerclust.tagging.run import Entity, Run, open_run
+    from nerclust.tagging.evaluate import evaluate
+    from nerclust.tagging.run import Run, open_run
     from nerclust.tagging.tag import tag
     from nerclust.tagging.train import train_ner
 
@@ -39,13 +41,16 @@ __all__ = [
     "Clusters",
     "Comparison",
     "DataError",
+    "Document",
     "Entity",
     "LinkScores",
     "NerclustError",
+    "Relation",
     "Results",
     "Run",
     "Scores",
     "Sentence",
+    "Span",
     "UsageError",
     "align",
     "cluster",
@@ -56,6 +61,7 @@ __all__ = [
     "export",
     "open_clusters",
     "open_run",
+    "read_documents",
     "read_labelled",
     "run_experiment",
     "score_links",
@@ -63,6 +69,7 @@ __all__ = [
     "tag",
     "train_ner",
     "transfer",
+    "write_documents",
 ]
 
 _HOMES = {
@@ -71,9 +78,11 @@ _HOMES = {
     "clustering.cluster": ["cluster"],
     "clusters.folder": ["Clusters", "open_clusters"],
     "crosslingual.transfer": ["transfer"],
-    "documents.document": ["Sentence"],
-    "formats.convert": ["convert"],
-    "formats.labelled": ["read_labelled"],
+    "documents.document": ["Document"],
+    "documents.iob": ["Sentence"],
+    "documents.span": ["Entity", "Relation", "Span"],
+    "formats.convert": ["convert", "write_documents"],
+    "formats.labelled": ["read_documents", "read_labelled"],
     "evaluation.comparison": ["Comparison"],
     "evaluation.results": ["Results"],
     "evaluation.scores": ["Scores"],
@@ -81,9 +90,9 @@ _HOMES = {
     "integrations.crf": ["CRF"],
     "integrations.export": ["export"],
     "integrations.sklearn": ["ClusterFeatures", "entity_f1"],
-    "report.evaluate": ["evaluate"],
+    "tagging.evaluate": ["evaluate"],
     "tagging.compare": ["compare"],
-    "tagging.run": ["Entity", "Run", "open_run"],
+    "tagging.run": ["Run", "open_run"],
     "tagging.tag": ["tag"],
     "tagging.train": ["train_ner"],
 }

@@ -1,4 +1,8 @@
-"""Let the pickles of earlier releases load. They name each class by the module that it was in."""
+"""Let pickles of `ClusterFeatures` from the first release load.
+
+A pickle names each class by the module that it was in. Such a pickle may also hold a `Clusters`,
+and `entity_f1` as the scorer of a search.
+"""
 
 import sys
 from functools import partial
@@ -7,15 +11,12 @@ from types import ModuleType
 
 # For each former module, where its classes are now.
 _MOVED: dict[str, dict[str, str]] = {
-    "corpus": {},
-    "corpus.labelled": {"Sentence": "documents.document"},
     "evaluation.scorer": {"entity_f1": "integrations.sklearn"},
     "features.transformer": {"ClusterFeatures": "integrations.sklearn"},
     "tables": {},
     "tables.folder": {"Clusters": "clusters.folder"},
     "tables.reading": {"Lookups": "clusters.lookups"},
     "tables.translations": {"Translation": "clusters.translations"},
-    "tagging.crf": {"Entity": "tagging.run"},
 }
 
 

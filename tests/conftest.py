@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 from importlib.resources import files
@@ -48,6 +49,15 @@ def command(capsys):
 @pytest.fixture(scope="session")
 def sample():
     return Path(str(files("nerclust.corpora"))) / "sample"
+
+
+@pytest.fixture
+def sample_here(sample):
+    """The sample in the current folder, under the names that the docs use."""
+    for name in "train.conll", "test.conll":
+        shutil.copy(sample / name, name)
+    for language in "de", "en":
+        shutil.copy(sample / f"parallel.{language}", f"text.{language}")
 
 
 @pytest.fixture(scope="session")

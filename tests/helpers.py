@@ -1,8 +1,12 @@
+import json
 from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
+import nerclust
+from nerclust.documents.batch import Batch
+from nerclust.documents.document import Document
 from nerclust.features.encoder import Encoder
 from nerclust.features.matrix import named_features
 from nerclust.features.vocabulary import FeatureVocabulary
@@ -50,11 +54,24 @@ def texts(*paths):
         yield [opener.plain(parse_source(path)) for path in paths]
 
 
+def records(text):
+    return list(map(json.loads, text.split("\n")[:-1]))
+
+
+def entities(path, **reading):
+    documents = nerclust.read_documents(path, **reading)
+    return [(span.text, span.type) for document in documents for span in document.spans]
+
+
+def batch_of(sentences):
+    return Batch.of(list(map(Document.from_tokens, sentences)))
+
+
 def feature_names(groups, sentences):
     """For each sentence, the names of each token's features."""
-    matrix = Encoder(groups).encode(sentences, FeatureVocabulary())
-    named = named_features(matrix, range(len(sentences)))
-    return [[list(map(bytes.decode, token)) for token in sentence] for sentence in named]
+    matrix = Encoder(groups).encode(batch_of(sentences), FeatureVocabulary())
+    named = named_features(matrix, range(matrix.sentence_count))
+    return [[list(map(bytes.decode, t)) for t in next(named)] if s else [] for s in sentences]
 
 
 def names_file(name, numbers):

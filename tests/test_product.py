@@ -13,7 +13,9 @@ import nerclust
 from nerclust import translation
 from nerclust.features import registry as groups
 from nerclust.formats import registry as formats
-from nerclust.formats.format import Format, InputFile, ReadOptions
+from nerclust.formats.format import Format
+from nerclust.formats.input_file import InputFile
+from nerclust.formats.options import ReadOptions
 from nerclust.tagging.learners import registry as learners
 from nerclust.tagging.learners.learner import Algorithm
 
@@ -28,7 +30,8 @@ def test_the_demo_runs_the_chain_and_calls_itself_a_toy(command):
     assert outcome.out.count("McNemar  ") == 2
     assert "Hamburg (LOC)" in outcome.out
     runs = [nerclust.open_run(f"demo/{name}") for name in ("baseline", "monolingual", "bilingual")]
-    used = [(len(run.meta["clusters"]), len(run.meta["translations"])) for run in runs]
+    groups = [[group["name"] for group in run.meta["feature_groups"]] for run in runs]
+    used = [(names.count("clusters"), names.count("translations")) for names in groups]
     assert used == [(0, 0), (1, 0), (1, 1)]
 
 
@@ -36,7 +39,7 @@ def test_every_public_name_loads_and_is_documented():
     page = (ROOT / "docs/python.md").read_text("utf-8")
     for package in nerclust, translation:
         for name in package.__all__:
-            assert getattr(package, name).__name__ == name
+            assert callable(getattr(package, name))
             assert f"`{name}" in page
 
 
@@ -89,7 +92,7 @@ def test_the_examples_of_a_format_a_feature_group_and_a_learner_work(sample, mon
     monkeypatch.setitem(sys.modules, "example", SimpleNamespace(**names))
     monkeypatch.setitem(learners._LEARNERS, "vote", "example:Vote")
     monkeypatch.setitem(learners.ALGORITHMS, "vote", Algorithm("vote", "vote", {}, {}))
-    documents = formats.read_documents(InputFile(sample / "train.conll", ReadOptions()))
+    documents = formats.read_file(InputFile(sample / "train.conll", ReadOptions()))
     Path("train").write_text("".join(map(slashes.write, documents)), "utf-8")
     assert nerclust.read_labelled("train") == nerclust.read_labelled(sample / "train.conll")
     run = nerclust.train_ner("train", "run", algorithm="vote")

@@ -54,8 +54,24 @@ def align(
 ) -> LinkScores | None:
     """Write a line of links for each line of a bitext; with `gold`, return their scores.
 
-    `files` is one file per language, or a single file with both sides. The arguments are the flags
-    of `nerclust align`.
+    Args:
+        files: One file for each language, or a single file with both sides.
+        output: The file of links to write. `-` is standard output.
+        model: `hmm`, the default, or `quick`, `diagonal` or `bayes`.
+        symmetrize: How the two directions are joined; by default as suits the model.
+        save: A folder to store the trained aligner in.
+        load: A stored aligner to apply, in place of training one.
+        gold: A file of gold links for the last lines.
+        gold_base: The number of the first token in `gold`, 0 or 1.
+        seed: The seed of all random choices.
+        tokenize: Whether the text is raw.
+        tokens: A file to write the tokens to that the links refer to.
+        encoding: The encoding of the inputs.
+        threads: How many cores to use; by default all.
+
+    >>> align(["text.de", "text.en"], "text.links")
+    >>> Path("text.links").read_text().count("\\n")
+    360
     """
     sources = [parse_source(file) for given in path_list(files) for file in expand(given)]
     require_choice("--model", model or DEFAULT_MODEL, MODEL_NAMES)
@@ -103,7 +119,20 @@ def align(
 def symmetrize(
     forward: StrPath, reverse: StrPath, output: StrPath, *, method: str, encoding: str = "utf-8"
 ) -> None:
-    """Symmetrise any aligner's forward and reverse links. Both files hold `left-right` pairs."""
+    """Join the links that any aligner found in its two directions.
+
+    Args:
+        forward: The links of one direction, as `left-right` pairs.
+        reverse: Those of the other, also with the left position first.
+        output: The file to write. `-` is standard output.
+        method: A heuristic such as `intersect`, `union` or `grow-diag-final-and`.
+        encoding: The encoding of the inputs.
+
+    >>> _ = Path("forward").write_text("0-0 1-1"), Path("reverse").write_text("0-0 1-2")
+    >>> symmetrize("forward", "reverse", "both", method="intersect")
+    >>> Path("both").read_text()
+    '0-0\\n'
+    """
     require_choice("--method", method, HEURISTICS)
     check_output_file(output, [forward, reverse])
     with text_opener(encoding, False, 1) as opener, new_file(output) as file:
@@ -116,7 +145,18 @@ def symmetrize(
 def score_links(
     gold: StrPath, links: StrPath, *, gold_base: int = 0, encoding: str = "utf-8"
 ) -> LinkScores:
-    """Score the last lines of `links`, as many as `gold` has."""
+    """Score the last lines of a file of links, as many as the gold file has.
+
+    Args:
+        gold: Sure links as `i-j`, and possible ones as `ipj`.
+        links: The links to score.
+        gold_base: The number of the first token in `gold`, 0 or 1.
+        encoding: The encoding of both files.
+
+    >>> _ = Path("gold").write_text("0-0 1-1"), Path("links").write_text("0-0")
+    >>> score_links("gold", "links").recall
+    50.0
+    """
     reference, name = read_gold(gold, gold_base, encoding), os.fspath(links)
     last = _last_lines(parse_links(read_lines(links, encoding), name), len(reference) + 1)
     check_line_count(gold, reference, name, len(last))

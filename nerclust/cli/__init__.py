@@ -29,6 +29,7 @@ from nerclust.cli import (
     train_ner,
     transfer,
 )
+from nerclust.cli.help import GroupedHelp
 from nerclust.errors import NerclustError, UsageError, log
 from nerclust.version import VERSION
 
@@ -39,21 +40,21 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-app.command()(demo.demo)
+app.command(cls=GroupedHelp)(demo.demo)
 app.command(cls=shared.PairedOptions)(cluster.cluster)
-app.command()(train_ner.train_ner)
+app.command(cls=GroupedHelp)(train_ner.train_ner)
 app.command(cls=shared.PairedOptions)(transfer.transfer)
-app.command()(compare.compare)
-app.command()(tag.tag)
-app.command()(evaluate.evaluate)
-app.command()(convert.convert)
-app.command()(check.check)
-app.command()(inspect.inspect)
-app.command()(export.export)
-app.command()(annotate.annotate)
-app.command()(align.align)
+app.command(cls=GroupedHelp)(compare.compare)
+app.command(cls=GroupedHelp)(tag.tag)
+app.command(cls=GroupedHelp)(evaluate.evaluate)
+app.command(cls=GroupedHelp)(convert.convert)
+app.command(cls=GroupedHelp)(check.check)
+app.command(cls=GroupedHelp)(inspect.inspect)
+app.command(cls=GroupedHelp)(export.export)
+app.command(cls=GroupedHelp)(annotate.annotate)
+app.command(cls=GroupedHelp)(align.align)
 app.add_typer(links.app, name="links")
-app.command()(experiment.experiment)
+app.command(cls=GroupedHelp)(experiment.experiment)
 app.add_typer(corpora.app, name="corpora")
 app.add_typer(mt.app, name="mt")
 

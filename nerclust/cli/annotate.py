@@ -22,8 +22,9 @@ def annotate(
     **reading: Any,
 ) -> None:
     """Add each token's clusters to a file, for another tagger."""
-    from nerclust.formats.labelled import read_options
+    from nerclust.formats.options import read_options
     from nerclust.integrations.annotate import annotate
 
     require_choice("--format", format, FORMATS)
-    annotate(clusters, file, output, format, template, language, read_options(**reading))
+    options = read_options(reading, annotate)
+    annotate(clusters, file, output, format, template, language, options)

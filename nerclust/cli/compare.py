@@ -34,7 +34,7 @@ def compare(
         write_comparison(html, systems, results, seed)
     if as_json:
         keys = "significant", "verdict", "disagreement"
-        rows = [asdict(each) | {key: getattr(each, key) for key in keys} for each in results]
+        rows = [asdict(test) | {key: getattr(test, key) for key in keys} for test in results]
         print(json.dumps({"comparisons": rows}, indent=2))
     else:
         print(comparisons_text(results))

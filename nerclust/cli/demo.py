@@ -25,6 +25,6 @@ def demo(
         "Clustering a toy sample, and training taggers with and without the clusters.\n", flush=True
     )
     print(comparisons_text(run_demo(output)), end="\n\n", flush=True)
-    found = ", ".join(f"{each.text} ({each.type})" for each in transfer_demo(output))
+    found = ", ".join(f"{span.text} ({span.type})" for span in transfer_demo(output))
     print("`transfer` trained an English tagger from the German labels and the translations.")
     print(f"  {ENGLISH}\n  {found}\n\n{_AFTERWORD}")

@@ -19,7 +19,7 @@ def inspect(
     from nerclust.clusters.folder import table_names
     from nerclust.io.folders import check_output_file
     from nerclust.report.browser import overview_text, word_text, write_browser
-    from nerclust.tagging.run_folder import RUNS, load_tagger
+    from nerclust.tagging.run_folder import RUNS
 
     if RUNS.holds(clusters):
         from nerclust.report.weights import weights_text
@@ -28,7 +28,9 @@ def inspect(
             raise UsageError(
                 "--html, -k and --language are for cluster folders; see evaluate --html"
             )
-        print(*weights_text(load_tagger(clusters), words or []), sep="\n", end="")
+        tagger = nerclust.open_run(clusters).tagger
+        lines = weights_text(*tagger.model.state_weights(), tagger.encoder.groups, words or [])
+        print(*lines, sep="\n", end="")
         return
     folder = nerclust.open_clusters(clusters)
     asked = folder.tables(language)

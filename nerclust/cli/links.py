@@ -6,12 +6,13 @@ import typer
 
 import nerclust
 from nerclust.alignment.models import HEURISTICS
+from nerclust.cli.help import GroupedHelp
 from nerclust.cli.shared import Encoding, GoldBase, Json, OutputFile, argument, option
 
 app = typer.Typer(help="Symmetrise or score any aligner's links.", no_args_is_help=True)
 
 
-@app.command()
+@app.command(cls=GroupedHelp)
 def symmetrize(
     forward: Annotated[str, argument("FORWARD", "Links of one direction, left position first.")],
     reverse: Annotated[str, argument("REVERSE", "Those of the other, also left first.")],
@@ -23,7 +24,7 @@ def symmetrize(
     nerclust.symmetrize(forward, reverse, output, method=method, encoding=encoding)
 
 
-@app.command()
+@app.command(cls=GroupedHelp)
 def score(
     gold: Annotated[str, argument("GOLD", "Sure links as i-j, and possible ones as ipj.")],
     links: Annotated[str, argument("LINKS", "Its last lines are scored, as many as GOLD has.")],

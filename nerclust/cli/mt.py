@@ -4,6 +4,7 @@ from typing import Annotated, Any
 import typer
 
 from nerclust.cli import shared
+from nerclust.cli.help import GroupedHelp
 from nerclust.cli.shared import PairedOptions, argument, comma_list, option
 
 app = typer.Typer(
@@ -79,7 +80,7 @@ def train(
     print(f"Wrote {output}, with {counts} phrase pairs")
 
 
-@app.command()
+@app.command(cls=GroupedHelp)
 def tune(
     model: Model,
     source: Annotated[str, argument("SOURCE", "Sentences that training did not see.")],
@@ -114,7 +115,7 @@ def tune(
     print(f"BLEU on lower-cased tokens went from {before:.2f} to {after:.2f}\nWrote {model}")
 
 
-@app.command()
+@app.command(cls=GroupedHelp)
 def translate(
     model: Model,
     file: Annotated[str, argument("[FILE]", "A sentence a line; by default standard input.")] = "-",
@@ -148,7 +149,7 @@ def translate(
     )
 
 
-@app.command()
+@app.command(cls=GroupedHelp)
 def score(
     reference: Annotated[str, argument("REFERENCE", "The right translations.")],
     files: Annotated[list[str], argument("FILE...", "Each is tested against the first.")],
@@ -166,7 +167,7 @@ def score(
     print(signature)
 
 
-@app.command()
+@app.command(cls=GroupedHelp)
 @shared.reads_labels
 def project(
     model: Model,
@@ -196,7 +197,7 @@ def project(
     print(f"{written} of {read} entities were carried over", file=sys.stderr)
 
 
-@app.command()
+@app.command(cls=GroupedHelp)
 def export(model: Model, output: Folder) -> None:
     """Write the tables in Moses's text format, and the language models in ARPA."""
     from nerclust import translation

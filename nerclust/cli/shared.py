@@ -3,16 +3,20 @@
 from collections.abc import Callable
 from functools import wraps
 from inspect import Signature, signature
+from itertools import chain
 from typing import Annotated, Any, TypeVar
 
 import typer
-from typer.core import TyperCommand
 
+from nerclust.cli.help import GroupedHelp
 from nerclust.errors import UsageError
 
 Number = TypeVar("Number")
 
-FORMATS = "conll, jsonl, spans, doccano, prodigy, label-studio, brat, spacy, docbin or parquet"
+FORMATS = (
+    "conll, jsonl, spans, doccano, doccano-relations, prodigy, label-studio, brat, spacy, docbin "
+    "or parquet"
+)
 
 
 def option(*names: str, metavar: str | None = None, help: str) -> Any:
@@ -46,8 +50,9 @@ TagColumn = Annotated[int | None, option(metavar="N", help="The tags' column, fr
 TagNames = Annotated[
     str | None, option(metavar="O,B-PER,...", help="The tags that the numbers 0, 1, ... stand for.")
 ]
-
-
+TextKey = Annotated[
+    str | None, option(metavar="NAME", help="The key or column with each text, if not `text`.")
+]
 RawLanguage = Annotated[
     str | None,
     option(metavar="LANG", help="Split raw text by this language's rules, if it is not the run's."),
@@ -57,12 +62,13 @@ Bitexts = Annotated[
 ]
 
 
-class PairedOptions(TyperCommand):
+class PairedOptions(GroupedHelp):
     """typer cannot repeat an option that takes two values, so `--bitext A B` becomes one value."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         joined: list[str] = []
-        for word in (part for arg in args for part in arg.split("=", arg.startswith("--bitext="))):
+        split = (arg.split("=", 1) if arg.startswith("--bitext=") else [arg] for arg in args)
+        for word in chain.from_iterable(split):
             if joined[-2:-1] == ["--bitext"] and "\0" not in joined[-1] and word[:1] != "-":
                 joined[-1] += f"\0{word}"
             else:
@@ -92,38 +98,39 @@ def _reading(
         list[str] | None,
         option(metavar="OLD=NEW", help="Rename a type, before --types. Repeatable."),
     ] = None,
+    empty: Annotated[
+        str | None,
+        option(
+            metavar="WHICH",
+            help="Whether documents without entities are labelled, unlabelled, or unlabelled "
+            "only if trailing.",
+        ),
+    ] = None,
+    text_key: TextKey = None,
     offsets: Annotated[
         str | None,
         option(
             metavar="HOW",
-            help="What spans count: code-points, utf-16, crlf-as-one or utf-16-crlf-as-one.",
+            help="What spans count: code-points, utf-16, crlf-as-one, utf-16-crlf-as-one or "
+            "graphemes.",
         ),
     ] = None,
     encoding: Encoding = "utf-8",
     token_column: TokenColumn = None,
     tag_column: TagColumn = None,
     tag_names: TagNames = None,
-) -> dict[str, Any]:
-    lists = {"types": types, "tag_names": tag_names}
-    return {
-        "input_format": input_format,
-        "rename": rename or (),
-        "offsets": offsets,
-        "encoding": encoding,
-        "token_column": token_column,
-        "tag_column": tag_column,
-    } | {name: comma_list(name, text, str) or () for name, text in lists.items()}
+) -> None:
+    """The flags of every command that reads labels."""
 
 
 def reads_labels(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the flags of `_reading`. It takes them as `**reading`, for `read_options`."""
+    """Give a command the flags of `_reading`. It takes them as `**reading`."""
     flags = signature(_reading).parameters
-    own = [each for each in signature(command).parameters.values() if each.name != "reading"]
+    own = [flag for flag in signature(command).parameters.values() if flag.name != "reading"]
 
     @wraps(command)
     def with_flags(**given: Any) -> None:
-        reading = _reading(**{name: given.pop(name) for name in flags})
-        command(**given, **reading)
+        command(**given)
 
     with_flags.__signature__ = Signature([*own, *flags.values()])  # type: ignore[attr-defined]
     with_flags.__annotations__ = command.__annotations__ | _reading.__annotations__

@@ -29,8 +29,9 @@ def tag(
     language: shared.RawLanguage = None,
     encoding: shared.Encoding = "utf-8",
     token_column: shared.TokenColumn = None,
+    text_key: shared.TextKey = None,
     offsets: Annotated[
-        str | None, option(metavar="HOW", help="For doccano, what to count, such as utf-16.")
+        str | None, option(metavar="HOW", help="What the doccano project counts, if not utf-16.")
     ] = None,
     threads: shared.Threads = None,
 ) -> None:
@@ -45,6 +46,7 @@ def tag(
         language=language,
         encoding=encoding,
         token_column=token_column,
+        text_key=text_key,
         offsets=offsets,
         threads=threads,
     )

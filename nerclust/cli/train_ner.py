@@ -58,4 +58,4 @@ def train_ner(
         threads=threads,
         **reading,
     )
-    print(run_text(run))
+    print(run_text(run.path, run.scores))

@@ -55,4 +55,6 @@ def transfer(
         threads=threads,
         **reading,
     )
-    print(projection_text(run), run_text(run), sep="\n\n")
+    projection = run.meta["projection"]
+    print(projection_text(projection, run.path / projection["file"]), end="\n\n")
+    print(run_text(run.path, run.scores))

@@ -48,9 +48,42 @@ def cluster(
     cache: StrPath | None = None,
     scheduler: str | None = None,
 ) -> Clusters:
-    """Cluster the words of line-aligned `files`, and write the tables to the folder `output`.
+    """Learn word clusters from plain text, translated text or word vectors.
 
-    The arguments are the flags of `nerclust cluster`. Those left at None come from the recipe.
+    Options that are left at None come from the recipe.
+
+    Args:
+        files: Line-aligned translations or one text, each as `PATH` or `LANG=PATH`.
+        output: The cluster folder to write.
+        bitexts: Further pairs of line-aligned files.
+        links: Another aligner's links, in place of ours.
+        mono: Text without translations.
+        vectors: Files of word vectors, or the names of spaCy or Hugging Face models.
+        max_vectors: How many rows of each source of vectors to read.
+        recipe: The set of defaults: `ner`, `likelihood` or `paper`.
+        k: The number of clusters, or several for a table each.
+        beta: The weight of the links.
+        min_association: Word pairs that are linked more loosely are dropped.
+        bilingual_only: Whether to use the links alone, and not the words' neighbours.
+        drop_diagonal: Whether to leave out same-class bigrams, as the paper prints it.
+        search: `exchange`, `merge` or `quick`.
+        spelling_weight: The weight of a word's shape and ending.
+        translation_weight: The weight of whether a word's translations look like names.
+        min_count: Rarer words are placed in one last pass.
+        max_vocabulary: All but this many of the commonest words are placed last.
+        aligner: The model for a bitext without `links`.
+        link_weights: The weight of each of a language pair's `links`.
+        agreement_bonus: How much more a word pair counts that all `links` have.
+        seed: The seed of all random choices.
+        tokenize: Whether the text is raw.
+        encoding: The encoding of the inputs.
+        threads: How many cores to use; by default all.
+        cache: A folder that keeps counts, links and classes for later runs.
+        scheduler: The address of a Dask scheduler, whose workers count.
+
+    >>> clusters = cluster(["text.de", "text.en"], "clusters", k=20)
+    >>> clusters.languages, clusters.tables("en")[20].name
+    (['de', 'en'], 'en.20.tsv')
     """
     options = from_recipe(
         recipe,

@@ -93,6 +93,14 @@ def sources_of(clusters: Clusters, language: str | None) -> tuple[str | None, li
 
 
 def open_clusters(path: StrPath) -> Clusters:
+    """Open a cluster folder, and check that its files are whole.
+
+    Args:
+        path: A folder that `cluster` wrote, in this release or an earlier one.
+
+    >>> open_clusters(clusters.path).languages
+    ['de', 'en']
+    """
     return Clusters(Path(path), CLUSTERS.open(path))
 
 

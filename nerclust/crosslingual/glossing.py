@@ -8,8 +8,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
 from nerclust.crosslingual.projection import Pair
-from nerclust.documents.document import Sentence
-from nerclust.documents.iob import OUTSIDE, token_spans
+from nerclust.documents.document import Document
+from nerclust.documents.iob import from_tags, tags_of
+from nerclust.documents.tags import OUTSIDE, UNKNOWN_TAG, token_spans
 
 _SPELLINGS: tuple[Callable[[str], str], ...] = str, str.lower, str.capitalize
 _LEAST_COPIED = 0.15  # of the words in names, or else the target language does not copy names
@@ -22,12 +23,14 @@ class Glosser:
     The links show whether the target language copies names, and in which case.
     """
 
-    def __init__(self, pairs: Sequence[Pair], projected: Sequence[Sentence], seed: int) -> None:
+    def __init__(self, pairs: Sequence[Pair], projected: Sequence[Document], seed: int) -> None:
         links, in_names = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
+        frequency = Counter[str]()
         for source, target, linked in pairs:
-            tags = source.tags()
-            links.update((source.tokens[i], target[j]) for i, j in linked if tags[i] == OUTSIDE)
-            in_names.update((source.tokens[i], target[j]) for i, j in linked if tags[i] != OUTSIDE)
+            words, tags = source.tokens(), tags_of(source, source.entities)
+            frequency.update(words)
+            links.update((words[i], target[j]) for i, j in linked if tags[i] == OUTSIDE)
+            in_names.update((words[i], target[j]) for i, j in linked if tags[i] != OUTSIDE)
         self._words, self._name_words = _commonest(links + in_names), _commonest(in_names)
         self._random = random.Random(seed)
         copies = {spell: sum(spell(a) == b for a, b in in_names) for spell in _SPELLINGS}
@@ -35,24 +38,23 @@ class Glosser:
         self._spell = spell if copies[spell] >= _LEAST_COPIED * len(in_names) else None
         self._names = defaultdict[str, list[list[str]]](list)
         for sentence in projected:
-            for first, stop, name in token_spans([tag or OUTSIDE for tag in sentence.tags]):
-                self._names[name].append(sentence.tokens[first:stop])
+            for span in sentence.spans:
+                self._names[span.type].append(span.text.split(" "))
         # The translations of rare words, by those words' endings, which hint at the part of speech.
         self._rare = defaultdict[str, list[str]](list)
-        frequency = Counter(word for pair in pairs for word in pair.source.tokens)
         for word, translation in links:
             if frequency[word] <= _RARE and word.isalpha() and word.lower() != translation.lower():
                 self._rare[_kind(word)].append(translation)
 
-    def gloss(self, sentence: Sentence) -> Sentence:
+    def gloss(self, sentence: Document) -> Document:
+        source, source_tags = sentence.tokens(), tags_of(sentence, sentence.spans, UNKNOWN_TAG)
         tokens, tags, done = list[str](), list[str](), 0
-        for first, stop, name in token_spans(sentence.tags):
-            words = self._name(sentence.tokens[first:stop], name)
-            tokens += *map(self._word, sentence.tokens[done:first]), *words
-            tags += *[OUTSIDE] * (first - done), f"B-{name}", *[f"I-{name}"] * (len(words) - 1)
+        for first, stop, type in token_spans(source_tags):
+            name = self._name(source[first:stop], type)
+            tokens += *map(self._word, source[done:first]), *name
+            tags += *source_tags[done:first], f"B-{type}", *[f"I-{type}"] * (len(name) - 1)
             done = stop
-        rest = list(map(self._word, sentence.tokens[done:]))
-        return Sentence(tokens + rest, tags + [OUTSIDE] * len(rest))
+        return from_tags([*tokens, *map(self._word, source[done:])], tags + source_tags[done:])
 
     def _word(self, word: str) -> str:
         if found := self._words.get(word) or self._words.get(word.lower()):

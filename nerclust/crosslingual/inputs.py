@@ -52,7 +52,8 @@ def split_clusters(
                 "name the bitext's languages, as in --bitext LANG=FILE LANG=FILE"
             )
         for side, language in zip(sides, (target, source), strict=True):
-            side += [path] * (language in has or has == [ANY_LANGUAGE])
+            if language in has or has == [ANY_LANGUAGE]:
+                side.append(path)
     return sides
 
 

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from nerclust.documents.document import Document, Sentence, Span
-from nerclust.documents.iob import OUTSIDE, UNKNOWN_TAG
+from nerclust.documents.document import Document
+from nerclust.documents.iob import from_tags
+from nerclust.documents.span import Span
+from nerclust.documents.tags import OUTSIDE, UNKNOWN_TAG
 
 _LEAST_CONFIDENCE = 0.5
 _NAME_SHARE = 0.6  # A word that is in an entity more often than this is never taught as `O`.
@@ -23,36 +25,31 @@ class Pair(NamedTuple):
 class Projection(NamedTuple):
     """The target sentences that got an entity, and for each fate of a span how many met it."""
 
-    sentences: list[Sentence]
+    sentences: list[Document]
     fates: Counter[str]
 
 
 def project(pairs: Sequence[Pair]) -> Projection:
     """Tokens that may well be in an entity, but got none, are left unlabelled."""
     fates = Counter[str]()
-    sentences = [Sentence(pair.target, _project_tags(pair, fates)) for pair in pairs]
-    counts = Counter(chain.from_iterable(pair.target for pair in pairs))
-    inside = Counter(
-        token
-        for each in sentences
-        for token, tag in zip(each.tokens, each.tags, strict=True)
-        if tag not in (OUTSIDE, UNKNOWN_TAG)
-    )
+    rows = [list(zip(pair.target, _project_tags(pair, fates), strict=True)) for pair in pairs]
+    counts = Counter(token for token, _ in chain(*rows))
+    inside = Counter(token for token, tag in chain(*rows) if tag not in (OUTSIDE, UNKNOWN_TAG))
     names = {word for word, count in inside.items() if count > _NAME_SHARE * counts[word]}
-    # Sentences without an entity are the likeliest to hold one that was missed.
-    sentences = [each for each in sentences if any(tag.startswith("B-") for tag in each.tags)]
-    for sentence in sentences:
-        for at, token in enumerate(sentence.tokens):
-            if sentence.tags[at] == OUTSIDE and token in names:
-                sentence.tags[at] = UNKNOWN_TAG
+    sentences = []
+    for row in rows:
+        # Sentences without an entity are the likeliest to hold one that was missed.
+        if any(tag.startswith("B-") for _, tag in row):
+            tags = [UNKNOWN_TAG if tag == OUTSIDE and word in names else tag for word, tag in row]
+            sentences.append(from_tags([word for word, _ in row], tags))
     return Projection(sentences, fates)
 
 
 def _project_tags(pair: Pair, fates: Counter[str]) -> list[str]:
     tags, linked = [OUTSIDE] * len(pair.target), defaultdict[int, list[int]](list)
-    for source, target in pair.links if pair.source.spans else ():
+    for source, target in pair.links if pair.source.entities else ():
         linked[source].append(target)
-    for span in pair.source.spans:
+    for span in pair.source.entities:
         source_tokens = range(*pair.source.token_range(span.start, span.end))
         places = sorted({place for token in source_tokens for place in linked[token]})
         fates[fate := _fate(span, len(source_tokens), places, tags)] += 1

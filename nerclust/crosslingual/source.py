@@ -3,10 +3,12 @@
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import accumulate, chain, pairwise, takewhile
 from unicodedata import normalize
 
-from nerclust.documents.document import Document, Span
+from nerclust.documents.document import Document
+from nerclust.documents.span import Span, flattened
 from nerclust.errors import DataError, excerpt
 from nerclust.formats.labelled import Labelled
 
@@ -45,18 +47,19 @@ def copy_spans(tagged: Labelled, lines: Sequence[Document], name: str) -> None:
 
     Both are compared as one stream of characters without white space.
     """
-    tagged.warn_of_repairs()
+    tagged.warn()
     pieces, spans, position = list[str](), list[tuple[int, int, Span]](), 0
     for document in tagged.documents:
-        edges = [0, *(edge for span in document.spans for edge in span[:2]), len(document.text)]
+        outer = flattened(document.spans)
+        edges = [0, *(edge for span in outer for edge in span.key[:2]), len(document.text)]
         parts = [_squeezed(document.text[a:b]) for a, b in pairwise(edges)]
         ends = list(accumulate(map(len, parts), initial=position))
-        spans += zip(ends[1::2], ends[2::2], document.spans, strict=False)
+        spans += zip(ends[1::2], ends[2::2], outer, strict=False)
         pieces += parts
         position = ends[-1]
-    tokens = [_squeezed(token) for line in lines for token in line.tokens]
+    tokens = [_squeezed(token) for line in lines for token in line.tokens()]
     starts = list(accumulate(map(len, tokens), initial=0))
-    firsts = list(accumulate((len(line.tokens) for line in lines), initial=0))
+    firsts = list(accumulate((len(line.token_starts) for line in lines), initial=0))
     if (ours := "".join(tokens)) != (theirs := "".join(pieces)):
         same = sum(takewhile(bool, map(str.__eq__, ours, theirs)))
         line = min(bisect_right(firsts, bisect_right(starts, same) - 1), len(lines))
@@ -67,12 +70,10 @@ def copy_spans(tagged: Labelled, lines: Sequence[Document], name: str) -> None:
     for start, end, span in spans:
         first, stop = bisect_right(starts, start) - 1, bisect_left(starts, end)
         number = bisect_right(firsts, first) - 1
-        line_of, last = lines[number], min(stop, firsts[number + 1]) - firsts[number] - 1
-        found = Span(
-            line_of.token_starts[first - firsts[number]], line_of.token_end(last), *span[2:]
-        )
-        if not line_of.spans or line_of.spans[-1].end <= found.start:
-            line_of.spans.append(found)
+        own, stop = lines[number], min(stop, firsts[number + 1])
+        found = own.token_span(first - firsts[number], stop - firsts[number], span.type)
+        if not own.spans or own.spans[-1].end <= found.start:
+            own.spans.append(replace(found, confidence=span.confidence))
 
 
 def _squeezed(text: str) -> str:

@@ -1,40 +1,57 @@
-"""The steps of `transfer` up to linked sentence pairs whose source side is tagged."""
+"""The steps of `transfer` that read its texts: from a bitext to pairs whose source is tagged."""
 
-from collections.abc import Iterable, Sequence
+import tempfile
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain, islice
+from pathlib import Path
 from sys import intern
+from typing import NamedTuple
 
 from nerclust.alignment.bayes import find_links
 from nerclust.alignment.models import DEFAULT_MODEL
 from nerclust.clustering.cluster import cluster
 from nerclust.clustering.options import DEFAULT_RECIPE, RECIPES
 from nerclust.clusters.lookups import read_lookups
-from nerclust.crosslingual.inputs import sample
+from nerclust.crosslingual.inputs import open_bitext, sample, split_clusters
 from nerclust.crosslingual.projection import Pair
 from nerclust.crosslingual.source import copy_spans, language_fault, profile
 from nerclust.crosslingual.training import ADAGRAD
-from nerclust.documents.document import Document, Sentence, document_batches
+from nerclust.documents.document import Document, document_batches
 from nerclust.errors import DataError, log
 from nerclust.features.encoder import Encoder
 from nerclust.features.registry import default_groups
 from nerclust.formats.labelled import Labelled
+from nerclust.formats.options import MAX_TOKENS
 from nerclust.io.executors import ThreadPool
 from nerclust.io.files import StrPath
-from nerclust.io.progress import progress, track
-from nerclust.tagging.learners.adagrad import AdagradModel
-from nerclust.tagging.tagger import Tagger
-from nerclust.tagging.trainer import training_set
+from nerclust.io.progress import track
+from nerclust.tagging.trainer import Trainer, learning_job
 from nerclust.text.bitext import read_bitext
 from nerclust.text.files import Text, TextOpener
+from nerclust.text.sources import parse_source
 from nerclust.tokenization.tokenizer import Tokenizer
 
 _MOST_PAIRS = 200_000  # More cost memory and add little. Clusters and links still learn from all.
+_MOST_UNLABELLED = 40_000  # sentences of --mono to self-train on
 
 
-def check_languages(files: dict[str, Labelled], target: Text, source: Text) -> None:
+class Texts(NamedTuple):
+    target: Text
+    source: Text
+    mono: list[Text]  # more of the target language
+
+
+def open_texts(bitext: Sequence[StrPath], mono: Sequence[StrPath], opener: TextOpener) -> Texts:
+    target, source = open_bitext(bitext, opener)
+    more = (replace(parse_source(path), languages=(target.language,)) for path in mono)
+    return Texts(target, source, list(map(opener.monolingual, more)))
+
+
+def check_languages(files: Mapping[str, Labelled], texts: Texts) -> None:
     sides = [
         (text.name, profile(map(str.split, islice(text.lines(), 50_000))))
-        for text in (target, source)
+        for text in (texts.target, texts.source)
     ]
     for role, file in files.items():
         words = profile(document.text.split() for document in file.documents)
@@ -45,17 +62,28 @@ def check_languages(files: dict[str, Labelled], target: Text, source: Text) -> N
             log.warning(fault)
 
 
-def make_clusters(
-    target: Text,
-    source: Text,
-    mono: Sequence[Text],
-    folder: StrPath,
-    seed: int,
-    threads: int,
-    opener: TextOpener,
+def encoders(
+    texts: Texts, clusters: Sequence[StrPath], seed: int, threads: int, opener: TextOpener
+) -> tuple[Encoder, Encoder]:
+    """The features of the target and of the source. Without `clusters`, some are made."""
+    languages = texts.target.language, texts.source.language
+    with tempfile.TemporaryDirectory(prefix="nerclust-") as scratch:
+        if not clusters:
+            clusters = [Path(scratch, "clusters")]
+            _make_clusters(texts, clusters[0], seed, threads, opener)
+        target, source = (
+            Encoder(default_groups(read_lookups(own, language, opener.encoding), (), "adagrad"))
+            for own, language in zip(split_clusters(clusters, *languages), languages, strict=True)
+        )
+    return target, source
+
+
+def _make_clusters(
+    texts: Texts, folder: StrPath, seed: int, threads: int, opener: TextOpener
 ) -> None:
     """A small bitext cannot fill the usual numbers of clusters."""
-    copies = [opener.rewritten(text, "copy", text.lines()) for text in (target, source, *mono)]
+    originals = texts.target, texts.source, *texts.mono
+    copies = [opener.rewritten(text, "copy", text.lines()) for text in originals]
     names = [f"{text.language}={text.path}" for text in copies]
     words = min(
         len({*chain.from_iterable(map(str.split, islice(t.lines(), 50_000)))}) for t in copies[:2]
@@ -64,35 +92,35 @@ def make_clusters(
     cluster(names[:2], folder, mono=names[2:], k=k, seed=seed, threads=threads)
 
 
-def encoder_for(clusters: Sequence[StrPath], language: str, encoding: str) -> Encoder:
-    return Encoder(default_groups(read_lookups(clusters, language, encoding), (), "adagrad"))
-
-
-def linked_pairs(
-    target: Text, source: Text, tags: Labelled | None, seed: int, pool: ThreadPool
-) -> list[Pair]:
+def linked_pairs(texts: Texts, tags: Labelled | None, seed: int, pool: ThreadPool) -> list[Pair]:
+    """With `tags`, the source sides have their spans."""
+    target, source, _ = texts
     blocks = find_links(read_bitext([(source, target)], pool), DEFAULT_MODEL, seed, pool)
-    lines: Iterable[Document] = (
-        Document.from_tokens(list(map(intern, line.split()))) for line in source.lines()
-    )
+    lines: Iterable[Document] = (Document.from_tokens(line.split()) for line in source.lines())
     if tags:
         copy_spans(tags, lines := list(lines), source.name)
-    rows = zip(
-        lines, target.lines(), chain.from_iterable(each.to_lists() for each in blocks), strict=True
+    links = chain.from_iterable(block.to_lists() for block in blocks)
+    rows = sample(
+        zip(lines, target.lines(), links, strict=True), source.line_count, _MOST_PAIRS, seed
     )
-    chosen = sample(rows, source.line_count, _MOST_PAIRS, seed)
-    return [
-        Pair(line, list(map(intern, words.split())), links)
-        for line, words, links in chosen
-        if links
-    ]
+    return [Pair(line, list(map(intern, words.split())), own) for line, words, own in rows if own]
 
 
-def tag_source(
-    pairs: Sequence[Pair], labels: Sequence[Sentence], encoder: Encoder, seed: int
-) -> None:
-    data = training_set(encoder, [each.tokens for each in labels], [each.tags for each in labels])
-    with progress("Training the source's tagger", 1) as advance:
-        tagger = Tagger(encoder, AdagradModel.train(data, ADAGRAD, seed, advance), Tokenizer())
-    for batch in track(list(document_batches(pair.source for pair in pairs)), "Tagging the source"):
-        tagger.tag_documents(batch)
+def with_tagged_sources(
+    pairs: Sequence[Pair], labels: Sequence[Document], encoder: Encoder, seed: int
+) -> list[Pair]:
+    trainer = Trainer(encoder, Tokenizer(), workers=1)
+    job = learning_job(trainer.training_set(labels), ADAGRAD, seed, held_out={})
+    (trained,) = trainer.run("Training the source's tagger", [job])
+    batches = track(list(document_batches(pair.source for pair in pairs)), "Tagging the source")
+    tagged = chain.from_iterable(map(trainer.tagger(trained.model).predict, batches))
+    return [pair._replace(source=source) for pair, source in zip(pairs, tagged, strict=True)]
+
+
+def unlabelled_sentences(texts: Sequence[Text], seed: int) -> list[Document]:
+    lines = chain.from_iterable(text.lines() for text in texts)
+    chosen = sample(lines, sum(text.line_count for text in texts), _MOST_UNLABELLED, seed)
+    sentences = [Document.from_tokens(line.split()[:MAX_TOKENS]) for line in chosen if line.split()]
+    for sentence in sentences:
+        sentence.unlabelled = [(0, len(sentence.text))]
+    return sentences

@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
-from nerclust.documents.document import Sentence
-from nerclust.documents.iob import UNKNOWN_TAG, token_spans
-from nerclust.features.encoder import Encoder
+import numpy as np
+
+from nerclust.documents.document import Document
+from nerclust.documents.tags import UNKNOWN_TAG, token_spans
+from nerclust.features.vocabulary import numbers_in
 from nerclust.tagging.learners.adagrad import AdagradModel
 from nerclust.tagging.learners.learner import Model, TrainingSet
 from nerclust.tagging.learners.registry import ALGORITHMS
 from nerclust.tagging.learners.stacked import StackedModel
-from nerclust.tagging.tagger import Tagger
-from nerclust.tagging.trainer import Advance, training_set
-from nerclust.tokenization.tokenizer import Tokenizer
+from nerclust.tagging.trainer import Advance, Trainer
 
 ADAGRAD = ALGORITHMS["adagrad"]
 _NOISY = {"dropout": 0.45, "rare_count": 8, "miss_cost": 1.5}  # for labels that have errors
@@ -21,53 +21,52 @@ _STEPS = 200_000  # sentences that a model learns from, over 4 to 20 epochs
 _SURE = 0.7  # the least marginal of a tag that self-training keeps
 
 
-class TargetTrainer:
-    """Encodes the sentences once for all seeds."""
+class TargetRecipe:
+    """Encodes the sentences once for all seeds. `labelled` are real labels in the target."""
 
     def __init__(
         self,
-        encoder: Encoder,
-        projected: Sequence[Sentence],
-        glossed: Sequence[Sentence],
-        unlabelled: Sequence[Sequence[str]],
-        labelled: Sequence[Sentence],
+        trainer: Trainer,
+        projected: Sequence[Document],
+        glossed: Sequence[Document],
+        unlabelled: Sequence[Document],
+        labelled: Sequence[Document],
     ) -> None:
-        self._encoder, self._projected, self._unlabelled = encoder, len(projected), unlabelled
-        noisy = [*projected, *glossed]
-        tokens = [*(each.tokens for each in noisy), *unlabelled]
-        self._noisy = training_set(encoder, tokens, [each.tags for each in noisy])
-        self._gold = training_set(encoder, [s.tokens for s in labelled], [s.tags for s in labelled])
-        self.models = 1 + bool(unlabelled) + 2 * bool(labelled)  # that `train` makes
+        self._projected, self._first_unlabelled = len(projected), len(projected) + len(glossed)
+        self._noisy = trainer.training_set([*projected, *glossed, *unlabelled])
+        self._gold = trainer.training_set(labelled) if labelled else None
+        self._self_trains = bool(unlabelled)
 
-    def train(self, seed: int, advance: Advance) -> Model:
-        data = self._noisy
-        blank = [[UNKNOWN_TAG] * len(tokens) for tokens in self._unlabelled]
-        model = _fit(data._replace(tags=[*data.tags, *blank]), seed, advance)
-        if self._unlabelled:
-            tags = [*data.tags, *self._self_labelled(model)]
-            added = (
-                n for n in range(len(data.tags), len(tags)) if any(t[:1] == "B" for t in tags[n])
-            )
-            model = _fit(
-                data._replace(tags=tags, sentences=[*data.sentences, *added]), seed, advance
-            )
-        if not self._gold.tags:
+    def learn(self, seed: int, advance: Advance) -> Model:
+        models = 1 + self._self_trains + (2 if self._gold else 0)
+
+        def advance_part(share: float) -> None:
+            advance(share / models)
+
+        model = _fit(self._noisy, seed, advance_part)
+        if self._self_trains:
+            model = _fit(self._self_labelled(model), seed, advance_part)
+        if not self._gold:
             return model
         # A teacher that saw only real target text errs in other ways, and so adds to the first.
-        native = data._replace(tags=[*data.tags, *blank], sentences=range(self._projected))
-        teachers = model, _fit(native, seed, advance)
-        return StackedModel.train(self._gold, ADAGRAD, seed, advance, teachers)
+        native = _fit(self._noisy._replace(sentences=range(self._projected)), seed, advance_part)
+        return StackedModel.train(self._gold, ADAGRAD, seed, advance_part, [model, native])
 
-    def _self_labelled(self, model: Model) -> list[list[str]]:
-        """The model's tags for the unlabelled text, where it is sure of them."""
-        tags, marginals = Tagger(self._encoder, model, Tokenizer()).decode(self._unlabelled, True)
-        sure = [
-            tag if p >= _SURE else UNKNOWN_TAG for tag, p in zip(tags, marginals or (), strict=True)
-        ]
-        for first, stop, _ in token_spans(tags):
-            if UNKNOWN_TAG in sure[first:stop]:
-                sure[first:stop] = [UNKNOWN_TAG] * (stop - first)
-        return [sure[a:b] for a, b in pairwise(accumulate(map(len, self._unlabelled), initial=0))]
+    def _self_labelled(self, model: Model) -> TrainingSet:
+        """Add the unlabelled sentences in which the model is sure of an entity."""
+        data, first = self._noisy, self._first_unlabelled
+        matrix = data.features.from_sentence(first)
+        numbers = numbers_in(model.feature_names, matrix.names)
+        path, marginals = model.decode(matrix.renumbered(numbers), marginals=True)
+        is_sure = (np.asarray(marginals)[np.arange(len(path)), path] >= _SURE).tolist()
+        best = [model.labels[label] for label in path.tolist()]
+        sure = [tag if kept else UNKNOWN_TAG for tag, kept in zip(best, is_sure, strict=True)]
+        for start, stop, _ in token_spans(best):
+            if not all(is_sure[start:stop]):
+                sure[start:stop] = [UNKNOWN_TAG] * (stop - start)
+        rows = [sure[start:stop] for start, stop in pairwise(matrix.sentence_starts.tolist())]
+        added = [number for number, row in enumerate(rows, first) if token_spans(row)]
+        return data._replace(tags=[*data.tags[:first], *rows], sentences=[*data.sentences, *added])
 
 
 def _fit(data: TrainingSet, seed: int, advance: Advance) -> AdagradModel:

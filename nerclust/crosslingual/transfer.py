@@ -1,45 +1,43 @@
 """The `transfer` command: from labels in one language and a bitext to a run for the other."""
 
-import tempfile
-from contextlib import ExitStack
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from functools import partial
-from itertools import chain
 from operator import index
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Unpack
 
+from nerclust.crosslingual import steps
 from nerclust.crosslingual.glossing import Glosser
-from nerclust.crosslingual.inputs import open_bitext, sample, split_clusters
-from nerclust.crosslingual.projection import project
-from nerclust.crosslingual.steps import (
-    check_languages,
-    encoder_for,
-    linked_pairs,
-    make_clusters,
-    tag_source,
-)
-from nerclust.crosslingual.training import TargetTrainer
-from nerclust.documents.document import Document, Sentence
-from nerclust.documents.iob import OUTSIDE
+from nerclust.crosslingual.projected_file import describe_file, projected_text
+from nerclust.crosslingual.projection import Pair, Projection, project
+from nerclust.crosslingual.training import TargetRecipe
+from nerclust.documents.document import Document, sentences_of
 from nerclust.errors import DataError, log, require_at_least
-from nerclust.formats.columns.conll import conll_lines
-from nerclust.formats.format import MAX_TOKENS
-from nerclust.formats.labelled import read_all, read_options, tokenizer_for
-from nerclust.io.executors import ThreadPool
+from nerclust.features.encoder import Encoder
+from nerclust.formats.labelled import Labelled, read_all
+from nerclust.formats.options import Reading, read_options
+from nerclust.io.executors import ThreadPool, thread_count
 from nerclust.io.files import StrPath, StrPaths, path_list, write_text
-from nerclust.io.progress import progress
 from nerclust.tagging.checks import check_trainable, entity_types, warn_of_held_out
-from nerclust.tagging.run import Run
-from nerclust.tagging.run_folder import RUNS
-from nerclust.tagging.tagger import Tagger
-from nerclust.tagging.train import describe_input, save_run
-from nerclust.tagging.trainer import Advance, Trained, run_in_threads, scored
-from nerclust.text.files import text_opener
-from nerclust.text.sources import parse_source
+from nerclust.tagging.run import Run, open_run
+from nerclust.tagging.run_folder import RUNS, describe_input, write_run
+from nerclust.tagging.trainer import Job, Trainer
+from nerclust.text.files import TextOpener, text_opener
+from nerclust.tokenization.learned import tokenizer_for
 
-PROJECTED = "projected.conll"
-_MOST_UNLABELLED = 40_000  # sentences of --mono to self-train on
+_SPLITS: tuple[str, ...] = "dev", "test"
+_DROPPED = "uncertain", "unlinked", "scattered", "overlapping"
+
+
+class _Evidence(NamedTuple):
+    """All that the source's labels and the texts say about the target language."""
+
+    language: str
+    encoder: Encoder
+    projection: Projection
+    glossed: list[Document]
+    unlabelled: list[Document]
+    inputs: dict[str, Any]  # for meta.json
 
 
 def transfer(
@@ -57,120 +55,130 @@ def transfer(
     seeds: int = 1,
     tokenize: bool = False,
     threads: int | None = None,
-    **reading: Any,
+    **reading: Unpack[Reading],
 ) -> Run:
-    """Train a tagger for the first language of `bitext`, from `labels` in its second.
+    """Train a tagger for a language without labels, from another language's labels.
 
-    The arguments are the flags of `nerclust transfer`. `reading` is as for `read_labelled`.
+    Args:
+        labels: Labelled data in the source language.
+        output: The run folder to write.
+        bitext: Line-aligned translations, with the target language first.
+        clusters: Clusters or vectors of either language. By default clusters are made.
+        mono: More text in the target language.
+        source_tags: The source side of `bitext`, as another tagger has labelled it.
+        train: Some labels in the target language.
+        dev: Target labels to score as `dev`.
+        test: Target labels to score as `test`.
+        seed: The first seed.
+        seeds: How many target taggers to train.
+        tokenize: Whether `bitext` and `mono` are raw text.
+        threads: How many cores to use; by default all.
+        **reading: As for `read_documents`.
+
+    >>> english = transfer("train.conll", "english", bitext=["text.en", "text.de"])
+    >>> english.entities("She lives in Hamburg.")[0].text
+    'Hamburg'
     """
-    seed, seeds, options = index(seed), index(seeds), read_options(**reading)
+    seed, seeds, options = index(seed), index(seeds), read_options(reading, transfer)
     require_at_least("--seed", seed, 0)
     require_at_least("--seeds", seeds, 1)
-    RUNS.check_output(output)
     given = {"labels": labels, "source_tags": source_tags, "train": train, "dev": dev, "test": test}
     paths = {role: path for role, path in given.items() if path is not None}
-    files = dict(zip(paths, read_all(list(paths.values()), options), strict=True))
-    source_labels = files["labels"].sentences()
-    check_trainable(labels, source_labels, 1)
-    with ExitStack() as stack:
-        pool = stack.enter_context(ThreadPool(threads))
-        opener = stack.enter_context(text_opener(options.encoding, tokenize, pool.size))
-        target, source = open_bitext(path_list(bitext), opener)
-        check_languages(files, target, source)
-        more = (
-            replace(parse_source(path), languages=(target.language,)) for path in path_list(mono)
-        )
-        texts = list(map(opener.monolingual, more))
-        folders = path_list(clusters)
-        if not folders:
-            folders = [
-                Path(
-                    stack.enter_context(tempfile.TemporaryDirectory(prefix="nerclust-")), "clusters"
-                )
-            ]
-            make_clusters(target, source, texts, folders[0], seed, pool.size, opener)
-        for_target, for_source = split_clusters(folders, target.language, source.language)
-        encoder = encoder_for(for_target, target.language, options.encoding)
-        pairs = linked_pairs(target, source, files.get("source_tags"), seed, pool)
-        if source_tags is None:
-            tag_source(
-                pairs,
-                source_labels,
-                encoder_for(for_source, source.language, options.encoding),
-                seed,
-            )
-        lines = chain.from_iterable(text.lines() for text in texts)
-        total = sum(text.line_count for text in texts)
-        unlabelled = [
-            line.split()[:MAX_TOKENS] for line in sample(lines, total, _MOST_UNLABELLED, seed)
-        ]
-
-    projected, fates = project(pairs)
-    if not projected:
-        raise DataError(
-            f"none of the {fates.total()} entities in {source.name} could be carried to "
-            f"{target.name}; is the bitext large enough, and aligned line by line?"
-        )
-    if (
-        not entity_types([_filled(each) for each in projected]).keys()
-        <= entity_types(source_labels).keys()
-    ):
-        log.warning(f"{source_tags} has types that {labels} lacks; make them agree with --rename")
-    glossed = list(map(Glosser(pairs, projected, seed).gloss, source_labels))
-    del pairs
-    filled = list(map(_filled, projected))
-    documents = (
-        files["train"].documents
-        if train
-        else [Document.from_tokens(s.tokens, s.tags) for s in filled]
+    RUNS.check_output(output, [*paths.values(), *path_list(clusters)])
+    files, workers = (
+        dict(zip(paths, read_all(list(paths.values()), options), strict=True)),
+        thread_count(threads),
     )
-    tokenizer = tokenizer_for(documents, target.language)
-    gold = files["train"].sentences(tokenizer) if train else []
+    with text_opener(options.encoding, tokenize, workers) as opener:
+        texts = steps.open_texts(path_list(bitext), path_list(mono), opener)
+        evidence = _evidence(files, texts, path_list(clusters), seed, workers, opener)
+    projected = evidence.projection.sentences
+
+    native = files["train"].labelled() if train else projected
+    trainer = Trainer(evidence.encoder, tokenizer_for(native, evidence.language), workers)
+    target = {r: files[r].tokenized(trainer.tokenizer) for r in ("train", *_SPLITS) if r in files}
+    gold = target.get("train", [])
     if train:
-        check_trainable(train, gold, 1)
-    held_out = {role: each for role, each in files.items() if role in ("dev", "test")}
-    reference = {split: each.gold_sentences(tokenizer) for split, each in held_out.items()}
-    warn_of_held_out(gold or [*filled, *glossed], reference)
+        check_trainable(train, gold)
+    held_out = {split: files[split].labelled() for split in _SPLITS if split in files}
+    warn_of_held_out(gold or [*projected, *evidence.glossed], {s: target[s] for s in held_out})
+    recipe = TargetRecipe(trainer, projected, evidence.glossed, evidence.unlabelled, gold)
+    jobs = [Job(partial(recipe.learn, seed + number), held_out) for number in range(seeds)]
+    results = trainer.run("Training the target's tagger", jobs)
 
-    trainer = TargetTrainer(encoder, projected, glossed, unlabelled, gold)
-
-    def one_seed(seed: int, advance: Advance) -> Trained:
-        tagger = Tagger(encoder, trainer.train(seed, advance), tokenizer)
-        return scored(tagger, {split: each.documents for split, each in held_out.items()})
-
-    with progress("Training the target's tagger", seeds * trainer.models) as advance:
-        jobs = [partial(one_seed, seed + number) for number in range(seeds)]
-        results = list(run_in_threads(jobs, min(pool.size, seeds), advance))
-    labelled = {"labels": source_labels, **({"train": gold} if train else {}), **reference}
+    corpus = projected_text(projected)
+    file = describe_file(corpus, output, list(paths.values()))
     meta = {
         "learner": "stacked" if train else "adagrad",
         "options": {
             "algorithm": "adagrad",
             "seed": seed,
             "seeds": seeds,
-            "language": target.language,
-        }
-        | {"clusters": [Path(path).name for path in path_list(clusters)], "tokenize": tokenize},
-        "inputs": {role: describe_input([paths[role]], each) for role, each in labelled.items()}
-        | {"bitext": [target.description(), source.description()]}
-        | {"mono": [text.description() for text in texts]},
-        "projection": {
-            "sentences": len(projected),
-            "found": fates.total(),
-            "kept": fates["kept"],
-            "dropped": {
-                why: fates[why] for why in ("uncertain", "unlinked", "scattered", "overlapping")
-            },
+            "language": evidence.language,
+            "clusters": [Path(path).name for path in path_list(clusters)],
+            "tokenize": tokenize,
         },
+        "inputs": evidence.inputs | {r: describe_input([paths[r]], target[r]) for r in target},
+        "projection": _counts(evidence.projection) | file,
     }
-    run = save_run(output, encoder, tokenizer, results, documents, meta)
-    # This file has no checksum, so that people can correct it where it lies.
-    rows = conll_lines(
-        [each.tokens for each in filled], [each.tags for each in filled], separator="\t"
+    write_run(output, trainer, results, native, meta)
+    write_text(Path(output, file["file"]), [corpus])
+    return open_run(output)
+
+
+def _evidence(
+    files: Mapping[str, Labelled],
+    texts: steps.Texts,
+    clusters: Sequence[StrPath],
+    seed: int,
+    threads: int,
+    opener: TextOpener,
+) -> _Evidence:
+    labels, given_tags = files["labels"].tokenized(), files.get("source_tags")
+    check_trainable(files["labels"].name, labels)
+    steps.check_languages(files, texts)
+    target_encoder, source_encoder = steps.encoders(texts, clusters, seed, threads, opener)
+    with ThreadPool(threads) as pool:
+        pairs = steps.linked_pairs(texts, given_tags, seed, pool)
+    if not given_tags:
+        pairs = steps.with_tagged_sources(pairs, labels, source_encoder, seed)
+    projection = _projection(pairs, texts)
+    if given_tags and not entity_types(projection.sentences).keys() <= entity_types(labels).keys():
+        log.warning(
+            f"{given_tags.name} has types that {files['labels'].name} lacks; "
+            "make them agree with --rename"
+        )
+    glosser = Glosser(pairs, projection.sentences, seed)
+    inputs = {
+        "labels": describe_input([files["labels"].name], labels),
+        "bitext": [texts.target.description(), texts.source.description()],
+        "mono": [text.description() for text in texts.mono],
+    }
+    return _Evidence(
+        texts.target.language,
+        target_encoder,
+        projection,
+        list(map(glosser.gloss, sentences_of(labels))),
+        steps.unlabelled_sentences(texts.mono, seed),
+        inputs,
     )
-    write_text(run.path / PROJECTED, rows)
-    return run
 
 
-def _filled(sentence: Sentence) -> Sentence:
-    return Sentence(sentence.tokens, [tag or OUTSIDE for tag in sentence.tags])
+def _projection(pairs: Sequence[Pair], texts: steps.Texts) -> Projection:
+    projection = project(pairs)
+    if not projection.sentences:
+        raise DataError(
+            f"none of the {projection.fates.total()} entities in {texts.source.name} could be "
+            f"carried to {texts.target.name}; is the bitext large enough, and aligned line by line?"
+        )
+    return projection
+
+
+def _counts(projection: Projection) -> dict[str, Any]:
+    sentences, fates = projection
+    return {
+        "sentences": len(sentences),
+        "found": fates.total(),
+        "kept": fates["kept"],
+        "dropped": {why: fates[why] for why in _DROPPED},
+    }

@@ -1,150 +1,219 @@
 """The one model of a text that all formats are read into and written from."""
 
-from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import accumulate, pairwise
-from operator import add
+from bisect import bisect_left, bisect_right
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
+from itertools import accumulate, chain, pairwise
+from operator import add, attrgetter, itemgetter
 from typing import Any, NamedTuple, Self
 
-from nerclust.documents.iob import OUTSIDE, token_spans
+from nerclust.documents.span import Relation, Span, in_order
+from nerclust.errors import UsageError
+
+Range = tuple[int, int]
 
 _BATCH_CHARACTERS = 1_000_000
 
 
-@dataclass(frozen=True)
-class Sentence:
-    """Tokens as the file spells them, and their tags in IOB2."""
+class Original(NamedTuple):
+    """What only a document's own format can hold, such as brat's events.
 
-    tokens: list[str]
-    tags: list[str]
+    The writers of `formats` put `content` back. For any other, `parts` counts what is left out.
+    """
 
-
-class Span(NamedTuple):
-    """An entity, which is `text[start:end]` of its document. A tagger may give a confidence."""
-
-    start: int
-    end: int
-    type: str
-    confidence: float | None = None
+    formats: Collection[str]
+    content: Any
+    parts: Mapping[str, int] = {}
 
 
 @dataclass(slots=True)
 class Document:
-    """A text with its tokens, its sentences and its entities.
+    """A text with its entities, and with all else that its file said about it.
 
-    Token `i` is the slice of `text` that begins at `token_starts[i]`. Each of `sentence_ends` is
-    the index of the token after a sentence. `spans` are in order and do not overlap.
+    Attributes:
+        text: The unchanged text. That of token columns has a space between each two tokens, and a
+            line for each sentence.
+        spans: The gold entities, from left to right. They may nest and overlap.
+        predicted: A tagger's entities, or None if no tagger has seen the document.
+        id: Its name or number in its file.
+        extra: The other keys of its record.
+        relations: The links between its gold spans.
+        unlabelled: The `(start, end)` of each part that nobody has labelled, in order. Training
+            learns nothing about these parts, and scores ignore them.
+        token_starts: Where each token begins. A raw document has no tokens.
+        token_ends: Where each token ends.
+        sentence_ends: For each sentence, the number of the token after it.
+        offset: Where `text` begins in its file, or None if the file does not hold it as it is.
+        original: What only its own format can hold.
 
-    `offset` is where `text` begins in its file. It is None if the file does not hold the text as
-    it is: the text of a CoNLL sentence is its tokens, with a space between each two.
-
-    A raw document, as from an annotation tool, has text but no tokens until a tokeniser fills them
-    in. `extra` has the other keys of its JSON record. `predicted` means that a tagger set the
-    spans.
+    >>> document = Document("Die Uni Ulm baut.", [Span(8, 11, "LOC"), Span(4, 11, "ORG")])
+    >>> [span.text for span in document.spans]
+    ['Uni Ulm', 'Ulm']
     """
 
     text: str
-    tokens: list[str] = field(default_factory=list)
-    token_starts: list[int] = field(default_factory=list)
-    sentence_ends: list[int] = field(default_factory=list)
     spans: list[Span] = field(default_factory=list)
-    offset: int | None = 0
+    _: KW_ONLY
+    predicted: list[Span] | None = None
     id: Any = None
-    extra: dict[str, Any] | None = None
-    predicted: bool = False
+    extra: dict[str, Any] = field(default_factory=dict)
+    relations: Sequence[Relation] = ()
+    unlabelled: Sequence[Range] = ()
+    token_starts: Sequence[int] = field(default=(), repr=False)
+    token_ends: Sequence[int] = field(default=(), repr=False)
+    sentence_ends: Sequence[int] = field(default=(), repr=False)
+    offset: int | None = field(default=0, repr=False)
+    original: Original | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        if self.spans:
+            self.spans = in_order(map(self._with_text, self.spans))
+
+    def _with_text(self, span: Span) -> Span:
+        if not 0 <= span.start <= span.end <= len(self.text):
+            raise UsageError(f"{span} does not lie in its text of {len(self.text)} characters")
+        covered = self.text[span.start : span.end]
+        return span if span.text == covered else replace(span, text=covered)
 
     @classmethod
-    def from_tokens(cls, tokens: Sequence[str], tags: Sequence[str] = ()) -> Self:
-        """Make a document of one sentence."""
-        starts = list(map(add, accumulate(map(len, tokens), initial=0), range(len(tokens))))
-        ends = [len(tokens)] if len(tokens) else []
-        document = cls(" ".join(tokens), list(tokens), starts, ends, [], None)
-        if tags:
-            document.set_tags(tags)
-        return document
+    def from_tokens(cls, tokens: Sequence[str]) -> Self:
+        """Make a document of one sentence.
+
+        >>> Document.from_tokens(["Bad", "Ems"]).text
+        'Bad Ems'
+        """
+        lengths = list(map(len, tokens))
+        ends = list(map(add, accumulate(lengths), range(len(lengths))))
+        return cls(
+            " ".join(tokens),
+            token_starts=[0, *[end + 1 for end in ends]][:-1],
+            token_ends=ends,
+            sentence_ends=[len(ends)] if ends else [],
+            offset=None,
+        )
+
+    @classmethod
+    def joined(cls, parts: Sequence["Document"]) -> Self:
+        """Make one document that has a line for each of these, with their tokens and gold spans."""
+        spans, unlabelled = list[Span](), list[Range]()
+        starts, ends, sentence_ends, shift = list[int](), list[int](), list[int](), 0
+        for part in parts:
+            spans += (span.shifted(shift) for span in part.spans)
+            unlabelled += ((start + shift, end + shift) for start, end in part.unlabelled)
+            sentence_ends += (len(starts) + end for end in part.sentence_ends)
+            starts += [start + shift for start in part.token_starts]
+            ends += [end + shift for end in part.token_ends]
+            shift += len(part.text) + 1
+        return cls(
+            "\n".join(part.text for part in parts),
+            spans,
+            unlabelled=unlabelled,
+            token_starts=starts,
+            token_ends=ends,
+            sentence_ends=sentence_ends,
+            offset=None,
+        )
+
+    @property
+    def entities(self) -> list[Span]:
+        """The spans that a writer writes: a tagger's if one has seen the text, or else the gold."""
+        return self.spans if self.predicted is None else self.predicted
 
     @property
     def is_raw(self) -> bool:
-        return not self.tokens
+        return not self.token_starts
 
-    def token_end(self, index: int) -> int:
-        return self.token_starts[index] + len(self.tokens[index])
+    @property
+    def is_unlabelled(self) -> bool:
+        """Whether nobody has labelled any of it."""
+        return not self.spans and self.lies_unlabelled(0, len(self.text))
 
-    def set_tags(self, tags: Sequence[str], confidences: Sequence[float] | None = None) -> None:
-        """Replace the spans by those of IOB2 tags. A span is as confident as its weakest token."""
-        self.spans = [
-            Span(
-                self.token_starts[first],
-                self.token_end(stop - 1),
-                name,
-                None if confidences is None else round(min(confidences[first:stop]), 4),
-            )
-            for first, stop, name in token_spans(tags)
-        ]
+    def lies_unlabelled(self, start: int, end: int) -> bool:
+        """Whether these characters lie within a part that nobody has labelled."""
+        before = bisect_right(self.unlabelled, start, key=itemgetter(0))
+        return before > 0 and end <= self.unlabelled[before - 1][1]
 
-    def tags(self) -> list[str]:
-        """An IOB2 tag for each token. Every span must begin and end with a token."""
-        tags = [OUTSIDE] * len(self.tokens)
-        for start, end, name, _ in self.spans:
-            first, stop = self.token_range(start, end)
-            if first < stop:
-                tags[first:stop] = ["B-" + name, *["I-" + name] * (stop - first - 1)]
-        return tags
+    def original_for(self, format: str) -> Any:
+        """The content of `original`, if it belongs to this format."""
+        return self.original.content if self.original and format in self.original.formats else None
 
-    def token_range(self, start: int, end: int) -> tuple[int, int]:
-        """The first token that begins in `text[start:end]`, and the one after the last."""
-        return bisect_left(self.token_starts, start), bisect_left(self.token_starts, end)
+    def tokens(self) -> list[str]:
+        text = self.text
+        return [text[a:b] for a, b in zip(self.token_starts, self.token_ends, strict=True)]
 
-    def fit_tokens(self, spans: Sequence[Span]) -> int:
-        """Cut tokens at the edges of spans, and join sentences that a span runs across.
+    def token_range(self, start: int, end: int) -> Range:
+        """The first token that lies in `text[start:end]`, and the one after the last."""
+        return bisect_left(self.token_starts, start), bisect_right(self.token_ends, end)
 
-        Returns the number of spans that cut a token.
-        """
-        cuts, cutting = dict[int, set[int]](), 0
-        for span in spans:
-            inside = [(bisect_left(self.token_starts, edge) - 1, edge) for edge in span[:2]]
-            inside = [(at, edge) for at, edge in inside if at >= 0 and edge < self.token_end(at)]
-            cutting += bool(inside)
-            for token, edge in inside:
-                cuts.setdefault(token, set()).add(edge)
-        last_ends = [self.token_end(end - 1) for end in self.sentence_ends]
-        for token in sorted(cuts, reverse=True):
-            edges = [self.token_starts[token], *sorted(cuts[token]), self.token_end(token)]
-            self.tokens[token : token + 1] = [self.text[a:b] for a, b in pairwise(edges)]
-            self.token_starts[token : token + 1] = edges[:-1]
-        ranges = (self.token_range(span.start, span.end) for span in spans)
-        crossed = {end for first, stop in ranges for end in range(first + 1, stop)}
-        ends = (bisect_left(self.token_starts, end) for end in last_ends)
-        self.sentence_ends = [end for end in ends if end not in crossed]
-        return cutting
+    def token_span(self, first: int, stop: int, type: str) -> Span:
+        """The span over the tokens from `first` up to `stop`."""
+        start, end = self.token_starts[first], self.token_ends[stop - 1]
+        return Span(start, end, type, self.text[start:end])
+
+    def sentence_ranges(self) -> Iterator[Range]:
+        """Each sentence's first token, and the one after its last."""
+        return pairwise([0, *self.sentence_ends])
 
     def sentence_tokens(self) -> list[list[str]]:
-        return [self.tokens[first:stop] for first, stop in self._sentence_bounds()]
+        tokens = self.tokens()
+        return [tokens[first:stop] for first, stop in self.sentence_ranges()]
 
-    def sentences(self) -> list[Sentence]:
-        tags, bounds = self.tags(), self._sentence_bounds()
-        return [Sentence(self.tokens[first:stop], tags[first:stop]) for first, stop in bounds]
+    def is_inside_token(self, offset: int) -> bool:
+        before = bisect_left(self.token_starts, offset)
+        return before > 0 and offset < self.token_ends[before - 1]
+
+    def fitted(self, spans: Sequence[Span]) -> Self:
+        """A copy with tokens cut at the edges of spans, and with no sentence end inside a span."""
+        edges = {edge for span in spans for edge in (span.start, span.end)}
+        cuts = list(filter(self.is_inside_token, edges))
+        starts, ends = sorted([*self.token_starts, *cuts]), sorted([*self.token_ends, *cuts])
+        copy = replace(self, token_starts=starts, token_ends=ends)
+        ranges = (copy.token_range(span.start, span.end) for span in spans)
+        crossed = {token for first, stop in ranges for token in range(first + 1, stop)}
+        moved = (bisect_right(ends, self.token_ends[end - 1]) for end in self.sentence_ends)
+        copy.sentence_ends = [end for end in moved if end not in crossed]
+        return copy
 
     def split(self) -> Iterator["Document"]:
-        """Yield a document for each sentence."""
-        span_starts = [span.start for span in self.spans]
-        for first, stop in self._sentence_bounds():
-            start = self.token_starts[first]
-            end = self.token_end(stop - 1)
-            spans = self.spans[bisect_left(span_starts, start) : bisect_left(span_starts, end)]
+        """Yield a document for each sentence. No span may run across the end of one."""
+        for first, stop in self.sentence_ranges():
+            start, end = self.token_starts[first], self.token_ends[stop - 1]
+            if (start, end) == (0, len(self.text)):
+                yield self
+                continue
             yield Document(
                 self.text[start:end],
-                self.tokens[first:stop],
-                [each - start for each in self.token_starts[first:stop]],
-                [stop - first],
-                [Span(span.start - start, span.end - start, *span[2:]) for span in spans],
-                None if self.offset is None else self.offset + start,
-                self.id,
+                _spans_between(self.spans, start, end),
+                predicted=self.predicted and _spans_between(self.predicted, start, end),
+                id=self.id,
+                extra=self.extra,
+                unlabelled=_ranges_between(self.unlabelled, start, end),
+                token_starts=[offset - start for offset in self.token_starts[first:stop]],
+                token_ends=[offset - start for offset in self.token_ends[first:stop]],
+                sentence_ends=[stop - first],
+                offset=None if self.offset is None else self.offset + start,
             )
 
-    def _sentence_bounds(self) -> Iterator[tuple[int, int]]:
-        return pairwise([0, *self.sentence_ends])
+
+def _spans_between(spans: Sequence[Span], start: int, end: int) -> list[Span]:
+    """Those that lie there, counted from `start`. An invisible edge may stick out, and is cut."""
+    first, stop = (bisect_left(spans, edge, key=attrgetter("start")) for edge in (start, end))
+    while first and spans[first - 1].end > start:
+        first -= 1
+    return [
+        replace(span, start=max(span.start, start) - start, end=min(span.end, end) - start)
+        for span in spans[first:stop]
+    ]
+
+
+def _ranges_between(ranges: Sequence[Range], start: int, end: int) -> list[Range]:
+    first = bisect_right(ranges, start, key=itemgetter(1))
+    stop = bisect_left(ranges, end, key=itemgetter(0))
+    return [(max(a, start) - start, min(b, end) - start) for a, b in ranges[first:stop]]
+
+
+def sentences_of(documents: Iterable[Document]) -> Iterator[Document]:
+    return chain.from_iterable(document.split() for document in documents)
 
 
 def document_batches(documents: Iterable[Document]) -> Iterator[list[Document]]:

@@ -1,71 +1,73 @@
-"""Tag schemes. Everything is IOB2 once it has been read."""
+"""Entities as a tag for each token, which is how learners and column formats see them."""
 
-import re
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
 
-OUTSIDE = "O"
-UNKNOWN_TAG = ""  # of a token that `transfer` leaves unlabelled. No file can hold it.
-PREFIXED = re.compile(r"([BIMESLU])-(\S(?:.*\S)?)", re.IGNORECASE)
-
-TokenSpan = tuple[int, int, str]  # first token, one past the last, type
-
-
-def is_tag(text: str) -> bool:
-    return text == OUTSIDE or PREFIXED.fullmatch(text) is not None
+from nerclust.documents.document import Document, Range
+from nerclust.documents.span import Span, flattened
+from nerclust.documents.tags import OUTSIDE, UNKNOWN_TAG, token_spans
 
 
-def to_iob2(tags: Sequence[str]) -> list[str]:
-    """Convert IOB1, IOB2, IOBES, BMES, BILOU or bare labels. A stray `I-` starts an entity."""
-    converted, open_type = [], None
-    for tag in tags:
-        if tag == OUTSIDE:
-            converted.append(tag)
-            open_type = None
-            continue
-        match = PREFIXED.fullmatch(tag)
-        prefix, name = (match[1].upper(), match[2]) if match else ("I", tag)
-        continues = prefix in "IMEL" and name == open_type
-        converted.append(f"I-{name}" if continues else f"B-{name}")
-        open_type = name if prefix in "BIM" else None
-    return converted
+@dataclass(frozen=True)
+class Sentence:
+    """A sentence as other taggers take it.
 
-
-def scheme_of(tags: Iterable[str], first_tags: Sequence[str]) -> str:
-    """The name of a file's scheme, from all its tags and from the first tag of each entity."""
-    prefixes = {match[1].upper() for match in map(PREFIXED.fullmatch, tags) if match}
-    if first_tags and not prefixes:
-        return "bare labels"
-    if "M" in prefixes:
-        return "BMES"
-    if prefixes & set("ESLU"):
-        return "IOBES" if prefixes & set("ES") else "BILOU"
-    return "IOB1" if 2 * sum(tag[0] in "Ii" for tag in first_tags) > len(first_tags) else "IOB2"
-
-
-def well_formed(sentences: Sequence[Sequence[str]], gold_scheme: str) -> list[list[str]]:
-    """Replace each entity whose tags break their scheme by `O`, as seqeval's strict mode does.
-
-    An entity may start with `I-` only if the gold tags are IOB1.
+    Attributes:
+        tokens: The tokens, as the file spells them.
+        tags: A tag in IOB2 for each token. Of entities that overlap, the longest has the tags.
     """
-    scheme = scheme_of({tag for tags in sentences for tag in tags}, ["B"])
-    prefixes = {"IOBES": "BI*E|S", "BMES": "BM*E|S", "BILOU": "BI*L|U", "bare labels": ".*"}
-    pattern = prefixes.get(scheme, "[BI]I*" if gold_scheme == "IOB1" else "BI*")
-    kept = list(map(list, sentences))
-    for tags in kept:
-        for first, stop, _ in token_spans(to_iob2(tags)):
-            if not re.fullmatch(pattern, "".join(tag[0].upper() for tag in tags[first:stop])):
-                tags[first:stop] = [OUTSIDE] * (stop - first)
-    return kept
+
+    tokens: list[str]
+    tags: list[str]
 
 
-def token_spans(tags: Sequence[str]) -> list[TokenSpan]:
-    """The entities of valid IOB2 tags."""
-    found: list[TokenSpan] = []
-    for position, tag in enumerate(tags):
-        if tag == OUTSIDE:
-            continue
-        if tag.startswith("B-"):
-            found.append((position, position + 1, tag[2:]))
-        else:
-            found[-1] = found[-1][0], position + 1, tag[2:]
-    return found
+def from_tags(tokens: Sequence[str], tags: Sequence[str]) -> Document:
+    """Make a document of one sentence from its IOB2 tags.
+
+    >>> document = from_tags(["Bad", "Ems", "ruft"], ["B-LOC", "I-LOC", UNKNOWN_TAG])
+    >>> document.spans[0].text, document.unlabelled
+    ('Bad Ems', [(8, 12)])
+    """
+    document = Document.from_tokens(tokens)
+    document.spans = spans_of(document, tags)
+    if UNKNOWN_TAG in tags:
+        edges = zip(document.token_starts, document.token_ends, strict=True)
+        document.unlabelled = unlabelled_parts(edges, [tag == UNKNOWN_TAG for tag in tags])
+    return document
+
+
+def spans_of(document: Document, tags: Sequence[str]) -> list[Span]:
+    return [document.token_span(*entity) for entity in token_spans(tags)]
+
+
+def unlabelled_parts(tokens: Iterable[Range], missing: Iterable[bool]) -> list[Range]:
+    """Join each run of tokens whose label is missing."""
+    parts = []
+    for is_missing, run in groupby(zip(missing, tokens, strict=True), key=lambda pair: pair[0]):
+        if is_missing:
+            edges = [token for _, token in run]
+            parts.append((edges[0][0], edges[-1][1]))
+    return parts
+
+
+def tags_of(document: Document, spans: Sequence[Span], unknown: str = OUTSIDE) -> list[str]:
+    """An IOB2 tag for each token, by the flattened spans. Unlabelled tokens get `unknown`."""
+    tags = [OUTSIDE] * len(document.token_starts)
+    for start, end in document.unlabelled:
+        first, stop = document.token_range(start, end)
+        tags[first:stop] = [unknown] * (stop - first)
+    for span in flattened(spans):
+        first, stop = document.token_range(span.start, span.end)
+        if first < stop:
+            tags[first:stop] = [f"B-{span.type}", *[f"I-{span.type}"] * (stop - first - 1)]
+    return tags
+
+
+def tagged_sentences(documents: Iterable[Document], unknown: str = OUTSIDE) -> list[Sentence]:
+    """The sentences of tokenised documents, with their gold spans as tags."""
+    sentences = []
+    for document in documents:
+        tokens, tags = document.tokens(), tags_of(document, document.spans, unknown)
+        sentences += [Sentence(tokens[a:b], tags[a:b]) for a, b in document.sentence_ranges()]
+    return sentences

@@ -1,11 +1,9 @@
-"""Check, normalise and batch sentences that are lists of tokens."""
+"""Check and normalise sentences that are lists of tokens."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from unicodedata import normalize
 
 from nerclust.errors import UsageError, excerpt
-
-_BATCH_TOKENS = 200_000
 
 
 def check_sentence(tokens: Sequence[str]) -> Sequence[str]:
@@ -30,9 +28,7 @@ def check_not_texts(tokens: Sequence[str]) -> Sequence[str]:
     """A token may hold a space, as `New York` does, but most do not and none is a sentence."""
     lengths = [len(token.split()) for token in tokens]
     mostly_spaced = 2 * sum(length > 1 for length in lengths) > len(tokens) > 1
-    sentences = (
-        n > 2 and each.rstrip()[-1] in ".!?" for each, n in zip(tokens, lengths, strict=True)
-    )
+    sentences = (len(token.split()) > 2 and token.rstrip()[-1] in ".!?" for token in tokens)
     if mostly_spaced or any(sentences):
         raise UsageError(
             "expected one text, or the tokens of one sentence, but these look like several texts; "
@@ -44,13 +40,3 @@ def check_not_texts(tokens: Sequence[str]) -> Sequence[str]:
 def normalized(tokens: Sequence[str]) -> list[str]:
     """The tokens in Unicode NFC, which is how words are compared."""
     return [normalize("NFC", token) for token in check_sentence(tokens)]
-
-
-def batches(sentences: Sequence[Sequence[str]]) -> Iterator[Sequence[Sequence[str]]]:
-    """Cut sentences into batches, so that the memory for their features stays small."""
-    first = tokens = 0
-    for stop, sentence in enumerate(sentences, 1):
-        tokens += len(sentence)
-        if tokens >= _BATCH_TOKENS or stop == len(sentences):
-            yield sentences[first:stop]
-            first, tokens = stop, 0

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise, zip_longest
+from itertools import zip_longest
 from statistics import fmean, median, stdev
 from typing import NamedTuple
 
+from nerclust.documents.document import Document
+from nerclust.documents.iob import tags_of
+from nerclust.documents.span import layers
 from nerclust.errors import DataError, excerpt, log, require_at_least, require_choice
-from nerclust.evaluation.predictions import Predictions
+from nerclust.evaluation.predictions import gold_data
 from nerclust.evaluation.significance import (
     UNITS,
     Bootstrap,
@@ -25,7 +28,7 @@ ALPHA = 0.05
 
 class System(NamedTuple):
     name: str
-    seeds: list[Predictions]
+    seeds: list[list[Document]]  # for each, the sentences with their gold and predicted spans
 
 
 @dataclass(frozen=True)
@@ -85,14 +88,14 @@ def compare_systems(
     require_choice("--unit", unit, UNITS)
     require_at_least("--seed", seed, 0)
     raw = [_compare(baseline, candidate, split, unit, seed) for candidate in candidates]
-    corrected = holm([each.mcnemar.p for each in raw]), holm([each.bootstrap.p for each in raw])
+    corrected = holm([test.mcnemar.p for test in raw]), holm([test.bootstrap.p for test in raw])
     return [
         replace(
-            each,
-            mcnemar=replace(each.mcnemar, p=first),
-            bootstrap=replace(each.bootstrap, p=second),
+            test,
+            mcnemar=replace(test.mcnemar, p=first),
+            bootstrap=replace(test.bootstrap, p=second),
         )
-        for each, first, second in zip(raw, *corrected, strict=True)
+        for test, first, second in zip(raw, *corrected, strict=True)
     ]
 
 
@@ -107,8 +110,8 @@ def _compare(
             f"{baseline.name} and {candidate.name} differ in seeds; the first {seeds} count"
         )
     ours, theirs = _with_breaks(baseline.seeds[:seeds], candidate.seeds[:seeds])
-    counts = [[entity_counts(each) for each in side] for side in (ours, theirs)]
-    f1s = [[float(f1_of(each.sum(axis=0))) for each in side] for side in counts]
+    counts = [list(map(entity_counts, side)) for side in (ours, theirs)]
+    f1s = [[float(f1_of(rows.sum(axis=0))) for rows in side] for side in counts]
     pairs = [(at % len(ours), at % len(theirs)) for at in range(seeds)]
     exact = sorted((mcnemar(ours[a], theirs[b], unit) for a, b in pairs), key=lambda test: test.p)
     spreads = [stdev(side) if len(side) > 1 else None for side in f1s]
@@ -126,29 +129,29 @@ def _compare(
     )
 
 
-def _with_breaks(*sides: list[Predictions]) -> Sequence[list[Predictions]]:
+def _with_breaks(*sides: list[list[Document]]) -> Sequence[list[list[Document]]]:
     """The bootstrap draws sentences, so predictions without any breaks get some."""
-    first = sides[0][0]
-    if len(first.tokens) > 1:
+    if len(sides[0][0]) > 1:
         return sides
-    taggings = [*first.gold, *(each.predicted[0] for side in sides for each in side)]
-    bounds = list(pairwise([0, *sentence_ends(first.tokens[0], taggings)]))
+    wholes = [whole for side in sides for (whole,) in side]
+    taggings = [
+        tags_of(whole, layer)
+        for whole in wholes
+        for layer in (*layers(whole.spans), *layers(whole.entities))
+    ]
+    ends = sentence_ends(wholes[0].tokens(), taggings)
     log.warning(
-        f"the predictions have no empty lines between sentences; "
-        f"the tests take them as {len(bounds)}"
+        f"the predictions have no empty lines between sentences; the tests take them as {len(ends)}"
     )
     return [
-        [
-            Predictions(*([whole[a:b] for a, b in bounds] for (whole,) in vars(each).values()))
-            for each in side
-        ]
-        for side in sides
+        [list(replace(whole, sentence_ends=ends).split()) for (whole,) in side] for side in sides
     ]
 
 
 def _check_same_data(baseline: System, candidate: System) -> None:
     missing: tuple[list[str], list[str]] = [], []
-    sentences = zip_longest(baseline.seeds[0].data(), candidate.seeds[0].data(), fillvalue=missing)
+    sides = gold_data(baseline.seeds[0]), gold_data(candidate.seeds[0])
+    sentences = zip_longest(*sides, fillvalue=missing)
     for number, (ours, theirs) in enumerate(sentences, 1):
         if ours != theirs:
             first, second = (excerpt(" ".join(s[0])) if s[0] else "missing" for s in (ours, theirs))

@@ -1,13 +1,14 @@
 """Sort one tagger's mistakes by their kind."""
 
-from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 from unicodedata import normalize
 
-from nerclust.documents.document import Document, Span
-from nerclust.evaluation.scores import Score
+from nerclust.documents.document import Document
+from nerclust.documents.span import Span, overlapping
+from nerclust.evaluation.matching import judged_spans, span_sets
+from nerclust.evaluation.scores import Score, score_of
 
 
 class Mistake(NamedTuple):
@@ -20,52 +21,40 @@ class Mistake(NamedTuple):
     found: Span | None
 
 
-def find_mistakes(gold: Sequence[Document], found: Sequence[Document]) -> Iterator[Mistake]:
-    for number, (right, tagged) in enumerate(zip(gold, found, strict=True), 1):
-        place, met = number if right.id is None else right.id, set[Span]()
-        starts, ends = [span.start for span in right.spans], [span.end for span in right.spans]
-        for span in tagged.spans:
-            overlapping = right.spans[
-                bisect_right(ends, span.start) : bisect_left(starts, span.end)
-            ]
-            met.update(overlapping)
-            if not overlapping:
-                yield Mistake("spurious", place, right.text, None, span)
-            for other in overlapping:
-                if other[:3] != span[:3]:
-                    kind = "mistyped" if other[:2] == span[:2] else "wrongly bounded"
-                    yield Mistake(kind, place, right.text, other, span)
-        for span in right.spans:
-            if span not in met:
-                yield Mistake("missed", place, right.text, span, None)
-
-
-def name_of(document: Document, span: Span) -> str:
-    """An entity's text, in a form that does not depend on how it was tokenised."""
-    return "".join(normalize("NFC", document.text[span.start : span.end]).split())
-
-
-def scores_by_novelty(
-    gold: Sequence[Document], found: Sequence[Document], seen: Container[str]
-) -> dict[str, Score]:
-    """Scores on the entities whose text was an entity in training, and on all others."""
-    wanted, given = (
-        {
-            (name_of(each, span) in seen, at, *span[:3])
-            for at, each in enumerate(side)
-            for span in each.spans
-        }
-        for side in (gold, found)
-    )
-    right, support, tried = (
-        Counter(e[0] for e in each) for each in (wanted & given, wanted, given)
-    )
-    return {
-        name: Score(
-            100 * right[key] / max(tried[key], 1),
-            100 * right[key] / max(support[key], 1),
-            200 * right[key] / max(support[key] + tried[key], 1),
-            support[key],
+def find_mistakes(documents: Sequence[Document]) -> Iterator[Mistake]:
+    """Spans that are right take no part, so an entity in one that was found is simply missed."""
+    for number, document in enumerate(documents, 1):
+        place, text = number if document.id is None else document.id, document.text
+        wanted, given = span_sets(document)
+        missed = [span for span in document.spans if span.key not in given]
+        wrong = [span for span in judged_spans(document) if span.key not in wanted]
+        met = set[Span]()
+        for span, nearby in zip(wrong, overlapping(wrong, missed), strict=True):
+            same_place = [other for other in nearby if other.key[:2] == span.key[:2]]
+            met.update(same_place or nearby)
+            if not nearby:
+                yield Mistake("spurious", place, text, None, span)
+            for other in same_place or nearby:
+                kind = "mistyped" if same_place else "wrongly bounded"
+                yield Mistake(kind, place, text, other, span)
+        yield from (
+            Mistake("missed", place, text, gold, None) for gold in missed if gold not in met
         )
-        for name, key in (("seen in training", True), ("unseen", False))
+
+
+def name_of(text: str) -> str:
+    """An entity's text, in a form that does not depend on how it was tokenised."""
+    return "".join(normalize("NFC", text).split())
+
+
+def scores_by_novelty(documents: Sequence[Document], seen: Container[str]) -> dict[str, Score]:
+    """Scores on the entities whose text was an entity in training, and on all others."""
+    right, gold, found = Counter[bool](), Counter[bool](), Counter[bool]()
+    for document in documents:
+        wanted, given = span_sets(document)
+        for counts, spans in (right, wanted & given), (gold, wanted), (found, given):
+            counts.update(name_of(document.text[start:end]) in seen for start, end, _ in spans)
+    return {
+        name: score_of(right[is_seen], gold[is_seen], found[is_seen])
+        for name, is_seen in (("seen in training", True), ("unseen", False))
     }

@@ -1,99 +1,90 @@
-"""Gold and predicted tags side by side, in the format of conlleval."""
+"""Gold and predicted entities side by side, in the format of conlleval."""
 
 import hashlib
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import Self
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
-import regex
-
-from nerclust.documents.document import Document, Span
-from nerclust.documents.iob import OUTSIDE, is_tag, scheme_of, to_iob2, token_spans, well_formed
+from nerclust.documents.document import Document
+from nerclust.documents.iob import spans_of
+from nerclust.documents.span import Span, in_order
+from nerclust.documents.tags import OUTSIDE, is_tag, scheme_of, to_iob2, token_spans, well_formed
 from nerclust.documents.tokens import normalized
 from nerclust.errors import DataError
+from nerclust.evaluation.matching import judged_sentences
 from nerclust.formats.columns.conll import as_cells, conll_lines
-from nerclust.formats.columns.labels import check_tags
+from nerclust.formats.columns.labels import all_tags, tag_layers
 from nerclust.formats.columns.layout import holds_chunks, parse_columns
+from nerclust.formats.columns.stacks import stacked_tags
 from nerclust.io.files import StrPath, read_lines, write_text
-from nerclust.tokenization.learned import UNSPACED
-from nerclust.tokenization.tokenizer import LETTER, Token, set_tokens
 
-_PIECE = regex.compile(rf"[{LETTER}--{UNSPACED}]+|[^\s\p{{C}}]\p{{M}}*", regex.VERSION1)
-_PARAGRAPH = regex.compile(r"\S.*?(?=\n\s*\n|\Z)", regex.DOTALL)
+Layers = Sequence[Sequence[str]]  # a sentence's tags
 
 
-@dataclass(frozen=True)
-class Predictions:
-    """Each field has a list for each sentence. Tags are valid IOB2."""
-
-    tokens: list[list[str]]
-    gold: list[list[str]]
-    predicted: list[list[str]]
-
-    @classmethod
-    def of(cls, gold: Iterable[Document], found: Iterable[Document]) -> Self:
-        """`found` are the same documents as a tagger left them."""
-        predictions = cls([], [], [])
-        for right, tagged in zip(gold, found, strict=True):
-            if right.is_raw:
-                right = _in_pieces(right, tagged.spans)
-            both = right.sentences(), replace(right, spans=tagged.spans).sentences()
-            predictions.tokens.extend(sentence.tokens for sentence in both[0])
-            predictions.gold.extend(sentence.tags for sentence in both[0])
-            predictions.predicted.extend(sentence.tags for sentence in both[1])
-        return predictions
-
-    def data(self) -> list[tuple[list[str], list[str]]]:
-        """Tokens and gold tags, in a form that is equal wherever the data is the same."""
-        tokens = (list(as_cells(normalized(each))) for each in self.tokens)
-        return list(zip(tokens, self.gold, strict=True))
-
-    def data_hash(self) -> str:
-        text = "".join(conll_lines(*zip(*self.data(), strict=True)))
-        return hashlib.sha256(text.encode()).hexdigest()[:8]
+def gold_data(sentences: Iterable[Document]) -> Iterator[tuple[list[str], list[str]]]:
+    """Tokens and gold tags, in a form that is equal wherever the data is the same."""
+    for sentence in sentences:
+        tokens = list(as_cells(normalized(sentence.tokens())))
+        yield tokens, stacked_tags(sentence, _distinct(sentence.spans))
 
 
-def _in_pieces(gold: Document, found: Sequence[Span]) -> Document:
-    """Cut a raw document finer than any tokeniser would, with paragraphs as its sentences.
-
-    So scores are those of exact character spans, and runs that tokenise differently still compare.
-    """
-    paragraphs = [
-        [Token(piece[0], *piece.span()) for piece in _PIECE.finditer(gold.text, *paragraph.span())]
-        for paragraph in _PARAGRAPH.finditer(gold.text)
-    ]
-    document = set_tokens(replace(gold), list(filter(None, paragraphs)))
-    document.fit_tokens([*gold.spans, *found])
-    return document
+def data_hash(documents: Iterable[Document]) -> str:
+    digest = hashlib.sha256()
+    for tokens, tags in gold_data(judged_sentences(replace(d, predicted=[]) for d in documents)):
+        digest.update("".join(conll_lines([tokens], [tags])).encode())
+    return digest.hexdigest()[:8]
 
 
-def write_predictions(path: StrPath, predictions: Predictions) -> None:
-    write_text(path, conll_lines(predictions.tokens, predictions.gold, predictions.predicted))
+def write_predictions(path: StrPath, documents: Iterable[Document]) -> None:
+    """Where entities nest, a cell has a tag for each layer."""
+    sentences = list(judged_sentences(documents))
+    gold = (stacked_tags(sentence, _distinct(sentence.spans)) for sentence in sentences)
+    found = (stacked_tags(sentence, _distinct(sentence.entities)) for sentence in sentences)
+    write_text(path, conll_lines(map(Document.tokens, sentences), gold, found))
 
 
-def read_predictions(path: StrPath, encoding: str = "utf-8", strict: bool = False) -> Predictions:
+def _distinct(spans: Iterable[Span]) -> list[Span]:
+    """Each entity once, and in an order that does not depend on its file's."""
+    by_key = {span.key: span for span in spans}
+    return in_order(by_key[key] for key in sorted(by_key))
+
+
+def read_predictions(
+    path: StrPath, encoding: str = "utf-8", strict: bool = False
+) -> list[Document]:
     """Read any tagger's output: the token first, and the gold and predicted tags last.
 
-    If `strict`, predicted tags that break their scheme are read as no entity.
+    Each sentence becomes a document. If `strict`, predicted tags that break their scheme are read
+    as no entity.
     """
     name = os.fspath(path)
     columns = parse_columns(read_lines(path, encoding), name)
-    gold = columns.values(-2) if columns.width > 2 else Counter()
+    counts = columns.values(-2) if columns.width > 2 else Counter()
+    has_tags = OUTSIDE in counts or any(map(is_tag, counts))
     # GermEval's nested layer and CoNLL's chunks would pass for a second column of tags.
-    if columns.numbered or holds_chunks(gold) or not (OUTSIDE in gold or any(map(is_tag, gold))):
+    if columns.numbered or holds_chunks(counts) or not has_tags:
         raise DataError(
             f"{name}:{columns.sentences[0][0].line}: expected predictions, with the token first "
             "and its gold and predicted tags last; a labelled file is scored by `evaluate RUN FILE`"
         )
-    right, found = (columns.raw_sentences(0, column) for column in (-2, -1))
-    written = check_tags(right, name)
-    names = check_tags(found, name)
-    gold_tags = [to_iob2([written[tag] for tag in each.tags]) for each in right]
-    predicted = [[names[tag] for tag in each.tags] for each in found]
+    rows = columns.rows(0, -2)
+    gold, found = tag_layers(rows, name), tag_layers(columns.rows(0, -1), name)
     if strict:
-        rows = zip(right, gold_tags, strict=True)
-        firsts = [each.tags[first] for each, tags in rows for first, _, _ in token_spans(tags)]
-        predicted = well_formed(predicted, scheme_of(written.values(), firsts))
-    return Predictions([each.tokens for each in right], gold_tags, list(map(to_iob2, predicted)))
+        found = _strictly(found, gold)
+    sentences = [Document.from_tokens(sentence.tokens) for sentence in rows]
+    for sentence, right, predicted in zip(sentences, gold, found, strict=True):
+        sentence.spans, sentence.predicted = _spans(sentence, right), _spans(sentence, predicted)
+    return sentences
+
+
+def _spans(sentence: Document, layers: Layers) -> list[Span]:
+    return in_order(span for tags in layers for span in spans_of(sentence, to_iob2(tags)))
+
+
+def _strictly(found: Sequence[Layers], gold: Sequence[Layers]) -> list[list[list[str]]]:
+    rows = (tags for layers in gold for tags in layers)
+    firsts = [tags[first] for tags in rows for first, _, _ in token_spans(to_iob2(tags))]
+    scheme = scheme_of(all_tags(gold), firsts)
+    kept = iter(well_formed([tags for layers in found for tags in layers], scheme))
+    return [[next(kept) for _ in layers] for layers in found]

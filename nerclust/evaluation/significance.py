@@ -1,13 +1,14 @@
 """Paired tests of two taggers on the same sentences."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from nerclust.compiled.arrays import Floats, Ints
-from nerclust.documents.iob import token_spans
-from nerclust.evaluation.predictions import Predictions
+from nerclust.documents.document import Document
+from nerclust.documents.span import SpanKey
+from nerclust.evaluation.matching import span_sets
 
 UNITS = "entity", "token", "sentence"
 RESAMPLES = 10_000
@@ -32,7 +33,7 @@ class Bootstrap:
     p: float
 
 
-def mcnemar(baseline: Predictions, candidate: Predictions, unit: str) -> McNemar:
+def mcnemar(baseline: Sequence[Document], candidate: Sequence[Document], unit: str) -> McNemar:
     from scipy.special import bdtr
 
     ours, theirs = mistakes(baseline, unit), mistakes(candidate, unit)
@@ -42,27 +43,47 @@ def mcnemar(baseline: Predictions, candidate: Predictions, unit: str) -> McNemar
     return McNemar(unit, only_baseline, only_candidate, p)
 
 
-def mistakes(predictions: Predictions, unit: str) -> set[object]:
-    """An entity is a mistake if it is missed or made up."""
+def mistakes(sentences: Iterable[Document], unit: str) -> set[object]:
+    """The items that a tagger gets wrong. An entity is one if it is missed or made up."""
     wrong: set[object] = set()
-    for at, (gold, predicted) in enumerate(
-        zip(predictions.gold, predictions.predicted, strict=True)
-    ):
+    for number, sentence in enumerate(sentences):
+        gold, found = span_sets(sentence)
         if unit == "entity":
-            wrong.update((at, span) for span in {*token_spans(gold)} ^ {*token_spans(predicted)})
+            wrong.update((number, *_tokens(sentence, span)) for span in gold ^ found)
         elif unit == "token":
-            wrong.update((at, token) for token, tag in enumerate(gold) if tag != predicted[token])
-        elif gold != predicted:
-            wrong.add(at)
+            tags = _token_tags(sentence, gold) ^ _token_tags(sentence, found)
+            wrong.update((number, token) for token, _, _ in tags)
+        elif gold != found:
+            wrong.add(number)
     return wrong
 
 
-def entity_counts(predictions: Predictions) -> Ints:
+def gold_items(sentences: Sequence[Document], unit: str) -> set[object]:
+    """The items that there are before any tagger proposes more."""
+    if unit == "entity":
+        return mistakes((replace(sentence, predicted=[]) for sentence in sentences), unit)
+    if unit == "token":
+        lengths = enumerate(len(sentence.token_starts) for sentence in sentences)
+        return {(number, token) for number, length in lengths for token in range(length)}
+    return {*range(len(sentences))}
+
+
+def _tokens(sentence: Document, span: SpanKey) -> SpanKey:
+    """Count in tokens, since two files may spell an accent with one character or with two."""
+    start, end, type = span
+    return *sentence.token_range(start, end), type
+
+
+def _token_tags(sentence: Document, spans: Iterable[SpanKey]) -> set[tuple[int, bool, str]]:
+    """Each token of each entity, with whether it is the entity's first, and with the type."""
+    entities = (_tokens(sentence, span) for span in spans)
+    return {(at, at == first, type) for first, stop, type in entities for at in range(first, stop)}
+
+
+def entity_counts(sentences: Iterable[Document]) -> Ints:
     """For each sentence, the right entities, and the gold and predicted ones together."""
-    pairs = zip(
-        map(token_spans, predictions.gold), map(token_spans, predictions.predicted), strict=True
-    )
-    return np.array([(len({*gold} & {*found}), len(gold) + len(found)) for gold, found in pairs])
+    sets = map(span_sets, sentences)
+    return np.array([(len(gold & found), len(gold) + len(found)) for gold, found in sets])
 
 
 def f1_of(counts: Ints) -> Floats:
@@ -80,7 +101,7 @@ def bootstrap(baseline: Sequence[Ints], candidate: Sequence[Ints], seed: int) ->
     draws = (
         random.multinomial(sizes.sum(), sizes / sizes.sum(), 1000) for _ in range(RESAMPLES // 1000)
     )
-    totals = np.vstack([each.astype(float) @ kinds for each in draws])
+    totals = np.vstack([drawn.astype(float) @ kinds for drawn in draws])
     f1s = f1_of(totals.reshape(RESAMPLES, len(seeds), 2))
     ours, theirs = (_mean_of_drawn_seeds(side, random) for side in np.hsplit(f1s, [len(baseline)]))
     gains = (theirs - ours).round(9)

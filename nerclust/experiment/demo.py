@@ -5,10 +5,10 @@ from pathlib import Path
 
 from nerclust.clustering.cluster import cluster
 from nerclust.crosslingual.transfer import transfer
+from nerclust.documents.span import Span
 from nerclust.evaluation.comparison import Comparison
 from nerclust.io.files import StrPath
 from nerclust.tagging.compare import compare
-from nerclust.tagging.run import Entity
 from nerclust.tagging.train import train_ner
 
 K = 20  # A few hundred sentences cannot fill the usual 100 classes.
@@ -32,7 +32,7 @@ def run_demo(output: StrPath) -> list[Comparison]:
     return compare(*runs)
 
 
-def transfer_demo(output: StrPath) -> list[Entity]:
+def transfer_demo(output: StrPath) -> list[Span]:
     """Train an English tagger from the German labels, and let it tag `ENGLISH`."""
     sample, folder = Path(str(files("nerclust.corpora"))) / "sample", Path(output)
     bitext = [sample / "parallel.en", sample / "parallel.de"]

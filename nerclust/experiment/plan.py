@@ -41,11 +41,13 @@ class Ner(Section):
     types: list[str] = []
     rename: dict[str, str] = {}
     offsets: str | None = None
+    text_key: str | None = None
+    empty: str | None = None
     algorithm: str = DEFAULT_ALGORITHM
     seeds: Annotated[int, Field(ge=1)] = 1
 
     def reading(self) -> dict[str, Any]:
-        """The options of `read_labelled`."""
+        """The options of `read_documents`."""
         return self.model_dump(exclude={"train", "dev", "test", "algorithm", "seeds"})
 
 

@@ -27,9 +27,21 @@ def run_experiment(
     threads: int | None = None,
     scheduler: str | None = None,
 ) -> Results:
-    """Run the plan's steps that are not yet done in `output`, and write tables and plots there.
+    """Run the plan's steps that are not yet done, and write its tables and plots.
 
-    The arguments are the flags of `nerclust experiment`.
+    Args:
+        plan: The TOML file of the corpora, language pairs and settings to try.
+        output: The folder for the steps, tables and plots.
+        data: Where the plan's relative paths start; by default its own folder.
+        encoding: The encoding of the plan.
+        threads: How many steps run at once; by default one on each core.
+        scheduler: The address of a Dask scheduler, whose workers run the steps.
+
+    >>> _ = Path("plan.toml").write_text('''
+    ... ner = {train = "test.conll", dev = "test.conll", test = "test.conll"}
+    ... rows = [{name = "En-De", files = ["text.de", "text.en"], k = 4}]''')
+    >>> run_experiment("plan.toml", "study", threads=1).rows[0].name
+    'En-De'
     """
     study = Study(plan, output, data, encoding)
     study.check_inputs()

@@ -14,11 +14,12 @@ from typing import Any
 
 from nerclust.clusters.folder import CLUSTERS, open_clusters
 from nerclust.datasets.names import is_name
-from nerclust.evaluation.predictions import Predictions, write_predictions
+from nerclust.evaluation.predictions import write_predictions
 from nerclust.evaluation.results import Setting
 from nerclust.experiment.plan import Ner, Row
-from nerclust.formats.labelled import read_labelled
+from nerclust.formats.options import ReadOptions
 from nerclust.io.files import digest
+from nerclust.tagging.evaluate import predict_file
 from nerclust.tagging.run import open_run
 from nerclust.tagging.train import train_ner
 from nerclust.text.sources import parse_source
@@ -75,11 +76,8 @@ class ScoreStep:
     trained: TrainStep
 
     def run(self) -> None:
-        ner = self.trained.ner
-        sentences = read_labelled(ner.test, **ner.reading())
-        tokens, gold = [each.tokens for each in sentences], [each.tags for each in sentences]
-        predicted = open_run(self.trained.path).tag(tokens)
-        write_predictions(self.path, Predictions(tokens, gold, predicted))
+        ner, run = self.trained.ner, open_run(self.trained.path)
+        write_predictions(self.path, predict_file(run, ner.test, ReadOptions(**ner.reading())))
 
 
 Step = ClusterStep | TrainStep | ScoreStep

@@ -6,9 +6,10 @@ from pathlib import Path
 from statistics import fmean
 
 from nerclust.clusters.lookups import read_lookups
+from nerclust.documents.document import Document
 from nerclust.errors import DataError, UsageError
 from nerclust.evaluation.comparison import System, compare_systems
-from nerclust.evaluation.predictions import Predictions, read_predictions
+from nerclust.evaluation.predictions import read_predictions
 from nerclust.evaluation.results import (
     COLUMNS,
     MONOLINGUAL,
@@ -20,7 +21,7 @@ from nerclust.evaluation.results import (
 )
 from nerclust.experiment.plan import NO_CLUSTERS, Row, read_plan
 from nerclust.experiment.steps import ClusterStep, ScoreStep, Steps, TrainStep
-from nerclust.formats.labelled import read_labelled
+from nerclust.formats.labelled import read_documents
 from nerclust.io.files import StrPath, check_writable
 from nerclust.tagging.run import open_run
 from nerclust.text.bitext import check_line_counts
@@ -39,7 +40,9 @@ class Study:
             raise DataError(f"{output}: is not an experiment's folder; choose another output")
         self._steps, self._read = Steps(self.folder, self.plan.ner), cache(read_predictions)
         self._clusterings = {
-            row.name: [(column, self._steps.cluster(row, each)) for column, each in row.settings()]
+            row.name: [
+                (column, self._steps.cluster(row, setting)) for column, setting in row.settings()
+            ]
             for row in self.plan.rows
         }
         self._baselines = {NO_CLUSTERS: self._steps.train(NO_CLUSTERS, [])}
@@ -50,7 +53,7 @@ class Study:
         """Read every file once, so that a fault in the last row does not show hours from now."""
         ner = self.plan.ner
         for path in ner.train, ner.dev, ner.test:
-            read_labelled(path, **ner.reading())
+            read_documents(path, **ner.reading())
         read_lookups(list(self.plan.baselines.values()), None, ner.encoding)
         for row in self.plan.rows:
             with text_opener(row.encoding, False, 1, warn=not row.tokenize) as opener:
@@ -115,11 +118,11 @@ class Study:
         return fmean(open_run(run.path).scores["dev"][0].f1 for run in self._tagger(step))
 
     def _cell(self, tagger: Tagger, reference: Tagger, split: str) -> Cell:
-        ours, theirs = (System("", self._predictions(each, split)) for each in (tagger, reference))
+        ours, theirs = (System("", self._predictions(side, split)) for side in (tagger, reference))
         (result,) = compare_systems(theirs, [ours], split, "entity", seed=0)
         return Cell(result.f1_candidate, result.significant * (1 if result.gain > 0 else -1))
 
-    def _predictions(self, tagger: Tagger, split: str) -> list[Predictions]:
+    def _predictions(self, tagger: Tagger, split: str) -> list[list[Document]]:
         if split == "dev":
             return [self._read(step.path / "dev.predictions.conll") for step in tagger]
         return [self._read(self._steps.test(step).path) for step in tagger]

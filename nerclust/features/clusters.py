@@ -1,7 +1,7 @@
 """A token's clusters, and those of its neighbours, as features."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any, Self
@@ -13,6 +13,23 @@ from nerclust.io.files import read_columns, write_text
 
 UNKNOWN = "?"  # the cluster of an OOV word that has no back-off
 EXAMPLES = 5
+
+
+def own_templates(name: str, tables: range) -> Iterator[str]:
+    """The word's cluster in each table: alone, and with how it was found."""
+    yield from (f"{name}.{n}={{own{n}}}" for n in tables)
+    yield from (f"{name}.{n}.by={{own{n}}} {{backoff}} {{case}}" for n in tables)
+
+
+def part_templates(name: str, tables: range, look: str) -> Iterator[str]:
+    """The clusters of the word in lower case, and of its first part with the word's `look`."""
+    yield from (f"{name}.{n}.lower={{lower{n}}}" for n in tables)
+    yield from (f"{name}.{n}.first={{first{n}}} {look}" for n in tables)
+    yield from (f"{name}.{n}.rest={{first{n}}} {{rest}}" for n in tables)
+
+
+def neighbour_templates(name: str, tables: range) -> Iterator[str]:
+    return (f"{name}.{n}[{at}]={{own{n}[{at}]}}" for at in (-1, 1) for n in tables)
 
 
 class ClusterGroup(FeatureGroup):
@@ -33,12 +50,9 @@ class ClusterGroup(FeatureGroup):
             *("backoff", "case", "hyphen", "rest"),
         ]
         self.templates = [
-            *(f"{name}.{n}={{own{n}}}" for n in tables),
-            *(f"{name}.{n}.by={{own{n}}} {{backoff}} {{case}}" for n in tables),
-            *(f"{name}.{n}.lower={{lower{n}}}" for n in tables),
-            *(f"{name}.{n}.first={{first{n}}} {{case}}{{hyphen}}" for n in tables),
-            *(f"{name}.{n}.rest={{first{n}}} {{rest}}" for n in tables),
-            *(f"{name}.{n}[{at}]={{own{n}[{at}]}}" for at in (-1, 1) for n in tables),
+            *own_templates(name, tables),
+            *part_templates(name, tables, "{case}{hyphen}"),
+            *neighbour_templates(name, tables),
         ]
 
     def describe(self, word: str) -> Sequence[str]:

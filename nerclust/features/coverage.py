@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from nerclust.documents.document import Sentence
-from nerclust.documents.iob import OUTSIDE
+from nerclust.documents.document import Document
+from nerclust.documents.span import flattened
 from nerclust.documents.tokens import normalized
 from nerclust.text.escapes import ESCAPES
 
@@ -26,10 +26,32 @@ class Coverage:
     causes: list[str]
 
 
-def coverage(sentences: Sequence[Sentence], table: Collection[str]) -> Coverage:
-    tokens = Counter(normalized([token for each in sentences for token in each.tokens]))
-    rows = (row for each in sentences for row in zip(each.tokens, each.tags, strict=True))
-    entities = Counter(normalized([token for token, tag in rows if tag != OUTSIDE]))
+@dataclass(frozen=True)
+class FileReport:
+    """How a file was read, and how much of it each cluster folder or table knows."""
+
+    layout: str
+    scheme: str
+    documents: int
+    sentences: int
+    tokens: int
+    entities: dict[str, int]
+    repaired_lines: list[int]
+    coverage: dict[str, Coverage]
+
+
+def word_counts(documents: Sequence[Document]) -> tuple[Counter[str], Counter[str]]:
+    """How often each word occurs in tokenised documents, and how often in their entities."""
+    everywhere, in_entities = list[str](), list[str]()
+    for document in documents:
+        everywhere += (tokens := document.tokens())
+        for span in flattened(document.spans):
+            in_entities += tokens[slice(*document.token_range(span.start, span.end))]
+    return Counter(normalized(everywhere)), Counter(normalized(in_entities))
+
+
+def coverage(tokens: Counter[str], entities: Counter[str], table: Collection[str]) -> Coverage:
+    """The counts are those of `word_counts`."""
     known, known_entities = (
         100 * sum(count for word, count in counts.items() if word in table) / max(counts.total(), 1)
         for counts in (tokens, entities)

@@ -1,8 +1,7 @@
-"""Turn sentences into numbered features. Each word type is described only once."""
+"""Turn a batch of documents into numbered features. Each word type is described only once."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, chain, compress, count
+from itertools import chain, compress
 from operator import add, not_
 from unicodedata import normalize
 
@@ -10,6 +9,7 @@ import numpy as np
 
 from nerclust.compiled.arrays import Ids, Ints
 from nerclust.compiled.jit import kernel
+from nerclust.documents.batch import Batch
 from nerclust.features.cuts import Cutter
 from nerclust.features.group import (
     ABSENT,
@@ -68,7 +68,7 @@ class Encoder:
 
     def encode(
         self,
-        sentences: Sequence[Sequence[str]],
+        batch: Batch,
         vocabulary: FeatureVocabulary,
         seen: dict[str, Word] | None = None,
     ) -> FeatureMatrix:
@@ -76,14 +76,12 @@ class Encoder:
 
         `seen` carries the word types over to later calls with the same vocabulary.
         """
-        starts = np.fromiter(accumulate(map(len, sentences), initial=0), np.int64)
-        types = defaultdict[str, int](count().__next__)
-        words = np.fromiter(map(types.__getitem__, chain(*sentences)), np.int32, starts[-1])
-        found = self._words(list(types), vocabulary, {} if seen is None else seen)
+        starts, (types, words) = batch.sentence_starts, batch.words
+        found = self._words(types, vocabulary, {} if seen is None else seen)
         records = np.frombuffer(b"".join([record for record, _ in found]), self._record)
 
         # Rows 0 and 1 are the padding before and after a sentence. The word types follow.
-        tokens, names = self._sentence_features(sentences, starts.tolist())
+        names, tokens, counts = self._token_features(batch)
         cells = _hashed([self._literals, self._padding, *[c for _, c in found], _encoded(names)])
         padded, positions = _padded(words + 2, starts, self._max_offset)
         rows = self._first_row + len(self._window_columns) * padded
@@ -95,7 +93,7 @@ class Encoder:
             words,
             records["features"].copy(),
             self._offsets,
-            *_to_csr(window_features, np.array(tokens, np.int64), extra_features),
+            *_to_csr(window_features, tokens, np.repeat(extra_features, counts)),
             np.zeros(0, np.float32),
             vocabulary.names,
             records["vector"] * np.float32(VECTOR_UNIT),
@@ -136,19 +134,12 @@ class Encoder:
     def _window_cells(self, row: list[str]) -> bytes:
         return _encoded([row[column] for column in self._window_columns])
 
-    def _sentence_features(
-        self, sentences: Sequence[Sequence[str]], starts: Sequence[int]
-    ) -> tuple[list[int], list[str]]:
-        """The tokens that have such features, and the features' names."""
-        tokens, names = [], []
-        for group in self.groups:
-            if type(group).sentence_features is FeatureGroup.sentence_features:
-                continue
-            for start, sentence in zip(starts, sentences, strict=False):
-                for position, name in group.sentence_features(sentence) if len(sentence) else ():
-                    tokens.append(start + position)
-                    names.append(name)
-        return tokens, names
+    def _token_features(self, batch: Batch) -> tuple[list[str], Ints, Ints]:
+        """The features that no template makes, all their tokens, and how many each one has."""
+        features = [feature for group in self.groups for feature in group.token_features(batch)]
+        tokens = [np.asarray(own, np.int64) for _, own in features]
+        counts = np.fromiter(map(len, tokens), np.int64)
+        return [name for name, _ in features], np.concatenate([counts[:0], *tokens]), counts
 
 
 def _encoded(cells: list[str]) -> bytes:
@@ -160,7 +151,7 @@ def _hashed(parts: Sequence[bytes | memoryview]) -> HashedStrings:
 
 
 def _padding(groups: Sequence[FeatureGroup], side: int) -> list[str]:
-    rows = (each.padding[side] if each.padding else [ABSENT] * len(each.columns) for each in groups)
+    rows = (g.padding[side] if g.padding else [ABSENT] * len(g.columns) for g in groups)
     return list(chain(*rows))
 
 

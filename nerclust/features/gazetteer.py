@@ -4,9 +4,12 @@ import json
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate, pairwise
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 from unicodedata import normalize
+
+from ahocorasick_rs import AhoCorasick, Implementation
 
 from nerclust.documents.tokens import normalized
 from nerclust.errors import DataError, excerpt, log
@@ -15,6 +18,9 @@ from nerclust.formats.columns.quoting import refuse_csv, unquoted_lines
 from nerclust.formats.columns.rows import split_cells
 from nerclust.io.files import StrPath, read_lines
 from nerclust.io.folders import write_json
+
+if TYPE_CHECKING:
+    from nerclust.documents.batch import Batch
 
 _UNTYPED = "name"
 _COMMENT = re.compile(r"\s*(#+(\s|$)|##|//|```)")  # `#Wien` is a name.
@@ -34,15 +40,22 @@ class Gazetteer(FeatureGroup):
 
     def __init__(self, types_of: Mapping[str, Sequence[str]], number: int) -> None:
         self.types_of, self.number = types_of, number
-        self._longest = max(map(len, types_of), default=0)
+        self._names = list(filter(None, types_of))
+        self._automaton = AhoCorasick(self._names, implementation=Implementation.ContiguousNFA)
 
-    def sentence_features(self, tokens: Sequence[str]) -> Iterator[tuple[int, str]]:
-        words, prefix = normalized(tokens), f"gazetteer{self.number}"
-        for start, end, types in self._matches(list(map(_key, words))):
-            case = "upper" if words[start][:1].isupper() else "lower"
-            for at in range(start, end):
-                place = "S" if end - start == 1 else "B" if at == start else "IE"[at == end - 1]
-                yield from ((at, f"{prefix}.{each}={place} {case}") for each in types)
+    def __reduce__(self) -> tuple[object, ...]:
+        return Gazetteer, (self.types_of, self.number)
+
+    def token_features(self, batch: "Batch") -> Iterator[tuple[str, list[int]]]:
+        words, ids = normalized(batch.words.types), batch.words.ids.tolist()
+        keys = list(map(_key, words))
+        for first, stop in pairwise(batch.sentence_starts.tolist()):
+            for start, end, types in self._matches([keys[word] for word in ids[first:stop]]):
+                case = "upper" if words[ids[first + start]][:1].isupper() else "lower"
+                places = "S" if end - start == 1 else f"B{'I' * (end - start - 2)}E"
+                for token, place in enumerate(places, first + start):
+                    for type in types:
+                        yield f"gazetteer{self.number}.{type}={place} {case}", [token]
 
     def save(self, folder: Path) -> dict[str, Any]:
         name = f"gazetteer.{self.number}.json"
@@ -55,17 +68,16 @@ class Gazetteer(FeatureGroup):
 
     def _matches(self, keys: Sequence[str]) -> Iterator[tuple[int, int, Sequence[str]]]:
         """The longest names, from left to right."""
+        edges = list(accumulate(map(len, keys), initial=0))
+        token_at = {edge: token for token, edge in enumerate(edges)}
+        found = self._automaton.find_matches_as_indexes("".join(keys), overlapping=True)
+        # Matches come in the order of their ends, so the last one from each start is the longest.
+        longest = {start: (token_at[end], name) for name, start, end in found if end in token_at}
         start = 0
-        while start < len(keys):
-            text, end, types = "", start + 1, None
-            for at in range(start, len(keys)):
-                text += keys[at]
-                if len(text) > self._longest:
-                    break
-                if text in self.types_of:
-                    end, types = at + 1, self.types_of[text]
-            if types:
-                yield start, end, types
+        while longest and start < len(keys):
+            end, name = longest.get(edges[start], (start + 1, None))
+            if name is not None:
+                yield start, end, self.types_of[self._names[name]]
             start = end
 
 

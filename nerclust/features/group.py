@@ -4,7 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 from pathlib import Path
 from string import Formatter
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+
+if TYPE_CHECKING:  # `ClusterFeatures` imports this module, and must not load numba.
+    from numpy.typing import ArrayLike
+
+    from nerclust.documents.batch import Batch
 
 # The value of a column that a word lacks. It is a lone surrogate, which no text can hold.
 ABSENT = "\udcfe"
@@ -52,8 +57,8 @@ class FeatureGroup:
         """A signed byte for each of `components`, in units of `VECTOR_UNIT`."""
         return b""
 
-    def sentence_features(self, tokens: Sequence[str]) -> Iterable[tuple[int, str]]:
-        """The features that no template can make, each with the position of its token."""
+    def token_features(self, batch: "Batch") -> Iterable[tuple[str, "ArrayLike"]]:
+        """The features that no template can make, each with the numbers of tokens that have it."""
         return ()
 
     def examples(self, feature: str) -> Sequence[str]:

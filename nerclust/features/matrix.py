@@ -41,8 +41,29 @@ class FeatureMatrix(NamedTuple):
         return len(self.sentence_starts) - 1
 
     @property
+    def longest_sentence(self) -> int:
+        return int(np.diff(self.sentence_starts).max(initial=0))
+
+    @property
     def feature_count(self) -> int:
         return int(np.count_nonzero(self.names == NAME_END))
+
+    def renumbered(self, numbers: Ids) -> "FeatureMatrix":
+        """With `numbers[f]` in place of each feature `f`. The last entry is for `NO_FEATURE`."""
+        return self._replace(
+            word_features=numbers[self.word_features],
+            token_features=numbers[self.token_features],
+            vector_features=numbers[self.vector_features],
+        )
+
+    def from_sentence(self, sentence: int) -> "FeatureMatrix":
+        """Leave out the sentences before this one."""
+        first = self.sentence_starts[sentence]
+        return self._replace(
+            sentence_starts=self.sentence_starts[sentence:] - first,
+            words=self.words[first:],
+            token_starts=self.token_starts[first:],
+        )
 
 
 def split_names(names: Bytes) -> list[bytes]:

@@ -20,7 +20,7 @@ def lookup_groups(lookups: Lookups, dense: bool = False) -> list[FeatureGroup]:
     return [
         *(ClusterGroup(table, number) for number, table in enumerate(lookups.clusters)),
         *(TranslationGroup(table, number) for number, table in enumerate(lookups.translations)),
-        *(VectorGroup(each, number, dense) for number, each in enumerate(lookups.vectors)),
+        *(VectorGroup(table, number, dense) for number, table in enumerate(lookups.vectors)),
     ]
 
 
@@ -28,13 +28,18 @@ def default_groups(
     lookups: Lookups, gazetteers: Sequence[Gazetteer] = (), learner: str = "crfsuite"
 ) -> list[FeatureGroup]:
     """CRFsuite keeps the features that its settings were chosen with, and gets no dense ones."""
-    ours = learner != "crfsuite"
-    return [Spelling(), *lookup_groups(lookups, ours), Context(), *gazetteers, *[Ngrams()] * ours]
+    is_ours = learner != "crfsuite"
+    groups = [Spelling(), *lookup_groups(lookups, dense=is_ours), Context(), *gazetteers]
+    if is_ours:
+        groups.append(Ngrams())
+    return groups
 
 
 def save_groups(groups: Sequence[FeatureGroup], folder: Path) -> list[dict[str, Any]]:
     """Write the groups' files into a run folder, and return the list for its meta.json."""
-    return [{"name": each.name, "version": each.version, **each.save(folder)} for each in groups]
+    return [
+        {"name": group.name, "version": group.version, **group.save(folder)} for group in groups
+    ]
 
 
 def load_groups(listed: Sequence[dict[str, Any]], folder: Path) -> list[FeatureGroup]:

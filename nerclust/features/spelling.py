@@ -1,9 +1,15 @@
 """The base features, which need no data: words, their affixes and their shapes."""
 
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from nerclust.documents.shapes import shape
 from nerclust.features.group import ABSENT, Cut, FeatureGroup
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+    from nerclust.documents.batch import Batch
 
 _END = 1 << 30
 _AFFIXES = {  # The whole word is no affix.
@@ -50,8 +56,8 @@ class Context(FeatureGroup):
     def describe(self, word: str) -> Sequence[str]:
         return shape(word), word.lower()
 
-    def sentence_features(self, tokens: Sequence[str]) -> Iterable[tuple[int, str]]:
-        return (0, "first"), (len(tokens) - 1, "last")
+    def token_features(self, batch: "Batch") -> Iterable[tuple[str, "ArrayLike"]]:
+        return ("first", batch.sentence_starts[:-1]), ("last", batch.sentence_starts[1:] - 1)
 
 
 class Ngrams(FeatureGroup):

@@ -11,7 +11,13 @@ import numpy as np
 from nerclust.clusters.vectors import Vectors
 from nerclust.documents.shapes import shape
 from nerclust.features.backoff import back_off, first_part
-from nerclust.features.clusters import EXAMPLES, UNKNOWN
+from nerclust.features.clusters import (
+    EXAMPLES,
+    UNKNOWN,
+    neighbour_templates,
+    own_templates,
+    part_templates,
+)
 from nerclust.features.group import ABSENT, FeatureGroup
 
 
@@ -28,18 +34,12 @@ class VectorGroup(FeatureGroup):
         self.vectors, self.number = vectors, number
         tables, name = range(len(vectors.centroids)), f"vector{number}"
         self.columns = [*(f"own{n}" for n in tables), "backoff", "case"]
-        self.templates = [
-            *(f"{name}.{n}={{own{n}}}" for n in tables),
-            *(f"{name}.{n}.by={{own{n}}} {{backoff}} {{case}}" for n in tables),
-            *(f"{name}.{n}[{at}]={{own{n}[{at}]}}" for at in (-1, 1) for n in tables),
-        ]
+        self.templates = [*own_templates(name, tables), *neighbour_templates(name, tables)]
         if not dense:
             self.columns += (f"{word}{n}" for word in ("lower", "first") for n in tables)
             self.columns += ["rest"]
-            self.templates += (f"{name}.{n}.lower={{lower{n}}}" for n in tables)
-            self.templates += (f"{name}.{n}.first={{first{n}}} {{case}}" for n in tables)
-            self.templates += (f"{name}.{n}.rest={{first{n}}} {{rest}}" for n in tables)
-        self.components = [f"{name}:{n}" for n in range(vectors.matrix.shape[1] * dense)]
+            self.templates += part_templates(name, tables, "{case}")
+        self.components = [f"{name}:{n}" for n in range(vectors.matrix.shape[1])] if dense else []
         self._find = lru_cache(1)(self._look_up)  # `describe` and `vector` ask in turn.
 
     def __reduce__(self) -> tuple[object, ...]:

@@ -12,7 +12,7 @@ from nerclust.compiled.arrays import Bytes, Ids, Ints
 from nerclust.compiled.intrinsics import prefetch
 from nerclust.compiled.jit import SCRAMBLE, helper, kernel
 from nerclust.features.group import ABSENT
-from nerclust.features.matrix import NAME_END
+from nerclust.features.matrix import NAME_END, NO_FEATURE
 
 (ABSENT_BYTE,) = ABSENT.encode(errors="surrogateescape")
 _AHEAD = 64  # slots that are being loaded from memory before the first of them is read
@@ -98,6 +98,12 @@ class FeatureVocabulary:
         room = np.empty(len(names) + spare_bytes, np.uint8)
         self._table = _Table(np.zeros((slots, 2), np.int64), room, np.zeros(2, np.int64))
         self.encode_names(cells)
+
+
+def numbers_in(known: Bytes, names: Bytes) -> Ids:
+    """The number that each of `names` has among `known`, as `FeatureMatrix.renumbered` takes it."""
+    found = FeatureVocabulary(known).encode_names(HashedStrings.of(names))
+    return np.append(found, np.int32(NO_FEATURE))
 
 
 @kernel

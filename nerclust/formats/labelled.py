@@ -2,23 +2,31 @@
 
 import os
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import islice
+from typing import Unpack
 
-from nerclust.documents.document import Document, Sentence
-from nerclust.errors import UsageError, log, require_choice
-from nerclust.formats.format import InputFile, ReadOptions
+from nerclust.documents.document import Document, sentences_of
+from nerclust.documents.iob import Sentence, tagged_sentences
+from nerclust.documents.span import Span, flattened
+from nerclust.errors import DataError, UsageError, log
+from nerclust.formats.empty import settle_empty
+from nerclust.formats.input_file import InputFile
+from nerclust.formats.inputs import input_files
+from nerclust.formats.options import Reading, ReadOptions, read_options
 from nerclust.formats.plausibility import doubts, first_rows
-from nerclust.formats.registry import (
-    input_files,
-    read_documents,
-)
-from nerclust.formats.spans.offsets import OFFSETS
+from nerclust.formats.registry import read_file
+from nerclust.formats.spans.doccano import joined_members
+from nerclust.formats.spans.repairs import drop_loose_relations
 from nerclust.io.files import StrPath, path_list
-from nerclust.tokenization.languages import guess_language, warn_of_odd_language
-from nerclust.tokenization.learned import learn_tokenizer
+from nerclust.tokenization.learned import tokenizer_for
 from nerclust.tokenization.tokenizer import Tokenizer
+
+# These write a document that nobody has labelled as they write one without entities.
+AMBIGUOUS_FORMATS = {"brat", "doccano", "doccano-relations", "spacy", "spans", "webanno"}
+
+_SAMPLE = 2000  # sentences that show whether a file was read as it was meant
 
 
 class Labelled:
@@ -27,87 +35,87 @@ class Labelled:
     def __init__(self, source: StrPath | InputFile, options: ReadOptions) -> None:
         files = [source] if isinstance(source, InputFile) else input_files(source, options)
         self.name = source.name if isinstance(source, InputFile) else os.fspath(source)
-        self.documents, self.repaired_lines = list[Document](), list[int]()
-        self._repairs = Counter[str]()
-        layouts, schemes = dict[str, None](), dict[str, None]()
+        self.repaired_lines, self.repairs, self.unread = list[int](), Counter[str](), Counter[str]()
+        documents, layouts, schemes = list[Document](), dict[str, None](), dict[str, None]()
+        formats = set[str]()
         for file in files:
-            self.documents += read_documents(file)
+            documents += read_file(file)
+            formats.add(file.format)
             layouts[file.layout] = schemes[file.scheme] = None
             self.repaired_lines += file.repaired_lines
-            self._repairs += file.repairs
+            self.repairs += file.repairs
+            self.unread += file.unread
         self.layout, self.scheme = " and ".join(layouts), " and ".join(schemes)
-        self.written_types = {span.type for each in self.documents for span in each.spans}
+        self.documents = joined_members(documents, self.repairs)
+        self.types = {span.type for document in self.documents for span in document.spans}
+        if options.empty or formats <= AMBIGUOUS_FORMATS:
+            settle_empty(self.documents, options.empty, self.name)
         if options.rename or options.types:
             for document in self.documents:
-                reconcile(document, options)
+                document.spans = chosen_types(document.spans, options)
+                drop_loose_relations(document, self.repairs)
 
-    @property
-    def is_raw(self) -> bool:
-        return any(document.is_raw for document in self.documents)
+    def labelled(self) -> list[Document]:
+        """The documents that somebody has labelled."""
+        documents = [document for document in self.documents if not document.is_unlabelled]
+        if not documents:
+            raise DataError(f"{self.name}: nobody has labelled any of its documents")
+        left_out = len(self.documents) - len(documents)
+        self.repairs["documents that nobody has labelled, left out"] += left_out
+        self.documents = documents
+        return documents
 
-    def sentences(self, tokenizer: Tokenizer | None = None) -> list[Sentence]:
-        """Raw documents are tokenised, by default as they themselves suggest."""
-        self.tokenize(tokenizer)
-        return self._checked(self.documents)
+    def tokenized(
+        self, tokenizer: Tokenizer | None = None, language: str | None = None
+    ) -> list[Document]:
+        """The labelled documents with tokens that fit their flattened spans.
 
-    def gold_sentences(self, tokenizer: Tokenizer) -> list[Sentence]:
-        """The same, but raw documents stay raw, so that they can be scored end to end."""
-        self.warn_of_repairs()
-        copies = [replace(document) for document in self.documents]
-        _tokenize(copies, tokenizer)
-        return self._checked(copies)
+        Raw ones are split by `tokenizer`, and by default as they themselves suggest.
+        """
+        documents = self.labelled()
+        if any(document.is_raw for document in documents):
+            tokenizer = tokenizer or tokenizer_for(documents, language)
+            documents = [self._fitted(document, tokenizer) for document in documents]
+        self.warn()
+        sample = tagged_sentences(islice(sentences_of(documents), _SAMPLE))
+        for doubt in doubts(sample):
+            log.warning(f"{self.name}: {doubt} It was read as {self.layout}: {first_rows(sample)}")
+        return documents
 
-    def _checked(self, documents: Sequence[Document]) -> list[Sentence]:
-        sentences = [sentence for document in documents for sentence in document.sentences()]
-        for doubt in doubts(sentences):
-            log.warning(
-                f"{self.name}: {doubt} It was read as {self.layout}: {first_rows(sentences)}"
-            )
-        return sentences
+    def _fitted(self, document: Document, tokenizer: Tokenizer) -> Document:
+        if not document.is_raw:
+            return document
+        return fit_tokens(tokenizer.tokenized(document), flattened(document.spans), self.repairs)
 
-    def tokenize(self, tokenizer: Tokenizer | None = None, language: str | None = None) -> None:
-        if self.is_raw:
-            tokenizer = tokenizer or tokenizer_for(self.documents, language)
-            cutting = _tokenize(self.documents, tokenizer)
-            self._repairs["spans that cut a token, which is split there"] += cutting
-        self.warn_of_repairs()
-
-    def warn_of_repairs(self) -> None:
-        if repairs := [f"{what} ({count:,})" for what, count in (+self._repairs).items()]:
-            log.warning(f"{self.name}: {'; '.join(repairs)}")
-        self._repairs.clear()
-
-
-def _tokenize(documents: Sequence[Document], tokenizer: Tokenizer) -> int:
-    """Returns the number of spans that cut a token."""
-    raw = [document for document in documents if document.is_raw]
-    for document in raw:
-        tokenizer.fill(document)
-    return sum(document.fit_tokens(document.spans) for document in raw)
+    def warn(self, further: str = "") -> None:
+        """Say in one line what had to be repaired, unless that has been said."""
+        if notes := "; ".join(filter(None, [counted(self.repairs), further])):
+            log.warning(f"{self.name}: {notes}")
+        self.repairs.clear()
 
 
-def reconcile(document: Document, options: ReadOptions) -> None:
+def counted(counts: Counter[str]) -> str:
+    return "; ".join(f"{what} ({count:,})" for what, count in (+counts).items())
+
+
+def fit_tokens(document: Document, spans: Sequence[Span], repairs: Counter[str]) -> Document:
+    cutting = (any(map(document.is_inside_token, (span.start, span.end))) for span in spans)
+    repairs["spans that cut a token, which is split there"] += sum(cutting)
+    return document.fitted(spans)
+
+
+def chosen_types(spans: Iterable[Span], options: ReadOptions) -> list[Span]:
     """Apply `--rename`, and then `--types`."""
-    spans = (
-        each._replace(type=options.rename.get(each.type, each.type)) for each in document.spans
-    )
-    document.spans = [span for span in spans if not options.types or span.type in options.types]
-
-
-def tokenizer_for(
-    documents: Sequence[Document], language: str | None, default: str = ""
-) -> Tokenizer:
-    """`default` is the language if none is given, and the documents do not show theirs."""
-    warn_of_odd_language(language)
-    return learn_tokenizer(documents, language or guess_language(documents) or default)
+    renamed = (replace(span, type=options.rename.get(span.type, span.type)) for span in spans)
+    return [span for span in renamed if not options.types or span.type in options.types]
 
 
 def read_all(paths: Sequence[StrPath], options: ReadOptions) -> list[Labelled]:
     """Also warn of `--types` and `--rename` that match nothing, which may be typing errors."""
     if sum(str(path) == "-" for path in path_list(paths)) > 1:
         raise UsageError("standard input, `-`, can be given only once")
-    read = [Labelled(path, options) for path in paths]
-    written = set[str]().union(*(each.written_types for each in read))
+    files = [Labelled(path, options) for path in paths]
+    written = set[str]().union(*(file.types for file in files))
     renamed = {options.rename.get(name, name) for name in written}
     for flag, asked, present in (
         ("--rename", options.rename, written),
@@ -117,50 +125,59 @@ def read_all(paths: Sequence[StrPath], options: ReadOptions) -> list[Labelled]:
             log.warning(
                 f"{flag} names {', '.join(missing)}, but the types are {', '.join(sorted(present))}"
             )
-    return read
+    return files
 
 
-def read_options(
-    input_format: str = "auto",
-    encoding: str = "utf-8",
-    token_column: int | None = None,
-    tag_column: int | None = None,
-    tag_names: Sequence[str] = (),
-    types: Collection[str] = (),
-    rename: Mapping[str, str] | Sequence[str] = (),
-    offsets: str | None = None,
-) -> ReadOptions:
-    """Check the arguments that all readers of labels share. `rename` may be `OLD=NEW` strings."""
-    if offsets is not None:
-        require_choice("--offsets", offsets, OFFSETS)
-    if not isinstance(rename, Mapping):
-        pairs = [each.partition("=") for each in ([rename] if isinstance(rename, str) else rename)]
-        rename = {old.strip(): " ".join(new.split()) for old, _, new in pairs}
-    if not all(chain(*rename.items())):
-        raise UsageError("--rename takes OLD=NEW, as in --rename person=PER")
-    types = types.split(",") if isinstance(types, str) else list(types)
-    return ReadOptions(
-        input_format, encoding, token_column, tag_column, tag_names, types, rename, offsets
-    )
+def read_documents(path: StrPath, **reading: Unpack[Reading]) -> list[Document]:
+    """Read a labelled file, folder or zip archive in any format, and drop nothing.
 
+    Every function that reads labels takes these keyword arguments.
 
-def read_labelled(
-    path: StrPath,
-    *,
-    input_format: str = "auto",
-    encoding: str = "utf-8",
-    token_column: int | None = None,
-    tag_column: int | None = None,
-    tag_names: Sequence[str] = (),
-    types: Collection[str] = (),
-    rename: Mapping[str, str] | Sequence[str] = (),
-    offsets: str | None = None,
-) -> list[Sentence]:
-    """Read a file or a folder in any labelled format. Documents with spans are tokenised.
+    Args:
+        path: The file or folder, or a registered name such as `germeval2014:dev`.
+        input_format: A format such as `conll` or `doccano`, in place of the guess.
+        encoding: The encoding of text files; UTF-8 by default.
+        token_column: The column with the tokens, counted from 1.
+        tag_column: The column with the tags, counted from 1.
+        tag_names: The tags that the numbers 0, 1, ... stand for.
+        types: The types to keep, after renaming; by default all.
+        rename: New names for types, as a dict or as `OLD=NEW` strings.
+        offsets: How spans count characters, such as `utf-16`.
+        text_key: The key of a record that has its text, if that is not `text`.
+        empty: Which documents without entities nobody has labelled: `unlabelled` for all,
+            `trailing` for those after the last entity, or `labelled` for none.
 
-    Columns count from 1. `tag_names` are the tags that the numbers 0, 1, ... stand for.
+    >>> first = read_documents("train.conll", types=["LOC"])[0]
+    >>> [(span.text, span.type) for span in first.spans]
+    [('Bielefeld', 'LOC')]
     """
-    options = read_options(
-        input_format, encoding, token_column, tag_column, tag_names, types, rename, offsets
-    )
-    return read_all([path], options)[0].sentences()
+    (file,) = read_all([path], read_options(reading, read_documents))
+    file.warn()
+    return file.documents
+
+
+def read_labelled(path: StrPath, **reading: Unpack[Reading]) -> list[Sentence]:
+    """Read labelled data as sentences of tokens and IOB2 tags, which is what other taggers take.
+
+    Raw documents are tokenised, and of entities that overlap the longest stays.
+
+    Args:
+        path: A labelled file or folder in any format.
+        **reading: As for `read_documents`.
+
+    >>> sentence = read_labelled("train.conll")[0]
+    >>> sentence.tokens[:3], sentence.tags[:3]
+    (['In', 'Bielefeld', 'wird'], ['O', 'B-LOC', 'O'])
+    """
+    (file,) = read_all([path], read_options(reading, read_labelled))
+    return flat_sentences(file)
+
+
+def flat_sentences(file: Labelled) -> list[Sentence]:
+    """Sentences that nobody has labelled are left out. A warning counts what tags cannot say."""
+    for document in file.labelled():
+        inner = len(document.spans) - len(flattened(document.spans))
+        file.repairs["nested or overlapping spans, left out for a longer one"] += inner
+        file.repairs["unlabelled parts, left out or tagged O"] += len(document.unlabelled)
+    sentences = sentences_of(file.tokenized())
+    return tagged_sentences(sentence for sentence in sentences if not sentence.is_unlabelled)

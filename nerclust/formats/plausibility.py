@@ -4,16 +4,16 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice, pairwise
 
-from nerclust.documents.document import Sentence
-from nerclust.documents.iob import OUTSIDE, is_tag
+from nerclust.documents.iob import Sentence
+from nerclust.documents.tags import OUTSIDE, is_tag
 from nerclust.errors import excerpt
 
 _LEAST_TOKENS, _SAMPLE = 15, 20_000
 
 
 def doubts(sentences: Sequence[Sentence]) -> Iterator[str]:
-    tokens = list(islice(chain.from_iterable(each.tokens for each in sentences), _SAMPLE))
-    tags = Counter(islice(chain.from_iterable(each.tags for each in sentences), _SAMPLE))
+    tokens = list(islice(chain.from_iterable(sentence.tokens for sentence in sentences), _SAMPLE))
+    tags = Counter(islice(chain.from_iterable(sentence.tags for sentence in sentences), _SAMPLE))
     if len(tokens) < _LEAST_TOKENS:
         return
     shares = {
@@ -36,9 +36,8 @@ def doubts(sentences: Sequence[Sentence]) -> Iterator[str]:
         yield "the tokens look like parts of speech; is --token-column needed?"
     if tags[OUTSIDE] < 0.15 * len(tokens):
         yield "nearly every token is in an entity; are the tags parts of speech or chunks?"
-    if len(sentences) > 10 and sum(len(each.tokens) == 1 for each in sentences) > 0.9 * len(
-        sentences
-    ):
+    single_words = sum(len(sentence.tokens) == 1 for sentence in sentences)
+    if len(sentences) > 10 and single_words > 0.9 * len(sentences):
         yield "nearly every sentence has one token; is there an empty line after each?"
     types = sorted(
         {tag[2:] for tag in tags if tag != OUTSIDE}, key=lambda name: (name.lower(), name)
@@ -48,5 +47,5 @@ def doubts(sentences: Sequence[Sentence]) -> Iterator[str]:
 
 
 def first_rows(sentences: Sequence[Sentence]) -> str:
-    rows = chain.from_iterable(zip(each.tokens, each.tags, strict=True) for each in sentences)
+    rows = chain.from_iterable(zip(s.tokens, s.tags, strict=True) for s in sentences)
     return ", ".join(f"{excerpt(token)} {excerpt(tag)}" for token, tag in islice(rows, 4))

@@ -1,57 +1,121 @@
 """The table of formats, and reading and writing files in any of them."""
 
-import os
 from collections.abc import Iterator, Sequence
 from functools import partial
-from pathlib import Path
 
 from nerclust.documents.document import Document
 from nerclust.errors import DataError, require_choice
+from nerclust.formats.capacity import Capacity
 from nerclust.formats.columns import conll, jsonl, parquet, webanno
-from nerclust.formats.format import Format, InputFile, ReadOptions, as_it_is, save_json_array
+from nerclust.formats.format import Format, as_it_is, save_json_array
+from nerclust.formats.input_file import InputFile
 from nerclust.formats.plain import lines, text, tmx, wit3
-from nerclust.formats.spans import brat, docbin, doccano, label_studio, native, prodigy, spacy_json
-from nerclust.io.files import StrPath, check_writable
-from nerclust.io.folders import check_output_file
+from nerclust.formats.spans import (
+    brat,
+    brat_folder,
+    docbin,
+    doccano,
+    label_studio,
+    native,
+    other_tools,
+    prodigy,
+    spacy_json,
+    table,
+)
 from nerclust.io.json_text import is_json
 
 _OfSpans = partial(Format, has_documents=True, has_tokens=False)
+_Record = partial(Capacity, ids=True, keys=True, nested=True)
 
 # A file's format is guessed to be the first that matches.
 FORMATS = {
-    "parquet": Format(parquet.matches, parquet.read, as_it_is, parquet.save),
-    "docbin": _OfSpans(docbin.matches, docbin.read, as_it_is, docbin.save, has_tokens=True),
-    "brat": _OfSpans(brat.matches, brat.read, as_it_is, brat.save),
+    "parquet": Format(parquet.matches, parquet.read, as_it_is, parquet.save, _Record(nested=False)),
+    "docbin": _OfSpans(
+        docbin.matches,
+        docbin.read,
+        as_it_is,
+        docbin.save,
+        _Record(span_keys=docbin.SPAN_KEYS, unlabelled_documents=True, unlabelled_parts=True),
+        has_tokens=True,
+    ),
+    "brat": _OfSpans(
+        brat.matches,
+        brat.read,
+        as_it_is,
+        brat_folder.save,
+        _Record(keys=False, span_keys=brat.SPAN_KEYS, relations=True),
+    ),
     "tmx": Format(tmx.matches, tmx.read),
     "webanno": Format(webanno.matches, webanno.read),
-    "jsonl": Format(jsonl.matches, jsonl.read, jsonl.write, has_confidence=True),
+    "pubtator": Format(other_tools.is_pubtator, other_tools.read_pubtator),
+    "gliner": Format(other_tools.is_gliner, other_tools.read_gliner),
+    "rasa": Format(other_tools.is_rasa, other_tools.read_rasa),
+    "jsonl": Format(
+        jsonl.matches, jsonl.read, jsonl.write, holds=_Record(confidence=True, span_keys=None)
+    ),
     "label-studio": _OfSpans(
         label_studio.matches,
         label_studio.read,
         label_studio.write,
         save_json_array,
-        has_confidence=True,
+        _Record(confidence=True, span_keys=None, relations=True, unlabelled_documents=True),
     ),
-    "spacy": _OfSpans(spacy_json.matches, spacy_json.read, spacy_json.write, save_json_array),
-    "prodigy": _OfSpans(prodigy.matches, prodigy.read, prodigy.write, has_tokens=True),
-    "doccano": _OfSpans(doccano.matches, doccano.read, doccano.write),
-    "spans": _OfSpans(native.matches, native.read, native.write, has_confidence=True),
+    "spacy": _OfSpans(
+        spacy_json.matches,
+        spacy_json.read,
+        spacy_json.write,
+        save_json_array,
+        _Record(span_keys=["groups"]),
+    ),
+    "prodigy": _OfSpans(
+        prodigy.matches,
+        prodigy.read,
+        prodigy.write,
+        holds=_Record(span_keys=None, relations=True),
+        has_tokens=True,
+    ),
+    "doccano": _OfSpans(
+        doccano.matches,
+        doccano.read,
+        doccano.write,
+        holds=_Record(relations=True),
+        prepare=doccano.prepare,
+    ),
+    "doccano-relations": _OfSpans(
+        doccano.matches,
+        doccano.read,
+        doccano.write_with_relations,
+        holds=_Record(span_keys=["id"], relations=True),
+    ),
+    "spans": _OfSpans(
+        native.matches,
+        native.read,
+        native.write,
+        holds=_Record(
+            confidence=True,
+            span_keys=None,
+            relations=True,
+            unlabelled_documents=True,
+            unlabelled_parts=True,
+        ),
+    ),
     "wit3": Format(wit3.matches, wit3.read),
-    "conll": Format(conll.matches, conll.read, conll.write),
+    "csv": Format(table.matches, table.read),
+    "conll": Format(conll.matches, conll.read, conll.write, prepare=conll.prepare),
     "text": Format(text.matches, text.read),
     "lines": Format(lines.matches, lines.read),
 }
-WRITERS = {name: each.write for name, each in FORMATS.items() if each.write}
+WRITERS = {name: format.write for name, format in FORMATS.items() if format.write}
 
 
 def format_of(file: InputFile) -> str:
     """Return the format that the options name, or a guess. `columns` means conll or jsonl."""
-    name = file.options.format
+    name = file.options.input_format
     require_choice("--input-format", name, ["auto", "columns", *FORMATS])
     if name == "columns":
         return "jsonl" if is_json(file.head) else "conll"
     if name == "auto":
-        return next(name for name, each in FORMATS.items() if each.matches(file))
+        return next(name for name, format in FORMATS.items() if format.matches(file))
     return name
 
 
@@ -60,48 +124,15 @@ def looks_labelled(head: Sequence[str]) -> bool:
     return is_json(head) or webanno.is_webanno(head) or conll.has_tag_column(head)
 
 
-def input_files(path: StrPath, options: ReadOptions) -> Iterator[InputFile]:
-    """A file, or those in a folder and below it in the order of their names, less hidden ones.
-
-    In a folder of brat's, only the annotations are labelled files, and only the texts are texts.
-    """
-    if not Path(path).is_dir():
-        yield InputFile(path, options)
-        return
-    found = False
-    for folder, subfolders, names in os.walk(path):
-        subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
-        suffix = ".ann" if options.labelled else ".txt"
-        is_brat = "annotation.conf" in names or any(name.endswith(".ann") for name in names)
-        for name in sorted(names):
-            if not name.startswith(".") and (name.endswith(suffix) or not is_brat):
-                file, found = Path(folder, name), True
-                yield InputFile(file, options, id=file.relative_to(path).as_posix())
-    if not found:
-        raise DataError(f"{path}: the folder has no files to read")
-
-
 def read_batches(file: InputFile) -> Iterator[list[Document]]:
-    found = False
-    for documents in FORMATS[format_of(file)].read(file):
-        found = found or any(each.id is not None or each.text.strip() for each in documents)
+    found, file.format = False, format_of(file)
+    for documents in FORMATS[file.format].read(file):
+        found = found or any(d.id is not None or d.text.strip() for d in documents)
         yield documents
-    if not found:
-        left_out = "".join(f"; {what} ({count:,})" for what, count in (+file.repairs).items())
-        raise DataError(f"{file.name}: the file has no sentences{left_out}")
+    if not (found or file.rejected):
+        reasons = "".join(f"; {what} ({count:,})" for what, count in (+file.repairs).items())
+        raise DataError(f"{file.name}: the file has no sentences{reasons}")
 
 
-def read_documents(file: InputFile) -> Iterator[Document]:
+def read_file(file: InputFile) -> Iterator[Document]:
     return (document for documents in read_batches(file) for document in documents)
-
-
-def check_output(format: str, output: StrPath, inputs: Sequence[StrPath]) -> None:
-    """Fail before the work if the output cannot be written, or would be read as input."""
-    require_choice("--format", format, WRITERS)
-    if format == "brat":
-        check_writable(output)
-    else:
-        check_output_file(output, inputs)
-    for folder in (path for path in inputs if Path(path).is_dir() and str(output) != "-"):
-        if Path(output).resolve().is_relative_to(Path(folder).resolve()):
-            raise DataError(f"{output} lies in the input folder {folder}; choose another output")

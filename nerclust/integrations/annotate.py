@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
 
 from nerclust.clusters.lookups import Lookups, read_lookups
-from nerclust.documents.document import Sentence
+from nerclust.documents.document import Document
+from nerclust.documents.iob import Sentence
 from nerclust.errors import UsageError
 from nerclust.features.clusters import UNKNOWN
 from nerclust.features.dicts import FeatureDicts
@@ -13,8 +13,10 @@ from nerclust.features.registry import default_groups, lookup_groups
 from nerclust.formats.columns.conll import conll_lines
 from nerclust.formats.columns.layout import parse_columns
 from nerclust.formats.columns.rows import csv_delimiter, split_cells
-from nerclust.formats.format import InputFile, ReadOptions
-from nerclust.formats.labelled import Labelled
+from nerclust.formats.input_file import InputFile
+from nerclust.formats.inputs import is_collection
+from nerclust.formats.labelled import Labelled, flat_sentences
+from nerclust.formats.options import ReadOptions
 from nerclust.formats.plain.sniff import warn_if_csv
 from nerclust.formats.registry import format_of, looks_labelled
 from nerclust.io.files import StrPath, write_text
@@ -40,9 +42,9 @@ def annotate(
             raise UsageError("--template goes with --format columns")
         check_output_file(template, [path, clusters, output])
     lookups, file = read_lookups([clusters], language, options.encoding), InputFile(path, options)
-    source = path if Path(path).is_dir() else file
+    source = path if is_collection(path) else file
     if format == "crfsuite":
-        write_text(output, _crfsuite_lines(Labelled(source, options).sentences(), lookups))
+        write_text(output, _crfsuite_lines(flat_sentences(Labelled(source, options)), lookups))
         return
     columns = FeatureDicts(lookup_groups(lookups)).seen_by_neighbours
     if format == "moses":
@@ -55,7 +57,7 @@ def annotate(
     if is_plain and not (options.types or options.rename):
         text = file.text()
     else:
-        sentences = Labelled(source, options).sentences()
+        sentences = flat_sentences(Labelled(source, options))
         text = "".join(conll_lines([s.tokens for s in sentences], [s.tags for s in sentences]))
         options = ReadOptions(encoding=options.encoding)
     added = AddedColumns(text, file.name, columns, options)
@@ -111,13 +113,16 @@ def _inserted(line: str, cells: Sequence[str], place: int, added: Sequence[str])
 
 def _crfsuite_lines(sentences: Sequence[Sentence], lookups: Lookups) -> Iterator[str]:
     """The features that `train-ner` gives CRFsuite. An unescaped colon would start a weight."""
+    from nerclust.documents.batch import Batch
     from nerclust.features.encoder import Encoder
     from nerclust.features.matrix import named_features
     from nerclust.features.vocabulary import FeatureVocabulary
 
-    tokens = [sentence.tokens for sentence in sentences]
-    matrix = Encoder(default_groups(lookups)).encode(tokens, FeatureVocabulary())
-    for sentence, named in zip(sentences, named_features(matrix, range(len(tokens))), strict=True):
+    batch = Batch.of([Document.from_tokens(sentence.tokens) for sentence in sentences])
+    matrix = Encoder(default_groups(lookups)).encode(batch, FeatureVocabulary())
+    for sentence, named in zip(
+        sentences, named_features(matrix, range(len(sentences))), strict=True
+    ):
         for tag, features in zip(sentence.tags, named, strict=True):
             fields = tag, *map(bytes.decode, features)
             yield "\t".join(field.translate(_CRFSUITE) for field in fields) + "\n"

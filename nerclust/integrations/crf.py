@@ -11,13 +11,13 @@ from pycrfsuite import ItemSequence
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from nerclust.compiled.arrays import Ids, Singles
+from nerclust.compiled.arrays import Singles
 from nerclust.errors import UsageError, excerpt, require_at_least
 from nerclust.features.matrix import NO_FEATURE, FeatureMatrix, join_names
 from nerclust.io.progress import progress
 from nerclust.tagging.learners.adagrad import AdagradModel
 from nerclust.tagging.learners.lattice import FORBIDDEN
-from nerclust.tagging.learners.learner import TrainingSet
+from nerclust.tagging.learners.learner import Decoded, TrainingSet
 from nerclust.tagging.learners.registry import ALGORITHMS
 
 Sentences = Iterable[Sequence[Any]]
@@ -30,6 +30,18 @@ class CRF(BaseEstimator):  # type: ignore[misc]
 
     A token's features are a dict of strings, numbers, booleans, lists and further dicts, or a list
     of strings. Settings that are left at None are chosen by the data, as in `train-ner`.
+
+    Args:
+        epochs: The most passes over the data.
+        rate: AdaGrad's learning rate.
+        dropout: The probability that even a frequent feature is hidden in training.
+        rare_count: A feature that occurs this often is kept half as often as a frequent one.
+        miss_cost: The cost of `O` for an entity's token, where other errors cost 1.
+        seed: The seed of the order and the dropout.
+
+    >>> X, y = [[{"word": "in"}, {"word": "Ulm"}]] * 9, [["O", "B-LOC"]] * 9
+    >>> CRF().fit(X, y).predict_single(X[0])
+    ['O', 'B-LOC']
     """
 
     def __init__(
@@ -58,7 +70,7 @@ class CRF(BaseEstimator):  # type: ignore[misc]
         if (self.dropout or 0) >= 1:
             raise UsageError(f"dropout must be below 1, not {self.dropout}")
         ids = defaultdict[str, int](count().__next__)
-        matrix, tags = _encode(X, ids, grow=True), [list(map(str, each)) for each in y]
+        matrix, tags = _encode(X, ids, grow=True), [list(map(str, row)) for row in y]
         if np.diff(matrix.sentence_starts).tolist() != list(map(len, tags)) or not any(tags):
             raise UsageError("y must have a tag for each token of each sentence, and not be empty")
         # AdaGrad takes steps of like size for all features, so large values must be scaled down.
@@ -81,14 +93,14 @@ class CRF(BaseEstimator):  # type: ignore[misc]
         return self
 
     def predict(self, X: Sentences) -> list[list[str]]:
-        bounds, path, _ = self._decode(X, marginals=False)
+        bounds, (path, _) = self._decode(X, marginals=False)
         tags = np.array(self.classes_, object)[path].tolist()
         return [tags[first:stop] for first, stop in pairwise(bounds)]
 
     def predict_marginals(self, X: Sentences) -> list[list[dict[str, float]]]:
         """For each token of each sentence, the probability of each tag."""
-        bounds, _, table = self._decode(X, marginals=True)
-        rows = [dict(zip(self.classes_, row, strict=True)) for row in table.tolist()]
+        bounds, (_, table) = self._decode(X, marginals=True)
+        rows = [dict(zip(self.classes_, row, strict=True)) for row in np.asarray(table).tolist()]
         return [rows[first:stop] for first, stop in pairwise(bounds)]
 
     def predict_single(self, xseq: Sequence[Any]) -> list[str]:
@@ -115,7 +127,7 @@ class CRF(BaseEstimator):  # type: ignore[misc]
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in super().__getstate__().items() if name != "_cached"}
 
-    def _decode(self, X: Sentences, marginals: bool) -> tuple[list[int], Ids, Singles]:
+    def _decode(self, X: Sentences, marginals: bool) -> tuple[list[int], Decoded]:
         check_is_fitted(self, "classes_")
         if not hasattr(self, "_cached"):
             names = join_names(self.attributes_)
@@ -123,7 +135,7 @@ class CRF(BaseEstimator):  # type: ignore[misc]
             self._cached = model, dict(zip(self.attributes_, count()))
         model, ids = self._cached
         matrix = _encode(X, ids, grow=False)
-        return matrix.sentence_starts.tolist(), *model.best_path(matrix, marginals)
+        return matrix.sentence_starts.tolist(), model.decode(matrix, marginals)
 
 
 def _encode(X: Sentences, ids: Mapping[str, int], grow: bool) -> FeatureMatrix:

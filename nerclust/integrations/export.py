@@ -19,9 +19,18 @@ def export(
     language: str | None = None,
     k: int | None = None,
 ) -> None:
-    """Write one table of a cluster folder: by default its first language's, with the largest K.
+    """Write one table of a cluster folder for another tool, and log how to set that tool up.
 
-    How to set the other tool up for it is logged.
+    Args:
+        clusters: A cluster folder.
+        output: The file to write. `-` is standard output.
+        format: `mkcls`, `brown`, `stanford`, `opennlp` or `spacy`.
+        language: The table's language; by default the folder's first.
+        k: Its number of clusters; by default the largest.
+
+    >>> export(clusters, "de.distsim", format="stanford")
+    >>> Path("de.distsim").read_text().split()[0]
+    '.'
     """
     require_choice("--format", format, EXPORT_FORMATS)
     folder = open_clusters(clusters)

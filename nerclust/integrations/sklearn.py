@@ -6,9 +6,9 @@ from typing import Any, Self
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from nerclust.clusters.lookups import read_lookups
-from nerclust.documents.iob import to_iob2
+from nerclust.documents.iob import from_tags, spans_of
+from nerclust.documents.tags import to_iob2
 from nerclust.errors import UsageError
-from nerclust.evaluation.predictions import Predictions
 from nerclust.evaluation.significance import entity_counts, f1_of
 from nerclust.features.dicts import FeatureDicts, Features
 from nerclust.features.registry import lookup_groups
@@ -18,8 +18,16 @@ from nerclust.io.files import StrPaths, path_list
 class ClusterFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """The cluster features of `train-ner`, as a scikit-learn transformer that needs no fitting.
 
-    `clusters` are cluster folders or table files. They are read on first use, and a pickle made
-    after that holds them. With `dense`, tokens also get the components of their word vectors.
+    Args:
+        clusters: Cluster folders or table files. They are read on first use, and a pickle made
+            after that holds them.
+        language: The language whose tables to use; by default each folder's first.
+        encoding: The encoding of table files.
+        dense: Whether tokens also get the components of their word vectors.
+
+    >>> (sentence,) = ClusterFeatures(clusters).transform([["in", "Ulm"]])
+    >>> sentence[0]["cluster0.0"] == sentence[1]["cluster0.0[-1]"]
+    True
     """
 
     dense = False  # for pickles from before it was an argument
@@ -84,8 +92,21 @@ def _joined(theirs: Any, ours: Features) -> Any:
 
 
 def entity_f1(estimator: Any, X: Any, y: Sequence[Sequence[str]]) -> float:
-    """From 0 to 1, for `scoring=`. The `score` of sklearn-crfsuite's CRF is token accuracy."""
+    """Entity F1 from 0 to 1, for `scoring=`. A CRF's own `score` is token accuracy.
+
+    Args:
+        estimator: A fitted tagger with `predict`.
+        X: What it predicts from, for each sentence.
+        y: The gold tags of each sentence, in any scheme.
+
+    >>> X, y = [[["in"], ["Ulm"]]] * 9, [["O", "B-LOC"]] * 9
+    >>> entity_f1(nerclust.CRF().fit(X, y), X, y)
+    1.0
+    """
     gold, predicted = ([to_iob2(tags) for tags in side] for side in (y, estimator.predict(X)))
     if list(map(len, gold)) != list(map(len, predicted)):
         raise UsageError("y must have a tag for each token of each sentence")
-    return float(f1_of(entity_counts(Predictions([], gold, predicted)).sum(axis=0))) / 100
+    sentences = [from_tags(tags, tags) for tags in gold]  # Any tokens will do.
+    for sentence, tags in zip(sentences, predicted, strict=True):
+        sentence.predicted = spans_of(sentence, tags)
+    return float(f1_of(entity_counts(sentences).sum(axis=0))) / 100

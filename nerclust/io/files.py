@@ -28,7 +28,7 @@ _CONTROL = re.compile(rb"[\0-\x08\x0e-\x1a]")
 
 def path_list(paths: StrPaths) -> list[StrPath]:
     listed = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
-    for wrong in (each for each in listed if not isinstance(each, str | os.PathLike)):
+    for wrong in (path for path in listed if not isinstance(path, str | os.PathLike)):
         raise UsageError(f"expected the path of a file or a folder, not {excerpt(repr(wrong))}")
     return listed
 
@@ -39,10 +39,12 @@ def read_chunks(
     name: str | None = None,
     any_length: bool = False,
     size: int | None = None,
+    unchanged: bool = False,
 ) -> Iterator[str]:
     """Yield the text of a plain or compressed file, `size` bytes at a time.
 
-    A pipe gives what has arrived. Errors call the file `name`.
+    A pipe gives what has arrived. Errors call the file `name`. If its lines end in CR alone, they
+    get LF in its place, unless the text is wanted `unchanged`.
     """
     name = name or os.fspath(path)
     try:
@@ -51,20 +53,21 @@ def read_chunks(
     except LookupError:
         raise UsageError(f"--encoding {encoding!r} is unknown; try latin-1 or utf-16") from None
     decoder = codecs.getincrementaldecoder("utf-8-sig" if is_utf8 else encoding)()
-    line, returns, length = 1, 0, 0
+    line, length, has_returns = 1, 0, False
     try:
         for number, chunk in enumerate(byte_chunks(path, name, size)):
             if not number and b"\0" not in "a".encode(encoding):
                 _refuse_binary(chunk[:4096], name)
             text = decoder.decode(chunk, final=not chunk)
-            text = text if number else text.removeprefix("\ufeff")
+            if not number:
+                text = text.removeprefix("\ufeff")
+                has_returns = "\n" not in text and text.count("\r") > 1 and not unchanged
+            if has_returns:
+                text = text.replace("\r", "\n")
             if length + len(text.partition("\n")[0]) > MAX_LINE and not any_length:
                 raise DataError(f"{name}:{line}: the line has over {MAX_LINE:,} characters")
-            length = len(text) - 1 - text.rfind("\n") + length * ("\n" not in text)
+            length = len(text.rpartition("\n")[2]) if "\n" in text else length + len(text)
             line += text.count("\n")
-            returns += text.count("\r") if line == 1 else 0
-            if not chunk and line == 1 and returns > 1:
-                raise DataError(f"{name}: its lines end in CR alone; save it with LF or CRLF")
             yield text
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError):
@@ -110,17 +113,24 @@ class Block(NamedTuple):
     line: int
     offset: int
 
-    def lines(self) -> list[str]:
-        """Without their ends. Only LF ends a line."""
-        lines = self.text.removesuffix("\n").split("\n")
-        return [line.rstrip("\r") for line in lines] if "\r" in self.text else lines
+    def lines(self, keep_ends: bool = False) -> list[str]:
+        """Only LF ends a line. Files that were joined have a byte-order mark where each began."""
+        text = self.text.replace("\n\ufeff", "\n").removeprefix("\ufeff")
+        lines = text.removesuffix("\n").split("\n")
+        if keep_ends:
+            return [f"{line}\n" for line in lines]
+        return [line.rstrip("\r") for line in lines] if "\r" in text else lines
 
 
 def read_blocks(
-    path: StrPath, encoding: str = "utf-8", name: str | None = None, any_length: bool = False
+    path: StrPath,
+    encoding: str = "utf-8",
+    name: str | None = None,
+    any_length: bool = False,
+    unchanged: bool = False,
 ) -> Iterator[Block]:
     begun, line, offset = "", 1, 0
-    for chunk in read_chunks(path, encoding, name, any_length, BLOCK_BYTES):
+    for chunk in read_chunks(path, encoding, name, any_length, BLOCK_BYTES, unchanged):
         whole, newline, rest = chunk.rpartition("\n")
         if newline:
             text, begun = begun + whole + newline, ""

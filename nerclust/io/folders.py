@@ -3,13 +3,13 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from nerclust.errors import DataError, UsageError
+from nerclust.errors import DataError, UsageError, log
 from nerclust.io.atomic import locked, replace_atomically, temporary_beside
 from nerclust.io.files import (
     StrPath,
@@ -35,11 +35,11 @@ class FolderFormat:
     def holds(self, path: StrPath) -> bool:
         """Whether `path` is a folder of this kind."""
         with suppress(DataError):
-            return bool(self._meta(path))
+            return bool(self.header(path))
         return False
 
-    def check_output(self, path: StrPath) -> None:
-        """Fail unless `path` is new, empty or an earlier folder of this kind."""
+    def check_output(self, path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
+        """Fail unless `path` is new, empty, or an earlier folder of this kind that is no input."""
         if is_stream(path):
             raise UsageError(f"{path} cannot be the output, which is a folder")
         folder = Path(path).resolve()
@@ -48,9 +48,14 @@ class FolderFormat:
         check_writable(path)
         if folder.is_file() or (folder.exists() and any(folder.iterdir())):
             try:
-                self._meta(path)
+                replaced = {folder / name for name in self.header(path)["files"]}
             except DataError as error:
                 raise DataError(f"{error}. It is left as it is; choose another output") from None
+            for given in inputs:
+                if Path(given).resolve() in replaced:
+                    raise UsageError(
+                        f"{given} would be replaced with {path}; choose another output"
+                    )
 
     @contextmanager
     def create(self, path: StrPath, meta: dict[str, Any]) -> Iterator[Path]:
@@ -68,14 +73,12 @@ class FolderFormat:
             with locked(folder.parent):  # Another command may be about to replace it too.
                 self.check_output(path)
                 if (folder / META).exists():
-                    _copy_users_files(
-                        folder, {META, *self._meta(folder)["files"], *files}, temporary
-                    )
+                    _copy_users_files(folder, self.header(folder)["files"], temporary)
                 replace_atomically(temporary, folder)
 
     def open(self, path: StrPath) -> dict[str, Any]:
         """Return meta.json, having checked the files: CRFsuite crashes on a damaged model."""
-        meta = self._meta(path)
+        meta = self.header(path)
         if meta.pop(_CHECKSUM, None) != _checksum(meta):
             raise DataError(f"{Path(path) / META}: is damaged or edited; copy or make it again")
         for name, checksum in meta["files"].items():
@@ -84,7 +87,8 @@ class FolderFormat:
                 raise DataError(f"{file}: is missing, damaged or edited; copy or make it again")
         return meta
 
-    def _meta(self, path: StrPath) -> dict[str, Any]:
+    def header(self, path: StrPath) -> dict[str, Any]:
+        """Return meta.json, without checking any file."""
         if not Path(path).exists():
             raise DataError(f"{path}: no such folder")
         if not Path(path).is_dir():
@@ -109,31 +113,54 @@ def _checksum(meta: dict[str, Any]) -> str:
     return hashlib.sha256(json.dumps(meta, sort_keys=True).encode()).hexdigest()
 
 
-def _copy_users_files(folder: Path, ours: set[str], temporary: Path) -> None:
-    """Keep what the user has put in a folder."""
-    for file in folder.iterdir():
-        if file.name in ours:
+def _copy_users_files(folder: Path, checksums: Mapping[str, str], temporary: Path) -> None:
+    """Keep what the user has put in a folder, or has changed there."""
+    for file in sorted(folder.iterdir()):
+        is_ours = file.name in checksums
+        if file.name == META or (
+            is_ours and file.is_file() and digest(file) == checksums[file.name]
+        ):
             continue
+        copy = temporary / file.name
+        if is_ours or copy.exists():
+            while copy.exists() or (folder / copy.name).exists():
+                copy = copy.with_name(f"{copy.name}.kept")
+            log.warning(f"{file}: is not as nerclust wrote it, and so is kept as {copy.name}")
         if file.is_dir() and not file.is_symlink():
-            shutil.copytree(file, temporary / file.name, symlinks=True)
+            shutil.copytree(file, copy, symlinks=True)
         else:
-            shutil.copy2(file, temporary, follow_symlinks=False)
+            shutil.copy2(file, copy, follow_symlinks=False)
 
 
 def check_output_file(path: StrPath, others: Iterable[StrPath] = ()) -> None:
-    """Fail now if `path` cannot be written, is one of `others`, or belongs to a stored folder."""
+    """Fail now if `path` cannot be written, is part of `others`, or belongs to a stored folder."""
     if is_stream(path):
         return
     target = Path(path).resolve()
     if target.is_dir():
         raise DataError(f"{path}: is a folder; the output is one file")
-    if any(target == Path(other).resolve() for other in others):
-        raise UsageError(f"{path} is named twice in this command; choose another output")
+    for other in others:
+        if _is_part_of(target, other):
+            raise UsageError(
+                f"{path} is named twice in this command, or is part of an input; "
+                "choose another output"
+            )
     with suppress(OSError, ValueError, KeyError, TypeError):
         meta = json.loads(target.with_name(META).read_bytes())
         if meta["nerclust"] and target.name in (META, *meta["files"]):
             raise UsageError(f"{path} is part of a stored folder; choose another output")
     check_writable(path)
+
+
+def _is_part_of(target: Path, other: StrPath) -> bool:
+    """A folder of data is read whole, and brat's `NAME.ann` and `NAME.txt` are read together."""
+    given = Path("/dev/stdin" if str(other) == "-" else other).resolve()
+    if target == given or not target.exists():
+        return target == given
+    if given.is_dir():
+        return target.is_relative_to(given) and not (given / META).exists()
+    pair = {given.with_suffix(".ann"), given.with_suffix(".txt")}
+    return {target, given} == pair or (given.exists() and target.samefile(given))
 
 
 def write_json(path: Path, value: object) -> None:

@@ -56,7 +56,7 @@ def json_values(text: str, name: str, line: int = 1) -> Iterator[tuple[int, Any]
 
 
 def json_line(value: object) -> str:
-    text = json.dumps(value, ensure_ascii=False)
+    text = json.dumps(value, ensure_ascii=False, default=str)
     return _ESCAPED.sub(lambda match: f"\\u{ord(match[0]):04x}", text) + "\n"
 
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from nerclust.documents.iob import token_spans
+from nerclust.documents.document import Document
+from nerclust.documents.span import flattened
 from nerclust.evaluation import breakdown
 from nerclust.evaluation.comparison import Comparison, System
-from nerclust.evaluation.predictions import Predictions
+from nerclust.evaluation.matching import span_sets
 from nerclust.io.files import StrPath
 from nerclust.report.pages import write_page
 
@@ -35,16 +36,18 @@ def write_comparison(
     write_page(path, "comparison.html", {"sections": sections})
 
 
-def _wins(winner: Predictions, loser: Predictions) -> dict[str, object]:
+def _wins(winner: Sequence[Document], loser: Sequence[Document]) -> dict[str, object]:
     numbers = breakdown.only_right(winner, loser)
-    shown = [(n + 1, _pieces(winner, n), _pieces(loser, n)) for n in numbers[:_MOST_SENTENCES]]
+    shown = [(n + 1, _pieces(winner[n]), _pieces(loser[n])) for n in numbers[:_MOST_SENTENCES]]
     return {"count": len(numbers), "shown": shown}
 
 
-def _pieces(side: Predictions, number: int) -> Iterator[Piece]:
-    tokens, gold, done = side.tokens[number], token_spans(side.gold[number]), 0
-    for start, end, name in token_spans(side.predicted[number]):
-        yield " ".join(tokens[done:start]), None, False
-        yield " ".join(tokens[start:end]), name, (start, end, name) in gold
-        done = end
-    yield " ".join(tokens[done:]), None, False
+def _pieces(sentence: Document) -> Iterator[Piece]:
+    """The sentence with its outer entities marked, and then any that lie in these."""
+    (gold, _), outer, done = span_sets(sentence), flattened(sentence.entities), 0
+    for span in outer:
+        yield sentence.text[done : span.start], None, False
+        yield span.text, span.type, span.key in gold
+        done = span.end
+    yield sentence.text[done:], None, False
+    yield from ((s.text, s.type, s.key in gold) for s in sentence.entities if s not in outer)

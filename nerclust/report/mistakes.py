@@ -5,7 +5,6 @@ from collections.abc import Container, Sequence
 from nerclust.documents.document import Document
 from nerclust.evaluation import breakdown
 from nerclust.evaluation.mistakes import Mistake, find_mistakes, scores_by_novelty
-from nerclust.evaluation.predictions import Predictions
 from nerclust.evaluation.scores import Scores
 from nerclust.io.files import StrPath
 from nerclust.report.pages import write_page
@@ -20,12 +19,11 @@ def write_mistakes(
     path: StrPath,
     title: str,
     scores: Scores,
-    gold: Sequence[Document],
-    found: Sequence[Document],
+    documents: Sequence[Document],
     seen: Container[str] | None,
 ) -> None:
     """`seen` has the names of the training data, if they are known."""
-    predictions, mistakes = Predictions.of(gold, found), list(find_mistakes(gold, found))
+    mistakes = list(find_mistakes(documents))
     confident = sorted(
         (m for m in mistakes if _confidence(m) >= _CONFIDENT), key=_confidence, reverse=True
     )
@@ -33,11 +31,12 @@ def write_mistakes(
     content = {
         "title": title,
         "scores": scores,
-        "novelty": {} if seen is None else scores_by_novelty(gold, found, seen),
-        "names": breakdown.entity_types(predictions),
-        "confusions": breakdown.confusions(predictions),
+        "novelty": {} if seen is None else scores_by_novelty(documents, seen),
+        "names": breakdown.entity_types(documents),
+        "confusions": breakdown.confusions(documents),
         "lists": {
-            kind: (len(each), list(map(_row, each[:_MOST_SHOWN]))) for kind, each in lists.items()
+            kind: (len(listed), list(map(_row, listed[:_MOST_SHOWN])))
+            for kind, listed in lists.items()
         },
         "threshold": _CONFIDENT,
     }
@@ -53,9 +52,9 @@ def _row(mistake: Mistake) -> dict[str, object]:
     start, end = min(span.start for span in spans), max(span.end for span in spans)
     return {
         "place": mistake.place,
-        "before": "…" * (start > _CONTEXT) + text[max(start - _CONTEXT, 0) : start],
+        "before": f"…{text[start - _CONTEXT : start]}" if start > _CONTEXT else text[:start],
         "marked": text[start:end],
-        "after": text[end : end + _CONTEXT] + "…" * (end + _CONTEXT < len(text)),
+        "after": f"{text[end : end + _CONTEXT]}…" if end + _CONTEXT < len(text) else text[end:],
         "sides": [
             span and (text[span.start : span.end], span.type)
             for span in (mistake.gold, mistake.found)

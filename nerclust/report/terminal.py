@@ -1,17 +1,17 @@
 """Results as plain text. It has no markup, so users' names and labels print as they are."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from statistics import fmean, stdev
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from nerclust.clusters.folder import Clusters
 from nerclust.evaluation.comparison import ALPHA, Comparison
 from nerclust.evaluation.scores import Score, Scores
+from nerclust.features.coverage import FileReport
 
-if TYPE_CHECKING:  # Their modules are slow to load.
+if TYPE_CHECKING:  # Its module is slow to load.
     from nerclust.alignment.gold import LinkScores
-    from nerclust.tagging.checks import FileReport
-    from nerclust.tagging.run import Run
 
 _DROPPED = {
     "uncertain": "the tagger was unsure",
@@ -34,25 +34,25 @@ def clusters_text(clusters: Clusters) -> str:
             for pair, avi in terms["avi"].items()
         ]
     vectors = [
-        f"{clusters.path / name}.K.tsv, K = {','.join(map(str, each['k']))}: "
-        f"{each['words']:,} words in {each['dimensions']} dimensions, "
-        f"from {printable(each['source'])}"
-        for name, each in clusters.meta.get("vectors", {}).items()
+        f"{clusters.path / name}.K.tsv, K = {','.join(map(str, source['k']))}: "
+        f"{source['words']:,} words in {source['dimensions']} dimensions, "
+        f"from {printable(source['source'])}"
+        for name, source in clusters.meta.get("vectors", {}).items()
     ]
-    return "\n".join([*[aligned(rows)] * (len(rows) > 1), *links, *vectors])
+    tables = [aligned(rows)] if len(rows) > 1 else []
+    return "\n".join([*tables, *links, *vectors])
 
 
-def file_report_text(found: "FileReport") -> str:
+def file_report_text(found: FileReport) -> str:
+    documents = f"{found.documents:,} documents, " if found.documents != found.sentences else ""
     lines = [
         f"Read as {found.layout}; {found.scheme}",
-        f"{found.documents:,} documents, "
-        * (found.documents != found.sentences)
-        + f"{found.sentences:,} sentences, {found.tokens:,} tokens, "
+        f"{documents}{found.sentences:,} sentences, {found.tokens:,} tokens, "
         f"{sum(found.entities.values()):,} entities\n",
         aligned([["type", "entities"], *([n, f"{c:,}"] for n, c in found.entities.items())]),
     ]
     if repaired := found.repaired_lines:
-        first = ", ".join(map(str, repaired[:5])) + ", ..." * (len(repaired) > 5)
+        first = ", ".join(map(str, repaired[:5])) + (", ..." if len(repaired) > 5 else "")
         lines.append(f"\nRepaired tags, which continue no entity and so start one: {len(repaired)}")
         lines.append(f"  on line {first}")
     for name, share in found.coverage.items():
@@ -81,21 +81,18 @@ def scores_text(scores: Scores) -> str:
     return f"{aligned([*rows, row('all', scores)])}\nF1 {scores.f1:.2f}  {scores.signature}"
 
 
-def run_text(run: "Run") -> str:
-    splits = (_split_text(split, scores) for split, scores in run.scores.items())
-    return "\n\n".join([*splits, f"Wrote {run.path}"])
+def run_text(folder: Path, by_split: Mapping[str, Sequence[Scores]]) -> str:
+    splits = (_split_text(split, scores) for split, scores in by_split.items())
+    return "\n\n".join([*splits, f"Wrote {printable(str(folder))}"])
 
 
-def projection_text(run: "Run") -> str:
-    counts = run.meta["projection"]
+def projection_text(counts: Mapping[str, Any], path: Path) -> str:
     rows = [
         ["entities found in the source", f"{counts['found']:,}"],
         ["kept", f"{counts['kept']:,}"],
     ]
     rows += [[f"dropped: {_DROPPED[why]}", f"{n:,}"] for why, n in counts["dropped"].items()]
-    return (
-        f"{aligned(rows)}\n{counts['sentences']:,} sentences are in {run.path / 'projected.conll'}"
-    )
+    return f"{aligned(rows)}\n{counts['sentences']:,} sentences are in {printable(str(path))}"
 
 
 def _split_text(split: str, seeds: Sequence[Scores]) -> str:
@@ -110,7 +107,7 @@ def comparisons_text(comparisons: Sequence[Comparison]) -> str:
     notes = [f"Significant means p < {ALPHA} in the bootstrap."]
     if len(comparisons) > 1:
         notes.append(f"Each p has Holm's correction for {len(comparisons)} candidates.")
-    if any(each.seeds == 1 for each in comparisons):
+    if any(result.seeds == 1 for result in comparisons):
         notes.append("One seed hides the noise of training: use --seeds 3 before claiming a gain.")
     return "\n\n".join([*map(_comparison, comparisons), "\n".join(notes)])
 

@@ -1,20 +1,26 @@
 """What a run has learned: the strongest features of each entity type."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from nerclust.documents.iob import OUTSIDE
+from nerclust.compiled.arrays import Singles
+from nerclust.documents.tags import OUTSIDE
 from nerclust.errors import require_choice
+from nerclust.features.group import FeatureGroup
 from nerclust.report.terminal import printable
-from nerclust.tagging.tagger import Tagger
 
 _SHOWN = 12
 
 
-def weights_text(tagger: Tagger, types: list[str]) -> Iterator[str]:
+def weights_text(
+    features: Sequence[str],
+    labels: Sequence[str],
+    weights: Singles,
+    groups: Sequence[FeatureGroup],
+    types: Sequence[str],
+) -> Iterator[str]:
     """A feature's strength is its best weight for the type's tags, less its weight for `O`."""
-    features, labels, weights = tagger.model.state_weights()
     outside = weights[:, labels.index(OUTSIDE)] if OUTSIDE in labels else 0
     present = sorted({label[2:] for label in labels if label != OUTSIDE})
     for name in types or present:
@@ -22,9 +28,7 @@ def weights_text(tagger: Tagger, types: list[str]) -> Iterator[str]:
         strengths = weights[:, [label[2:] == name for label in labels]].max(axis=1) - outside
         yield printable(name)
         for row in np.argsort(-strengths, kind="stable")[:_SHOWN].tolist():
-            words = [
-                word for group in tagger.encoder.groups for word in group.examples(features[row])
-            ]
-            examples = f"  ({', '.join(words)})" * bool(words)
+            words = [word for group in groups for word in group.examples(features[row])]
+            examples = f"  ({', '.join(words)})" if words else ""
             yield printable(f"  {strengths[row]:5.2f}  {features[row]}{examples}")
         yield ""

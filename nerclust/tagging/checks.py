@@ -1,105 +1,110 @@
 """Faults in labelled data that are better known before training."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
 
-from nerclust.clusters.lookups import read_lookups, vocabularies
-from nerclust.documents.document import Sentence
-from nerclust.documents.iob import OUTSIDE, token_spans
+from nerclust.clusters.lookups import Lookups, read_lookups, vocabularies
+from nerclust.documents.document import Document
+from nerclust.documents.span import flattened
 from nerclust.documents.tokens import normalized
 from nerclust.errors import DataError, excerpt, log
-from nerclust.features.coverage import Coverage, coverage
+from nerclust.features.coverage import FileReport, coverage, word_counts
 from nerclust.features.gazetteer import Gazetteer
-from nerclust.formats.format import ReadOptions
 from nerclust.formats.labelled import read_all
+from nerclust.formats.options import ReadOptions
 from nerclust.io.files import StrPath
 
 MAX_LABELS = 1000
 
 
-@dataclass(frozen=True)
-class FileReport:
-    """How a file was read, and how much of it each cluster folder or table knows."""
-
-    layout: str
-    scheme: str
-    documents: int
-    sentences: int
-    tokens: int
-    entities: dict[str, int]
-    repaired_lines: list[int]
-    coverage: dict[str, Coverage]
-
-
 def check_file(
     path: StrPath, options: ReadOptions, clusters: Sequence[str], language: str | None
 ) -> FileReport:
-    (file,), encoding = read_all([path], options), options.encoding
-    file.tokenize(language=language)
-    sentences = file.sentences()
-    tables = vocabularies(clusters, language, read_lookups(clusters, language, encoding))
+    (file,) = read_all([path], options)
+    documents = file.tokenized(language=language)
+    tables = vocabularies(clusters, language, read_lookups(clusters, language, options.encoding))
+    counts = word_counts(documents)
     return FileReport(
         file.layout,
         file.scheme,
-        len(file.documents),
-        len(sentences),
-        sum(len(sentence.tokens) for sentence in sentences),
-        entity_types(sentences),
+        len(documents),
+        sum(len(document.sentence_ends) for document in documents),
+        sum(len(document.token_starts) for document in documents),
+        entity_types(documents),
         file.repaired_lines,
-        {name: coverage(sentences, table) for name, table, _ in tables},
+        {name: coverage(*counts, table) for name, table, _ in tables},
     )
 
 
-def entity_types(sentences: Sequence[Sentence]) -> dict[str, int]:
-    counts = Counter(name for sentence in sentences for *_, name in token_spans(sentence.tags))
+def entity_types(documents: Iterable[Document]) -> dict[str, int]:
+    counts = Counter(span.type for document in documents for span in document.spans)
     return dict(sorted(counts.items()))
 
 
-def check_trainable(path: StrPath, sentences: Sequence[Sentence], folds: int) -> None:
-    labels = {tag for sentence in sentences for tag in sentence.tags}
-    if labels == {OUTSIDE}:
+def check_trainable(name: StrPath, documents: Sequence[Document]) -> None:
+    """A type has one tag, and a second if any of its entities has several tokens."""
+    ranges = (
+        (span.type, *document.token_range(span.start, span.end))
+        for document in documents
+        for span in document.spans
+    )
+    tags = {(type, at > 0) for type, first, stop in ranges for at in range(min(stop - first, 2))}
+    if not tags:
         raise DataError(
-            f"{path}: no token is part of an entity; see what was read with `nerclust check`"
+            f"{name}: no token is part of an entity; see what was read with `nerclust check`"
         )
-    if len(labels) > MAX_LABELS:
+    if 1 + len(tags) > MAX_LABELS:
         raise DataError(
-            f"{path}: has {len(labels)} tags, over {MAX_LABELS}; is --tag-column needed?"
+            f"{name}: has {1 + len(tags)} tags, over {MAX_LABELS}; is --tag-column needed?"
         )
-    if len(sentences) < folds:
-        raise DataError(f"{path}: has {len(sentences)} sentences, too few for --folds {folds}")
+    if inner := sum(len(doc.spans) - len(flattened(doc.spans)) for doc in documents):
+        log.info(f"{name}: {inner:,} entities lie in or overlap a longer one, and are not learned")
 
 
 def report_coverage(
-    name: str, words: Collection[str], is_vectors: bool, train: Sequence[Sentence]
+    clusters: Sequence[StrPath], language: str | None, lookups: Lookups, train: Sequence[Document]
 ) -> None:
     """Users did not make their vectors, so they are told what those cover even if all is well."""
-    found = coverage(train, words)
-    shares = (
-        f"{name}: has {found.tokens:.0f}% of the training tokens and "
-        f"{found.entity_tokens:.0f}% of those in entities"
-    )
-    if found.causes:
-        log.warning(f"{shares}; {'; '.join(found.causes)}")
-    elif is_vectors:
-        log.info(shares)
+    if not clusters:
+        return
+    counts = word_counts(train)
+    for name, words, is_vectors in vocabularies(clusters, language, lookups):
+        found = coverage(*counts, words)
+        shares = (
+            f"{name}: has {found.tokens:.0f}% of the training tokens and "
+            f"{found.entity_tokens:.0f}% of those in entities"
+        )
+        if found.causes:
+            log.warning(f"{shares}; {'; '.join(found.causes)}")
+        elif is_vectors:
+            log.info(shares)
 
 
-def warn_of_no_match(name: StrPath, gazetteer: Gazetteer, train: Sequence[Sentence]) -> None:
-    if not any(any(gazetteer.sentence_features(each.tokens)) for each in train):
+def warn_of_no_match(name: StrPath, gazetteer: Gazetteer, train: Sequence[Document]) -> None:
+    from nerclust.documents.batch import Batch  # It loads numba, which `check` does not need.
+
+    if not any(gazetteer.token_features(Batch.of(train))):
         log.warning(
             f"{name}: none of its names is in the training data, so it teaches nothing; "
             "each line must be `name` or `name TAB type`"
         )
 
 
-def warn_of_held_out(train: Sequence[Sentence], held_out: Mapping[str, Sequence[Sentence]]) -> None:
-    types, seen = entity_types(train), {tuple(normalized(each.tokens)) for each in train}
-    for split, sentences in held_out.items():
-        if new := [excerpt(name) for name in entity_types(sentences) if name not in types]:
+def warn_of_held_out(train: Sequence[Document], held_out: Mapping[str, Sequence[Document]]) -> None:
+    """All documents have their tokens."""
+    if not held_out:
+        return
+    types, seen = entity_types(train), set(_sentences(train))
+    for split, documents in held_out.items():
+        if new := [excerpt(name) for name in entity_types(documents) if name not in types]:
             log.warning(f"{split} has types that training lacks: {', '.join(new)}")
-        if shared := sum(tuple(normalized(each.tokens)) in seen for each in sentences):
+        sentences = _sentences(documents)
+        if shared := sum(sentence in seen for sentence in sentences):
             log.warning(
                 f"{shared} of the {len(sentences)} {split} sentences are also in training, "
                 "which flatters the score"
             )
+
+
+def _sentences(documents: Iterable[Document]) -> list[tuple[str, ...]]:
+    return [tuple(normalized(tokens)) for doc in documents for tokens in doc.sentence_tokens()]

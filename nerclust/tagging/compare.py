@@ -22,9 +22,19 @@ def compare(
     seed: int = 0,
     encoding: str = "utf-8",
 ) -> list[Comparison]:
-    """Test each candidate against the baseline. Each is a run folder or a prediction file.
+    """Test whether each candidate's F1 differs significantly from the baseline's.
 
-    `split` is by default `test` if all the runs have it, else `dev`.
+    Args:
+        baseline: A run folder, or a file of any tagger's predictions.
+        *candidates: One or more of the same, scored on the same data.
+        split: `dev` or `test`; by default `test` if all the runs have it.
+        unit: The items of McNemar's test: `entity`, `token` or `sentence`.
+        seed: The seed of the bootstrap.
+        encoding: The encoding of prediction files.
+
+    >>> (comparison,) = compare(run, run)
+    >>> comparison.gain, comparison.significant
+    (0.0, False)
     """
     if not candidates:
         raise UsageError("give a baseline and at least one candidate")

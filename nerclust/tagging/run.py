@@ -7,11 +7,12 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from nerclust.documents.document import Document, Sentence, document_batches
-from nerclust.documents.iob import to_iob2
-from nerclust.documents.tokens import batches, check_not_texts, check_sentence
+from nerclust.documents.document import Document, document_batches
+from nerclust.documents.iob import Sentence, from_tags, tags_of
+from nerclust.documents.span import Span
+from nerclust.documents.tags import to_iob2
+from nerclust.documents.tokens import check_not_texts, check_sentence
 from nerclust.errors import UsageError, excerpt
-from nerclust.evaluation.predictions import Predictions
 from nerclust.evaluation.scores import Scores, score
 from nerclust.io.files import StrPath
 from nerclust.io.progress import track
@@ -20,21 +21,22 @@ from nerclust.tagging.run_folder import RUNS, load_tagger, read_scores
 if TYPE_CHECKING:
     from nerclust.tagging.tagger import Tagger
 
-
-@dataclass(frozen=True)
-class Entity:
-    """Characters `start` to `end` of its text. `confidence` is that of its least certain tag."""
-
-    text: str
-    type: str
-    start: int
-    end: int
-    confidence: float
+_EVALUATE_TAKES = (
+    "`Run.evaluate` takes one or more `Document`s or `Sentence`s; "
+    "for a file, call `nerclust.evaluate(run, path)`"
+)
 
 
 @dataclass(frozen=True)
 class Run:
-    """A run folder, from `train_ner` or `open_run`. It can stand wherever its path can."""
+    """A trained tagger, from `train_ner` or `open_run`. It can stand wherever its path can.
+
+    Threads may share it.
+
+    Attributes:
+        path: Its folder.
+        meta: The content of its meta.json.
+    """
 
     path: Path
     meta: dict[str, Any]
@@ -50,52 +52,87 @@ class Run:
         """For `dev` and `test`, if they were given, the scores of each seed."""
         return read_scores(self.path)
 
-    def tag(self, sentences: Iterable[Sequence[str]]) -> list[list[str]]:
-        """Return IOB2 tags for sentences that are given as lists of tokens."""
-        parts = list(batches(list(map(check_sentence, sentences))))  # for the progress bar
-        return [tags for part in track(parts, "Tagging") for tags in self._tagger.tag(part)]
+    def predict(
+        self, documents: Iterable[Document], language: str | None = None
+    ) -> Iterator[Document]:
+        """Yield a copy of each document with its `predicted` spans beside the gold ones.
 
-    def entities(self, text: str | Sequence[str], language: str | None = None) -> list[Entity]:
-        """Find the entities in running text, or in the tokens of one sentence.
+        Args:
+            documents: Raw or tokenised documents, which are read a batch at a time.
+            language: Whose rules split raw text, if not as the training data was split.
 
-        Running text is split as the training data was, or by the rules of another `language`.
-        Tokens count as a text with a space between each two.
+        >>> (document,) = run.predict([nerclust.Document("Er wohnt in Hamburg.", id="a")])
+        >>> document.id, document.predicted[0].key
+        ('a', (12, 19, 'LOC'))
+        """
+        for batch in document_batches(map(_checked_document, documents)):
+            yield from self.tagger.predict(batch, language=language)
+
+    def entities(self, text: str | Sequence[str], language: str | None = None) -> list[Span]:
+        """Find the entities in one text.
+
+        Args:
+            text: Running text, or the tokens of one sentence. Tokens count as a text with a space
+                between each two.
+            language: Whose rules split running text, if not as the training data was split.
+
+        >>> [(span.text, span.type) for span in run.entities("Er wohnt in Hamburg.")]
+        [('Hamburg', 'LOC')]
         """
         if isinstance(text, str):
             return next(self.pipe([text], language))
         document = Document.from_tokens(check_not_texts(check_sentence(text)))
-        self._tagger.tag_documents([document])
-        return _entities(document)
+        return next(self.predict([document])).entities
 
-    def pipe(self, texts: Iterable[str], language: str | None = None) -> Iterator[list[Entity]]:
-        """Yield the entities of each text. `texts` is read a batch at a time."""
+    def pipe(self, texts: Iterable[str], language: str | None = None) -> Iterator[list[Span]]:
+        """Yield the entities of each text.
+
+        Args:
+            texts: Running texts, which are read a batch at a time.
+            language: Whose rules split them, if not as the training data was split.
+
+        >>> [len(spans) for spans in run.pipe(["Er wohnt in Hamburg.", "Es regnet."])]
+        [1, 0]
+        """
         if isinstance(texts, str | Mapping):
             raise UsageError("`pipe` takes several texts; give a single one to `entities`")
-        batches = document_batches(Document(_checked_text(text)) for text in texts)
-        return (each for batch in batches for each in self._tag_batch(batch, language))
+        documents = (Document(_checked_text(text)) for text in texts)
+        return (document.entities for document in self.predict(documents, language))
 
-    def evaluate(self, sentences: Iterable[Sentence]) -> Scores:
+    def tag(self, sentences: Iterable[Sequence[str]]) -> list[list[str]]:
+        """Give each token a tag in IOB2.
+
+        Args:
+            sentences: Each as a list of tokens.
+
+        >>> run.tag([["Er", "wohnt", "in", "Hamburg"]])
+        [['O', 'O', 'O', 'B-LOC']]
+        """
+        documents = (Document.from_tokens(check_sentence(tokens)) for tokens in sentences)
+        return [tags_of(document, document.entities) for document in self._tagged(documents)]
+
+    def evaluate(self, sentences: Iterable[Document | Sentence]) -> Scores:
+        """Score the tagger on labelled data.
+
+        Args:
+            sentences: Documents from `read_documents`, or sentences from `read_labelled`.
+
+        >>> run.evaluate(nerclust.read_documents("test.conll")).f1 > 50
+        True
+        """
         given = [] if isinstance(sentences, str | PathLike) else list(sentences)
-        if not given or not all(
-            hasattr(each, "tokens") and hasattr(each, "tags") for each in given
-        ):
-            raise UsageError(
-                "`Run.evaluate` takes one or more `Sentence`s, as from `read_labelled`; "
-                "for a file, call `nerclust.evaluate(run, path)`"
-            )
-        tokens = [list(check_sentence(sentence.tokens)) for sentence in given]
-        gold = [to_iob2(sentence.tags) for sentence in given]
-        if list(map(len, tokens)) != list(map(len, gold)):
-            raise UsageError("a `Sentence` must have a tag for each token")
-        return score(Predictions(tokens, gold, self.tag(tokens)))
+        if not (documents := list(map(_gold_document, given))):
+            raise UsageError(_EVALUATE_TAKES)
+        return score(self._tagged(document for document in documents if not document.is_unlabelled))
 
-    def _tag_batch(self, documents: list[Document], language: str | None) -> Iterator[list[Entity]]:
-        self._tagger.tag_documents(documents, language=language)
-        return map(_entities, documents)
+    def _tagged(self, documents: Iterable[Document]) -> list[Document]:
+        batches = track(list(document_batches(documents)), "Tagging")
+        return [doc for batch in batches for doc in self.tagger.predict(batch, confidence=False)]
 
     @cached_property  # Two threads may both load it, which does no harm.
-    def _tagger(self) -> "Tagger":
-        return load_tagger(self.path)
+    def tagger(self) -> "Tagger":
+        """Not public: the steps that all commands tag with."""
+        return load_tagger(self.path, self.meta)
 
 
 def _checked_text(text: object) -> str:
@@ -106,12 +143,32 @@ def _checked_text(text: object) -> str:
     return text
 
 
-def _entities(document: Document) -> list[Entity]:
-    return [
-        Entity(document.text[start:end], name, start, end, confidence or 0.0)
-        for start, end, name, confidence in document.spans
-    ]
+def _checked_document(document: object) -> Document:
+    if not isinstance(document, Document):
+        raise UsageError(
+            f"`predict` takes `Document`s, not {excerpt(repr(document))}; give texts to `pipe`"
+        )
+    return document
+
+
+def _gold_document(given: Any) -> Document:
+    if isinstance(given, Document):
+        return given
+    if not (hasattr(given, "tokens") and hasattr(given, "tags")):
+        raise UsageError(_EVALUATE_TAKES)
+    tokens, tags = check_sentence(given.tokens), to_iob2(given.tags)
+    if len(tokens) != len(tags):
+        raise UsageError("a `Sentence` must have a tag for each token")
+    return from_tags(tokens, tags)
 
 
 def open_run(path: StrPath) -> Run:
+    """Open a run folder, and check that its files are whole.
+
+    Args:
+        path: A folder that `train_ner` or `transfer` wrote, in this release or an earlier one.
+
+    >>> open_run(run.path).meta["learner"]
+    'adagrad'
+    """
     return Run(Path(path), RUNS.open(path))

@@ -1,73 +1,80 @@
 """Run folders: a trained tagger with all that it looks up, its predictions and its scores."""
 
+import hashlib
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
+from nerclust.documents.document import Document
+from nerclust.documents.iob import tagged_sentences
 from nerclust.errors import DataError
-from nerclust.evaluation.predictions import Predictions, read_predictions, write_predictions
+from nerclust.evaluation.mistakes import name_of
+from nerclust.evaluation.predictions import read_predictions, write_predictions
 from nerclust.evaluation.scores import Score, Scores, score
 from nerclust.features.registry import load_groups, save_groups
 from nerclust.io.files import StrPath, write_text
 from nerclust.io.folders import FolderFormat, write_json
 from nerclust.io.json_text import json_line
-from nerclust.tagging.learners.learner import History
 from nerclust.tagging.learners.registry import learner_named
 from nerclust.tokenization.learned import LearnedTokenizer
 from nerclust.tokenization.tokenizer import Tokenizer
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # These load numba, which scores do not need.
     from nerclust.tagging.tagger import Tagger
+    from nerclust.tagging.trainer import Trained, Trainer
 
 RUNS = FolderFormat("runs", 2)
 _METRICS, _TOKENIZER, _NAMES = "metrics.json", "tokenizer.json", "names.json"
 _TRAINING = "training"  # the one key of metrics.json that is not a split
-# Keys of meta.json that list the files of each kind of feature group.
-_FILE_LISTS = {"clusters": "clusters", "translations": "translations", "gazetteers": "gazetteer"}
 
 
 def write_run(
     path: StrPath,
-    tagger: "Tagger",
-    predictions: Mapping[str, Sequence[Predictions]],
-    histories: Sequence[History | None],
-    names: Collection[str],
+    trainer: "Trainer",
+    seeds: Sequence["Trained"],
+    training: Sequence[Document],
     meta: dict[str, Any],
 ) -> None:
-    """`predictions`, for each split, and `histories` have an entry for each seed.
-
-    `names` are the entities of the training data.
-    """
-    header = {"splits": list(predictions)} | meta
+    """Keep the first seed's model, and everyone's predictions and losses."""
+    splits = sorted(seeds[0].predictions)
+    header = {"splits": splits, **meta, "language": trainer.tokenizer.language}
+    names = {name_of(span.text) for document in training for span in document.spans}
     with RUNS.create(path, header) as folder:
-        tagger.model.save(folder)
-        tokenizer = {"version": 1, **asdict(tagger.tokenizer)}
-        header["language"] = tagger.tokenizer.language
-        write_text(folder / _TOKENIZER, [json_line(tokenizer)])
+        seeds[0].model.save(folder)
+        write_text(folder / _TOKENIZER, [json_line({"version": 1, **asdict(trainer.tokenizer)})])
         write_text(folder / _NAMES, [json_line(sorted(names))])
-        groups = header["feature_groups"] = save_groups(tagger.encoder.groups, folder)
-        header["feature_set"] = max(group["version"] for group in groups)
-        for key, name in _FILE_LISTS.items():
-            header[key] = [group["file"] for group in groups if group["name"] == name]
-        for split, seeds in predictions.items():
-            for seed, each in enumerate(seeds):
-                write_predictions(folder / _predictions_file(split, seed), each)
-        metrics = {split: _metrics(seeds) for split, seeds in predictions.items()}
-        training = [history._asdict() for history in histories if history]
-        write_json(folder / _METRICS, metrics | {_TRAINING: training})
+        header["feature_groups"] = save_groups(trainer.encoder.groups, folder)
+        metrics: dict[str, Any] = {}
+        for split in splits:
+            for number, seed in enumerate(seeds):
+                write_predictions(
+                    folder / _predictions_file(split, number), seed.predictions[split]
+                )
+            metrics[split] = _metrics([score(seed.predictions[split]) for seed in seeds])
+        metrics[_TRAINING] = [seed.model.history._asdict() for seed in seeds if seed.model.history]
+        write_json(folder / _METRICS, metrics)
 
 
-def load_tagger(path: StrPath) -> "Tagger":
-    from nerclust.features.encoder import Encoder  # These load numba, which scores do not need.
+def describe_input(paths: Sequence[StrPath], documents: Sequence[Document]) -> dict[str, object]:
+    sentences = tagged_sentences(documents)
+    content = json.dumps([(sentence.tokens, sentence.tags) for sentence in sentences])
+    checksum = hashlib.sha256(content.encode()).hexdigest()
+    names = ", ".join(Path(path).name for path in paths)
+    return {"file": names, "sentences": len(sentences), "content_sha256": checksum}
+
+
+def load_tagger(folder: Path, meta: dict[str, Any]) -> "Tagger":
+    """`meta` is from `RUNS.open`, which has checked the files."""
+    from nerclust.features.encoder import Encoder
     from nerclust.tagging.tagger import Tagger
 
-    meta = _migrated(RUNS.open(path))
-    groups = load_groups(meta["feature_groups"], Path(path))
-    model = learner_named(meta["learner"]).load(Path(path))
-    return Tagger(Encoder(groups), model, load_tokenizer(path, meta))
+    meta = _migrated(meta)
+    groups = load_groups(meta["feature_groups"], folder)
+    model = learner_named(meta["learner"]).load(folder)
+    return Tagger(Encoder(groups), model, load_tokenizer(folder, meta))
 
 
 def load_tokenizer(path: StrPath, meta: dict[str, Any]) -> Tokenizer:
@@ -89,15 +96,15 @@ def read_scores(folder: Path) -> dict[str, list[Scores]]:
     """For each split, the scores of each seed."""
     return {
         split: [
-            Scores(**each | {"types": {name: Score(**row) for name, row in each["types"].items()}})
-            for each in metrics["seeds"]
+            Scores(**seed | {"types": {name: Score(**row) for name, row in seed["types"].items()}})
+            for seed in metrics["seeds"]
         ]
         for split, metrics in json.loads((folder / _METRICS).read_bytes()).items()
         if split != _TRAINING
     }
 
 
-def stored_predictions(folder: Path, meta: dict[str, Any], split: str) -> list[Predictions]:
+def stored_predictions(folder: Path, meta: dict[str, Any], split: str) -> list[list[Document]]:
     if split not in meta["splits"]:
         raise DataError(f"{folder}: has no {split} predictions; train it with --{split}")
     seeds = range(meta["options"]["seeds"])
@@ -109,14 +116,16 @@ def _migrated(meta: dict[str, Any]) -> dict[str, Any]:
     if meta["format_version"] > 1:
         return meta
 
-    def with_files(key: str) -> list[dict[str, Any]]:
-        return [
-            {"name": _FILE_LISTS[key], "file": file, "number": number}
-            for number, file in enumerate(meta[key])
-        ]
+    def listed(name: str, files: Sequence[str]) -> list[dict[str, Any]]:
+        return [{"name": name, "file": file, "number": number} for number, file in enumerate(files)]
 
-    groups = [{"name": "spelling"}, *with_files("clusters"), *with_files("translations")]
-    groups += [{"name": "context"}, *with_files("gazetteers")]
+    groups = [
+        {"name": "spelling"},
+        *listed("clusters", meta["clusters"]),
+        *listed("translations", meta["translations"]),
+        {"name": "context"},
+        *listed("gazetteer", meta["gazetteers"]),
+    ]
     return meta | {"learner": "crfsuite", "feature_groups": [g | {"version": 1} for g in groups]}
 
 
@@ -124,7 +133,7 @@ def _predictions_file(split: str, seed: int) -> str:
     return f"{split}.predictions{f'.{seed + 1}' if seed else ''}.conll"
 
 
-def _metrics(seeds: Sequence[Predictions]) -> dict[str, Any]:
-    scores = [asdict(score(each)) for each in seeds]
-    means = {key: fmean(each[key] for each in scores) for key in ("precision", "recall", "f1")}
-    return means | {"seeds": scores}
+def _metrics(seeds: Sequence[Scores]) -> dict[str, Any]:
+    rows = list(map(asdict, seeds))
+    means = {key: fmean(row[key] for row in rows) for key in ("precision", "recall", "f1")}
+    return means | {"seeds": rows}

@@ -4,24 +4,27 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import chain, count
+from json import dumps, loads
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from nerclust.documents.document import Document, document_batches
 from nerclust.errors import DataError, UsageError, log, require_choice
-from nerclust.formats.format import InputFile, ReadOptions
-from nerclust.formats.registry import FORMATS, WRITERS, check_output, input_files, read_batches
-from nerclust.formats.spans.offsets import OFFSETS, recounted
+from nerclust.formats.convert import check_output
+from nerclust.formats.input_file import InputFile
+from nerclust.formats.inputs import input_files, is_collection
+from nerclust.formats.options import OFFSETS, ReadOptions
+from nerclust.formats.registry import FORMATS, WRITERS, read_batches
+from nerclust.formats.spans.doccano import for_project
 from nerclust.io.executors import map_in_processes, thread_count
 from nerclust.io.files import StrPath, StrPaths, is_stream, path_list
 from nerclust.io.progress import progress
-from nerclust.tagging.run_folder import RUNS, load_tagger, load_tokenizer
+from nerclust.tagging.run import Run, open_run
+from nerclust.tagging.run_folder import load_tokenizer
 from nerclust.tokenization.languages import warn_of_odd_language
 
-if TYPE_CHECKING:
-    from nerclust.tagging.tagger import Tagger
-
 _SUFFIXES = {".jsonl": "jsonl", ".spacy": "docbin", ".parquet": "parquet"}
+_MOST_NAMED = 100  # bad files and records
 
 
 def tag(
@@ -35,34 +38,55 @@ def tag(
     language: str | None = None,
     encoding: str = "utf-8",
     token_column: int | None = None,
+    text_key: str | None = None,
     offsets: str | None = None,
     threads: int | None = None,
 ) -> None:
-    """Tag files and folders. The arguments are the flags of `nerclust tag`.
+    """Tag files and folders.
 
-    Of several files, a bad one is logged and skipped, and the error comes once all else is written.
+    A bad record or file is logged and skipped, and the error comes once all else is written.
+
+    Args:
+        run: A run folder.
+        inputs: One or more files or folders. `-` is standard input.
+        output: The file to write, or for `brat` a new folder. `-` is standard output.
+        format: The output's format; by default `conll`, unless its suffix names another.
+        input_format: `columns`, `lines`, `text` or any format, in place of the guess.
+        tokenize: Whether plain text is raw, and must be split into tokens.
+        language: Whose rules split raw text, if not as the training data was split.
+        encoding: The encoding of the inputs.
+        token_column: The column with the tokens, counted from 1.
+        text_key: The key or column that has each record's text, if that is not `text`.
+        offsets: What doccano's project counts, if not UTF-16 units.
+        threads: How many cores to use; by default all.
+
+    >>> _ = Path("letter.txt").write_text("Er wohnt in Hamburg.")
+    >>> tag(run, "letter.txt", "tagged.jsonl", format="spans")
+    >>> nerclust.read_documents("tagged.jsonl")[0].spans[0].text
+    'Hamburg'
     """
-    by_suffix = (_SUFFIXES[each] for each in Path(output).suffixes if each in _SUFFIXES)
+    by_suffix = (_SUFFIXES[suffix] for suffix in Path(output).suffixes if suffix in _SUFFIXES)
     format = format or next(by_suffix, "conll")
     warn_of_odd_language(language)
-    paths, meta = path_list(inputs), RUNS.open(run)
+    paths, opened, faults = path_list(inputs), open_run(run), _Faults()
     check_output(format, output, paths)
     if offsets is not None:
         require_choice("--offsets", offsets, OFFSETS)
-        if format != "doccano":
+        if not format.startswith("doccano"):
             raise UsageError("--offsets goes with --format doccano; all others count code points")
-    is_raw = tokenize or input_format == "text"
+    tokenizer = load_tokenizer(opened.path, opened.meta).for_language(language)
     options = ReadOptions(
         input_format,
         encoding,
         token_column,
+        text_key=text_key,
         labelled=False,
-        tokenizer=load_tokenizer(run, meta).for_language(language) if is_raw else None,
+        tokenizer=tokenizer if tokenize or input_format == "text" else None,
         whole=FORMATS[format].has_documents,
+        on_bad_record=faults.add,
     )
-    failed: list[str] = []
-    batches = _read(paths, options, failed)
-    work = _Work(Path(run).resolve(), str(meta["files"]), format, language, offsets)
+    batches = _read(paths, options, faults)
+    work = _Work(opened.path.resolve(), dumps(opened.meta), format, language, offsets)
     if any(map(is_stream, paths)):  # A pipe is answered as it arrives.
         tagged: Iterator[list[Any]] = map(work, batches)
     else:
@@ -71,36 +95,67 @@ def tag(
         )
     with progress("Tagging"):
         FORMATS[format].save(output, tagged)
-    _loaded.cache_clear()
-    if failed:
-        named = ", ".join(failed[:3]) + ", ..." * (len(failed) > 3)
-        raise DataError(f"all was tagged but {len(failed)} of the files: {named}")
+    _run.cache_clear()
+    if faults.count:
+        raise DataError(f"all was tagged but {faults.count:,} bad records or files")
+
+
+class _Faults:
+    """Counts the bad records and files, and names the first hundred."""
+
+    def __init__(self) -> None:
+        self.count = 0
+
+    def add(self, error: DataError, what: str = "The record is") -> None:
+        self.count += 1
+        if self.count <= _MOST_NAMED:
+            log.warning(f"{error}. {what} left out")
 
 
 def _read(
-    paths: Sequence[StrPath], options: ReadOptions, failed: list[str]
+    paths: Sequence[StrPath], options: ReadOptions, faults: _Faults
 ) -> Iterator[list[Document]]:
-    """A document without an id gets its number or, where several files give sentences, its file."""
-    several, numbers = len(paths) > 1 or any(Path(path).is_dir() for path in paths), count(1)
-    for file in chain.from_iterable(_files(path, options, len(paths) > 1) for path in paths):
+    """A document without an id gets its number or, where several files give sentences, its file.
+
+    If nothing can be read, the error comes from here, so that an earlier output stays.
+    """
+    several, numbers, read = len(paths) > 1 or any(map(is_collection, paths)), count(1), 0
+    for path in paths:
         try:
-            for documents in read_batches(file):
-                for document, number in zip(documents, numbers, strict=False):
-                    if document.id is None:
-                        document.id = number if file.options.whole else file.id if several else None
-                yield documents
+            for file in _files(path, options, len(paths) > 1):
+                for documents in _good_batches(file, faults, several):
+                    for document, number in zip(documents, numbers, strict=False):
+                        if document.id is None and (file.options.whole or several):
+                            document.id = number if file.options.whole else file.id
+                    read += len(documents)
+                    yield documents
         except DataError as error:
-            if not several:
+            if len(paths) == 1:
                 raise
-            log.warning(f"{error}. This file is left out, or the rest of it if it is large")
-            failed.append(file.name)
+            faults.add(error, "It is")
+    if faults.count and not read:
+        raise DataError("nothing could be read, so nothing was tagged")
+
+
+def _good_batches(file: InputFile, faults: _Faults, among_others: bool) -> Iterator[list[Document]]:
+    """A fault that ends the reading of a file costs only the rest of that file."""
+    has_begun = False
+    try:
+        for documents in read_batches(file):
+            has_begun = has_begun or bool(documents)
+            yield documents
+    except DataError as error:
+        if not (among_others or has_begun):
+            raise
+        faults.add(error, "The rest of the file is" if has_begun else "The file is")
 
 
 def _files(path: StrPath, options: ReadOptions, among_others: bool) -> Iterator[InputFile]:
     """The texts in a folder are documents, whatever the output's format."""
-    is_folder = Path(path).is_dir()
+    is_folder = is_collection(path)
     for file in input_files(path, replace(options, whole=options.whole or is_folder)):
-        file.id = f"{Path(path).name}/{file.id}" if is_folder and among_others else file.id
+        if is_folder and among_others:
+            file.id = f"{Path(path).name}/{file.id}"
         yield file
 
 
@@ -108,20 +163,22 @@ def _files(path: StrPath, options: ReadOptions, among_others: bool) -> Iterator[
 class _Work:
     """Tag a batch and write it. It is sent to worker processes, which each load the run once."""
 
-    run: Path
-    checksums: str
+    folder: Path
+    meta: str  # as JSON
     format: str
     language: str | None
     offsets: str | None
 
     def __call__(self, documents: list[Document]) -> list[Any]:
-        tagger = _loaded(self.run, self.checksums)
-        tagger.tag_documents(documents, FORMATS[self.format].has_confidence, self.language)
-        for document in documents if self.offsets else ():
-            document.spans = recounted(document, self.offsets or "")
+        tagger, format = _run(self.folder, self.meta).tagger, FORMATS[self.format]
+        if format.has_tokens:
+            documents = list(map(tagger.tokenizer.for_language(self.language).tokenized, documents))
+        documents = tagger.predict(documents, format.holds.confidence, self.language)
+        if self.offsets:
+            documents = [for_project(document, counting=self.offsets) for document in documents]
         return list(map(WRITERS[self.format], documents))
 
 
 @lru_cache(1)
-def _loaded(run: Path, _checksums: str) -> "Tagger":
-    return load_tagger(run)
+def _run(folder: Path, meta: str) -> Run:
+    return Run(folder, loads(meta))

@@ -1,11 +1,14 @@
-"""A tagger: feature groups and a model, applied to sentences or documents."""
+"""The one way to tag: tokenise, encode, decode, and read the spans off the path."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate, pairwise
 
+import numpy as np
+
+from nerclust.documents.batch import Batch
 from nerclust.documents.document import Document
-from nerclust.documents.tokens import batches
+from nerclust.documents.span import Span
+from nerclust.documents.tags import OUTSIDE
 from nerclust.features.encoder import Encoder, Word
 from nerclust.features.vocabulary import FeatureVocabulary
 from nerclust.tagging.learners.learner import Decoded, Model
@@ -13,50 +16,48 @@ from nerclust.tokenization.tokenizer import Tokenizer
 
 
 class Tagger:
-    """Tokenises raw text, encodes sentences as features, and decodes tags. Threads may share it."""
+    """A tokeniser, feature groups and a model. Threads may share it."""
 
     def __init__(self, encoder: Encoder, model: Model, tokenizer: Tokenizer) -> None:
         self.encoder, self.model, self.tokenizer = encoder, model, tokenizer
-        names = model.feature_names
-        # CRFsuite looks features up by name, so each of its batches gets a fresh vocabulary.
-        self._vocabulary = None if names is None else FeatureVocabulary(names)
+        self._vocabulary = FeatureVocabulary(model.feature_names)
         self._seen: dict[str, Word] = {}
 
-    def tag(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
-        tags = self.decode(sentences, marginals=False).tags
-        return [tags[a:b] for a, b in pairwise(accumulate(map(len, sentences), initial=0))]
-
-    def tag_copies(
-        self, documents: Sequence[Document], confidence: bool = False, language: str | None = None
-    ) -> list[Document]:
-        copies = [replace(document) for document in documents]
-        self.tag_documents(copies, confidence, language)
-        return copies
-
-    def tag_documents(
+    def predict(
         self, documents: Sequence[Document], confidence: bool = True, language: str | None = None
-    ) -> None:
-        """Replace the spans of each document by the entities that are found in it."""
-        tokenizer = self.tokenizer.for_language(language)
-        for document in documents:
-            document.predicted = True
-            if document.is_raw:
-                tokenizer.fill(document)
-        sentences = [tokens for document in documents for tokens in document.sentence_tokens()]
-        (tags, marginals), start = self.decode(sentences, confidence), 0
-        for document in documents:
-            tokens = slice(start, start := start + len(document.tokens))
-            document.set_tags(tags[tokens], None if marginals is None else marginals[tokens])
+    ) -> list[Document]:
+        """Copies of the documents with their `predicted` spans. Raw ones stay raw."""
+        batch = Batch.of(list(map(self.tokenizer.for_language(language).tokenized, documents)))
+        found: list[list[Span]] = [[] for _ in documents]
+        for part in batch.parts():
+            features = self.encoder.encode(part, self._vocabulary, self._seen)
+            decoded = self.model.decode(features, marginals=confidence)
+            for number, span in _spans(part, decoded, self.model.labels):
+                found[number].append(span)
+        return [replace(doc, predicted=spans) for doc, spans in zip(documents, found, strict=True)]
 
-    def decode(self, sentences: Sequence[Sequence[str]], marginals: bool) -> Decoded:
-        """The tags of all tokens in a row."""
-        tags, probabilities = [], []
-        for batch in batches(sentences):
-            if self._vocabulary is None:
-                features = self.encoder.encode(batch, FeatureVocabulary())
-            else:
-                features = self.encoder.encode(batch, self._vocabulary, self._seen)
-            decoded = self.model.decode(features, marginals)
-            tags += decoded.tags
-            probabilities += decoded.marginals or []
-        return Decoded(tags, probabilities if marginals else None)
+
+def _spans(batch: Batch, decoded: Decoded, labels: Sequence[str]) -> Iterator[tuple[int, Span]]:
+    """Yield each entity with the number of its document. A stray `I-` starts an entity."""
+    path, marginals = decoded
+    names = [label[2:] for label in labels]
+    types = np.array([names.index(name) for name in names])[path]
+    goes_on = np.array([label.startswith("I-") for label in labels])[path]
+    goes_on[1:] &= types[1:] == types[:-1]
+    goes_on[batch.sentence_starts[:-1]] = False
+    edges = np.append(np.flatnonzero(~goes_on), len(path))  # of entities, and of each other token
+    is_entity = np.array([label != OUTSIDE for label in labels])[path[edges[:-1]]]
+    firsts, stops = edges[:-1][is_entity], edges[1:][is_entity]
+    confidences: list[float | None] = [None] * len(firsts)
+    if marginals is not None:
+        weakest = np.minimum.reduceat(marginals[np.arange(len(path)), path], edges[:-1])
+        confidences = [round(value, 4) for value in weakest[is_entity].tolist()]
+    starts, ends = batch.token_starts[firsts], batch.token_ends[stops - 1]
+    numbers = np.searchsorted(batch.document_starts, starts, side="right") - 1
+    columns = numbers, batch.document_starts[numbers], starts, ends, types[firsts]
+    rows = zip(*(column.tolist() for column in columns), confidences, strict=True)
+    for number, shift, start, end, type, confidence in rows:
+        yield (
+            number,
+            Span(start - shift, end - shift, names[type], batch.text[start:end], confidence),
+        )

@@ -1,14 +1,16 @@
-"""Train a model for each setting, seed and cross-validation fold, side by side."""
+"""The one trainer: it encodes documents, trains models side by side, and tags held-out data."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import partial
 from threading import Event
 from typing import NamedTuple
 
-from nerclust.documents.document import Document, Sentence
-from nerclust.evaluation.predictions import Predictions
+from nerclust.documents.batch import Batch
+from nerclust.documents.document import Document
+from nerclust.documents.iob import tags_of
+from nerclust.documents.tags import UNKNOWN_TAG
 from nerclust.features.encoder import Encoder
 from nerclust.features.vocabulary import FeatureVocabulary
 from nerclust.io.executors import ThreadPool, map_in_processes
@@ -22,104 +24,80 @@ Advance = Callable[[float], None]
 Splits = Mapping[str, Sequence[Document]]
 
 
+class Job(NamedTuple):
+    """How to learn one model, and the documents that it is then to tag."""
+
+    learn: Callable[[Advance], Model]  # It reports each share of its work that is done.
+    held_out: Splits
+    releases_gil: bool = True
+
+
 class Trained(NamedTuple):
-    """A model, and its predictions for each held-out split."""
+    """A model, and the documents of each held-out split with its predictions."""
 
     model: Model
-    predictions: dict[str, Predictions]
+    predictions: dict[str, list[Document]]
 
 
-def training_set(
-    encoder: Encoder, sentences: Sequence[Sequence[str]], tags: Sequence[Sequence[str]]
-) -> TrainingSet:
-    return TrainingSet(encoder.encode(sentences, FeatureVocabulary()), tags, range(len(tags)))
-
-
-class Trainer:
-    """With `folds`, the cross-validated predictions on `train` are the split `dev`."""
-
-    def __init__(
-        self,
-        train: Sequence[Sentence],
-        weights: Sequence[float],
-        held_out: Splits,
-        folds: int,
-        encoder: Encoder,
-        tokenizer: Tokenizer,
-        workers: int,
-    ) -> None:
-        self._reading, self._workers = (encoder, tokenizer), workers
-        tokens, tags = [each.tokens for each in train], [each.tags for each in train]
-        whole = training_set(encoder, tokens, tags)._replace(weights=weights)
-        self._parts = [(whole, held_out)]
-        # Folds are unbroken stretches, so that a document's names are seldom on both sides.
-        for a, b in pairwise(len(train) * fold // max(folds, 1) for fold in range(folds + 1)):
-            others = whole._replace(sentences=[*range(a), *range(b, len(train))])
-            fold = [Document.from_tokens(each.tokens, each.tags) for each in train[a:b]]
-            self._parts.append((others, {"dev": fold}))
-
-    def train(self, description: str, settings: Sequence[tuple[Algorithm, int]]) -> list[Trained]:
-        """Train on all the data, and on each fold, with each algorithm and seed."""
-        jobs = [_Job(*part, *self._reading, *each) for each in settings for part in self._parts]
-        results = []
-        for number, result in enumerate(self._run(description, jobs)):
-            if number % len(self._parts) == 0:
-                results.append(result)
-            else:
-                joined = results[-1].predictions.setdefault("dev", Predictions([], [], []))
-                for field, part in vars(result.predictions["dev"]).items():
-                    getattr(joined, field).extend(part)
-        return results
-
-    def _run(self, description: str, jobs: Sequence["_Job"]) -> Iterator[Trained]:
-        workers = max(min(self._workers, len(jobs)), 1)
-        in_threads = all(learner_named(job.algorithm.learner).releases_gil for job in jobs)
-        with progress(description, len(jobs)) as advance:
-            if in_threads or workers == 1:
-                yield from run_in_threads([job.run for job in jobs], workers, advance)
-                return
-            for result in map_in_processes(_Job.run, jobs, workers):
-                yield result
-                advance(1)
-
-
-def run_in_threads(
-    jobs: Sequence[Callable[[Advance], Trained]], threads: int, advance: Advance
-) -> Iterator[Trained]:
-    """After Ctrl-C or an error, each job ends when it next reports progress."""
-    stopped = Event()
-
-    def report(amount: float) -> None:
-        if stopped.is_set():
-            raise CancelledError
-        advance(amount)
-
-    with ThreadPool(threads) as pool:
-        try:
-            yield from pool.map(lambda job: job(report), jobs)
-        finally:
-            stopped.set()
-
-
-def scored(tagger: Tagger, held_out: Splits) -> Trained:
-    splits = held_out.items()
-    return Trained(
-        tagger.model, {name: Predictions.of(part, tagger.tag_copies(part)) for name, part in splits}
-    )
+def learning_job(data: TrainingSet, algorithm: Algorithm, seed: int, held_out: Splits) -> Job:
+    learner = learner_named(algorithm.learner)
+    return Job(partial(learner.train, data, algorithm, seed), held_out, learner.releases_gil)
 
 
 @dataclass(frozen=True)
-class _Job:
-    """Train one model, and tag the held-out sentences of each split."""
-
-    data: TrainingSet
-    held_out: Splits
+class Trainer:
     encoder: Encoder
     tokenizer: Tokenizer
-    algorithm: Algorithm
-    seed: int
+    workers: int
 
-    def run(self, advance: Advance = lambda _: None) -> Trained:
-        learner = learner_named(self.algorithm.learner)
-        model = learner.train(self.data, self.algorithm, self.seed, advance)
-        return scored(Tagger(self.encoder, model, self.tokenizer), self.held_out)
+    def training_set(
+        self, documents: Sequence[Document], weights: Sequence[float] = ()
+    ) -> TrainingSet:
+        """Encode tokenised documents, each with its weight. Spans that overlap are flattened."""
+        tags = []
+        for document in documents:
+            row = tags_of(document, document.spans, UNKNOWN_TAG)
+            tags += [row[first:stop] for first, stop in document.sentence_ranges()]
+        weighted = zip(documents, weights, strict=False)
+        return TrainingSet(
+            self.encoder.encode(Batch.of(documents), FeatureVocabulary()),
+            tags,
+            [number for number, row in enumerate(tags) if any(tag != UNKNOWN_TAG for tag in row)],
+            [weight for document, weight in weighted for _ in document.sentence_ends],
+        )
+
+    def tagger(self, model: Model) -> Tagger:
+        return Tagger(self.encoder, model, self.tokenizer)
+
+    def run(self, description: str, jobs: Sequence[Job]) -> list[Trained]:
+        workers = max(min(self.workers, len(jobs)), 1)
+        with progress(description, len(jobs)) as advance:
+            if workers == 1 or all(job.releases_gil for job in jobs):
+                return list(self._in_threads(jobs, workers, advance))
+            results = []
+            for result in map_in_processes(self._finish, jobs, workers):
+                results.append(result)
+                advance(1)
+            return results
+
+    def _in_threads(self, jobs: Sequence[Job], threads: int, advance: Advance) -> Iterator[Trained]:
+        """After Ctrl-C or an error, each job ends when it next reports progress."""
+        stopped = Event()
+
+        def report(amount: float) -> None:
+            if stopped.is_set():
+                raise CancelledError
+            advance(amount)
+
+        with ThreadPool(threads) as pool:
+            try:
+                yield from pool.map(partial(self._finish, advance=report), jobs)
+            finally:
+                stopped.set()
+
+    def _finish(self, job: Job, advance: Advance = lambda _: None) -> Trained:
+        model = job.learn(advance)
+        if not job.held_out:
+            return Trained(model, {})
+        predict = partial(self.tagger(model).predict, confidence=False)
+        return Trained(model, {name: predict(split) for name, split in job.held_out.items()})

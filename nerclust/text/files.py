@@ -18,11 +18,12 @@ from nerclust.errors import DataError, UsageError, excerpt
 from nerclust.formats.columns.conll import is_conllu
 from nerclust.formats.columns.quoting import is_quoted, unquoted
 from nerclust.formats.columns.webanno import is_webanno
-from nerclust.formats.format import InputFile, ReadOptions
+from nerclust.formats.input_file import InputFile
+from nerclust.formats.options import ReadOptions
 from nerclust.formats.plain.sniff import warn_if_csv, warn_if_two_sided, warn_if_untokenized
 from nerclust.formats.plain.tmx import is_tmx, tmx_languages, tmx_lines
 from nerclust.formats.plain.wit3 import looks_like_wit3, wit3_sentences
-from nerclust.formats.registry import looks_labelled, read_documents
+from nerclust.formats.registry import looks_labelled, read_file
 from nerclust.io.files import MAX_LINE, digest, read_chunks, read_lines, write_text
 from nerclust.io.json_text import is_json
 from nerclust.text.sources import UNDETERMINED, Source
@@ -59,6 +60,10 @@ class Text:
         begun, line_is_open = "", False
         chunks = read_chunks(self.path, self.encoding, self.name, any_length=True)
         for chunk in filter(None, chunks):
+            # Files that were joined have a byte-order mark where each began.
+            chunk = (chunk if line_is_open else chunk.removeprefix("\ufeff")).replace(
+                "\n\ufeff", "\n"
+            )
             if len(begun) > MAX_LINE:
                 raise DataError(f"{self.name}: a token has over {MAX_LINE:,} characters")
             line_is_open = not chunk.endswith("\n")
@@ -85,7 +90,7 @@ class TextOpener:
     """Opens sources as `Text`s. Those that need converting are written to `scratch`."""
 
     def __init__(self, scratch: Path, encoding: str, tokenize: bool, threads: int, warn: bool):
-        self._encoding, self._tokenize = encoding, tokenize
+        self.encoding, self._tokenize = encoding, tokenize
         self._threads, self._warn = threads, warn
         self._spare_paths = (scratch / str(number) for number in count())
 
@@ -101,7 +106,7 @@ class TextOpener:
                 with stream, path.open("wb") as copy:
                     shutil.copyfileobj(stream, copy)
             language = "-".join(source.languages) or UNDETERMINED
-            return Text(source.path, language, path, self._encoding, digest(path))
+            return Text(source.path, language, path, self.encoding, digest(path))
         except OSError as error:
             raise DataError(f"{source.path}: {error.strerror}") from None
 
@@ -155,7 +160,7 @@ class TextOpener:
     def _tokens_of(self, text: Text) -> Text:
         format = "auto" if is_json(text.head()) or is_webanno(text.head()) else "columns"
         options = ReadOptions(format, text.encoding, labelled=False, max_tokens=inf)
-        documents = read_documents(InputFile(text.path, options, text.name))
+        documents = read_file(InputFile(text.path, options, text.name))
         return self.rewritten(text, "tokens", _sentences(documents, Tokenizer(text.language)))
 
     def _tmx_sides(self, source: Source) -> list[Text]:
@@ -203,9 +208,7 @@ def text_opener(
 
 def _sentences(documents: Iterable[Document], tokenizer: Tokenizer) -> Iterator[str]:
     for document in documents:
-        if document.is_raw:
-            tokenizer.fill(document)
-        yield from map(" ".join, document.sentence_tokens())
+        yield from map(" ".join, tokenizer.tokenized(document).sentence_tokens())
 
 
 def _side(text: Text, separator: str, side: int) -> Iterator[str]:

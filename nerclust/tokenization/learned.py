@@ -16,7 +16,9 @@ import regex
 
 from nerclust.documents.document import Document
 from nerclust.documents.shapes import shape
+from nerclust.documents.span import flattened
 from nerclust.tokenization.abbreviations import ABBREVIATIONS
+from nerclust.tokenization.languages import guess_language, warn_of_odd_language
 from nerclust.tokenization.tokenizer import EMOJI, LETTER, Token, Tokenizer
 
 # Scripts without spaces between words get a token for each character.
@@ -120,8 +122,8 @@ class LearnedTokenizer(Tokenizer):
 
 def learn_tokenizer(documents: Sequence[Document], language: str) -> LearnedTokenizer:
     """Learn from the documents' tokens or, where they are raw, from their text and spans."""
-    documents = documents[:: 1 + sum(len(each.text) for each in documents) // _ENOUGH_TEXT]
-    streams = [[token for document in documents for token in document.tokens]]
+    documents = _sample(documents)
+    streams = [[token for document in documents for token in document.tokens()]]
     streams += _guess_tokens([document for document in documents if document.is_raw], language)
     windows = Counter(
         window
@@ -143,6 +145,20 @@ def learn_tokenizer(documents: Sequence[Document], language: str) -> LearnedToke
             ):
                 dots[key][kept] += count
     return LearnedTokenizer(language, dict(dots), _count_signs(neighbours))
+
+
+def tokenizer_for(
+    documents: Sequence[Document], language: str | None, default: str = ""
+) -> LearnedTokenizer:
+    """`default` is the language if none is given, and the documents do not show theirs."""
+    warn_of_odd_language(language)
+    return learn_tokenizer(documents, language or guess_language(documents) or default)
+
+
+def _sample(documents: Sequence[Document]) -> Sequence[Document]:
+    """Enough of the raw documents, and of the others' sentences, from all over the data."""
+    parts = [part for whole in documents for part in ([whole] if whole.is_raw else whole.split())]
+    return parts[:: 1 + sum(len(part.text) for part in parts) // _ENOUGH_TEXT]
 
 
 def _count_signs(neighbours: Mapping[tuple[str, str, str], int]) -> Counts:
@@ -181,8 +197,9 @@ def _guess_tokens(documents: Sequence[Document], language: str) -> list[list[str
         if len(word) <= 4 and count >= max(0.95 * seen[word], 4)
     }
     for document, tokens in zip(documents, split, strict=True):
-        in_span = {at for span in document.spans for at in range(span.start, span.end)}
-        ends, words = {span.end for span in document.spans}, [""]
+        spans = flattened(document.spans)
+        in_span = {at for span in spans for at in range(span.start, span.end)}
+        ends, words = {span.end for span in spans}, [""]
         for previous, token in pairwise([Token("", -1, -1), *tokens]):
             if token[:2] == (".", previous.end) and previous.text[-1].isalnum():
                 word, after = previous.text, rules.next_word(document.text, token.end)

@@ -5,7 +5,7 @@ whole, and other punctuation stands alone. A token is always a slice of the text
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from itertools import accumulate, islice
 from typing import NamedTuple
@@ -84,9 +84,11 @@ class Tokenizer:
             ended, position = bool(closing or not word.strip(_SENTENCE_MARKS)), end
         return sentences
 
-    def fill(self, document: Document) -> None:
-        """Give a raw document its tokens and sentences."""
-        set_tokens(document, self.split_sentences(document.text))
+    def tokenized(self, document: Document) -> Document:
+        """A copy of a raw document with tokens and sentences. Any other stays as it is."""
+        if not document.is_raw:
+            return document
+        return with_tokens(document, self.split_sentences(document.text))
 
     def split_words(self, text: str) -> Iterator[Token]:
         """The tokens, with each word's final full stop still apart from it."""
@@ -123,11 +125,13 @@ class Tokenizer:
         return False
 
 
-def set_tokens(document: Document, sentences: Sequence[Sequence[Token]]) -> Document:
-    document.tokens = [token.text for sentence in sentences for token in sentence]
-    document.token_starts = [token.start for sentence in sentences for token in sentence]
-    document.sentence_ends = list(accumulate(map(len, sentences)))
-    return document
+def with_tokens(document: Document, sentences: Sequence[Sequence[Token]]) -> Document:
+    return replace(
+        document,
+        token_starts=[token.start for sentence in sentences for token in sentence],
+        token_ends=[token.end for sentence in sentences for token in sentence],
+        sentence_ends=list(accumulate(map(len, sentences))),
+    )
 
 
 def tokenize_lines(lines: Iterable[str], language: str, processes: int) -> Iterator[str]:
@@ -159,7 +163,7 @@ def _pattern(language: str, whole_emoji: bool) -> regex.Pattern[str]:
         *([_CLITICS[language]] if language in _CLITICS else []),
         rf"{LETTER}+(?:(?:{'|'.join(joiners)}){LETTER}+)*{cut_off}",
         r"\.{2,}|-{2,}",
-        *[EMOJI] * whole_emoji,
+        *([EMOJI] if whole_emoji else []),
         r"[^\s\p{C}]\p{M}*",
     ]
     return regex.compile("|".join(choices))

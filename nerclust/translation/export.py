@@ -23,7 +23,16 @@ EXPORTS = FolderFormat("Moses files", 1)
 
 
 def export(model: StrPath, output: StrPath) -> None:
-    """Write the tables in Moses's text format, the language models in ARPA, and a moses.ini."""
+    """Write the tables in Moses's text format, the language models in ARPA, and a moses.ini.
+
+    Args:
+        model: A folder from `train`.
+        output: The folder to write.
+
+    >>> export(translator, "moses")
+    >>> Path("moses/phrase-table").exists()
+    True
+    """
     if Path(output).resolve().is_relative_to(Path(model).resolve()):
         raise UsageError(f"{output} lies inside the model; choose another output")
     EXPORTS.check_output(output)

@@ -2,19 +2,19 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from typing import Any
+from typing import Unpack
 from unicodedata import normalize
 
-from nerclust.documents.document import Sentence
-from nerclust.documents.iob import OUTSIDE, token_spans
+from nerclust.documents.iob import Sentence
+from nerclust.documents.tags import OUTSIDE, token_spans
 from nerclust.errors import log
 from nerclust.formats.columns.conll import conll_lines
-from nerclust.formats.labelled import read_labelled
+from nerclust.formats.labelled import flat_sentences, read_all
+from nerclust.formats.options import Reading, read_options
 from nerclust.io.executors import ThreadPool
 from nerclust.io.files import StrPath, write_text
 from nerclust.io.folders import check_output_file
 from nerclust.io.progress import track
-from nerclust.tagging.checks import entity_types
 from nerclust.translation.model import load_model
 from nerclust.translation.source import Source
 from nerclust.translation.text import without_chinese
@@ -31,43 +31,49 @@ def project(
     copy: Collection[str] = PERSONS,
     beam: int = BEAM,
     distortion_limit: int | None = None,
-    encoding: str = "utf-8",
-    token_column: int | None = None,
-    tag_column: int | None = None,
-    tag_names: Sequence[str] = (),
     threads: int | None = None,
-    **reading: Any,
+    **reading: Unpack[Reading],
 ) -> tuple[int, int]:
     """Translate labelled sentences. Returns the number of entities read, and of those written.
 
-    The arguments are the flags of `nerclust mt project`.
+    Args:
+        model: A folder from `train`.
+        file: Labelled data in the source language.
+        output: The file to write, as `token TAB tag`.
+        copy: The types whose entities are not translated.
+        beam: How many hypotheses are kept for each number of words.
+        distortion_limit: The longest jump between phrases; by default the model's.
+        threads: How many cores to use; by default all.
+        **reading: As for `nerclust.read_documents`.
+
+    >>> read, written = project(translator, "test.conll", "test.en.conll")
+    >>> 0 < written <= read
+    True
     """
+    options = read_options(reading, project)
     check_search(beam, distortion_limit)
     check_output_file(output, [file])
-    sentences = read_labelled(
-        file,
-        encoding=encoding,
-        token_column=token_column,
-        tag_column=tag_column,
-        tag_names=tag_names,
-        **reading,
-    )
+    sentences = flat_sentences(*read_all([file], options))
     translator = Translator(load_model(model, distortion_limit), beam)
     types = {name.upper() for name in ([copy] if isinstance(copy, str) else copy)}
-    before = Counter(entity_types(sentences))
+    before = _type_counts(sentences)
     if unused := types - {"", *PERSONS, *map(str.upper, before)}:
         log.warning(f"--copy {','.join(sorted(unused))}: {file} has only {', '.join(before)}")
     with ThreadPool(threads) as pool:
         tracked = track(sentences, "Translating")
-        found = list(pool.map(lambda each: _projected(translator, each, types), tracked))
+        found = list(pool.map(lambda sentence: _projected(translator, sentence, types), tracked))
     found = [sentence for sentence in found if sentence.tokens]
-    tokens, tags = [each.tokens for each in found], [each.tags for each in found]
+    tokens, tags = [s.tokens for s in found], [s.tags for s in found]
     write_text(output, conll_lines(tokens, tags, separator="\t"))
-    after = Counter(entity_types(found))
+    after = _type_counts(found)
     for name, lost in (before - after).items():
         if 10 * lost > before[name]:
             log.warning(f"{lost} of {before[name]} {name} entities translate to nothing")
     return before.total(), after.total()
+
+
+def _type_counts(sentences: Sequence[Sentence]) -> Counter[str]:
+    return Counter(type for sentence in sentences for _, _, type in token_spans(sentence.tags))
 
 
 def _projected(translator: Translator, sentence: Sentence, copy: Collection[str]) -> Sentence:

@@ -63,8 +63,29 @@ def train(
 ) -> list[int]:
     """Train a model that translates the first of `files` into the second, and save it.
 
-    Returns the number of phrase pairs from each aligner. The arguments are the flags of
-    `nerclust mt train`.
+    Returns the number of phrase pairs from each aligner.
+
+    Args:
+        files: Line-aligned translations, each as `PATH` or `LANG=PATH`.
+        output: The folder to write.
+        bitexts: Further pairs of line-aligned files.
+        links: Another aligner's links, for all the bitexts.
+        phrases: How phrase pairs are found: `heuristic`, `bayes` or `both`.
+        max_phrase: The most words on one side of a pair.
+        phrase_table: A table of Moses's to take the pairs from.
+        reordering_table: Its msd-bidirectional-fe table.
+        lm: Text or ARPA files, for one more language model each.
+        order: The order of the language models that are made here.
+        clusters: Clusters to add a language model over.
+        distortion_limit: The longest jump between phrases.
+        seed: The seed of all random choices.
+        tokenize: Whether the text is raw.
+        encoding: The encoding of the inputs.
+        threads: How many cores to use; by default all.
+
+    >>> (pairs,) = train(["text.de", "text.en"], "translator")
+    >>> pairs > 1000
+    True
     """
     require_choice("--phrases", phrases, PHRASES)
     require_at_least("--seed", seed, 0)

@@ -34,7 +34,23 @@ def translate(
 ) -> None:
     """Write a line of translation for each line of `file`.
 
-    The arguments are the flags of `nerclust mt translate`.
+    Args:
+        model: A folder from `train`.
+        file: A sentence on each line. `-` is standard input.
+        output: The file to write. `-` is standard output.
+        n_best: How many translations of each to list, as Moses does.
+        split: Whether to put walls at the commas that end a clause.
+        tags: A file with a Penn Chinese tag for each word, to split by.
+        beam: How many hypotheses are kept for each number of words.
+        distortion_limit: The longest jump between phrases; by default the model's.
+        tokenize: Whether the text is raw.
+        encoding: The encoding of the inputs.
+        threads: How many cores to use; by default all.
+
+    >>> _ = Path("sentence.de").write_text("Hamburg")
+    >>> translate(translator, "sentence.de", "sentence.en")
+    >>> Path("sentence.en").read_text()
+    'Hamburg\\n'
     """
     check_search(beam, distortion_limit, 1 if n_best is None else n_best)
     check_output_file(output, [file, *([tags] if tags else [])])

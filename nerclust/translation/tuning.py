@@ -47,7 +47,24 @@ def tune(
 ) -> tuple[float, float]:
     """Store better weights in `model`. Returns the BLEU on lower-cased tokens before and after.
 
-    The arguments are the flags of `nerclust mt tune`.
+    Args:
+        model: A folder from `train`.
+        source: Sentences that training did not see.
+        reference: Their translations.
+        rounds: How often to translate and optimise.
+        split: Whether to put walls at the commas that end a clause.
+        tags: A file with a Penn Chinese tag for each word, to split by.
+        beam: How many hypotheses are kept for each number of words.
+        distortion_limit: The longest jump between phrases; by default the model's.
+        seed: The seed of all random choices.
+        tokenize: Whether the text is raw.
+        encoding: The encoding of the inputs.
+        threads: How many cores to use; by default all.
+
+    >>> _ = Path("a.de").write_text("Er ist in Ulm ."), Path("a.en").write_text("He is in Ulm .")
+    >>> before, after = tune(translator, "a.de", "a.en", rounds=1)
+    >>> after >= before
+    True
     """
     check_search(beam, distortion_limit)
     require_at_least("--rounds", rounds, 1)

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -6,7 +7,7 @@ import pytest
 import nerclust
 from nerclust.crosslingual.glossing import Glosser
 from nerclust.crosslingual.projection import Pair, project
-from nerclust.documents.document import Document, Sentence
+from nerclust.documents.iob import Sentence, from_tags, tagged_sentences
 from tests.helpers import contents, write, write_lines
 
 ENGLISH = "Anna Berger works for Siemens in Hamburg ."
@@ -14,7 +15,7 @@ ENGLISH = "Anna Berger works for Siemens in Hamburg ."
 
 def pair(source, tags, target, links):
     linked = [tuple(map(int, link.split("-"))) for link in links.split()]
-    return Pair(Document.from_tokens(source.split(), tags.split()), target.split(), linked)
+    return Pair(from_tags(source.split(), tags.split()), target.split(), linked)
 
 
 @pytest.fixture
@@ -28,7 +29,7 @@ def transfer(sample, bitext, clusters):
 
 def test_spans_follow_their_links_and_doubtful_tokens_stay_unlabelled():
     unsure = pair("Ems", "B-LOC", "Ems", "0-0")
-    unsure.source.spans[0] = unsure.source.spans[0]._replace(confidence=0.3)
+    unsure.source.spans[0] = replace(unsure.source.spans[0], confidence=0.3)
     sentences, fates = project(
         [
             pair("Ulm Bank ruft", "B-ORG I-ORG O", "ring bank of Ulm", "0-3 1-1 2-0"),
@@ -38,7 +39,7 @@ def test_spans_follow_their_links_and_doubtful_tokens_stay_unlabelled():
             unsure,
         ]
     )
-    assert [each.tags for each in sentences] == [
+    assert [sentence.tags for sentence in tagged_sentences(sentences, unknown="")] == [
         ["O", "B-ORG", "I-ORG", "I-ORG"],
         ["B-PER", "", "O", "O", ""],
         ["B-PER"],
@@ -55,9 +56,9 @@ def test_an_unknown_name_is_spelled_as_the_target_language_spells_names(source, 
     pairs = [pair(f"{source} ruft", "B-PER O", f"{target} calls", "0-0 1-1")]
     name = "ole" if source.islower() else "Ole"
     glossed = Glosser(pairs, project(pairs).sentences, 0).gloss(
-        Sentence([name, "ruft"], ["B-PER", "O"])
+        from_tags([name, "ruft"], ["B-PER", "O"])
     )
-    assert glossed == Sentence([expected, "calls"], ["B-PER", "O"])
+    assert tagged_sentences([glossed]) == [Sentence([expected, "calls"], ["B-PER", "O"])]
 
 
 def test_one_command_gives_an_ordinary_run_and_a_corpus_that_can_be_corrected(

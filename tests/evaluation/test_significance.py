@@ -6,21 +6,27 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from seqeval.metrics import classification_report
 
 import nerclust
-from nerclust.documents.iob import to_iob2
+from nerclust.documents.iob import from_tags, spans_of
+from nerclust.documents.tags import to_iob2
 from nerclust.evaluation.comparison import System, compare_systems
-from nerclust.evaluation.predictions import Predictions
+from nerclust.evaluation.predictions import write_predictions
 from nerclust.evaluation.scores import score
 from nerclust.evaluation.significance import McNemar, bootstrap, entity_counts, f1_of, holm, mcnemar
-from nerclust.formats.columns.conll import conll_lines
 from tests.helpers import write
+
+
+def sentence(gold, found):
+    document = from_tags(["w"] * len(gold), gold)
+    document.predicted = spans_of(document, found)
+    return document
 
 
 def predictions(*sentences):
     """Each sentence is `gold tags / predicted tags`."""
-    gold, found = ([sentence.split("/")[side].split() for sentence in sentences] for side in (0, 1))
-    return Predictions([["w"] * len(tags) for tags in gold], gold, found)
+    return [sentence(*map(to_iob2, map(str.split, text.split("/")))) for text in sentences]
 
 
 def finds(pattern):
@@ -28,8 +34,9 @@ def finds(pattern):
     return predictions(*("B-X / B-X" if hit == "1" else "B-X / O" for hit in pattern))
 
 
-def saved(name, each):
-    return write(name, "".join(conll_lines(each.tokens, each.gold, each.predicted)))
+def saved(name, sentences):
+    write_predictions(name, sentences)
+    return name
 
 
 @pytest.mark.parametrize(
@@ -76,18 +83,22 @@ tags = st.sampled_from(["O", "B-X", "I-X", "B-Y-Z", "I-Y-Z"])
 
 
 @given(st.lists(st.lists(st.tuples(tags, tags), min_size=1), min_size=1))
-def test_seqeval_and_the_bootstrap_count_the_same_f1(sentences):
+def test_scores_and_the_bootstraps_counts_equal_seqevals(sentences):
     gold, found = (
         [to_iob2([pair[side] for pair in each]) for each in sentences] for side in (0, 1)
     )
-    each = Predictions(gold, gold, found)
-    assert score(each).f1 == pytest.approx(f1_of(entity_counts(each).sum(axis=0)))
+    documents = list(map(sentence, gold, found))
+    scores = score(documents)
+    assert scores.f1 == pytest.approx(f1_of(entity_counts(documents).sum(axis=0)))
+    if scores.types:
+        report = classification_report(gold, found, output_dict=True, zero_division=0)
+        for name, ours in {"micro avg": scores, **scores.types}.items():
+            figures = [ours.precision / 100, ours.recall / 100, ours.f1 / 100, ours.support]
+            assert figures == pytest.approx(list(report[name].values()))
 
 
 def test_scores_per_type_from_iob1():
-    scores = nerclust.evaluate(
-        saved("p", predictions("I-X I-X O I-Y / I-X I-X I-Y I-Y", "I-X / O"))
-    )
+    scores = nerclust.evaluate(write("p", "w I-X I-X\nw I-X I-X\nw O I-Y\nw I-Y I-Y\n\nw I-X O"))
     assert (scores.precision, scores.recall, scores.f1) == pytest.approx((50, 100 / 3, 40))
     assert (scores.types["X"].recall, scores.types["X"].support, scores.types["Y"].f1) == (50, 2, 0)
 

@@ -1,4 +1,5 @@
 import pickle
+from itertools import pairwise
 from types import MappingProxyType
 from unicodedata import normalize
 
@@ -11,7 +12,7 @@ from nerclust.features.group import ABSENT, Cut, FeatureGroup
 from nerclust.features.matrix import named_features, split_names
 from nerclust.features.spelling import Context, Ngrams, Spelling
 from nerclust.features.vocabulary import FeatureVocabulary
-from tests.helpers import feature_names
+from tests.helpers import batch_of, feature_names
 
 
 class Wide(FeatureGroup):
@@ -31,8 +32,12 @@ class Wide(FeatureGroup):
     def describe(self, word):
         return word, word[1:2] or ABSENT
 
-    def sentence_features(self, tokens):
-        return [(at, f"again={token}") for at, token in enumerate(tokens) if token in tokens[:at]]
+    def token_features(self, batch):
+        words, starts = batch.words, batch.sentence_starts.tolist()
+        for first, stop in pairwise(starts):
+            for at in range(first, stop):
+                if words.ids[at] in words.ids[first:at]:
+                    yield f"again={words.types[words.ids[at]]}", [at]
 
 
 def slow_row(group, token):
@@ -62,7 +67,7 @@ def slow_features(group, tokens, at):
         name = template.format_map({column: Column(column) for column in columns})
         if ABSENT not in name and (len(offsets) > 1 or offsets <= rows.keys()):
             yield name
-    yield from (name for place, name in group.sentence_features(tokens) if place == at)
+    yield from (name for name, places in group.token_features(batch_of([tokens])) if at in places)
 
 
 GROUPS = Spelling(), Wide(), Context(), Ngrams()
@@ -82,20 +87,24 @@ def test_features_are_those_of_the_templates(batch):
 @given(sentences, sentences)
 def test_a_fixed_vocabulary_keeps_just_the_features_that_it_has(train, test):
     encoder = pickle.loads(pickle.dumps(Encoder([Spelling(), Context()])))
-    names = encoder.encode(train, FeatureVocabulary()).names
-    matrix, known = encoder.encode(test, FeatureVocabulary(names)), set(split_names(names))
+    names = encoder.encode(batch_of(train), FeatureVocabulary()).names
+    matrix, known = (
+        encoder.encode(batch_of(test), FeatureVocabulary(names)),
+        set(split_names(names)),
+    )
     assert np.array_equal(matrix.names, names)
-    assert list(named_features(matrix, range(len(test)))) == [
+    assert list(named_features(matrix, range(matrix.sentence_count))) == [
         [[name for name in map(str.encode, token) if name in known] for token in sentence]
         for sentence in feature_names(encoder.groups, test)
+        if sentence
     ]
 
 
 @given(st.lists(sentences, min_size=2, max_size=3))
 def test_words_that_were_seen_before_get_the_same_features(batches):
     encoder, seen = Encoder(GROUPS), {}
-    vocabulary = FeatureVocabulary(encoder.encode(batches[0], FeatureVocabulary()).names)
-    for batch in batches * 2:
+    vocabulary = FeatureVocabulary(encoder.encode(batch_of(batches[0]), FeatureVocabulary()).names)
+    for batch in map(batch_of, batches * 2):
         fresh, kept = encoder.encode(batch, vocabulary), encoder.encode(batch, vocabulary, seen)
         assert all(map(np.array_equal, fresh, kept))
     assert set(seen) == {token for batch in batches for tokens in batch for token in tokens}
@@ -105,5 +114,5 @@ def test_a_vocabulary_grows_without_losing_or_repeating_a_name():
     words = [f"{number}{'x' * (number % 50)}" for number in range(5000)] + ["y" * 200_000]
     (found,) = feature_names([Spelling()], [words])
     assert [next(n for n in token if n.startswith("word="))[5:] for token in found] == words
-    names = split_names(Encoder([Spelling()]).encode([words], FeatureVocabulary()).names)
+    names = split_names(Encoder([Spelling()]).encode(batch_of([words]), FeatureVocabulary()).names)
     assert len(names) == len(set(names))

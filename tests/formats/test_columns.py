@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nerclust import DataError, NerclustError, Sentence, read_labelled
-from nerclust.documents.iob import to_iob2, token_spans
+from nerclust.documents.tags import to_iob2, token_spans
 from tests.helpers import write
 
 TOKENS = [["Ida", "Möhring", "fährt", "Bad", "Ems", "Trier", "an"], ["#", "2", "ist", "#Bonn", "O"]]
@@ -86,16 +86,23 @@ SAME = {
     + laid_out("Sentence: {s};{token};{tag}").replace("\n\n", "\n").replace("Sentence: 0;M", ";M"),
     "hipe": "TOKEN\tNE-COARSE-LIT\tNE-COARSE-METO\tMISC\n# hipe2022:document_id = a\n"
     + laid_out("{token}\t{tag}\tB-ORG\t_").replace("_\n\n", "EndOfSentence\n# segment = b\n"),
+    "a sentence flag inside a name": "TOKEN\tNE-COARSE-LIT\tMISC\n"
+    + laid_out("{token}\t{tag}\t_")
+    .replace("_\n\n", "EndOfSentence\n")
+    .replace("B-PER\t_", "B-PER\tEndOfSentence"),
     "bmes": laid_out(tags=scheme("B-PER E-PER O B-LOC M-LOC S-LOC O", "S-LOC")),
     "small o": laid_out().replace("\tO", "\to"),
     "zero": laid_out().replace("\tO", "\t0"),
     "double hash": laid_out(head="## id-1\tsome text\n"),
     "nested": laid_out().replace("B-PER", "B-X|B-PER").replace("I-LOC", "B-X|I-LOC"),
+    "tags first": laid_out("{tag}\t{token}"),
+    "CR alone": laid_out().replace("\n", "\r"),
+    "joined with byte-order marks": laid_out(head="\ufeff"),
     "empty token": laid_out().replace("an\tO\n", "\tO\nan\tO\n"),
     "webanno": "#FORMAT=WebAnno TSV 3.3\n#T_SP=pos.POS|PosValue\n"
     "#T_SP=ner.NamedEntity|identifier|value\n"
     + laid_out(
-        "{s}-{n}\t0-1\t{token}\tNN\t*\t{tag}\t",
+        "{s}-{n}\t{n}0-{n}5\t{token}\tNN\t*\t{tag}\t",
         "#Text=a\n",
         [["PER[1]", "X|PER[1]", "_", "LOC[2]", "LOC[2]", "LOC", "_"], ["_", "_", "_", "LOC", "_"]],
     ),
@@ -171,7 +178,6 @@ def test_options_settle_what_is_ambiguous():
     ("content", "message"),
     [
         ("\n", "f: the file has no sentences"),
-        (laid_out().replace("\n", "\r"), "f: its lines end in CR alone"),
         (
             laid_out().replace("fährt\tO", "fährt"),
             "f:3: expected 2 columns like the other lines, found 1",
@@ -182,7 +188,6 @@ def test_options_settle_what_is_ambiguous():
         (laid_out().replace("-", "_"), "f:1: tag 'B_PER'"),
         (laid_out().encode("latin-1"), "f:2: this is not utf-8 text"),
         (laid_out("{token} {tag} B-X"), "columns 2 and 3 could each hold the tags"),
-        (laid_out("{tag} {token}"), "--token-column"),
         ("Ida B\nMai I-PER\nist O\n", "f:1: tag 'B'"),
         ("mot\tétiquette\n" + laid_out(), "if this row names the columns, remove it"),
         ("Ida\tB-PER\nist\nda\n", "if only entities have a tag, give the other tokens O"),

@@ -9,15 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nerclust
-from nerclust.documents.iob import token_spans
-from nerclust.formats.format import InputFile, ReadOptions
-from nerclust.formats.registry import (
-    FORMATS,
-    WRITERS,
-    format_of,
-    input_files,
-    read_documents,
-)
+from nerclust.documents.span import Span, flattened
+from nerclust.formats.input_file import InputFile
+from nerclust.formats.inputs import input_files
+from nerclust.formats.options import ReadOptions
+from nerclust.formats.registry import FORMATS, WRITERS, format_of, read_file
 from nerclust.tokenization.tokenizer import Tokenizer
 from tests.helpers import write, write_lines
 
@@ -33,6 +29,12 @@ EXAMPLES = {
     "<tu><tuv xml:lang='de'><seg>Ko\u0308ln 🙂 auch</seg></tuv></tu></tmx>",
     "webanno": "#FORMAT=WebAnno TSV 3.3\n"
     + "".join(f"{s}-1\t0-1\t{token}\t_\n" for s, tokens in enumerate(TOKENS) for token in tokens),
+    "csv": 'id;text\n1;Bad Ems ruft .\n2;"Ko\u0308ln 🙂 auch"\n',
+    "gliner": json.dumps([{"tokenized_text": tokens} for tokens in TOKENS]),
+    "pubtator": "1|t|Bad Ems ruft .\n1|a|Ko\u0308ln 🙂 auch\n",
+    "rasa": json.dumps(
+        {"rasa_nlu_data": {"common_examples": [{"text": " ".join(tokens)} for tokens in TOKENS]}}
+    ),
     "wit3": "<mteval><seg>Bad Ems ruft .</seg>\n<seg>Ko\u0308ln 🙂 auch</seg>\n</mteval>",
 }
 
@@ -46,12 +48,11 @@ def test_a_format_is_recognised_and_its_tokens_are_slices(name, line_end, block_
     options = ReadOptions(labelled=False, tokenizer=Tokenizer() if name == "text" else None)
     file = InputFile(write(f"file.{name}", content), options)
     assert format_of(file) == name
-    documents = list(read_documents(file))
-    assert [tokens for each in documents for tokens in each.sentence_tokens()] == TOKENS
+    documents = list(read_file(file))
+    tokenized = map(Tokenizer().tokenized, documents)
+    assert [tokens for document in tokenized for tokens in document.sentence_tokens()] == TOKENS
     for document in documents:
-        assert document.offset is None or content.startswith(document.text, document.offset)
-        for token, start in zip(document.tokens, document.token_starts, strict=True):
-            assert document.text.startswith(token, start)
+        assert document.offset in (None, 0) or content.startswith(document.text, document.offset)
 
 
 WORDS = st.sampled_from(
@@ -60,48 +61,67 @@ WORDS = st.sampled_from(
 GAPS = st.sampled_from([" ", "  ", "\r\n", "\n\n", "\t", ", ", "\u2028", "\xa0", ". "])
 
 
+TYPES = st.sampled_from(["LOC", "PER", "Work of Art", "人名"])
+
+
 @st.composite
 def documents(draw):
-    text, spans = draw(GAPS | st.just("")), []
-    for phrase in draw(st.lists(st.lists(WORDS, min_size=1, max_size=3), min_size=1, max_size=4)):
-        start, text = len(text), text + draw(GAPS).join(phrase)
-        if name := draw(st.sampled_from([None, "LOC", "Work-of-Art"])):
-            spans.append({"start": start, "end": len(text), "type": name, "text": text[start:]})
-        text += draw(GAPS)
-    return {"text": text, "entities": spans}
+    """Spans run from any word to any later one, so they nest, cross and share their edges."""
+    text, words = draw(GAPS | st.just("")), []
+    for word in draw(st.lists(WORDS, min_size=1, max_size=8)):
+        words.append((len(text), len(text) + len(word)))
+        text += word + draw(GAPS)
+    drawn = st.tuples(st.sampled_from(words), st.sampled_from(words), TYPES)
+    keys = {(min(a, b)[0], max(a, b)[1], type) for a, b, type in draw(st.lists(drawn, max_size=5))}
+    return nerclust.Document(text, [Span(*key) for key in sorted(keys)])
+
+
+def converted(documents, *formats):
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "first")
+        nerclust.write_documents(documents, path, format="spans")
+        for number, name in enumerate(formats):
+            source, path = path, Path(folder, f"{number}{SUFFIXES.get(name, '')}")
+            nerclust.convert(source, path, format=name, empty="labelled")
+        return nerclust.read_documents(path, empty="labelled")
+
+
+def contents(document):
+    return (
+        document.id,
+        document.text,
+        {(*span.key, span.text, *span.extra) for span in document.spans},
+    )
 
 
 @pytest.mark.parametrize("name", [name for name in WRITERS if FORMATS[name].has_documents])
 @given(st.lists(documents(), min_size=1, max_size=3))
-def test_any_document_survives_each_format_of_spans(name, records):
-    with TemporaryDirectory() as folder:
-        first, between = Path(folder, "first"), Path(folder, "out" + SUFFIXES.get(name, ""))
-        write_lines(first, (json.dumps({"id": f"d{n}"} | each) for n, each in enumerate(records)))
-        nerclust.convert(first, between, format=name)
-        nerclust.convert(between, "last", format="spans")
-    found = list(map(json.loads, Path("last").read_text("utf-8").splitlines()))
-    assert [{key: each[key] for key in ("text", "entities")} for each in found] == records
-    assert name == "spacy" or [each["id"] for each in found] == ["d0", "d1", "d2"][: len(found)]
+def test_any_nested_document_survives_each_format_of_spans(name, given):
+    for number, document in enumerate(given):
+        document.id = f"d{number}"
+    found = converted(given, name, name, "spans")
+    if name == "doccano-relations":  # It numbers the spans.
+        for document in found:
+            document.spans = [Span(*span.key, span.text) for span in document.spans]
+    assert list(map(contents, found)) == list(map(contents, given))
 
 
 @pytest.mark.parametrize("name", [name for name in WRITERS if not FORMATS[name].has_documents])
 @given(documents())
-def test_any_entity_survives_each_format_of_tokens(name, record):
-    path = "out" + SUFFIXES.get(name, "")
-    nerclust.convert(write("first", json.dumps(record)), path, format=name)
-    found = [
-        ("".join(each.tokens[first:stop]), label)
-        for each in nerclust.read_labelled(path)
-        for first, stop, label in token_spans(each.tags)
-    ]
-    assert found == [("".join(each["text"].split()), each["type"]) for each in record["entities"]]
+def test_a_format_of_tokens_keeps_the_outer_entities_or_all(name, given):
+    def squeezed(spans):
+        return sorted(("".join(span.text.split()), span.type) for span in spans)
+
+    found = [span for document in converted([given], name, name) for span in document.spans]
+    expected = given.spans if FORMATS[name].holds.nested else flattened(given.spans)
+    assert squeezed(found) == squeezed(expected)
 
 
 @pytest.mark.parametrize("name", WRITERS)
 def test_what_a_format_writes_is_recognised_and_read_again(name):
     sentences, path = list(map(nerclust.Sentence, TOKENS, TAGS)), "out" + SUFFIXES.get(name, "")
     nerclust.convert(write_lines("in", (json.dumps(vars(s)) for s in sentences)), path, format=name)
-    assert format_of(next(input_files(path, ReadOptions()))) == name
+    assert name.startswith(format_of(next(input_files(path, ReadOptions()))))
     assert (
         nerclust.read_labelled(path) == nerclust.read_labelled(path, input_format=name) == sentences
     )

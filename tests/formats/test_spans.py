@@ -10,9 +10,7 @@ import pyarrow.parquet
 import pytest
 
 import nerclust
-from nerclust.formats.format import ReadOptions
-from nerclust.formats.labelled import Labelled
-from tests.helpers import write, write_lines
+from tests.helpers import entities, write, write_lines
 
 TEXT = "🎉 Ida Möhring lebt in Trier.\r\nSie mag Bad\r\nEms."
 ENTITIES = [("Ida Möhring", "PER"), ("Trier", "LOC"), ("Bad\r\nEms", "LOC")]
@@ -45,11 +43,6 @@ def studio(counting="code-points"):
     annotations = [{"result": result}, {"result": [], "was_cancelled": True}]
     waiting = {"data": {"body": "Ulm"}, "annotations": [], "predictions": [{"result": []}]}
     return [{"id": 1, "data": {"body": TEXT}, "annotations": annotations}, waiting]
-
-
-def entities(path, **options):
-    documents = Labelled(path, ReadOptions(**options)).documents
-    return [(each.text[a:b], name) for each in documents for a, b, name, _ in each.spans]
 
 
 SAME = {
@@ -98,11 +91,11 @@ def test_each_tools_export_gives_the_same_entities(name, saved):
     assert entities(write("f", SAVED[saved](SAME[name]))) == ENTITIES
 
 
-def test_a_task_that_nobody_labelled_is_left_out_of_json_min():
+def test_a_task_that_nobody_labelled_is_unlabelled_in_json_min():
     done = [{"text": TEXT, "ner": studio_values()}, {"text": "Nichts."}]
     rows = [*(row | {"annotation_id": n} for n, row in enumerate(done, 1)), {"text": "In Ulm."}]
-    documents = Labelled(write("f", json.dumps(rows)), ReadOptions()).documents
-    assert [each.text for each in documents] == [TEXT, "Nichts."]
+    documents = nerclust.read_documents(write("f", json.dumps(rows)))
+    assert [document.is_unlabelled for document in documents] == [False, False, True]
 
 
 def test_spacys_old_training_data_is_read():
@@ -144,13 +137,13 @@ def test_offsets_that_count_otherwise_are_refused_until_a_flag_says_so(counting)
     assert entities("f", offsets=counting) == ENTITIES
 
 
-def test_text_that_was_decomposed_after_labelling_is_read_by_its_quotes_or_refused():
+def test_text_that_was_decomposed_after_labelling_keeps_its_entities():
     text, quoted = normalize("NFD", "Jörg fährt über Köln heim"), {"text": "Köln"}
     span = {"start": 16, "end": 20, "type": "LOC"}
     write("f", json.dumps({"text": text, "entities": [span | quoted]}))
     assert entities("f") == [(normalize("NFD", "Köln"), "LOC")]
-    with pytest.raises(nerclust.DataError, match=r"f:1: .* \(NFD\) after labelling"):
-        entities(write("f", json.dumps({"text": text, "entities": [span]})))
+    write("f", json.dumps({"text": text, "entities": [span]}))
+    assert entities("f") == [(normalize("NFD", "Köln"), "LOC")]
     write("f", json.dumps({"text": text, "label": [[0, 5, "PER"], [19, 24, "LOC"]]}))
     assert [normalize("NFC", name) for name, _ in entities("f")] == ["Jörg", "Köln"]
 
@@ -179,7 +172,7 @@ def test_untidy_spans_are_repaired_and_counted_in_one_warning(command):
     ]
     assert outcome.err.count("\n") == 1
     assert re.findall(r"[:;] (\w+ \w+).*?\((\d)\)", outcome.err) == [
-        (kind, "1") for kind in ("spans with", "empty spans", "nested or", "spans that")
+        (kind, "1") for kind in ("spans with", "empty spans", "spans that", "conll cannot")
     ]
 
 
@@ -202,7 +195,6 @@ def test_untidy_spans_are_repaired_and_counted_in_one_warning(command):
         ("f", '{"text": "a", "entities": []}\n{"text": "Id', "f:2: this is not valid JSON"),
         ("f", '{"text": "\\ud83c", "entities": []}', "f:1: the text has half of a character"),
         ("f", json.dumps(studio()).replace("Ida", "Eva", 1), "should be 'Ida Möhring'"),
-        ("f", json.dumps(studio()[1:]), "tasks without an annotation, left out (1)"),
         ("f", '{"text": "Ida in Ulm", "label": [[0, 2, "X"], [7, 9, "X"]]}', "one letter short"),
         ("f", '```json\n{"text": "a", "label": []}\n```', "f:1: this is not valid JSON"),
         ("f.ann", "T1\tPER 0\n", "f.txt: No such file"),

@@ -1,4 +1,3 @@
-import json
 import subprocess
 import sys
 from dataclasses import asdict
@@ -9,14 +8,10 @@ from statistics import fmean
 import pytest
 
 import nerclust
-from nerclust.documents.iob import token_spans
-from tests.helpers import write
+from nerclust.documents.tags import token_spans
+from tests.helpers import records, write
 
 PROSE = "Dr. Anna Weber wohnt in\r\nKo\u0308ln.  Sie fährt 🚲 nach Hamburg.\n"
-
-
-def records(text):
-    return list(map(json.loads, text.split("\n")[:-1]))
 
 
 def test_running_text_gives_sentences_whose_offsets_lead_back_to_the_file(command, run):
@@ -30,7 +25,7 @@ def test_running_text_gives_sentences_whose_offsets_lead_back_to_the_file(comman
             assert PROSE[place["start"] : place["end"]] == entity["text"]
             found.append(entity | place)
     assert {"Ko\u0308ln", "Hamburg"} < {entity["text"] for entity in found}
-    assert list(map(asdict, run.entities(PROSE))) == found
+    assert [asdict(span) for span in run.entities(PROSE)] == [e | {"extra": {}} for e in found]
 
 
 def test_raw_lines_stay_sentences_when_asked(command, run):

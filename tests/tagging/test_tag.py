@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import nerclust
-from tests.helpers import token_lists, write
+from tests.helpers import records, token_lists, write
 
 
 def test_tag_reads_columns_lines_and_raw_text(command, run):
@@ -37,10 +37,6 @@ def test_a_sentence_is_not_taken_for_a_labelled_row(command, run, line):
 def test_tag_never_overwrites_its_input_or_its_run(command, run):
     assert command("tag", run.path, write("in", "Ulm ruft"), "-o", "in").code == 2
     assert command("tag", run.path, "in", "-o", run.path / "test.predictions.conll").code == 2
-
-
-def records(text):
-    return list(map(json.loads, text.splitlines()))
 
 
 @pytest.mark.parametrize(
@@ -89,9 +85,7 @@ def test_documents_keep_their_text_and_their_other_keys(command, run):
     assert found == given
     assert given["text"][entity["start"] : entity["end"]] == entity["text"] == "Hamburg"
     assert 0.5 < entity["confidence"] <= 1
-    (found,) = records(
-        command("tag", run.path, "in", "--format", "doccano", "--offsets", "utf-16").out
-    )
+    (found,) = records(command("tag", run.path, "in", "--format", "doccano").out)
     assert found["label"] == [[entity["start"] + 1, entity["end"] + 1, "LOC"]]
 
 

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nerclust.documents.document import Document, Span
+from nerclust.documents.document import Document
+from nerclust.documents.span import Span
 from nerclust.tokenization.languages import guess_language
 from nerclust.tokenization.learned import learn_tokenizer
 

@@ -22,7 +22,6 @@ _TENSORS = (
     "tok_embeddings.weight",
     "embeddings",
 )
-_TYPES = {"F32": "<f4", "F16": "<f2", "BF16": "<u2"}
 _BLOCK = 10_000
 
 
@@ -39,14 +38,18 @@ def read(name: str) -> tuple[str, Iterator[Rows], str]:
                 f"with tokenizer.json and {_WEIGHTS}"
             )
         settings = json.loads(described.read_bytes()) | {"padding": None, "truncation": None}
-        special = [each["id"] for each in settings["added_tokens"] if each["special"]]
+        special = [piece["id"] for piece in settings["added_tokens"] if piece["special"]]
         text, matrix = json.dumps(settings, ensure_ascii=False), _embeddings(weights, name)
         tokenizer = load_tokenizer(text)
     except NerclustError:
         raise
     except Exception as error:  # tokenizers raises plain exceptions.
         raise DataError(f"{name}: this model is damaged or cut short ({error})") from None
-    return hashlib.sha256(matrix.data).hexdigest(), _blocks(matrix, tokenizer, special), text
+    return (
+        hashlib.sha256(matrix.view(np.uint8).data).hexdigest(),
+        _blocks(matrix, tokenizer, special),
+        text,
+    )
 
 
 def _file(model: str, name: str) -> Path | None:
@@ -73,13 +76,17 @@ def _embeddings_key(keys: Iterable[str], name: str) -> str:
 
 
 def _embeddings(path: Path, name: str) -> NDArray[Any]:
-    """The file starts with the length of a JSON header. safetensors gives NumPy no bfloat16."""
-    content = np.memmap(path, mode="r")
-    start = 8 + int.from_bytes(content[:8].tobytes(), "little")
-    header = json.loads(content[8:start].tobytes())
-    tensor = header[_embeddings_key(header, name)]
-    data = content[start:][slice(*tensor["data_offsets"])]
-    return np.asarray(data.view(_TYPES[tensor["dtype"]]).reshape(tensor["shape"]))
+    """model2vec may store fewer rows than pieces, with a `mapping` to them and their `weights`."""
+    import_extra("ml_dtypes", "huggingface", "a Hugging Face model")  # It teaches NumPy bfloat16.
+    safetensors = import_extra("safetensors", "huggingface", "a Hugging Face model")
+    with safetensors.safe_open(path, framework="numpy") as file:
+        keys = file.keys()
+        matrix: NDArray[Any] = file.get_tensor(_embeddings_key(keys, name))
+        if "mapping" in keys:
+            matrix = matrix[file.get_tensor("mapping")]
+        if "weights" in keys:
+            matrix = matrix.astype(np.float32) * file.get_tensor("weights")[:, None]
+    return matrix
 
 
 def _blocks(matrix: NDArray[Any], tokenizer: Any, special: list[int]) -> Iterator[Rows]:
@@ -90,8 +97,6 @@ def _blocks(matrix: NDArray[Any], tokenizer: Any, special: list[int]) -> Iterato
         texts = [tokenizer.decode([piece]).strip() for piece in pieces]
         split = tokenizer.encode_batch([f" {text}" for text in texts], add_special_tokens=False)
         rows = zip(pieces, texts, split, strict=True)
-        words = [text if each.ids == [piece] else "" for piece, text, each in rows]
+        words = [text if alone.ids == [piece] else "" for piece, text, alone in rows]
         block = matrix[first : pieces.stop]
-        if block.dtype == np.uint16:  # bfloat16 is the upper half of a float32.
-            block = (block.astype(np.uint32) << 16).view(np.float32)
         yield Rows(words, block.astype(np.float32) * ~np.isin(pieces, special)[:, None])

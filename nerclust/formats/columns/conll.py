@@ -3,15 +3,19 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
-from nerclust.documents.document import Document
-from nerclust.documents.iob import OUTSIDE, to_iob2
+from nerclust.documents.document import Document, Original
+from nerclust.documents.tags import OUTSIDE, to_iob2
 from nerclust.errors import log
-from nerclust.formats.columns.labels import RawSentence, to_documents
+from nerclust.formats.columns.boundaries import Boundaries, Start
+from nerclust.formats.columns.labels import Rows, to_documents
 from nerclust.formats.columns.layout import parse_columns
+from nerclust.formats.columns.marks import document_lines
 from nerclust.formats.columns.rows import csv_delimiter, is_row
-from nerclust.formats.format import InputFile
+from nerclust.formats.columns.stacks import stacked_tags
+from nerclust.formats.input_file import InputFile
 from nerclust.tokenization.unbroken import sentence_ends
 
 _PLAIN_TAG = re.compile(r"O|[BIMES]-[A-Z]{3}\S*|[BI]-[a-z]\S*|[LU]-[A-Z]{3}\S*")
@@ -24,7 +28,7 @@ def matches(file: InputFile) -> bool:
     if file.options.tokenizer:
         return False
     if file.options.whole:
-        return has_tag_column(file.head)
+        return ".txt" not in file.suffixes and has_tag_column(file.head)
     rows = [line.strip() for line in file.head if line.strip() and not line.startswith("#")]
     one_column = len(rows) > 1 and all(len(row.split()) == 1 for row in rows)
     tabbed = 2 * sum("\t" in row and " " not in row for row in rows) > len(rows)
@@ -53,9 +57,11 @@ def is_conllu(lines: Sequence[str]) -> bool:
 
 
 def read(file: InputFile) -> Iterator[list[Document]]:
-    if not file.options.labelled:
-        yield from _read_tokens(file)
-        return
+    """A sentence is a document of its own, unless the file marks where its documents begin."""
+    return _read_labelled(file) if file.options.labelled else _read_tokens(file)
+
+
+def _read_labelled(file: InputFile) -> Iterator[list[Document]]:
     columns = parse_columns(file.lines(), file.name)
     token = columns.chosen(file.options.token_column, columns.token_column)
     tag = columns.tag_column(token, file.options.tag_column)
@@ -63,22 +69,28 @@ def read(file: InputFile) -> Iterator[list[Document]]:
     file.layout = (
         f"{columns.width} columns, with tokens in column {token + 1} and tags in {tag + 1}"
     )
-    yield to_documents(_with_breaks(columns.raw_sentences(token, tag), file), file)
+    file.unread["other columns"] += columns.count_others([token, tag, columns.document_column])
+    sentences, boundaries = _with_breaks(columns.rows(token, tag), file), Boundaries(whole=True)
+    yield boundaries.add(columns, sentences, to_documents(sentences, file)) + boundaries.finish()
 
 
 def _read_tokens(file: InputFile) -> Iterator[list[Document]]:
     """Read sentences as they arrive. The first of them settle the layout."""
-    columns = None
+    columns, boundaries = None, Boundaries(file.options.whole)
     for line, lines in _whole_sentences(file):
-        if columns or any(map(is_row, lines)):
-            columns = parse_columns(lines, file.name, line, columns)
-            token = columns.chosen(file.options.token_column, columns.token_column)
-            yield to_documents(_with_breaks(columns.raw_sentences(token, token), file), file)
+        if not (columns or any(map(is_row, lines))):
+            boundaries.announce(document_lines(lines, line))
+            continue
+        columns = parse_columns(lines, file.name, line, columns)
+        token = columns.chosen(file.options.token_column, columns.token_column)
+        sentences = _with_breaks(columns.rows(token, token), file)
+        yield boundaries.add(columns, sentences, to_documents(sentences, file))
+    yield boundaries.finish()
 
 
-def _with_breaks(sentences: list[RawSentence], file: InputFile) -> list[RawSentence]:
+def _with_breaks(sentences: list[Rows], file: InputFile) -> list[Rows]:
     """Split a labelled file that has no breaks, and any sentence that is too long to be tagged."""
-    labelled, split = file.options.labelled, list[RawSentence]()
+    labelled, split = file.options.labelled, list[Rows]()
     for tokens, tags, lines in sentences:
         ends = [len(tokens)]
         if len(tokens) > file.options.max_tokens or (labelled and len(sentences) == 1):
@@ -89,7 +101,7 @@ def _with_breaks(sentences: list[RawSentence], file: InputFile) -> list[RawSente
                 f"{file.name}:{lines[0]}: has no empty lines between its sentences, so its "
                 f"{len(tokens):,} tokens are split into {len(ends):,} by their punctuation"
             )
-        split += (RawSentence(tokens[a:b], tags[a:b], lines[a:b]) for a, b in pairwise([0, *ends]))
+        split += (Rows(tokens[a:b], tags[a:b], lines[a:b]) for a, b in pairwise([0, *ends]))
     return split
 
 
@@ -105,14 +117,28 @@ def _whole_sentences(file: InputFile) -> Iterator[tuple[int, list[str]]]:
     yield line, waiting
 
 
+def prepare(documents: list[Document]) -> list[Document]:
+    """Mark where each document begins, unless the sentences' ends show that too."""
+    has_marks = any(document.original_for("conll") for document in documents)
+    has_several = any(len(document.sentence_ends) > 1 for document in documents)
+    if not (has_marks or (has_several and len(documents) > 1)):
+        return documents
+    mark = Original(["conll"], Start(None))
+    return [
+        document if document.original_for("conll") else replace(document, original=mark)
+        for document in documents
+    ]
+
+
 def write(document: Document) -> str:
     """`token TAB tag` in IOB2."""
-    lines = [
-        f"{token}\t{tag}\n"
-        for token, tag in zip(as_cells(document.tokens), document.tags(), strict=True)
-    ]
+    tokens, tags = as_cells(document.tokens()), stacked_tags(document, document.entities)
+    lines = [f"{token}\t{tag}\n" for token, tag in zip(tokens, tags, strict=True)]
     for end in document.sentence_ends:
         lines[end - 1] += "\n"
+    if start := document.original_for("conll"):
+        name = "" if start.id is None else f" ({start.id})"
+        lines.insert(0, f"-DOCSTART-{name}\t{OUTSIDE}\n\n")
     return "".join(lines)
 
 

@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, pairwise
 
-from nerclust.documents.iob import OUTSIDE, PREFIXED, is_tag
+from nerclust.documents.tags import OUTSIDE, PREFIXED, is_tag
 from nerclust.errors import DataError, UsageError, excerpt, log
-from nerclust.formats.columns.labels import BLANKS, PREFIXES, RawSentence
-from nerclust.formats.columns.marks import split_by_marks
+from nerclust.formats.columns.labels import BLANKS, PREFIXES, Rows
+from nerclust.formats.columns.marks import document_column, document_lines, split_by_marks
 from nerclust.formats.columns.quoting import refuse_csv
 from nerclust.formats.columns.rows import (
     TAG_HEADING,
@@ -26,6 +26,7 @@ _CHUNK_TYPES = {"NP", "VP", "PP", "NC", "VC", "PC", "ADJP", "ADVP", "SBAR", "PRT
 _NUMBER = re.compile(r"\d+([-.:]\d+)?")
 _CONLLU_WIDTH, _HEAD = 10, 6
 _SAMPLE = 5000  # rows
+_EMPTY = "", *BLANKS
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class Columns:
     dialect: Dialect
     header: Sequence[str]
     token_column: int
+    document_column: int | None
+    document_lines: Mapping[int, str | None]  # those that announce a document, with its ID
 
     def chosen(self, column: int | None, default: int) -> int:
         """The index of a column that the user counts from 1."""
@@ -46,7 +49,7 @@ class Columns:
             raise UsageError(f"{self.name} has columns 1 to {self.width}, not {column}")
         return default if column is None else column - 1
 
-    def raw_sentences(self, token_column: int, tag_column: int) -> list[RawSentence]:
+    def rows(self, token_column: int, tag_column: int) -> list[Rows]:
         """A row without a token is left out, with a warning."""
         sentences, empty = [], []
         for rows in self.sentences:
@@ -54,7 +57,7 @@ class Columns:
             if kept := [row for row in rows if row.cells[token_column]]:
                 lines, cells, _ = zip(*kept, strict=True)
                 tokens, tags = ([row[at] for row in cells] for at in (token_column, tag_column))
-                sentences.append(RawSentence(tokens, tags, lines))
+                sentences.append(Rows(tokens, tags, lines))
         if empty:
             log.warning(
                 f"{self.name}:{empty[0]}: the token in column {token_column + 1} is empty; "
@@ -64,11 +67,11 @@ class Columns:
 
     def join_types(self, tag_column: int) -> None:
         """Make `B-PER` of a `B` whose type stands in another column, as spaCy's tokens have it."""
-        if not self.values(tag_column).keys() <= {*PREFIXES, OUTSIDE}:
+        rows, bare = [row.cells for row in chain(*self.sentences)], {*PREFIXES, OUTSIDE}
+        if not all(cells[tag_column] in bare for cells in rows):
             return
-        rows = [row.cells for row in chain(*self.sentences)]
-        for column in (each for each in range(self.width) if each != tag_column):
-            untyped = (cells[column] in ("", OUTSIDE, *BLANKS) for cells in rows)
+        for column in (column for column in range(self.width) if column != tag_column):
+            untyped = (cells[column] in (OUTSIDE, *_EMPTY) for cells in rows)
             if list(untyped) == [cells[tag_column] == OUTSIDE for cells in rows]:
                 for cells in (cells for cells in rows if cells[tag_column] != OUTSIDE):
                     cells[tag_column] += f"-{cells[column]}"
@@ -77,9 +80,14 @@ class Columns:
     def values(self, column: int) -> Counter[str]:
         return Counter([row.cells[column] for rows in self.sentences for row in rows])
 
+    def count_others(self, used: Collection[int | None]) -> int:
+        """How many further columns say something about the tokens."""
+        others = (column for column in range(self.numbered, self.width) if column not in used)
+        return sum(not self.values(column).keys() <= {OUTSIDE, *_EMPTY} for column in others)
+
     def has_tags(self, token_column: int) -> bool:
         values = (self.values(column) for column in range(self.width) if column != token_column)
-        return any(OUTSIDE in each or _holds_entity_tags(each) for each in values)
+        return any(OUTSIDE in counts or _holds_entity_tags(counts) for counts in values)
 
     def tag_column(self, token_column: int, given: int | None) -> int:
         """The column that the user gave, counting from 1, or else the one that holds the tags."""
@@ -121,12 +129,10 @@ class Columns:
         """A column with a blank such as `_` for `O`, with bare labels, or with numbered tags."""
         first = self.sentences[0][0]
         for column, counts in values.items():
-            if _holds_entity_tags(
-                Counter({v: n for v, n in counts.items() if v not in ("", *BLANKS)})
-            ):
+            if _holds_entity_tags(Counter({v: n for v, n in counts.items() if v not in _EMPTY})):
                 return column
         has_heads = all(value.isdecimal() or value == "_" for value in values.get(_HEAD, ()))
-        if self.numbered and self.width == _CONLLU_WIDTH and has_heads:
+        if _has_conllu_shape(self.numbered, self.width) and has_heads:
             raise DataError(
                 f"{self.name}:{first.line}: this CoNLL-U has no entity tags such as NE=B-PER in "
                 "its last column, MISC; if they stand in another, give --tag-column"
@@ -172,11 +178,17 @@ def parse_columns(
             f"{name}:{row.line}: expected {width} columns like the other lines, found "
             f"{len(row.cells)} in {excerpt(' '.join(row.cells))}{hint}"
         )
-    if numbered and width == _CONLLU_WIDTH:
+    if _has_conllu_shape(numbered, width):
         _take_tags_from_misc(sentences)
     token = earlier.token_column if earlier else _token_column(sentences, header, numbered)
     sentences = split_by_marks(sentences, width, token)
-    return Columns(name, sentences, width, numbered, dialect, header, token)
+    ids = earlier.document_column if earlier else document_column(sentences, header, token)
+    announced = document_lines(lines, first_line)
+    return Columns(name, sentences, width, numbered, dialect, header, token, ids, announced)
+
+
+def _has_conllu_shape(numbered: bool, width: int) -> bool:
+    return numbered and width == _CONLLU_WIDTH
 
 
 def _join_type(cells: list[str], width: int) -> bool:
@@ -232,6 +244,8 @@ def _token_column(sentences: Sequence[Sequence[Row]], header: Sequence[str], num
         return min(named, key=lambda at: header[at].lower() == "text")
     for column, values in enumerate(zip(*rows, strict=True)):
         if _holds_entity_tags(Counter(values)) or 6 * values.count(OUTSIDE) > len(values):
+            if column == numbered and any(map(PREFIXED.fullmatch, values)):
+                continue  # The tags stand before the tokens.
             break
         repeats = sum(not b or a == b for a, b in pairwise(values))
         numbers = sum(bool(_NUMBER.fullmatch(value)) for value in values)

@@ -1,18 +1,26 @@
-"""Find the sentence ends that a file of columns marks by IDs, counts or flags."""
+"""Find where a file of columns marks new sentences and documents."""
 
+import re
 from collections.abc import Hashable, Sequence
 from itertools import accumulate, chain, groupby, pairwise
 
-from nerclust.documents.iob import is_tag
-from nerclust.formats.columns.rows import Row
+from nerclust.documents.tags import is_tag
+from nerclust.formats.columns.rows import DOCUMENT_MARKER, Row
+
+_NAMED_MARKER = re.compile(r"-DOCSTART- \((.+)\)")  # as in AIDA
+# As in CoNLL-U, OntoNotes and HIPE.
+_DOCUMENT_NOTE = re.compile(
+    r"#+ ?newdoc\b(?: id ?= ?(.+))?|#begin document(?: \((.+)\))?|#+ ?[\w:]*doc\w*_id ?= ?(.+)"
+)
+_DOCUMENT_HEADING = re.compile(r"(doc|document|file)([-_ ]?(id|name))?", re.IGNORECASE)
 
 
 def split_by_marks(sentences: list[list[Row]], width: int, token_column: int) -> list[list[Row]]:
     """Columns after the tokens count only in a file that has no other sentence ends."""
     if not sentences or (width < 3 and not token_column):
         return sentences
-    rows, starts = list(chain(*sentences)), {each[0].line for each in sentences}
-    starts |= {b.line for a, b in pairwise(rows) if "endofsentence" in a.cells[-1].lower()}
+    rows, starts = list(chain(*sentences)), {sentence[0].line for sentence in sentences}
+    starts |= {after.line for before, after in pairwise(rows) if _is_flagged_end(before, after)}
     marked = set[int]()
     for column in range(width if len(starts) == 1 else token_column):
         if column != token_column:
@@ -20,9 +28,18 @@ def split_by_marks(sentences: list[list[Row]], width: int, token_column: int) ->
             starts = marked if len(marked) >= len(starts) else starts
     split: list[list[Row]] = []
     for row in rows:
-        split += [[]] if row.line in starts else []
+        if row.line in starts:
+            split.append([])
         split[-1].append(row)
     return split
+
+
+def _is_flagged_end(before: Row, after: Row) -> bool:
+    """HIPE's flags were set by a program, which also takes the dot in `St. Gallen` for an end."""
+    if "endofsentence" not in before.cells[-1].lower():
+        return False
+    cells = zip(before.cells, after.cells, strict=True)
+    return not any(b[:2] in ("I-", "E-", "L-") and is_tag(a) and a[1:] == b[1:] for a, b in cells)
 
 
 def _marked_starts(
@@ -37,13 +54,14 @@ def _marked_starts(
     values = [(row.line, row.cells[column]) for row, _ in filled]
     if any(map(is_tag, {value for _, value in values})):
         return set()
-    in_parts = [(row.line, (part, row.cells[column])) for row, part in filled]
+    in_file = _runs(values)
+    in_parts = _runs([(row.line, (part, row.cells[column])) for row, part in filled])
     most = len(rows) / (2 if before_token else 5)
-    for runs, known in (_runs(values), {rows[0].line}), (_runs(in_parts), starts):
+    for runs, known in (in_file, {rows[0].line}), (in_parts, starts):
         if len(runs) == len({*runs.values()}) <= most:
             return known | runs.keys()
-    counts = all(value.isdecimal() for _, value in values) and len(_runs(values)) > 0.9 * len(rows)
-    if before_token and counts:
+    is_count = before_token and len(in_file) > 0.9 * len(rows)
+    if is_count and all(value.isdecimal() for _, value in values):
         return {rows[0].line, *(line for line, value in values if value == values[0][1])}
     return set()
 
@@ -51,3 +69,34 @@ def _marked_starts(
 def _runs(values: Sequence[tuple[int, Hashable]]) -> dict[int, Hashable]:
     """The line where each run of equal values begins, and its value."""
     return dict(next(run) for _, run in groupby(values, key=lambda pair: pair[1]))
+
+
+def document_lines(lines: Sequence[str], first_line: int) -> dict[int, str | None]:
+    """The lines that announce a document, each with the ID that it gives."""
+    found: dict[int, str | None] = {}
+    for number, line in enumerate(lines, first_line):
+        if "doc" not in line.lower():
+            continue
+        if DOCUMENT_MARKER.match(line):
+            named = _NAMED_MARKER.match(line)
+            found[number] = named[1] if named else None
+        elif note := _DOCUMENT_NOTE.match(line):
+            found[number] = next((name.strip() for name in note.groups() if name), None)
+    return found
+
+
+def document_column(
+    sentences: Sequence[Sequence[Row]], header: Sequence[str], token_column: int
+) -> int | None:
+    """The column that the header calls so, or one before the tokens whose IDs group sentences."""
+    for column, name in enumerate(header[: len(sentences[0][0].cells)] if sentences else ()):
+        if _DOCUMENT_HEADING.fullmatch(name):
+            return column
+    for column in range(token_column if sentences else 0):
+        if all(rows[0].cells[column] == rows[-1].cells[column] for rows in sentences):
+            ids = [name for name, _ in groupby(rows[0].cells[column] for rows in sentences)]
+            # One value throughout may as well be a language or a placeholder.
+            is_id = len(ids) > 1 or any(map(str.isdigit, ids[0]))
+            if is_id and len(ids) == len({*ids}) < len(sentences):
+                return column
+    return None

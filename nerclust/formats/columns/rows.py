@@ -7,7 +7,7 @@ from functools import partial
 from itertools import chain, groupby, islice
 from typing import NamedTuple
 
-from nerclust.documents.iob import OUTSIDE, is_tag
+from nerclust.documents.tags import OUTSIDE, is_tag
 from nerclust.formats.columns.quoting import is_quoted, unquoted
 
 TOKEN_HEADING = re.compile(r"(token|tok|word|form|text|wort)s?", re.IGNORECASE)
@@ -17,7 +17,7 @@ TAG_HEADING = re.compile(
 )
 
 _HEADING = re.compile(r"[^\W\d_][^\W\dA-Z_].*")  # `Kategorie`, but not `PER` or `B_per`
-_DOCUMENT_MARKER = re.compile(r'[\s"]*(\d+\s+)?-*DOC[_-]?START-*"?([\s,;]|$)', re.IGNORECASE)
+DOCUMENT_MARKER = re.compile(r'[\s"]*(\d+\s+)?-*DOC[_-]?START-*"?([\s,;]|$)', re.IGNORECASE)
 # As in CoNLL-U, HIPE and OntoNotes.
 _NOTE = re.compile(r"#+\s*[\w.: -]+ ?=|#+ (newdoc|newpar)\b|## |#(begin|end) document")
 _SAMPLE, _TITLE_ROWS = 1000, 5  # lines
@@ -46,7 +46,7 @@ def split_cells(line: str, tabbed: bool) -> list[str]:
 
 def is_row(line: str) -> bool:
     """Whether a line is surely a token's. One that starts with `#` may be a comment."""
-    return line.lstrip()[:1] not in ("", "#") and not _DOCUMENT_MARKER.match(line)
+    return line.lstrip()[:1] not in ("", "#") and not DOCUMENT_MARKER.match(line)
 
 
 def csv_delimiter(lines: Sequence[str]) -> str | None:
@@ -87,7 +87,7 @@ def split_rows(lines: Sequence[str], first_line: int, dialect: Dialect) -> list[
     split, quoted, delimiter = dialect
     sentences: list[list[Row]] = [[]]
     for number, line in enumerate(lines, first_line):
-        cells = split(line) if line.strip() and not _DOCUMENT_MARKER.match(line) else []
+        cells = split(line) if line.strip() and not DOCUMENT_MARKER.match(line) else []
         if cells and (not delimiter or any(cells)):
             sentences[-1].append(
                 Row(number, list(map(unquoted, cells)) if quoted else cells, cells)
@@ -104,8 +104,8 @@ def take_header(sentences: list[list[Row]]) -> list[str]:
         if any(map(is_tag, row.cells)):
             break
         if _is_header(row.cells) or _heads_tags(row.cells, first[number + 1 :]):
-            later = ([each for each in rows if each.line > row.line] for rows in sentences)
-            runs = (groupby(rows, key=lambda each: each.cells == row.cells) for rows in later)
+            later = ([other for other in rows if other.line > row.line] for rows in sentences)
+            runs = (groupby(rows, key=lambda other: other.cells == row.cells) for rows in later)
             sentences[:] = [list(run) for repeats, run in chain.from_iterable(runs) if not repeats]
             return row.cells
     return []

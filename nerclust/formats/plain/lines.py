@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from nerclust.documents.document import Document
-from nerclust.formats.format import InputFile
+from nerclust.formats.input_file import InputFile
 from nerclust.formats.plain.sniff import warn_if_csv, warn_if_untokenized
-from nerclust.tokenization.tokenizer import Token, Tokenizer, set_tokens
+from nerclust.tokenization.tokenizer import Token, Tokenizer, with_tokens
 
-_WORD = re.compile(r"\S+")
+_WORD = re.compile(r"(?!\A\ufeff)\S+")  # Files that were joined keep their byte-order marks.
 
 
 def matches(_: InputFile) -> bool:
@@ -25,8 +25,8 @@ def read(file: InputFile) -> Iterator[list[Document]]:
             document = one_sentence(line, file.options.tokenizer)
             document.offset = offset
             offset += len(line) + 1
-            if document.tokens:
-                file.check_length(len(document.tokens), number)
+            if not document.is_raw:
+                file.check_length(len(document.token_starts), number)
                 documents.append(document)
         yield documents
 
@@ -34,9 +34,9 @@ def read(file: InputFile) -> Iterator[list[Document]]:
 def one_sentence(line: str, tokenizer: Tokenizer | None) -> Document:
     if tokenizer:
         tokens = tokenizer.tokenize(line)
-    elif (document := Document.from_tokens(line.split())).text == line.rstrip():
+    elif (document := Document.from_tokens(line.split())).text == line.rstrip().lstrip("\ufeff"):
         document.text = line
         return document  # With single spaces, the offsets need no search.
     else:
         tokens = [Token(word[0], *word.span()) for word in _WORD.finditer(line)]
-    return set_tokens(Document(line), [tokens] if tokens else [])
+    return with_tokens(Document(line), [tokens] if tokens else [])

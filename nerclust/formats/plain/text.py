@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import chain
 
 from nerclust.documents.document import Document
-from nerclust.formats.format import InputFile
+from nerclust.formats.input_file import InputFile
 from nerclust.formats.plain.sniff import warn_if_csv
-from nerclust.tokenization.tokenizer import Tokenizer, set_tokens
+from nerclust.tokenization.tokenizer import Tokenizer, with_tokens
 
 
 def matches(file: InputFile) -> bool:
@@ -30,7 +30,7 @@ def read(file: InputFile) -> Iterator[list[Document]]:
         cut = len(text)
         if block and sentences and not tokenizer.is_finished(unread[sentences[-1][0].start :]):
             cut = sentences.pop()[0].start
-        yield [set_tokens(Document(text[:cut], offset=offset), sentences)] if sentences else []
+        yield [with_tokens(Document(text[:cut], offset=offset), sentences)] if sentences else []
         start = text.rfind("\n", 0, cut) + 1
         line, offset = line + text.count("\n", 0, cut), offset + start
         text, done = text[start:], cut - start

@@ -8,7 +8,7 @@ from xopen import xopen
 
 from nerclust.documents.document import Document
 from nerclust.errors import DataError
-from nerclust.formats.format import InputFile
+from nerclust.formats.input_file import InputFile
 from nerclust.formats.plain.lines import one_sentence
 from nerclust.io.files import StrPath
 

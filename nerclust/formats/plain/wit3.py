@@ -10,7 +10,7 @@ from itertools import chain, islice
 
 from nerclust.documents.document import Document
 from nerclust.errors import DataError
-from nerclust.formats.format import InputFile
+from nerclust.formats.input_file import InputFile
 from nerclust.formats.plain.lines import one_sentence
 
 _START = re.compile(r"\s*<(\?xml|mteval|url>|doc |(src|ref|tst)set\b|seg\b)", re.IGNORECASE)
@@ -34,9 +34,9 @@ def looks_like_wit3(lines: Sequence[str]) -> bool:
 
 def read(file: InputFile) -> Iterator[list[Document]]:
     sentences = wit3_sentences(file.lines(), file.name)
-    documents = [one_sentence(each, file.options.tokenizer) for each in sentences]
+    documents = [one_sentence(line, file.options.tokenizer) for line in sentences]
     for document in documents:
-        file.check_length(len(document.tokens), 1)
+        file.check_length(len(document.token_starts), 1)
         document.offset = None
     yield documents
 

@@ -1,20 +1,39 @@
-"""brat's standoff format: `NAME.txt` has a document's text, and `NAME.ann` its spans."""
+"""Read brat's standoff format: `NAME.txt` has a document's text, and `NAME.ann` its spans."""
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import chain, count
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from nerclust.documents.document import Document
-from nerclust.errors import DataError, UsageError, excerpt, log
-from nerclust.formats.format import InputFile
-from nerclust.formats.spans.offsets import RawDocument, RawSpan, set_spans
-from nerclust.io.atomic import replace_atomically, temporary_beside
-from nerclust.io.files import StrPath, is_stream, read_chunks
+from nerclust.documents.document import Document, Original
+from nerclust.documents.span import Relation, Span
+from nerclust.errors import DataError, excerpt
+from nerclust.formats.input_file import InputFile
+from nerclust.formats.records import forget_plain_ids
+from nerclust.formats.spans.offsets import settled
+from nerclust.io.files import read_chunks, read_lines
 
-_ENTITY = re.compile(r"T\S+\s+(\S+) (\d{1,18} \d{1,18}(?:;\d{1,18} \d{1,18})*)(?:\s(.*))?")
+SPAN_KEYS = "id", "kb_id", "attributes", "note", "fragments"
+IDS = "T{}"
+NO_DATABASE = "KB:"  # brat's links name a database, so this stands before one that has none.
+SPELLINGS = "# Each type, and its spelling outside brat"  # the first line of our visual.conf
+
+_OFFSETS = r"\d{1,18}[ \t]\d{1,18}"
+_ENTITY = re.compile(rf"(T\S+)\s+([^\t ]+|[^\t]+?(?=\t))\s({_OFFSETS}(?:;{_OFFSETS})*)(?:\s(.*))?")
+_RELATION = re.compile(r"(R\S*)\s+(\S+) \S+:(T\S+) \S+:(T\S+)\s*")
+_ATTRIBUTE = re.compile(r"[AM]\S*\s+(\S+) (T\S+)(?: (\S+))?\s*")
+_LINK = re.compile(r"N\S*\s+\S+ (T\S+) (\S+)(?:\s.*)?")
+_NOTE = re.compile(r"#\S*\s+\S+ (T\S+)\t(.*)")
 _OTHER = re.compile(r"([REAMN#]\S*|\*)\s")  # relations, events, attributes and notes
-_LINE = re.compile(r"[^\r\n]+")
+
+
+class Standoff(NamedTuple):
+    """The lines of an .ann file that are no entities, and the folder with its configuration."""
+
+    lines: list[str]
+    folder: Path
 
 
 def matches(file: InputFile) -> bool:
@@ -24,59 +43,76 @@ def matches(file: InputFile) -> bool:
 
 
 def read(file: InputFile) -> Iterator[list[Document]]:
-    file.layout, file.scheme, encoding = "brat", "character spans", file.options.encoding
-    text = "".join(read_chunks(Path(file.path).with_suffix(".txt"), encoding))
-    notes = InputFile(Path(file.path).with_suffix(".ann"), file.options)
-    spans, first_line = [], 0
-    for number, line in enumerate(notes.lines() if file.options.labelled else (), 1):
+    file.layout, file.scheme, path = "brat", "character spans", Path(file.path)
+    text = "".join(read_chunks(path.with_suffix(".txt"), file.options.encoding, unchanged=True))
+    document = Document(text, id=file.id.removesuffix(Path(file.id).suffix))
+    if not file.options.labelled:
+        yield [document]
+        return
+    notes, others, first_line = InputFile(path.with_suffix(".ann"), file.options), [], 0
+    spelling = _spellings(path.parent)
+    for number, line in enumerate(notes.lines(), 1):
         if match := _ENTITY.fullmatch(line):
-            edges = [int(edge) for edge in re.split("[ ;]", match[2])]
-            spans.append(RawSpan(min(edges), max(edges), match[1], None, match[3], len(edges) > 2))
-            gaps = "".join(text[a:b] for a, b in zip(edges[1::2], edges[2::2], strict=False))
-            file.repairs["discontinuous spans, joined with their gaps"] += bool(gaps.strip())
+            span = _span(match, text)
+            document.spans.append(replace(span, type=spelling.get(span.type, span.type)))
             first_line = first_line or number
-        elif line.strip() and not _OTHER.match(line):
+        elif _OTHER.match(line):
+            others.append(line)
+        elif line.strip():
             raise DataError(
                 f"{notes.name}:{number}: expected `T1 TAB type start end TAB text`; "
                 f"found {excerpt(line)}"
             )
-    document = Document(text, id=file.id.removesuffix(Path(file.id).suffix))
-    documents = set_spans([RawDocument(document, spans, first_line)], notes)
+    parts = {"events and other annotations": _take_keys(document, others)}
+    document.original = Original(["brat"], Standoff(others, path.parent), parts)
+    if not others:
+        forget_plain_ids(document, IDS)
+    gapped = sum("fragments" in span.extra for span in document.spans)
+    file.repairs["discontinuous spans, which take in their gaps"] += gapped
+    documents = settled([(first_line, document)], notes)
     file.repairs += notes.repairs
     yield documents
 
 
-def save(path: StrPath, batches: Iterable[list[Document]]) -> None:
-    """The folder must be new, as an old one may hold somebody's annotations."""
-    target = Path(path).resolve()
-    if is_stream(path):
-        raise UsageError("--format brat writes a folder; name it with -o")
-    if target.is_file() or (target.exists() and any(target.iterdir())):
-        raise DataError(f"{path}: exists and is not an empty folder; choose another output")
-    types = set[str]()
-    with temporary_beside(target, folder=True) as folder:
-        for document in chain.from_iterable(batches):
-            name = re.sub(r"[^\w.-]", "_", str(document.id).removesuffix(".txt"))[-60:].lstrip(".")
-            names = (f"{name or '_'}{f'-{n}' * (n > 1)}" for n in count(1))
-            name = next(each for each in names if not (folder / f"{each}.txt").exists())
-            (folder / f"{name}.txt").write_bytes(document.text.encode())
-            (folder / f"{name}.ann").write_bytes("".join(_lines(document)).encode())
-            types.update(span.type for span in document.spans)
-        listed = "".join(f"{_one_word(name)}\n" for name in sorted(types))
-        settings = f"[entities]\n{listed}[relations]\n[events]\n[attributes]\n"
-        (folder / "annotation.conf").write_bytes(settings.encode())
-        replace_atomically(folder, target)
-    if any(" " in name for name in types):
-        log.warning(f"{path}: brat's types cannot hold spaces, so these became underscores")
+def _span(match: re.Match[str], text: str) -> Span:
+    """A span with words in its gaps lists its `fragments`, counted from its own start."""
+    edges = [int(edge) for edge in re.split(r"[ \t;]", match[3])]
+    start, fragments = min(edges), sorted(zip(edges[::2], edges[1::2], strict=True))
+    extra: dict[str, Any] = {"id": match[1]}
+    if any(text[end:later].strip() for (_, end), (later, _) in pairwise(fragments)):
+        extra["fragments"] = [[first - start, last - start] for first, last in fragments]
+    return Span(start, max(edges), match[2], match[4] or "", extra=extra)
 
 
-def _lines(document: Document) -> Iterator[str]:
-    """A span that runs over several lines has a fragment on each."""
-    for number, (start, end, name, _) in enumerate(document.spans, 1):
-        fragments = list(_LINE.finditer(document.text, start, end))
-        offsets = ";".join(f"{each.start()} {each.end()}" for each in fragments)
-        yield f"T{number}\t{_one_word(name)} {offsets}\t{' '.join(each[0] for each in fragments)}\n"
+def _take_keys(document: Document, lines: Sequence[str]) -> int:
+    """Give spans their attributes, links, notes and relations. Return how many lines are left."""
+    keys = {span.extra["id"]: dict(span.extra) for span in document.spans}
+    relations, left = [], 0
+    for line in lines:
+        if (match := _RELATION.fullmatch(line)) and {match[3], match[4]} <= keys.keys():
+            relations.append(Relation(match[3], match[4], match[2], {"id": match[1]}))
+        elif (match := _ATTRIBUTE.fullmatch(line)) and match[2] in keys:
+            keys[match[2]].setdefault("attributes", {})[match[1]] = match[3] or True
+        elif (match := _LINK.fullmatch(line)) and _lacks(keys, match[1], "kb_id"):
+            keys[match[1]]["kb_id"] = match[2].removeprefix(NO_DATABASE)
+        elif (match := _NOTE.fullmatch(line)) and _lacks(keys, match[1], "note"):
+            keys[match[1]]["note"] = match[2]
+        else:
+            left += 1
+    document.spans = [
+        replace(span, extra={**keys[span.extra["id"]], **span.extra}) for span in document.spans
+    ]
+    document.relations = relations
+    return left
 
 
-def _one_word(name: str) -> str:
-    return name.replace(" ", "_")
+def _lacks(keys: Mapping[str, Mapping[str, Any]], id: str, key: str) -> bool:
+    return id in keys and key not in keys[id]
+
+
+def _spellings(folder: Path) -> dict[str, str]:
+    """The types that we had to spell otherwise for brat."""
+    path = folder / "visual.conf"
+    if not path.is_file() or not path.read_bytes().startswith(SPELLINGS.encode()):
+        return {}
+    return dict(line.split(" | ", 1) for line in read_lines(path) if " | " in line)

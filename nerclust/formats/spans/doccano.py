@@ -1,14 +1,38 @@
 """doccano's JSON Lines, of projects with and without relations."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
-from nerclust.documents.document import Document
-from nerclust.formats.format import InputFile
-from nerclust.formats.spans.records import Record, any_record, read_spans, to_document
+from nerclust.documents.document import Document, Original
+from nerclust.documents.span import Span
+from nerclust.errors import DataError
+from nerclust.formats.input_file import InputFile
+from nerclust.formats.records import (
+    Record,
+    any_record,
+    merged,
+    relation_record,
+    take_relations,
+    take_spans,
+    to_document,
+    with_ids,
+)
+from nerclust.formats.spans.counting import CODE_POINTS, UTF_16, positions, recounted
+from nerclust.formats.spans.offsets import COUNTING_KEY
+from nerclust.formats.spans.reading import read_spans
+from nerclust.formats.spans.repairs import joined_labels
 from nerclust.io.json_text import json_line
 
 _KEYS = "label", "labels", "entities", "annotations"  # in doccano's several versions
+
+
+class _Project(NamedTuple):
+    """What the project that is to import a document expects."""
+
+    has_relations: bool = False
+    counting: str = UTF_16
 
 
 def matches(file: InputFile) -> bool:
@@ -18,6 +42,11 @@ def matches(file: InputFile) -> bool:
 def _spans_key(record: Mapping[str, Any]) -> str | None:
     """The key that has spans or, if none has, the one that would. `entities` alone is ours."""
     lists = {key: record[key] for key in _KEYS if isinstance(record.get(key), list)}
+    # doccano exports whatever a record was imported with, and so perhaps older spans too.
+    if "Comments" in record and "label" in lists and "relations" not in record:
+        return "label"
+    if "Comments" in record and lists.get("entities") == [] and "relations" in record:
+        return "entities"
     for key, items in lists.items():
         if items and (isinstance(items[0], list) or "start_offset" in str(items[0])):
             return key
@@ -30,12 +59,85 @@ def read(file: InputFile) -> Iterator[list[Document]]:
     return read_spans(file, _parse, "doccano's JSON Lines", expected)
 
 
-def _parse(record: Record, _: InputFile) -> Iterator[tuple[Document, Any]]:
+def _parse(record: Record, file: InputFile) -> Iterator[Document]:
     key = _spans_key(record) or "entities"
-    text_key = "text" if "text" in record else "data"
-    yield to_document(record, text_key, [key, "relations", "Comments"]), record.get(key)
+    text_key = file.options.text_key or ("text" if "text" in record else "data")
+    document = to_document(record, text_key, [key])
+    take_relations(document)
+    has_relations = key == "entities" and "relations" in record
+    if document.extra.get("relations") == [] and has_relations:
+        del document.extra["relations"]
+    is_objects = key == "entities" and (has_relations or bool(record.get(key)))
+    document.original = Original(["doccano"], _Project(is_objects))
+    if file.options.labelled:
+        take_spans(document, record.get(key))
+        _refuse_label_ids(record.get(key, ()), file)
+    else:
+        document.relations = ()
+    yield document
+
+
+def _refuse_label_ids(items: Sequence[Any], file: InputFile) -> None:
+    ids = {item.get("label") for item in items if isinstance(item, dict)}
+    numbers = sorted(id for id in ids if type(id) is int and str(id) not in file.options.rename)
+    if numbers:
+        raise DataError(
+            f"{file.name}: the types are doccano's IDs of labels, such as {numbers[0]}; export the "
+            f"labels as text, or name each as in --rename {numbers[0]}=PER"
+        )
+
+
+def joined_members(documents: Sequence[Document], repairs: Counter[str]) -> list[Document]:
+    """An export has every document once for each member of the project, labelled or not."""
+    versions: dict[object, list[Document]] = {}
+    for number, document in enumerate(documents):
+        is_exported = document.original_for("doccano") and document.id is not None
+        key = (str(document.id), document.text) if is_exported else number
+        versions.setdefault(key, []).append(document)
+    return [joined_labels(same, repairs) if same[1:] else same[0] for same in versions.values()]
+
+
+def for_project(document: Document, **settings: Any) -> Document:
+    """A copy that is written with these fields of `_Project`."""
+    project = document.original_for("doccano") or _Project()
+    return replace(document, original=Original(["doccano"], project._replace(**settings)))
+
+
+def prepare(documents: list[Document]) -> list[Document]:
+    """An import takes its spans from one key, so one relation decides for all documents."""
+    projects = (document.original_for("doccano") or _Project() for document in documents)
+    if any(document.relations for document in documents) or any(p.has_relations for p in projects):
+        return [for_project(document, has_relations=True) for document in documents]
+    return documents
+
+
+def write_with_relations(document: Document) -> str:
+    return write(for_project(document, has_relations=True))
 
 
 def write(document: Document) -> str:
-    record = {"id": document.id, **(document.extra or {}), "text": document.text}
-    return json_line(record | {"label": [span[:3] for span in document.spans]})
+    """Where doccano's counting differs from code points, the record says so, for our own reader."""
+    has_relations, counting = document.original_for("doccano") or _Project()
+    if has_relations:
+        document = with_ids(document, lambda id: type(id) is int)
+    spans = recounted(document.text, document.entities, counting)
+    own = {"id": document.id, "text": document.text}
+    if has_relations:
+        own["entities"] = list(map(_entity, spans))
+        own["relations"] = [
+            record | {"id": record["id"] if type(record.get("id")) is int else number}
+            for number, record in enumerate(map(relation_record, document.relations), 1)
+        ]
+    else:
+        own["label"] = [span.key for span in spans]
+    if (
+        counting != CODE_POINTS
+        and len(positions(document.text, counting)) != len(document.text) + 1
+    ):
+        own[COUNTING_KEY] = counting
+    return json_line(merged(own, document.extra))
+
+
+def _entity(span: Span) -> dict[str, Any]:
+    own = {"label": span.type, "start_offset": span.start, "end_offset": span.end}
+    return {"id": span.extra["id"]} | merged(own, span.extra)

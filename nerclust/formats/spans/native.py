@@ -1,11 +1,23 @@
-"""Our own JSON Lines: a document on each line, with its entities as character spans."""
+"""Our own JSON Lines, `spans`: a document on each line, with its entities as character spans."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from nerclust.documents.document import Document, Span
-from nerclust.formats.format import InputFile
-from nerclust.formats.spans.records import Record, read_spans, to_document
+import msgspec
+
+from nerclust.documents.document import Document
+from nerclust.documents.span import Span
+from nerclust.formats.input_file import InputFile
+from nerclust.formats.records import (
+    Record,
+    Records,
+    merged,
+    relation_record,
+    take_relations,
+    take_spans,
+    to_document,
+)
+from nerclust.formats.spans.reading import read_spans
 from nerclust.io.json_text import is_json, json_line
 
 
@@ -14,21 +26,59 @@ def matches(file: InputFile) -> bool:
 
 
 def read(file: InputFile) -> Iterator[list[Document]]:
-    labels = ' and "entities", each with "start", "end" and "type"' * file.options.labelled
-    return read_spans(file, _parse, "documents in JSON Lines", f'an object with "text"{labels}')
+    return read_rows(file, None, "documents in JSON Lines")
 
 
-def _parse(record: Record, _: InputFile) -> Iterator[tuple[Document, Any]]:
-    yield to_document(record, "text", ["entities"]), record.get("entities")
+def read_rows(
+    file: InputFile, batches: Iterable[Records] | None, layout: str
+) -> Iterator[list[Document]]:
+    """The records may also be the rows of a table."""
+    expected = f'an object with "{file.options.text_key or "text"}"'
+    if file.options.labelled:
+        expected += ' and "entities", each with "start", "end" and "type"'
+    return read_spans(file, parse, layout, f"{expected} (--text-key names another key)", batches)
+
+
+def parse(record: Record, file: InputFile) -> Iterator[Document]:
+    document = to_document(record, file.options.text_key or "text", ["entities"])
+    take_relations(document)
+    _take_unlabelled(document)
+    if file.options.labelled:
+        take_spans(document, record.get("entities"))
+    else:
+        document.relations = document.unlabelled = ()
+    yield document
+
+
+def _take_unlabelled(document: Document) -> None:
+    if not isinstance(document.extra.get("unlabelled"), list):
+        return
+    parts: list[tuple[int, int]] = []
+    for start, end in sorted(
+        msgspec.convert(document.extra.pop("unlabelled"), list[tuple[int, int]])
+    ):
+        if not 0 <= start <= end <= len(document.text):
+            raise ValueError
+        if parts and not document.text[parts[-1][1] : start].strip():
+            before, reach = parts.pop()
+            start, end = before, max(end, reach)
+        parts.append((start, end))
+    document.unlabelled = parts
 
 
 def write(document: Document) -> str:
-    entities = [_entity(document.text, span) for span in document.spans]
-    record = {"id": document.id, "text": document.text, **(document.extra or {})}
-    return json_line(record | {"text": document.text, "entities": entities})
+    entities = [_entity(document.text, span) for span in document.entities]
+    own = {"id": document.id, "text": document.text, "entities": entities}
+    if document.relations:
+        own["relations"] = list(map(relation_record, document.relations))
+    if document.unlabelled:
+        own["unlabelled"] = document.unlabelled
+    return json_line(merged(own, document.extra))
 
 
-def _entity(text: str, span: Span) -> dict[str, object]:
-    start, end, name, confidence = span
-    entity = {"start": start, "end": end, "type": name, "text": text[start:end]}
-    return entity | ({} if confidence is None else {"confidence": confidence})
+def _entity(text: str, span: Span) -> dict[str, Any]:
+    start, end, type = span.key
+    own: dict[str, Any] = {"start": start, "end": end, "type": type, "text": text[start:end]}
+    if span.confidence is not None:
+        own["confidence"] = span.confidence
+    return merged(own, span.extra) if span.extra else own

@@ -1,176 +1,153 @@
-"""Turn the spans that annotation tools write into clean spans of code points.
+"""Settle how a file's spans count characters, or refuse them if that cannot be told."""
 
-Tools that run in a browser may count an emoji as two UTF-16 units, or CRLF as one character.
-"""
-
-import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
-from unicodedata import is_normalized, normalize
+from unicodedata import normalize
 
 import regex
 
-from nerclust.documents.document import Document, Span
+from nerclust.documents.document import Document
+from nerclust.documents.span import Span
 from nerclust.errors import DataError, excerpt, log
-from nerclust.formats.format import InputFile
+from nerclust.formats.input_file import InputFile
+from nerclust.formats.options import OFFSETS
+from nerclust.formats.spans.counting import (
+    CODE_POINTS,
+    COMPOSED,
+    LF_AS_TWO,
+    WITH_BOM,
+    is_ambiguous,
+    located,
+)
+from nerclust.formats.spans.repairs import drop_loose_relations, trimmed_spans
 
-OFFSETS = {
-    "code-points": "code points",
-    "utf-16": "UTF-16 units",
-    "crlf-as-one": "CRLF as one character",
-    "utf-16-crlf-as-one": "UTF-16 units, and CRLF as one character",
-}
-_PLAIN = "code-points"
-_WITH_BOM = "bom"  # brat counts a byte-order mark, which we do not read as text.
-# A text may have been saved again after it was labelled: decomposed, or with LF for CRLF.
-_COMPOSED, _LF_AS_TWO = "nfc", "lf-as-two"
+COUNTING_KEY = "offsets"  # of a record that says how it counts
+
 _INSIDE_WORD = regex.compile(r"[\p{L}\p{N}\p{Mn}--\ufe0f]{2}", regex.VERSION1)
-_AMBIGUOUS = re.compile("\r\n|[\U00010000-\U0010ffff]")
 
 
-class RawSpan(NamedTuple):
-    """A span as its file gives it. `text` is what the file says that it covers, if it says so."""
+class _Given(NamedTuple):
+    """A document whose spans are still as its file has them, and how it says that they count."""
 
-    start: int
-    end: int
-    type: str
-    confidence: float | None = None
-    text: str | None = None
-    has_gaps: bool = False  # `text` leaves out words in the middle
-
-
-class RawDocument(NamedTuple):
-    document: Document
-    spans: Sequence[RawSpan]
     line: int
+    document: Document
+    counting: str
+
+    def edges(self, counting: str) -> list[tuple[int, int]]:
+        return located(self.document.text, self.document.spans, counting)
+
+    @property
+    def has_quotes(self) -> bool:
+        return any(span.text for span in self.document.spans)
 
 
-def set_spans(batch: Sequence[RawDocument], file: InputFile) -> list[Document]:
-    """Give each document its spans, or fail if their offsets cannot be trusted."""
-    if file.options.offsets is None:
-        unquoted = [raw for raw in batch if not _has_texts(raw)]
-        for check in _check_composition, _check_counting, _check_ends:
-            check(unquoted, file.name)
-    for raw in batch:
-        counting = _counting_by_texts(raw, file) if _has_texts(raw) else file.options.offsets
-        spans, length = _located(raw, counting or _PLAIN), len(raw.document.text)
-        for given, span in zip(raw.spans, spans, strict=True):
-            if not 0 <= span.start <= span.end <= length:
-                raise DataError(
-                    f"{file.name}:{raw.line}: the span {given.start} to {given.end} ({given.type}) "
-                    f"does not lie in its text, which has {length} characters"
-                )
-        raw.document.spans = tidied(raw.document.text, spans, file)
-    return [raw.document for raw in batch]
-
-
-def recounted(document: Document, counting: str) -> list[Span]:
-    """The document's spans, with their offsets counted in another way."""
-    positions = _positions(document.text, counting)
-    units = {position: unit for unit, position in enumerate(positions)}
-    return [span._replace(start=units[span.start], end=units[span.end]) for span in document.spans]
-
-
-def _positions(text: str, counting: str) -> Sequence[int]:
-    """For each offset in that counting, the offset in code points. Half an emoji has -1."""
-    if counting == _WITH_BOM:
-        return range(-1, len(text) + 1)
-    if counting in (_COMPOSED, _LF_AS_TWO):
-        positions = []
-        for letter in regex.finditer(r"\X", text):
-            former = normalize("NFC", letter[0]) if counting == _COMPOSED else letter[0]
-            size = 2 if (counting, former) == (_LF_AS_TWO, "\n") else len(former)
-            positions += [min(letter.start() + at, letter.end()) for at in range(size)]
-        return [*positions, len(text)]
-    if counting == _PLAIN or not _AMBIGUOUS.search(text):
-        return range(len(text) + 1)
-    positions = []
-    for at, character in enumerate(text):
-        if not ("crlf" in counting and text[at - 1 : at + 1] == "\r\n"):
-            positions += [at, -1] if "utf-16" in counting and character > "\uffff" else [at]
-    return [*positions, len(text)]
-
-
-def _located(raw: RawDocument, counting: str) -> list[Span]:
-    positions = _positions(raw.document.text, counting)
-
-    def position(offset: int) -> int:
-        return positions[offset] if 0 <= offset < len(positions) else -1
-
-    return [Span(position(span.start), position(span.end), *span[2:4]) for span in raw.spans]
-
-
-def _has_texts(raw: RawDocument) -> bool:
-    return any(span.text for span in raw.spans)
-
-
-def _counting_by_texts(raw: RawDocument, file: InputFile) -> str:
-    text, wrong = raw.document.text, []
-    for counting in file.options.offsets or _PLAIN, *OFFSETS, _WITH_BOM, _COMPOSED, _LF_AS_TWO:
-        pairs = zip(raw.spans, _located(raw, counting), strict=True)
-        wrong.append(
-            [given for given, (a, b, *_) in pairs if not _covers(given, text[a:b] * (a >= 0))]
+def settled(parsed: Sequence[tuple[int, Document]], file: InputFile) -> list[Document]:
+    """Give each document, which comes with its line, clean spans of code points."""
+    batch = [_Given(line, document, _own_counting(document)) for line, document in parsed]
+    with_spans, counting = [given for given in batch if given.document.spans], file.options.offsets
+    if counting is None:
+        unquoted = [given for given in with_spans if not given.has_quotes]
+        counting = _counting_by_words(unquoted, file)
+        _check_ends(unquoted, counting, file.name)
+    for given in with_spans:
+        own = counting or given.counting
+        _settle(
+            given, _counting_by_quotes(given, own, file.name) if given.has_quotes else own, file
         )
+    for given in batch:
+        drop_loose_relations(given.document, file.repairs)
+    return [given.document for given in batch]
+
+
+def _own_counting(document: Document) -> str:
+    named = document.extra.get(COUNTING_KEY)
+    if isinstance(named, str) and named in OFFSETS:
+        return str(document.extra.pop(COUNTING_KEY))
+    return CODE_POINTS
+
+
+def _settle(given: _Given, counting: str, file: InputFile) -> None:
+    text, spans = given.document.text, []
+    for span, (start, end) in zip(given.document.spans, given.edges(counting), strict=True):
+        if not 0 <= start <= end:
+            raise DataError(
+                f"{file.name}:{given.line}: the span {span.start} to {span.end} ({span.type}) "
+                f"does not lie in its text, which has {len(text)} characters"
+            )
+        moved = (start, end) != (span.start, span.end)
+        spans.append(replace(span, start=start, end=end) if moved else span)
+    given.document.spans = trimmed_spans(text, spans, file, given.line)
+
+
+def _counting_by_quotes(given: _Given, likeliest: str, name: str) -> str:
+    text, spans, wrong = given.document.text, given.document.spans, []
+    for counting in likeliest, *OFFSETS, WITH_BOM, COMPOSED, LF_AS_TWO:
+        covered = (text[start:end] if start >= 0 else "" for start, end in given.edges(counting))
+        wrong.append([s for s, found in zip(spans, covered, strict=True) if not _quotes(s, found)])
         if not wrong[-1]:
             return counting
     span = min(wrong, key=len)[0]
     raise DataError(
-        f"{file.name}:{raw.line}: the span {span.start} to {span.end} should be "
-        f"{excerpt(span.text or '')}, but the text has {excerpt(text[span.start : span.end])} "
+        f"{name}:{given.line}: the span {span.start} to {span.end} should be "
+        f"{excerpt(span.text)}, but the text has {excerpt(text[span.start : span.end])} "
         "there; was the text edited after it was labelled?"
     )
 
 
-def _covers(span: RawSpan, found: str) -> bool:
+def _quotes(span: Span, found: str) -> bool:
     """Tools change the white space in a span's text. Label Studio writes a line end as `\\n`."""
-    if not span.text:
+    if span.text in ("", found):
         return True
     quoted, found = (normalize("NFC", text) for text in (span.text, found))
-    if span.has_gaps and (words := quoted.split()):
+    if "fragments" in span.extra and (words := quoted.split()):  # brat leaves out the gaps.
         return found.lstrip().startswith(words[0]) and found.rstrip().endswith(words[-1])
     return len({"".join(text.replace("\\n", " ").split()) for text in (quoted, found)}) == 1
 
 
-def _check_composition(batch: Sequence[RawDocument], name: str) -> None:
-    """Refuse spans that fit the words better once each accent is one character with its letter."""
-    batch = [raw for raw in batch if not is_normalized("NFC", raw.document.text)]
-    least = min(sum(_misfits(raw, each) for raw in batch) for each in OFFSETS)
-    if sum(_misfits(raw, _COMPOSED) for raw in batch) < least:
-        line = next(raw.line for raw in batch if _misfits(raw, _COMPOSED) < _misfits(raw, _PLAIN))
-        raise DataError(
-            f"{name}:{line}: the spans cut through words, most likely because accents were split "
-            "from their letters (NFD) after labelling; convert the file to Unicode NFC, or else "
-            f"give --offsets {_PLAIN}"
-        )
+def _counting_by_words(batch: Sequence[_Given], file: InputFile) -> str | None:
+    """Refuse spans that fit the words better if their offsets are counted in another way.
+
+    Accents that were split from their letters leave no doubt, so that counting is returned.
+    """
+    batch = [given for given in batch if is_ambiguous(given.document.text)]
+    as_given = [_misfits(given, given.counting) for given in batch]
+    misfits = {way: [_misfits(given, way) for given in batch] for way in (COMPOSED, *OFFSETS)}
+    best = min(misfits, key=lambda way: sum(misfits[way]))
+    if sum(misfits[best]) >= sum(as_given):
+        ties = [way for way in OFFSETS if sum(misfits[way]) == sum(as_given)]
+        _warn_of_ties([given for given in batch if given.counting == CODE_POINTS], ties, file.name)
+        return None
+    rows = zip(batch, misfits[best], as_given, strict=True)
+    lines = [given.line for given, theirs, ours in rows if theirs < ours]
+    if best == COMPOSED and sum(misfits[best]) < sum(misfits[CODE_POINTS]):
+        file.repairs["texts whose accents were decomposed after labelling"] += len(lines)
+        return best
+    best = min(OFFSETS, key=lambda way: sum(misfits[way]))
+    raise DataError(
+        f"{file.name}:{lines[0]}: the spans cut through words, most likely because their offsets "
+        f"count {OFFSETS[best]}; to read them so, give --offsets {best}, or else --offsets "
+        f"{next(given.counting for given in batch if given.line == lines[0])}"
+    )
 
 
-def _check_counting(batch: Sequence[RawDocument], name: str) -> None:
-    """Refuse spans that fit the words better if their offsets are counted in another way."""
-    batch = [raw for raw in batch if _AMBIGUOUS.search(raw.document.text)]
-    misfits = {each: [_misfits(raw, each) for raw in batch] for each in OFFSETS}
-    best = min(OFFSETS, key=lambda counting: sum(misfits[counting]))
-    if best != _PLAIN:
-        rows = zip(batch, misfits[best], misfits[_PLAIN], strict=True)
-        line = next(raw.line for raw, theirs, ours in rows if theirs < ours)
-        raise DataError(
-            f"{name}:{line}: the spans cut through words, most likely because their offsets count "
-            f"{OFFSETS[best]}; to read them so, give --offsets {best}, or else --offsets {_PLAIN}"
-        )
-    for other in (each for each in OFFSETS if sum(misfits[each]) == sum(misfits[_PLAIN])):
-        if moved := [raw for raw in batch if _located(raw, other) != _located(raw, _PLAIN)]:
-            log.warning(
-                f"{name}:{moved[0].line}: the offsets are read as code points, but may also count "
-                f"{OFFSETS[other]}; settle it with --offsets {_PLAIN} or --offsets {other}"
-            )
-            return
+def _warn_of_ties(batch: Sequence[_Given], ties: Sequence[str], name: str) -> None:
+    for other in ties:
+        for given in batch:
+            if given.edges(other) != given.edges(CODE_POINTS):
+                log.warning(
+                    f"{name}:{given.line}: the offsets are read as code points, but may also count "
+                    f"{OFFSETS[other]}; settle it with --offsets {CODE_POINTS} or --offsets {other}"
+                )
+                return
 
 
-def _check_ends(batch: Sequence[RawDocument], name: str) -> None:
+def _check_ends(batch: Sequence[_Given], counting: str | None, name: str) -> None:
     """Refuse spans that nearly all stop one letter short of a word's end."""
     rests = [
-        (raw.line, raw.document.text[span.end - 1 : span.end + 2])
-        for raw in batch
-        for span in raw.spans
+        (given.line, given.document.text[end - 1 : end + 2])
+        for given in batch
+        for _, end in given.edges(counting or given.counting)
     ]
     short = [
         line
@@ -180,37 +157,16 @@ def _check_ends(batch: Sequence[RawDocument], name: str) -> None:
     if len(short) > max(0.8 * len(rests), 1):
         raise DataError(
             f"{name}:{short[0]}: nearly all spans stop one letter short; an end must be the offset "
-            f"after the last character. If they are meant so, give --offsets {_PLAIN}"
+            f"after the last character. If they are meant so, give --offsets {CODE_POINTS}"
         )
 
 
-def _misfits(raw: RawDocument, counting: str) -> int:
-    text, count = raw.document.text, 0
-    for start, end, *_ in _located(raw, counting):
+def _misfits(given: _Given, counting: str) -> int:
+    text, count = given.document.text, 0
+    for start, end in given.edges(counting):
         if not 0 <= start < end:
             count += 3
             continue
         count += text[start].isspace() + text[end - 1].isspace()
         count += sum(at > 0 and bool(_INSIDE_WORD.match(text, at - 1)) for at in (start, end))
     return count
-
-
-def tidied(text: str, spans: Sequence[Span], file: InputFile) -> list[Span]:
-    """Trim white space. Of spans that overlap, keep the longest, and then the first."""
-    trimmed, kept = [], list[Span]()
-    for span in spans:
-        covered = text[span.start : span.end]
-        start = span.end - len(covered.lstrip())
-        if not covered.strip():
-            file.repairs["empty spans, left out"] += 1
-            continue
-        file.repairs["spans with white space at an edge, trimmed"] += covered != covered.strip()
-        trimmed.append(span._replace(start=start, end=start + len(covered.strip())))
-    taken = bytearray(len(text) if trimmed else 0)
-    for span in sorted(trimmed, key=lambda span: (span.start - span.end, span.start)):
-        if any(taken[span.start : span.end]):
-            file.repairs["nested or overlapping spans, left out for a longer one"] += 1
-        else:
-            taken[span.start : span.end] = b"\1" * (span.end - span.start)
-            kept.append(span)
-    return sorted(kept)

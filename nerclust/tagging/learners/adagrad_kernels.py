@@ -18,17 +18,13 @@ from nerclust.features.matrix import FeatureMatrix, TokenFeatures, gather
 from nerclust.tagging.learners.lattice import (
     FORBIDDEN,
     Lattice,
+    Weights,
     exponentiate_transitions,
     forward_backward,
 )
 
 UNLABELLED = -1  # as a token's gold label
 _f32 = np.float32
-
-
-class Weights(NamedTuple):
-    states: Singles  # a row for each feature
-    transitions: Singles  # a row for each label before, and a last one for the sentence's start
 
 
 class Optimizer(NamedTuple):

@@ -10,9 +10,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
+from numpy.typing import NDArray
+
+from nerclust.compiled.arrays import Bytes, Singles
+from nerclust.features.matrix import NAME_END
 
 _C_RANDOM = threading.Lock()
-_OFFSET_OF_FEATURES = slice(28, 32)  # in the header of a model file
+_FEATURES, _LABELS, _NAMES = 28, 32, 36  # where a model file's header has each part's offset
 _FEATURE = np.dtype([("transition", "<u4"), ("source", "<u4"), ("label", "<u4"), ("weight", "<f8")])
 
 
@@ -33,12 +37,42 @@ def scaled(model: bytes, factor: float) -> bytes:
     Scaling the features' values instead would leave the transitions as they were.
     """
     edited = bytearray(model)
-    start = int.from_bytes(model[_OFFSET_OF_FEATURES], "little")
-    count = int.from_bytes(model[start + 8 : start + 12], "little")
-    np.frombuffer(edited, _FEATURE, count, start + 12)["weight"] *= factor
+    _features(edited)["weight"] *= factor
     return bytes(edited)
+
+
+def unpacked(model: bytes) -> tuple[Bytes, list[str], Singles, Singles]:
+    """A model file's features, labels, state weights and transitions, as `ChainModel` takes them.
+
+    CRFsuite's own dump is slow, and rounds the weights.
+    """
+    names, labels, features = _strings(model, _NAMES), _strings(model, _LABELS), _features(model)
+    states = np.zeros((len(names), len(labels)), np.float32)
+    transitions = np.zeros((len(labels) + 1, len(labels)), np.float32)
+    for weights, kind in (states, 0), (transitions, 1):
+        own = features[features["transition"] == kind]
+        weights[own["source"], own["label"]] = own["weight"]
+    joined = np.frombuffer(bytearray([NAME_END]).join([*names, b""]), np.uint8)
+    return joined, list(map(bytes.decode, labels)), states, transitions
+
+
+def _number(model: bytes | bytearray, offset: int) -> int:
+    return int.from_bytes(model[offset : offset + 4], "little")
+
+
+def _features(model: bytes | bytearray) -> NDArray[np.void]:
+    start = _number(model, _FEATURES)
+    return np.frombuffer(model, _FEATURE, _number(model, start + 8), start + 12)
+
+
+def _strings(model: bytes, part: int) -> list[bytes]:
+    """A part lists the offsets of its records. Each has a number, a size, a string and a NUL."""
+    start = _number(model, part)
+    count, listed = _number(model, start + 16), start + _number(model, start + 20)
+    firsts = (start + 8 + np.frombuffer(model, "<u4", count, listed).astype(np.int64)).tolist()
+    return [model[first : model.index(0, first)] for first in firsts]
 
 
 def is_whole(model: bytes) -> bool:
     """CRFsuite reports no error if the disk is full, and then crashes on the file that it wrote."""
-    return len(model) >= 8 and int.from_bytes(model[4:8], "little") == len(model)
+    return len(model) >= 8 and _number(model, 4) == len(model)

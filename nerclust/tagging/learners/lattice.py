@@ -27,6 +27,11 @@ _LEAST_SHARE = 1e-11
 _f32 = np.float32
 
 
+class Weights(NamedTuple):
+    states: Singles  # a row for each feature
+    transitions: Singles  # a row for each label before, and a last one for the sentence's start
+
+
 class Lattice(NamedTuple):
     """Working space for one sentence. The first two have a row for each token."""
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 if TYPE_CHECKING:  # `--help` imports this module, and must load neither numpy nor numba.
     from numpy.random import Generator
 
-    from nerclust.compiled.arrays import Bytes, Singles
+    from nerclust.compiled.arrays import Bytes, Ids, Singles
     from nerclust.features.matrix import FeatureMatrix
 
 
@@ -32,7 +32,7 @@ class Algorithm:
 
 class TrainingSet(NamedTuple):
     features: "FeatureMatrix"
-    tags: Sequence[Sequence[str]]  # for each sentence of `features`
+    tags: Sequence[Sequence[str]]  # for each sentence of `features`; IOB2, or `UNKNOWN_TAG`
     sentences: Sequence[int]  # those to learn from
     weights: Sequence[float] = ()  # for each sentence of `features`; by default 1
 
@@ -41,17 +41,14 @@ class TrainingSet(NamedTuple):
         if not self.weights:
             return list(self.sentences)
         draws = zip(self.sentences, random.random(len(self.sentences)).tolist(), strict=True)
-        return [each for each, draw in draws for _ in range(int(self.weights[each] + draw))]
+        return [number for number, draw in draws for _ in range(int(self.weights[number] + draw))]
 
 
 class Decoded(NamedTuple):
-    """Valid IOB2 tags for all tokens in a row and, if asked for, each tag's marginal probability.
+    """The best label of each token in a batch, as its number among the model's `labels`."""
 
-    The probability of `O` is never used, and need not be right.
-    """
-
-    tags: list[str]
-    marginals: list[float] | None
+    path: "Ids"
+    marginals: "Singles | None"  # if asked for, each token's probability for every label
 
 
 class History(NamedTuple):
@@ -69,9 +66,8 @@ class History(NamedTuple):
 class Model(ABC):
     """A trained model. Its class is the learner. Threads may share it, and it can be pickled."""
 
-    # The features that `decode` expects, in the order of their numbers. None means that the model
-    # goes by the names in each matrix.
-    feature_names: "Bytes | None" = None
+    feature_names: "Bytes"  # those that `decode` expects, in the order of their numbers
+    labels: list[str]  # tags in IOB2
     history: History | None = None  # of a model that was just trained
     releases_gil: ClassVar[bool] = False  # If so, models train in threads and not in processes.
 

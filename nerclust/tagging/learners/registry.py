@@ -25,7 +25,7 @@ _ALGORITHMS = (
         {"c1": [0, 0.05], "c2": [0.05, 0.3, 1]},
     ),
 )
-ALGORITHMS = {each.name: each for each in _ALGORITHMS}
+ALGORITHMS = {algorithm.name: algorithm for algorithm in _ALGORITHMS}
 DEFAULT_ALGORITHM = "adagrad"
 
 

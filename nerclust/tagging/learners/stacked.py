@@ -10,8 +10,8 @@ from typing import Self
 import numpy as np
 
 from nerclust.compiled.arrays import Bytes, Ids, Singles
-from nerclust.features.matrix import NO_FEATURE, FeatureMatrix, join_names
-from nerclust.features.vocabulary import FeatureVocabulary, HashedStrings
+from nerclust.features.matrix import FeatureMatrix, join_names
+from nerclust.features.vocabulary import FeatureVocabulary, HashedStrings, numbers_in
 from nerclust.tagging.learners.adagrad import AdagradModel
 from nerclust.tagging.learners.learner import Algorithm, Decoded, Model, TrainingSet
 
@@ -21,16 +21,18 @@ _MARGINAL_SCALE, _SCORE_SCALE = 3, 0.4
 
 class StackedModel(Model):
     releases_gil = True
-    feature_names: Bytes
 
     def __init__(self, student: AdagradModel, teachers: Sequence[AdagradModel]) -> None:
-        self.student, self.teachers, self.history = student, teachers, student.history
+        self.student, self.teachers = student, teachers
+        self.labels, self.history = student.labels, student.history
         everyones = FeatureVocabulary()
         for model in student, *teachers:
             everyones.encode_names(HashedStrings.of(model.feature_names))
         self.feature_names = everyones.names
-        self._numbers = [_numbers(self.feature_names, each) for each in (student, *teachers)]
-        self._taught = _numbers(_taught_names(teachers), student)[:-1]
+        self._numbers = [
+            numbers_in(model.feature_names, self.feature_names) for model in (student, *teachers)
+        ]
+        self._taught = numbers_in(student.feature_names, _taught_names(teachers))[:-1]
 
     @classmethod
     def train(
@@ -42,7 +44,8 @@ class StackedModel(Model):
         teachers: Sequence[AdagradModel] = (),
     ) -> Self:
         matrix, names = data.features, _taught_names(teachers)
-        values = _opinions(matrix, teachers, [_numbers(matrix.names, each) for each in teachers])
+        numbers = [numbers_in(teacher.feature_names, matrix.names) for teacher in teachers]
+        values = _opinions(matrix, teachers, numbers)
         taught = matrix.feature_count + np.arange(values.shape[1], dtype=np.int32)
         matrix = _extended(matrix, taught, values)._replace(names=np.append(matrix.names, names))
         return cls(
@@ -51,7 +54,7 @@ class StackedModel(Model):
 
     def decode(self, features: FeatureMatrix, marginals: bool) -> Decoded:
         values = _opinions(features, self.teachers, self._numbers[1:])
-        own = _renumbered(features, self._numbers[0])
+        own = features.renumbered(self._numbers[0])
         return self.student.decode(_extended(own, self._taught, values), marginals)
 
     def state_weights(self) -> tuple[list[str], list[str], Singles]:
@@ -83,25 +86,12 @@ def _opinions(
     """For each token, the values of the features of `_taught_names`."""
     columns = [np.zeros((len(matrix.words), 0), np.float32)]
     for teacher, own in zip(teachers, numbers, strict=True):
-        padded = teacher.scores(_renumbered(matrix, own))
+        padded = teacher.scores(matrix.renumbered(own))
         scores = padded[:, : len(teacher.labels)]
         columns.append(_SCORE_SCALE * (scores - scores.mean(axis=1, keepdims=True)))
-        columns.append(_MARGINAL_SCALE * teacher.search(matrix, padded, marginals=True)[1])
+        teacher.search(matrix, padded, marginals=True)  # This turns the scores into marginals.
+        columns.append(_MARGINAL_SCALE * scores)
     return np.hstack(columns)
-
-
-def _numbers(names: Bytes, model: AdagradModel) -> Ids:
-    """The model's number for each of these features. The last entry is for `NO_FEATURE`."""
-    found = FeatureVocabulary(model.feature_names).encode_names(HashedStrings.of(names))
-    return np.append(found, np.int32(NO_FEATURE))
-
-
-def _renumbered(matrix: FeatureMatrix, numbers: Ids) -> FeatureMatrix:
-    return matrix._replace(
-        word_features=numbers[matrix.word_features],
-        token_features=numbers[matrix.token_features],
-        vector_features=numbers[matrix.vector_features],
-    )
 
 
 def _extended(matrix: FeatureMatrix, features: Ids, values: Singles) -> FeatureMatrix:

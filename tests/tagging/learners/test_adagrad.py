@@ -20,8 +20,9 @@ from nerclust.features.matrix import (
 )
 from nerclust.tagging.learners import adagrad
 from nerclust.tagging.learners.adagrad import AdagradModel
-from nerclust.tagging.learners.adagrad_kernels import UNLABELLED, Weights, learn
-from nerclust.tagging.learners.lattice import FORBIDDEN
+from nerclust.tagging.learners.adagrad_kernels import UNLABELLED, learn
+from nerclust.tagging.learners.chain import new_lattice, padded
+from nerclust.tagging.learners.lattice import FORBIDDEN, Weights
 from tests.helpers import write_lines
 
 FEATURES = 9
@@ -80,7 +81,7 @@ def test_the_best_path_and_the_marginals_equal_brute_force(drawn):
     case = Case(*drawn)
     labels = list(map(str, range(case.labels)))
     model = AdagradModel(case.matrix.names, labels, case.states, case.transitions)
-    path, marginals = model.best_path(case.matrix, marginals=True)
+    path, marginals = model.decode(case.matrix, marginals=True)
     (found,) = case.scores[(case.paths == path).all(axis=1)]
     assert found == pytest.approx(case.scores.max(), abs=1e-4)
     assert marginals == pytest.approx(case.expectations(case.scores)[0], abs=2e-4)
@@ -100,7 +101,7 @@ def test_the_likelihood_and_the_gradient_equal_brute_force(drawn, unlabelled):
     random = np.random.default_rng(0)
     optimizer = adagrad._new_optimizer(case.matrix, np.ones(FEATURES), labels, settings, random)
     optimizer.state_squares[:] = optimizer.transition_squares[:] = 1e12
-    weights = Weights(adagrad._padded(case.states, 0), adagrad._padded(case.transitions, FORBIDDEN))
+    weights = Weights(padded(case.states, 0), padded(case.transitions, FORBIDDEN))
     loss = learn(
         case.matrix,
         np.where(known, gold, UNLABELLED).astype(np.int32),
@@ -108,7 +109,7 @@ def test_the_likelihood_and_the_gradient_equal_brute_force(drawn, unlabelled):
         weights,
         optimizer._replace(least_gradient=0.0),
         new_token_features(case.matrix),
-        adagrad._new_lattice(case.matrix, case.labels),
+        new_lattice(case.matrix, case.labels),
     )
     wrong = (case.paths != gold) & known
     costly = case.scores + (wrong * np.where(case.paths == 0, 2, 1)).sum(axis=1)
@@ -153,7 +154,7 @@ def test_dropout_keeps_a_feature_as_often_as_it_should_and_scales_it_up():
         weights,
         optimizer,
         features,
-        adagrad._new_lattice(matrix, 1),
+        new_lattice(matrix, 1),
     )
     assert features.starts[-1] / 4000 == pytest.approx(0.4, abs=0.03)
     assert features.values[0] == pytest.approx(1 / 0.4)
@@ -183,7 +184,8 @@ def test_a_model_survives_saving_and_pickling():
     )
     model.save(Path())
     for copy in AdagradModel.load(Path()), pickle.loads(pickle.dumps(model)):
-        assert copy.decode(case.matrix, True) == model.decode(case.matrix, True)
+        decoded = copy.decode(case.matrix, True), model.decode(case.matrix, True)
+        assert all(map(np.array_equal, *decoded))
 
 
 @pytest.mark.parametrize(

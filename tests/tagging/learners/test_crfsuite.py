@@ -1,17 +1,17 @@
-import math
 from pathlib import Path
 
+import numpy as np
 import pycrfsuite
 import pytest
 
 import nerclust
 from nerclust.features.encoder import Encoder
+from nerclust.features.matrix import named_features
 from nerclust.features.spelling import Spelling
 from nerclust.features.vocabulary import FeatureVocabulary
 from nerclust.tagging.learners.crfsuite import CrfsuiteModel
 from nerclust.tagging.learners.crfsuite_internals import scaled
-from nerclust.tagging.run_folder import load_tagger
-from tests.helpers import contents
+from tests.helpers import batch_of, contents
 
 
 @pytest.fixture
@@ -35,28 +35,32 @@ def test_a_model_does_not_depend_on_what_its_process_trained_before(run, sample)
     assert contents("again") == contents(run)
 
 
-def marginals(run, sentences, scale):
-    tagger = load_tagger(run)
-    model = CrfsuiteModel(scaled((run.path / "model.crfsuite").read_bytes(), scale))
-    tags, found = model.decode(tagger.encoder.encode(sentences, FeatureVocabulary()), True)
-    return [each for tag, each in zip(tags, found, strict=True) if tag != "O"]
+@pytest.mark.parametrize("algorithm", ["pa", "ap", "l2sgd", "lbfgs"])
+def test_our_kernels_give_crfsuites_own_tags_and_every_marginal(sample, algorithm):
+    tagger = nerclust.train_ner(sample / "test.conll", "run", algorithm=algorithm).tagger
+    batch = batch_of(
+        [sentence.tokens for sentence in nerclust.read_labelled(sample / "train.conll")]
+    )
+    matrix = tagger.encoder.encode(batch, FeatureVocabulary(tagger.model.feature_names))
+    path, marginals = tagger.model.decode(matrix, marginals=True)
+    crfsuite, tags, expected = pycrfsuite.Tagger(), [], []
+    crfsuite.open("run/model.crfsuite")
+    for sentence in named_features(matrix, range(matrix.sentence_count)):
+        tags += crfsuite.tag(sentence)
+        for at in range(len(sentence)):
+            expected.append([crfsuite.marginal(label, at) for label in tagger.model.labels])
+    assert [tagger.model.labels[label] for label in path] == tags
+    assert marginals == pytest.approx(np.array(expected), abs=1e-4)
 
 
-def test_marginals_in_log_space_equal_crfsuites(run, sample, monkeypatch):
-    sentences = [each.tokens for each in nerclust.read_labelled(sample / "train.conll")[:20]]
-    expected = marginals(run, sentences, 1)
-    monkeypatch.setattr(CrfsuiteModel, "_marginals", CrfsuiteModel._log_space_marginals)
-    assert marginals(run, sentences, 1) == pytest.approx(expected, abs=1e-4)
-    assert min(expected) < 0.9
-
-
-def test_an_overflow_does_not_make_a_toss_up_certain():
+def test_huge_weights_do_not_make_a_toss_up_certain():
     trainer = pycrfsuite.Trainer(verbose=False)
     for tag in "B-A", "B-B":
         trainer.append([["bias"]], [tag])
     trainer.append([["other"]], ["O"])
     trainer.train("model")
     model = CrfsuiteModel(scaled(Path("model").read_bytes(), 1e5))
-    features = Encoder([Spelling()]).encode([["x"]], FeatureVocabulary())
-    assert model.decode(features, True).marginals == [pytest.approx(0.5)]
-    assert math.isnan(model._crf.marginal("B-A", 0))
+    features = Encoder([Spelling()]).encode(
+        batch_of([["x"]]), FeatureVocabulary(model.feature_names)
+    )
+    assert model.decode(features, True).marginals[0] == pytest.approx([0.5, 0.5, 0], abs=1e-6)

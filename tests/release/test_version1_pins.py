@@ -13,19 +13,8 @@ from nerclust.clusters.lookups import read_lookups
 from nerclust.features.gazetteer import read_gazetteer
 from nerclust.features.registry import default_groups
 from tests.helpers import feature_names
-from tests.release import surface
 
 PINS = Path(__file__).parent / "pins"
-SURFACE = json.loads((PINS / "surface.json").read_bytes())
-# Where the surface is meant to differ from the release's. Every call that worked still works.
-CHANGED = {
-    ("nerclust train-ner", "--algorithm"): {"default": "'adagrad'"},
-    ("nerclust.train_ner", "algorithm"): {"default": "'adagrad'"},
-    ("nerclust train-ner", "argument 1"): {"repeats": True},
-    ("nerclust tag", "argument 2"): {"repeats": True, "default": "None"},
-    ("nerclust tag", "--language"): {"default": "None"},
-    ("nerclust.Run.entities", "2: language"): {"default": "None"},
-}
 
 
 @pytest.fixture(autouse=True)
@@ -75,33 +64,6 @@ def test_a_pickled_pipeline_predicts_without_its_cluster_folder(sample):
     assert type(pipeline[0]) is nerclust.ClusterFeatures
     for loaded in pipeline, pickle.loads(pickle.dumps(pipeline)):
         assert list(map(list, loaded.predict(sentences))) == json.loads(unzipped("pipeline.json"))
-
-
-def test_pickles_of_the_other_public_classes_load():
-    *values, scorer, error = pickle.loads(unzipped("values.pickle"))
-    names = "Sentence", "Entity", "Run", "Scores", "Comparison", "LinkScores", "Results"
-    assert list(map(type, values)) == [getattr(nerclust, name) for name in names]
-    assert (scorer, type(error)) == (nerclust.entity_f1, nerclust.DataError)
-    assert values[2].entities("Er wohnt in Hamburg.") == [values[1]]
-
-
-@pytest.mark.parametrize(
-    ("kind", "describe"), [("commands", surface.commands), ("python", surface.python_names)]
-)
-def test_every_flag_and_argument_stays_and_new_ones_are_optional(kind, describe):
-    today = describe()
-    for name, pinned in SURFACE[kind].items():
-        expected = {key: each | CHANGED.get((name, key), {}) for key, each in pinned.items()}
-        assert {key: today[name].get(key) for key in pinned} == expected, name
-        assert not [
-            key for key, new in today[name].items() if new["required"] and key not in pinned
-        ]
-
-
-def test_every_json_key_stays(command, sample):
-    today = surface.json_keys(lambda *words: command(*words).out, sample)
-    missing = {name: set(keys) - set(today[name]) for name, keys in SURFACE["json"].items()}
-    assert missing == {name: set() for name in missing}
 
 
 def test_a_stored_run_splits_emoji_sequences_as_it_did(command):

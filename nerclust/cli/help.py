@@ -1,0 +1,30 @@
+"""`--help` with the few common flags first, and the others under headings."""
+
+from typing import Any
+
+from typer.core import TyperCommand
+
+# A flag means the same in every command that has it. Those that are not listed here are common.
+_HEADINGS = {
+    "How the input is read": """--input-format --types --rename --empty --text-key --offsets
+        --encoding --token-column --tag-column --tag-names --gold-base""",
+    "Large jobs": "--threads --min-count --max-vocabulary --max-vectors --cache --scheduler",
+    "Research": """--seed --algorithm --tune --unit --strict --source-tags --beta --min-association
+        --bilingual-only --drop-diagonal --search --spelling-weight --translation-weight --links
+        --aligner --link-weights --agreement-bonus --symmetrize --phrases --max-phrase --order
+        --phrase-table --reordering-table --distortion-limit --beam --rounds --tags""",
+}
+_HEADING_OF = {flag: heading for heading, flags in _HEADINGS.items() for flag in flags.split()}
+
+
+class GroupedHelp(TyperCommand):
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        sections: dict[str, list[Any]] = {name: [] for name in ("Arguments", "Options", *_HEADINGS)}
+        for parameter in self.get_params(ctx):
+            usual = "Options" if parameter.param_type_name == "option" else "Arguments"
+            if row := parameter.get_help_record(ctx):
+                sections[_HEADING_OF.get(parameter.opts[0], usual)].append(row)
+        for heading, rows in sections.items():
+            if rows:
+                with formatter.section(heading):
+                    formatter.write_dl(rows)

@@ -1,0 +1,69 @@
+"""Tag schemes. All of them become IOB2 when they are read."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+OUTSIDE = "O"
+UNKNOWN_TAG = ""  # of a token that nobody has labelled. No file of columns can hold it.
+PREFIXED = re.compile(r"([BIMESLU])-(\S(?:.*\S)?)", re.IGNORECASE)
+
+
+def is_tag(text: str) -> bool:
+    return text == OUTSIDE or PREFIXED.fullmatch(text) is not None
+
+
+def to_iob2(tags: Sequence[str]) -> list[str]:
+    """Convert IOB1, IOB2, IOBES, BMES, BILOU or bare labels. A stray `I-` starts an entity."""
+    converted, open_type = [], None
+    for tag in tags:
+        if tag == OUTSIDE:
+            converted.append(tag)
+            open_type = None
+            continue
+        match = PREFIXED.fullmatch(tag)
+        prefix, name = (match[1].upper(), match[2]) if match else ("I", tag)
+        continues = prefix in "IMEL" and name == open_type
+        converted.append(f"I-{name}" if continues else f"B-{name}")
+        open_type = name if prefix in "BIM" else None
+    return converted
+
+
+def scheme_of(tags: Iterable[str], first_tags: Sequence[str]) -> str:
+    """The name of a file's scheme, from all its tags and from the first tag of each entity."""
+    prefixes = {match[1].upper() for match in map(PREFIXED.fullmatch, tags) if match}
+    if first_tags and not prefixes:
+        return "bare labels"
+    if "M" in prefixes:
+        return "BMES"
+    if prefixes & set("ESLU"):
+        return "IOBES" if prefixes & set("ES") else "BILOU"
+    return "IOB1" if 2 * sum(tag[0] in "Ii" for tag in first_tags) > len(first_tags) else "IOB2"
+
+
+def well_formed(sentences: Sequence[Sequence[str]], gold_scheme: str) -> list[list[str]]:
+    """Replace each entity whose tags break their scheme by `O`, as seqeval's strict mode does.
+
+    An entity may start with `I-` only if the gold tags are IOB1.
+    """
+    scheme = scheme_of({tag for tags in sentences for tag in tags}, ["B"])
+    prefixes = {"IOBES": "BI*E|S", "BMES": "BM*E|S", "BILOU": "BI*L|U", "bare labels": ".*"}
+    pattern = prefixes.get(scheme, "[BI]I*" if gold_scheme == "IOB1" else "BI*")
+    kept = list(map(list, sentences))
+    for tags in kept:
+        for first, stop, _ in token_spans(to_iob2(tags)):
+            if not re.fullmatch(pattern, "".join(tag[0].upper() for tag in tags[first:stop])):
+                tags[first:stop] = [OUTSIDE] * (stop - first)
+    return kept
+
+
+def token_spans(tags: Sequence[str]) -> list[tuple[int, int, str]]:
+    """The first token, the one after the last, and the type of each entity in valid IOB2 tags."""
+    found: list[tuple[int, int, str]] = []
+    for position, tag in enumerate(tags):
+        if tag == OUTSIDE:
+            continue
+        if tag.startswith("B-"):
+            found.append((position, position + 1, tag[2:]))
+        elif tag != UNKNOWN_TAG:
+            found[-1] = found[-1][0], position + 1, tag[2:]
+    return found

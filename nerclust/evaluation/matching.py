@@ -1,0 +1,49 @@
+"""Which of a document's predicted spans count, and the sentences that tests resample."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import regex
+
+from nerclust.documents.document import Document
+from nerclust.documents.span import Span, SpanKey
+from nerclust.tokenization.learned import UNSPACED
+from nerclust.tokenization.tokenizer import LETTER, Token, with_tokens
+
+_PIECE = regex.compile(rf"[{LETTER}--{UNSPACED}]+|[^\s\p{{C}}]\p{{M}}*", regex.VERSION1)
+_PARAGRAPH = regex.compile(r"\S.*?(?=\n\s*\n|\Z)", regex.DOTALL)
+
+
+def judged_spans(document: Document) -> list[Span]:
+    """The predicted spans, less those in a part that nobody has labelled."""
+    spans = document.predicted or []
+    if not document.unlabelled:
+        return spans
+    return [span for span in spans if not document.lies_unlabelled(span.start, span.end)]
+
+
+def span_sets(document: Document) -> tuple[set[SpanKey], set[SpanKey]]:
+    """The gold entities and the predicted ones, each as its start, end and type."""
+    return {span.key for span in document.spans}, {span.key for span in judged_spans(document)}
+
+
+def judged_sentences(documents: Iterable[Document]) -> Iterator[Document]:
+    """Yield each sentence with its gold and judged spans, on tokens that fit them all."""
+    for document in documents:
+        whole = replace(document, predicted=judged_spans(document), unlabelled=())
+        if whole.is_raw:
+            whole = _in_pieces(whole)
+        yield from whole.fitted([*whole.spans, *whole.entities]).split()
+
+
+def _in_pieces(document: Document) -> Document:
+    """Cut a raw document finer than any tokeniser would, with paragraphs as its sentences.
+
+    So runs that tokenise differently still compare.
+    """
+    text = document.text
+    paragraphs = (
+        [Token(piece[0], *piece.span()) for piece in _PIECE.finditer(text, *paragraph.span())]
+        for paragraph in _PARAGRAPH.finditer(text)
+    )
+    return with_tokens(document, list(filter(None, paragraphs)))

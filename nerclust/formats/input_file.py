@@ -1,0 +1,95 @@
+"""What a format's reader is given."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from nerclust.datasets.names import locate
+from nerclust.documents.tags import is_tag
+from nerclust.errors import DataError
+from nerclust.formats.options import MAX_TOKENS, ReadOptions
+from nerclust.io.files import Block, StrPath, read_blocks
+from nerclust.io.json_text import is_json, is_json_lines, json_values, leading_values
+
+_HEAD_LINES = 1000
+
+
+class InputFile:
+    """A file that is being read. It may be a pipe, so its content can be taken only once.
+
+    A reader of labels notes what it found in `layout`, `scheme`, `repaired_lines` and `repairs`.
+    `unread` counts what the file has beside its text and entities, and no document holds.
+    """
+
+    def __init__(
+        self, path: StrPath, options: ReadOptions, name: str | None = None, id: str | None = None
+    ) -> None:
+        self.path, self.name, self.options = locate(path), name or os.fspath(path), options
+        self.id = id or Path(path).name  # of a document that is the whole file
+        self.suffixes = Path(path).suffixes
+        self.format = self.layout = self.scheme = ""
+        self.rejected = 0  # records
+        self.repaired_lines: list[int] = []
+        self.repairs, self.unread = Counter[str](), Counter[str]()
+        any_length = ".json" in self.suffixes  # Label Studio exports all in one line.
+        is_text = options.whole and ".txt" in self.suffixes
+        self._rest = read_blocks(self.path, options.encoding, self.name, any_length, is_text)
+        self._first: list[Block] = []
+
+    @cached_property
+    def head(self) -> list[str]:
+        """The first lines, by which the format is guessed."""
+        head: list[str] = []
+        for block in self._rest:
+            self._first.append(block)
+            head += block.lines()[:_HEAD_LINES]
+            if not _needs_more_lines(head):
+                break
+        return head
+
+    @cached_property
+    def first_records(self) -> list[Any]:
+        """The first JSON values, if the file is JSON."""
+        if not is_json(self.head):
+            return []
+        if is_json_lines(self.head):
+            return leading_values(self.head)
+        self._first += self._rest
+        text = "".join(block.text for block in self._first)
+        return [value for _, value in islice(json_values(text, self.name), _HEAD_LINES)]
+
+    def blocks(self) -> Iterator[Block]:
+        _ = self.head
+        while self._first:
+            yield self._first.pop(0)
+        yield from self._rest
+
+    def text(self) -> str:
+        return "".join(block.text for block in self.blocks())
+
+    def lines(self) -> list[str]:
+        return list(chain.from_iterable(block.lines() for block in self.blocks()))
+
+    def reject(self, error: DataError) -> None:
+        """Give up on one record. Only `tag` goes on with the others."""
+        if not self.options.on_bad_record:
+            raise error from None
+        self.rejected += 1
+        self.options.on_bad_record(error)
+
+    def check_length(self, tokens: int, line: int) -> None:
+        if tokens > self.options.max_tokens:
+            raise DataError(
+                f"{self.name}:{line}: a sentence of over {MAX_TOKENS:,} tokens starts here; "
+                "are the breaks between sentences missing?"
+            )
+
+
+def _needs_more_lines(head: Sequence[str]) -> bool:
+    """A pipe should be answered at once, unless its first lines may yet prove to be columns."""
+    rows = [cells for line in head if (cells := line.split()) and not line.startswith("#")]
+    return len(rows) < 3 and all(len(cells) == 1 or is_tag(cells[-1]) for cells in rows)

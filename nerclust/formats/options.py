@@ -1,0 +1,89 @@
+"""The arguments that say how a file is to be read."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from inspect import signature
+from itertools import chain
+from typing import Any, TypedDict
+
+from nerclust.errors import DataError, UsageError, require_choice
+from nerclust.tokenization.tokenizer import Tokenizer
+
+MAX_TOKENS = 50_000  # in a sentence to be learned or tagged
+OFFSETS = {
+    "code-points": "code points",
+    "utf-16": "UTF-16 units",
+    "crlf-as-one": "CRLF as one character",
+    "utf-16-crlf-as-one": "UTF-16 units, and CRLF as one character",
+    "graphemes": "graphemes",
+}
+EMPTY = "labelled", "unlabelled", "trailing"
+
+
+class Reading(TypedDict, total=False):
+    """The keyword arguments of every function that reads labels. `read_documents` explains them."""
+
+    input_format: str
+    encoding: str
+    token_column: int | None
+    tag_column: int | None
+    tag_names: Sequence[str]
+    types: Collection[str]
+    rename: Mapping[str, str] | Sequence[str]
+    offsets: str | None
+    text_key: str | None
+    empty: str | None
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """The checked values of `Reading`, and what a command adds to them."""
+
+    input_format: str = "auto"
+    encoding: str = "utf-8"
+    token_column: int | None = None
+    tag_column: int | None = None
+    tag_names: Sequence[str] = ()
+    types: Collection[str] = ()
+    rename: Mapping[str, str] = field(default_factory=dict)
+    offsets: str | None = None
+    text_key: str | None = None
+    empty: str | None = None
+    labelled: bool = True  # If False, labels are ignored and may be missing.
+    tokenizer: Tokenizer | None = None  # for raw text
+    whole: bool = False  # A file of plain text is one raw document.
+    max_tokens: float = MAX_TOKENS
+    on_bad_record: Callable[[DataError], None] | None = None  # By default the error is raised.
+
+
+def read_options(reading: Mapping[str, Any], function: Callable[..., object]) -> ReadOptions:
+    """Check the `**reading` that `function` was called with."""
+    for keyword in reading.keys() - Reading.__optional_keys__:
+        known = [*signature(function).parameters, *Reading.__optional_keys__]
+        hint = "".join(f"; did you mean {name!r}?" for name in get_close_matches(keyword, known, 1))
+        raise TypeError(
+            f"{function.__name__}() got an unexpected keyword argument {keyword!r}{hint}"
+        )
+    given: dict[str, Any] = {name: value for name, value in reading.items() if value is not None}
+    for name, choices in ("offsets", OFFSETS), ("empty", EMPTY):
+        if name in given:
+            require_choice(f"--{name}", given[name], choices)
+    for name in given.keys() & {"types", "tag_names"}:
+        given[name] = _listed(given[name])
+    given["rename"] = _new_names(given.get("rename", {}))
+    return ReadOptions(**given)
+
+
+def _listed(names: str | Iterable[str]) -> list[str]:
+    return [name.strip() for name in names.split(",")] if isinstance(names, str) else list(names)
+
+
+def _new_names(rename: Mapping[str, str] | Sequence[str]) -> dict[str, str]:
+    if not isinstance(rename, Mapping):
+        pairs = [pair.partition("=") for pair in ([rename] if isinstance(rename, str) else rename)]
+        rename = {old.strip(): " ".join(new.split()) for old, _, new in pairs}
+    names = {str(old): new for old, new in rename.items()}
+    if not all(chain(*names.items())):
+        raise UsageError("--rename takes OLD=NEW, as in --rename person=PER")
+    return names

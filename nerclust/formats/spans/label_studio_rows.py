@@ -1,0 +1,85 @@
+"""Label Studio's JSON-MIN and CSV exports, which have a row for each annotation of a task."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from itertools import chain
+from typing import Any
+
+from nerclust.formats.input_file import InputFile
+from nerclust.formats.records import Record, Records, any_record, read_records
+from nerclust.formats.spans.table import read_table
+
+_OF_ANNOTATION = {
+    "annotation_id": "id",
+    "annotator": "completed_by",
+    "created_at": "created_at",
+    "updated_at": "updated_at",
+    "lead_time": "lead_time",
+}
+
+
+def matches(file: InputFile) -> bool:
+    return _is_csv(file) or any_record(file, lambda row: "annotation_id" in row or _controls(row))
+
+
+def _is_csv(file: InputFile) -> bool:
+    if file.first_records:
+        return False
+    has_regions = any('""labels""' in line and '""start""' in line for line in file.head)
+    return has_regions or any(
+        "annotation_id" in line and "lead_time" in line for line in file.head[:5]
+    )
+
+
+def _controls(row: Mapping[str, Any]) -> list[str]:
+    """The spans stand under the names that the project gave to its `<Labels>`."""
+    firsts = {key: value[0] for key, value in row.items() if isinstance(value, list) and value}
+    return [
+        key
+        for key, first in firsts.items()
+        if isinstance(first, dict) and {"start", "end", "labels"} <= first.keys()
+    ]
+
+
+def read_tasks(file: InputFile) -> Iterator[Records]:
+    """Yield the rows as the tasks of the full export."""
+    if _is_csv(file):
+        rows = [(line, _decoded(row)) for line, row in chain(*read_table(file))]
+    else:
+        rows = list(chain(*read_records(file)))
+    objects = [row for _, row in rows if isinstance(row, dict)]
+    controls = list(dict.fromkeys(key for row in objects for key in _controls(row)))
+    has_ids = any("annotation_id" in row for row in objects)
+    tasks: dict[object, tuple[int, Record]] = {}
+    for number, (line, row) in enumerate(rows):
+        if not isinstance(row, dict):
+            tasks[number] = line, row  # The parser names the fault.
+            continue
+        data = {k: value for k, value in row.items() if k not in (*controls, *_OF_ANNOTATION)}
+        key = str(row["id"]) if has_ids and "id" in row else number
+        _, task = tasks.setdefault(key, (line, {"data": data, "annotations": []}))
+        if row.get("annotation_id") or _controls(row) or not has_ids:
+            task["annotations"].insert(0, _annotation(row))  # The newest is listed first.
+    yield list(tasks.values())
+
+
+def _decoded(row: Mapping[str, str]) -> dict[str, Any]:
+    """CSV has the regions as JSON in their cell, and numbers as text."""
+    decoded: dict[str, Any] = dict(row)
+    for key, cell in row.items():
+        if key in ("id", *_OF_ANNOTATION) or cell.startswith("[{"):
+            with suppress(ValueError, RecursionError):
+                decoded[key] = json.loads(cell)
+    return decoded
+
+
+def _annotation(row: Mapping[str, Any]) -> Record:
+    result = [
+        {"from_name": control, "to_name": "text", "type": "labels", "value": value}
+        for control in _controls(row)
+        for value in row[control]
+    ]
+    return {name: row[key] for key, name in _OF_ANNOTATION.items() if key in row} | {
+        "result": result
+    }
