@@ -13,23 +13,26 @@ import time
 import traceback
 import warnings
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 from measure import parser, print_header, print_row, scratch
 
+import nerclust
 from nerclust import NerclustError
 from nerclust.alignment.gold import read_gold
 from nerclust.alignment.links import parse_links
 from nerclust.clustering.vectors.files import read_vector_file
 from nerclust.clusters.lookups import read_table
+from nerclust.documents.batch import Batch
 from nerclust.evaluation.predictions import read_predictions
 from nerclust.features.encoder import Encoder
 from nerclust.features.gazetteer import read_gazetteer
 from nerclust.features.spelling import Context, Ngrams, Spelling
 from nerclust.features.vocabulary import FeatureVocabulary
-from nerclust.formats.format import InputFile, ReadOptions
-from nerclust.formats.labelled import Labelled
-from nerclust.formats.registry import WRITERS, read_documents
+from nerclust.formats.inputs import input_files
+from nerclust.formats.options import ReadOptions
+from nerclust.formats.registry import FORMATS, WRITERS, read_file
 from nerclust.io.files import read_lines
 from nerclust.text.files import text_opener
 from nerclust.text.sources import Source
@@ -39,6 +42,7 @@ from nerclust.translation.arpa import read_arpa
 from nerclust.translation.moses import read_tables
 
 ENCODER, TOKENIZER = Encoder([Spelling(), Context(), Ngrams()]), LearnedTokenizer("de")
+SUFFIXES = {"docbin": ".spacy", "parquet": ".parquet"}
 PIECES = [
     *(bytes([byte]) for byte in b'\t\n\r\0 ,;"#|[]{}<>&=_-O0\xff'),
     *rb'null true nan -1 1e9 7.0 99999999999999999999 3-4 [] {} "" \ud83c B- ||| </seg>'.split(),
@@ -47,24 +51,38 @@ PIECES = [
 
 
 def labels(path):
-    labelled = Labelled(path, ReadOptions())
-    for sentence in labelled.sentences():
+    """Whatever can be read must survive each format that holds documents."""
+    for sentence in nerclust.read_labelled(path):
         assert len(sentence.tokens) == len(sentence.tags) > 0
         assert all(sentence.tokens)
-    for write in WRITERS.values():
-        for written in map(write, labelled.documents):
-            if isinstance(written, str):
-                written.encode()
+    name = random.Random(path.read_bytes()).choice(list(WRITERS))
+    copy = path.with_name(f"copy{SUFFIXES.get(name, '')}")
+    shutil.rmtree(copy, ignore_errors=True)
+    nerclust.convert(path, copy, format=name)
+    try:
+        before, after = (spans_in(file) for file in (path, copy))
+        assert before == after or not FORMATS[name].has_documents, name
+    except NerclustError as error:
+        if "no sentences" not in str(error):
+            raise AssertionError(f"what {name} wrote cannot be read") from error
+    finally:
+        shutil.rmtree(copy) if copy.is_dir() else copy.unlink()
+
+
+def spans_in(path):
+    documents = nerclust.read_documents(path, empty="labelled")
+    return {(document.text, *span.key) for document in documents for span in document.spans}
 
 
 def text_to_tag(path):
     for options in {}, {"tokenizer": TOKENIZER}, {"tokenizer": TOKENIZER, "whole": True}:
-        for document in read_documents(InputFile(path, ReadOptions(labelled=False, **options))):
-            if document.is_raw:
-                TOKENIZER.fill(document)
-            places = zip(document.tokens, document.token_starts, strict=True)
-            assert all(document.text.startswith(token, start) for token, start in places)
-    ENCODER.encode([list(read_lines(path, "utf-8"))], FeatureVocabulary())
+        for file in input_files(path, ReadOptions(labelled=False, **options)):
+            documents = [replace(TOKENIZER.tokenized(doc), predicted=[]) for doc in read_file(file)]
+            ENCODER.encode(Batch.of(documents), FeatureVocabulary())
+            for write in WRITERS.values():
+                for written in map(write, documents):
+                    if isinstance(written, str):
+                        written.encode()
 
 
 def text_to_cluster(path):

@@ -49,17 +49,10 @@ def quality(lab):
     print_header("Clusters by", *(each.name for each in SUITE), "Mean")
     for name, command in RELEASES.items():
         means = [
-            fmean(f1(lab.run(each, [clustered(lab, name, command, each, n)])) for n in range(3))
+            fmean(f1(lab.run(each, [lab.clusters_by(name, command, each, n)])) for n in range(3))
             for each in SUITE
         ]
         print_row(name, *(f"{mean:.2f}" for mean in (*means, fmean(means))))
-
-
-def clustered(lab, release, command, each, seed):
-    if not (folder := lab.work / f"{each.clusters} {release} {seed}").exists():
-        files = (lab.data / each.clusters / f"train.{side}.gz" for side in each.clusters.split("-"))
-        measure(*command, "cluster", *files, "--seed", seed, "--threads", 1, "-o", folder)
-    return folder.name
 
 
 def peers(lab):

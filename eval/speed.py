@@ -29,7 +29,6 @@ from measure import (
     scratch,
     write_lines,
 )
-from pipeline import clustered
 from suite import GERMEVAL, SUITE, VECTORS, Lab
 
 import nerclust
@@ -48,7 +47,7 @@ def train(lab):
     """The peer makes the clusters, as it may not open a later release's."""
     print_header("`train-ner` on all of GermEval", *COST_COLUMNS)
     name, command = list(RELEASES.items())[-1]
-    clusters = lab.work / clustered(lab, name, command, GERMEVAL, seed=0)
+    clusters = lab.work / lab.clusters_by(name, command, GERMEVAL, seed=0)
     flags = "--clusters", clusters, "--dev", lab.data / GERMEVAL.dev, "--threads", 1
     commands = {
         name: (*command, "train-ner", lab.data / GERMEVAL.train, *flags, "-o", lab.work / name)

@@ -13,7 +13,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
-from measure import print_header, print_row, run_parts, write_lines
+from measure import measure, print_header, print_row, run_parts, write_lines
 from tokenizer import typeset
 
 import nerclust
@@ -60,6 +60,14 @@ class Lab:
             files = [self.data / pair / f"train.{side}.gz" for side in pair.split("-")]
             nerclust.cluster(files, folder, threads=self.threads, **options)
         return folder
+
+    def clusters_by(self, release, command, corpus, seed):
+        """The name of the folder in WORK that this `nerclust` command makes for a set."""
+        if not (folder := self.work / f"{corpus.clusters} {release} {seed}").exists():
+            sides = corpus.clusters.split("-")
+            files = (self.data / corpus.clusters / f"train.{side}.gz" for side in sides)
+            measure(*command, "cluster", *files, "--seed", seed, "--threads", 1, "-o", folder)
+        return folder.name
 
     def run(self, each, clusters=(), algorithm="adagrad", seeds=3, seed=0):
         folder = self.work / "+".join([each.name, algorithm, *clusters, f"{seed}-{seeds}"])

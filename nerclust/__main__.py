@@ -1,7 +1,6 @@
 """Set up the process for a command, and run it."""
 
 import gc
-import io
 import os
 import signal
 import sys
@@ -11,8 +10,6 @@ from collections.abc import Callable
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Unused, and its idle threads spin.
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # for names that the locale lacks
     gc.set_threshold(100_000, 100, 100)  # Readers make many objects and no garbage.
     received: list[int] = []
 

@@ -7,6 +7,8 @@ from typing import Any
 
 log = logging.getLogger("nerclust")
 
+_CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160))}
+
 
 class NerclustError(Exception):
     """Base class. The message names the place, the value and the remedy."""
@@ -37,6 +39,11 @@ def import_extra(module: str, extra: str, purpose: str) -> Any:
         raise UsageError(
             f"{purpose} needs {module}: install nerclust with its `{extra}` extra"
         ) from None
+
+
+def printable(text: str) -> str:
+    """Control characters in users' text would steer the terminal."""
+    return text.translate(_CONTROLS)
 
 
 def excerpt(text: str) -> str:

@@ -9,6 +9,7 @@ import pytest
 
 import nerclust
 from nerclust import translation
+from nerclust.formats.options import Reading
 
 PACKAGE = Path(nerclust.__file__).parent
 MODULES = [
@@ -32,9 +33,8 @@ def test_the_examples_give_what_they_show(name, sample_here, run, clusters):
 
 @pytest.mark.parametrize("function", list(filter(inspect.isfunction, PUBLIC)))
 def test_a_public_function_describes_each_argument_and_has_an_example(function):
+    names = [*inspect.signature(function).parameters]
+    if function is nerclust.read_documents:
+        names[-1:] = Reading.__optional_keys__
     assert ">>> " in function.__doc__
-    assert [
-        name
-        for name in inspect.signature(function).parameters
-        if f"{name}: " not in function.__doc__
-    ] == []
+    assert [name for name in names if f"{name}: " not in function.__doc__] == []

@@ -52,11 +52,25 @@ def test_progress_shows_on_a_terminal_and_users_text_is_no_markup():
     assert subprocess.run(arguments, capture_output=True, check=True).stderr == b""
 
 
-def test_the_python_examples_run(sample, capsys):
-    for name in "train.conll", "test.conll":
-        shutil.copy(sample / name, name)
-    for language in "de", "en":
-        shutil.copy(sample / f"parallel.{language}", f"text.{language}")
+def test_the_tutorial_shows_what_each_command_prints(sample, command):
+    """Another processor may round differently, so figures and their columns are left out."""
+
+    def shape(text):
+        return re.sub(r"[-+]?\d[\d.,e-]*|data:\w+", "0", text).split()
+
+    shutil.copytree(sample, ".", dirs_exist_ok=True)
+    page = (ROOT / "docs/tutorial.md").read_text("utf-8")
+    steps = re.findall(r"^\$ (.*)\n((?:(?!\$ |```).*\n)*)", page, re.MULTILINE)
+    assert len(steps) > 6
+    for line, shown in steps:
+        if line.startswith("nerclust "):
+            outcome = command(*shlex.split(line)[1:])
+            assert (outcome.code, shape(outcome.err + outcome.out)) == (0, shape(shown)), line
+        else:
+            assert subprocess.check_output(line, shell=True, text=True) == shown
+
+
+def test_the_python_examples_run(sample_here, capsys):
     pages = "".join((ROOT / page).read_text("utf-8") for page in PAGES)
     names = {}
     exec("".join(re.findall(r"```python\n(.*?)```", pages, re.DOTALL)), names)

@@ -5,6 +5,7 @@ import logging
 import os
 import sys
 import tempfile
+import traceback
 from typing import Annotated
 
 import typer
@@ -30,6 +31,7 @@ from nerclust.cli import (
     transfer,
 )
 from nerclust.cli.help import GroupedHelp
+from nerclust.cli.output import show
 from nerclust.errors import NerclustError, UsageError, log
 from nerclust.version import VERSION
 
@@ -61,7 +63,7 @@ app.add_typer(mt.app, name="mt")
 
 def _show_version(asked: bool) -> None:
     if asked:
-        print(f"nerclust {VERSION}")
+        show(f"nerclust {VERSION}")
         raise typer.Exit
 
 
@@ -78,7 +80,7 @@ def _root(
 class _Messages(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         label = "warning" if record.levelno >= logging.WARNING else "note"
-        print(f"{label}: {record.getMessage()}", file=sys.stderr)
+        show(f"{label}: {record.getMessage()}", to_stderr=True)
 
 
 def run(arguments: list[str] | None = None) -> None:
@@ -95,7 +97,8 @@ def run(arguments: list[str] | None = None) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
     except (NerclustError, OSError, MemoryError) as error:
-        print(f"error: {_explain(error)}", file=sys.stderr)
+        traceback.clear_frames(error.__traceback__)  # They may hold all the memory there is.
+        show(f"error: {_explain(error)}", to_stderr=True)
         sys.exit(2 if isinstance(error, UsageError) else 1)
     finally:
         log.removeHandler(handler)
@@ -103,7 +106,7 @@ def run(arguments: list[str] | None = None) -> None:
 
 def _explain(error: Exception) -> str:
     if isinstance(error, MemoryError):
-        return "out of memory; when clustering, try --max-vocabulary, --min-count or a lower -k"
+        return "out of memory; give less data or, to `cluster`, --max-vocabulary or a lower -k"
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else _unnamed(error)
     return str(error)
@@ -112,4 +115,5 @@ def _explain(error: Exception) -> str:
 def _unnamed(error: OSError) -> str:
     """Outputs name themselves when writing fails, so this was standard output or a scratch file."""
     places = f" for standard output, or in {tempfile.gettempdir()}"
-    return f"{error.strerror}{places * (error.errno in (errno.ENOSPC, errno.EDQUOT))}"
+    is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    return f"{error.strerror}{places if is_full else ''}"

@@ -1,9 +1,9 @@
-import sys
 from typing import Annotated
 
 import nerclust
 from nerclust.alignment.models import METHODS, MODEL_NAMES
 from nerclust.cli import shared
+from nerclust.cli.output import show
 from nerclust.cli.shared import argument, option
 
 
@@ -56,4 +56,4 @@ def align(
     if scores:
         from nerclust.report.terminal import link_scores_text
 
-        print(link_scores_text(scores), file=sys.stderr if output == "-" else sys.stdout)
+        show(link_scores_text(scores), to_stderr=output == "-")

@@ -3,6 +3,7 @@ from dataclasses import asdict
 from typing import Annotated, Any
 
 from nerclust.cli import shared
+from nerclust.cli.output import show
 from nerclust.cli.shared import argument
 
 
@@ -20,4 +21,4 @@ def check(
     from nerclust.tagging.checks import check_file
 
     report = check_file(file, read_options(reading, check), clusters or (), language)
-    print(json.dumps(asdict(report), indent=2) if as_json else file_report_text(report))
+    show(json.dumps(asdict(report), indent=2) if as_json else file_report_text(report))

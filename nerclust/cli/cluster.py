@@ -1,6 +1,7 @@
 from typing import Annotated
 
 import nerclust
+from nerclust.cli.output import show
 from nerclust.cli.shared import (
     Bitexts,
     Encoding,
@@ -136,4 +137,4 @@ def cluster(
         cache=cache,
         scheduler=scheduler,
     )
-    print(clusters_text(clusters))
+    show(clusters_text(clusters))

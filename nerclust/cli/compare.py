@@ -2,6 +2,7 @@ import json
 from dataclasses import asdict
 from typing import Annotated
 
+from nerclust.cli.output import show
 from nerclust.cli.shared import Encoding, Html, Json, Seed, argument, option
 
 
@@ -35,6 +36,6 @@ def compare(
     if as_json:
         keys = "significant", "verdict", "disagreement"
         rows = [asdict(test) | {key: getattr(test, key) for key in keys} for test in results]
-        print(json.dumps({"comparisons": rows}, indent=2))
+        show(json.dumps({"comparisons": rows}, indent=2))
     else:
-        print(comparisons_text(results))
+        show(comparisons_text(results))

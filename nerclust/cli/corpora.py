@@ -2,6 +2,7 @@ from typing import Annotated
 
 import typer
 
+from nerclust.cli.output import show
 from nerclust.cli.shared import argument
 
 app = typer.Typer(help="List or download public corpora.", no_args_is_help=True)
@@ -14,9 +15,9 @@ def list_corpora() -> None:
 
     for name, corpus in registry().items():
         parts = (part + "*" * cached_path(name, part).exists() for part in corpus.parts)
-        print(f"{name}: {corpus.title}\n  licence  {corpus.licence}\n  credit   {corpus.credit}")
-        print(f"  parts    {' '.join(parts) or 'any language, such as de'}\n")
-    print(f"NAME:PART works wherever a path does. Parts with * are in {cached_path('', '')}.")
+        show(f"{name}: {corpus.title}\n  licence  {corpus.licence}\n  credit   {corpus.credit}")
+        show(f"  parts    {' '.join(parts) or 'any language, such as de'}\n")
+    show(f"NAME:PART works wherever a path does. Parts with * are in {cached_path('', '')}.")
 
 
 @app.command()
@@ -27,4 +28,4 @@ def fetch(
     from nerclust.datasets import registry
 
     for name in names:
-        print(*registry.fetch(name), sep="\n")
+        show(*registry.fetch(name), sep="\n")

@@ -1,5 +1,6 @@
 from typing import Annotated
 
+from nerclust.cli.output import show
 from nerclust.cli.shared import option
 
 _AFTERWORD = """\
@@ -21,10 +22,8 @@ def demo(
     from nerclust.experiment.demo import ENGLISH, run_demo, transfer_demo
     from nerclust.report.terminal import comparisons_text
 
-    print(
-        "Clustering a toy sample, and training taggers with and without the clusters.\n", flush=True
-    )
-    print(comparisons_text(run_demo(output)), end="\n\n", flush=True)
+    show("Clustering a toy sample, and training taggers with and without the clusters.\n")
+    show(comparisons_text(run_demo(output)), end="\n\n")
     found = ", ".join(f"{span.text} ({span.type})" for span in transfer_demo(output))
-    print("`transfer` trained an English tagger from the German labels and the translations.")
-    print(f"  {ENGLISH}\n  {found}\n\n{_AFTERWORD}")
+    show("`transfer` trained an English tagger from the German labels and the translations.")
+    show(f"  {ENGLISH}\n  {found}\n\n{_AFTERWORD}")

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 import nerclust
 from nerclust.cli import shared
+from nerclust.cli.output import show
 from nerclust.cli.shared import argument, option
 
 
@@ -25,4 +26,4 @@ def evaluate(
     from nerclust.report.terminal import scores_text
 
     scores = nerclust.evaluate(source, gold, strict=strict, html=html, language=language, **reading)
-    print(json.dumps(asdict(scores), indent=2) if as_json else scores_text(scores))
+    show(json.dumps(asdict(scores), indent=2) if as_json else scores_text(scores))

@@ -1,6 +1,7 @@
 from typing import Annotated
 
 import nerclust
+from nerclust.cli.output import show
 from nerclust.cli.shared import Threads, argument, option
 
 
@@ -25,9 +26,9 @@ def experiment(
     from nerclust.report.experiment import experiment_text
 
     if dry_run:
-        print("\n".join(runner.dry_run(Study(plan, output, data, encoding))) or "Nothing is left.")
+        show("\n".join(runner.dry_run(Study(plan, output, data, encoding))) or "Nothing is left.")
         return
     results = nerclust.run_experiment(
         plan, output, data=data, encoding=encoding, threads=threads, scheduler=scheduler
     )
-    print(experiment_text(results))
+    show(experiment_text(results))

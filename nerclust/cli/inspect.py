@@ -1,6 +1,7 @@
 from typing import Annotated
 
 import nerclust
+from nerclust.cli.output import show
 from nerclust.cli.shared import Html, Size, argument, option
 from nerclust.errors import UsageError
 
@@ -30,7 +31,7 @@ def inspect(
             )
         tagger = nerclust.open_run(clusters).tagger
         lines = weights_text(*tagger.model.state_weights(), tagger.encoder.groups, words or [])
-        print(*lines, sep="\n", end="")
+        show(*lines, sep="\n", end="")
         return
     folder = nerclust.open_clusters(clusters)
     asked = folder.tables(language)
@@ -41,7 +42,7 @@ def inspect(
         check_output_file(html)
         write_browser(html, list(sizes.values()), shown.k)
     elif not words:
-        print(*overview_text(shown, languages[0]), sep="\n")
+        show(*overview_text(shown, languages[0]), sep="\n")
     others = [] if language or k else [name for name in table_names(folder) if name not in alike]
     views = [
         (shown, languages),
@@ -49,4 +50,4 @@ def inspect(
     ]
     for word in words or ():
         for classes, names in views:
-            print(*word_text(classes, names, word), sep="\n")
+            show(*word_text(classes, names, word), sep="\n")

@@ -7,6 +7,7 @@ import typer
 import nerclust
 from nerclust.alignment.models import HEURISTICS
 from nerclust.cli.help import GroupedHelp
+from nerclust.cli.output import show
 from nerclust.cli.shared import Encoding, GoldBase, Json, OutputFile, argument, option
 
 app = typer.Typer(help="Symmetrise or score any aligner's links.", no_args_is_help=True)
@@ -36,4 +37,4 @@ def score(
     from nerclust.report.terminal import link_scores_text
 
     scores = nerclust.score_links(gold, links, gold_base=gold_base, encoding=encoding)
-    print(json.dumps(asdict(scores), indent=2) if as_json else link_scores_text(scores))
+    show(json.dumps(asdict(scores), indent=2) if as_json else link_scores_text(scores))

@@ -1,10 +1,10 @@
-import sys
 from typing import Annotated, Any
 
 import typer
 
 from nerclust.cli import shared
 from nerclust.cli.help import GroupedHelp
+from nerclust.cli.output import show
 from nerclust.cli.shared import PairedOptions, argument, comma_list, option
 
 app = typer.Typer(
@@ -77,7 +77,7 @@ def train(
         threads=threads,
     )
     counts = f"{sizes[0]:,} heuristic and {sizes[1]:,} bayes" if sizes[1:] else f"{sizes[0]:,}"
-    print(f"Wrote {output}, with {counts} phrase pairs")
+    show(f"Wrote {output}, with {counts} phrase pairs")
 
 
 @app.command(cls=GroupedHelp)
@@ -112,7 +112,7 @@ def tune(
         encoding=encoding,
         threads=threads,
     )
-    print(f"BLEU on lower-cased tokens went from {before:.2f} to {after:.2f}\nWrote {model}")
+    show(f"BLEU on lower-cased tokens went from {before:.2f} to {after:.2f}\nWrote {model}")
 
 
 @app.command(cls=GroupedHelp)
@@ -161,10 +161,10 @@ def score(
 
     results, signature = score_translations(reference, files, lowercase, encoding)
     for name, (bleu, p) in zip(files, results, strict=True):
-        print(
+        show(
             f"BLEU {bleu:5.2f}  {name}" + ("" if p is None else f"  (paired bootstrap p = {p:.3f})")
         )
-    print(signature)
+    show(signature)
 
 
 @app.command(cls=GroupedHelp)
@@ -194,7 +194,7 @@ def project(
         threads=threads,
         **reading,
     )
-    print(f"{written} of {read} entities were carried over", file=sys.stderr)
+    show(f"{written} of {read} entities were carried over", to_stderr=True)
 
 
 @app.command(cls=GroupedHelp)
@@ -203,4 +203,4 @@ def export(model: Model, output: Folder) -> None:
     from nerclust import translation
 
     translation.export(model, output)
-    print(f"Wrote {output}")
+    show(f"Wrote {output}")

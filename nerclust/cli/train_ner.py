@@ -2,6 +2,7 @@ from typing import Annotated, Any
 
 import nerclust
 from nerclust.cli import shared
+from nerclust.cli.output import show
 from nerclust.cli.shared import argument, option
 from nerclust.tagging.learners.registry import ALGORITHMS, DEFAULT_ALGORITHM
 
@@ -58,4 +59,4 @@ def train_ner(
         threads=threads,
         **reading,
     )
-    print(run_text(run.path, run.scores))
+    show(run_text(run.path, run.scores))

@@ -2,6 +2,7 @@ from typing import Annotated, Any
 
 import nerclust
 from nerclust.cli import shared
+from nerclust.cli.output import show
 from nerclust.cli.shared import argument, option
 
 
@@ -56,5 +57,5 @@ def transfer(
         **reading,
     )
     projection = run.meta["projection"]
-    print(projection_text(projection, run.path / projection["file"]), end="\n\n")
-    print(run_text(run.path, run.scores))
+    show(projection_text(projection, run.path / projection["file"]), end="\n\n")
+    show(run_text(run.path, run.scores))

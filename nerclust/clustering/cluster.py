@@ -134,5 +134,7 @@ def cluster(
 
             workers = stack.enter_context(dask_pool(scheduler)) if scheduler else pool
             checkpoints = stack.enter_context(open_checkpoints(cache, output))
-            add_text(contents, collection, options, checkpoints, pool, workers)
+            add_text(
+                contents, collection, options, checkpoints, pool, workers, may_lower_k=k is None
+            )
         return write_clusters(output, contents)

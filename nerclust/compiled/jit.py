@@ -3,11 +3,8 @@
 Kernels release the GIL, so plain threads run them in parallel. They allocate nothing: without
 numba's reference counting they compile faster and threads do not fight over the counters.
 
-The cache class and the options `_nrt` and `no_*_wrapper` are private to numba. They make `cluster`
+The options `_nrt` and `no_*_wrapper` are private to numba. They make `cluster`
 a third faster, so tests/compiled/test_internals.py guards them, and pyproject.toml bounds numba.
-
-numba's cache notices only changes to a kernel's own file. After editing a helper that kernels in
-other files call, delete `__pycache__`.
 """
 
 from collections.abc import Callable
@@ -15,7 +12,8 @@ from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 from numba import njit
-from numba.core.caching import FunctionCache
+
+from nerclust.compiled.cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -35,21 +33,10 @@ def _compile(function: Function, **options: Any) -> Function:
     return cast(Function, njit(**_SETTINGS, **options)(function))
 
 
-class _QuickCache(FunctionCache):
-    """Loads a kernel without first importing numba's whole compiler, which takes half a second."""
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        try:
-            return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
-        except (ImportError, AttributeError):  # An upgrade has moved a class that the cache names.
-            self.flush()  # type: ignore[no-untyped-call]
-            return None
-
-
 def _cached(function: Function, **options: Any) -> Function:
     compiled: Any = _compile(function, **options)
     with suppress(RuntimeError):  # Neither the package nor the home folder can be written.
-        compiled._cache = _QuickCache(function)  # type: ignore[no-untyped-call]
+        compiled._cache = KernelCache(function)
     return cast(Function, compiled)
 
 

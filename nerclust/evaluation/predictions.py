@@ -17,7 +17,9 @@ from nerclust.formats.columns.conll import as_cells, conll_lines
 from nerclust.formats.columns.labels import all_tags, tag_layers
 from nerclust.formats.columns.layout import holds_chunks, parse_columns
 from nerclust.formats.columns.stacks import stacked_tags
-from nerclust.io.files import StrPath, read_lines, write_text
+from nerclust.formats.input_file import InputFile
+from nerclust.formats.options import ReadOptions
+from nerclust.io.files import StrPath, write_text
 
 Layers = Sequence[Sequence[str]]  # a sentence's tags
 
@@ -59,7 +61,7 @@ def read_predictions(
     as no entity.
     """
     name = os.fspath(path)
-    columns = parse_columns(read_lines(path, encoding), name)
+    columns = parse_columns(InputFile(path, ReadOptions(encoding=encoding)).lines(), name)
     counts = columns.values(-2) if columns.width > 2 else Counter()
     has_tags = OUTSIDE in counts or any(map(is_tag, counts))
     # GermEval's nested layer and CoNLL's chunks would pass for a second column of tags.

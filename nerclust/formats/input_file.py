@@ -14,6 +14,7 @@ from nerclust.errors import DataError
 from nerclust.formats.options import MAX_TOKENS, ReadOptions
 from nerclust.io.files import Block, StrPath, read_blocks
 from nerclust.io.json_text import is_json, is_json_lines, json_values, leading_values
+from nerclust.io.memory import within_memory
 
 _HEAD_LINES = 1000
 
@@ -58,7 +59,7 @@ class InputFile:
             return []
         if is_json_lines(self.head):
             return leading_values(self.head)
-        self._first += self._rest
+        self._first += within_memory(self._rest, self.name)
         text = "".join(block.text for block in self._first)
         return [value for _, value in islice(json_values(text, self.name), _HEAD_LINES)]
 
@@ -69,10 +70,10 @@ class InputFile:
         yield from self._rest
 
     def text(self) -> str:
-        return "".join(block.text for block in self.blocks())
+        return "".join(block.text for block in within_memory(self.blocks(), self.name))
 
     def lines(self) -> list[str]:
-        return list(chain.from_iterable(block.lines() for block in self.blocks()))
+        return list(chain.from_iterable(map(Block.lines, within_memory(self.blocks(), self.name))))
 
     def reject(self, error: DataError) -> None:
         """Give up on one record. Only `tag` goes on with the others."""

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain
 from typing import Any
 
 import msgspec
@@ -32,8 +31,9 @@ def read_records(file: InputFile) -> Iterator[Records]:
     """Batches of records. With labels there is one, and without, JSON Lines come as they arrive."""
     if not is_json_lines(file.head):
         return iter([list(json_values(file.text(), file.name))])
-    batches = (_records(block.lines(), block.line, file) for block in file.blocks())
-    return iter([list(chain(*batches))]) if file.options.labelled else batches
+    if file.options.labelled:
+        return iter([_records(file.lines(), 1, file)])
+    return (_records(block.lines(), block.line, file) for block in file.blocks())
 
 
 def _records(lines: Sequence[str], first_line: int, file: InputFile) -> Records:

@@ -7,6 +7,7 @@ from itertools import count, pairwise, repeat
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from pycrfsuite import ItemSequence
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
@@ -23,6 +24,16 @@ from nerclust.tagging.learners.registry import ALGORITHMS
 Sentences = Iterable[Sequence[Any]]
 
 _UNKNOWN = repeat(NO_FEATURE)
+
+
+class _Ragged(list[Any]):
+    """A list that NumPy takes as an item for each sentence, as `cross_val_predict` needs."""
+
+    def __array__(self, dtype: object = None, copy: object = None) -> NDArray[np.object_]:
+        return np.fromiter(self, object, len(self))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return list, (list(self),)
 
 
 class CRF(BaseEstimator):  # type: ignore[misc]
@@ -95,13 +106,13 @@ class CRF(BaseEstimator):  # type: ignore[misc]
     def predict(self, X: Sentences) -> list[list[str]]:
         bounds, (path, _) = self._decode(X, marginals=False)
         tags = np.array(self.classes_, object)[path].tolist()
-        return [tags[first:stop] for first, stop in pairwise(bounds)]
+        return _Ragged(tags[first:stop] for first, stop in pairwise(bounds))
 
     def predict_marginals(self, X: Sentences) -> list[list[dict[str, float]]]:
         """For each token of each sentence, the probability of each tag."""
         bounds, (_, table) = self._decode(X, marginals=True)
         rows = [dict(zip(self.classes_, row, strict=True)) for row in np.asarray(table).tolist()]
-        return [rows[first:stop] for first, stop in pairwise(bounds)]
+        return _Ragged(rows[first:stop] for first, stop in pairwise(bounds))
 
     def predict_single(self, xseq: Sequence[Any]) -> list[str]:
         return self.predict([xseq])[0]
@@ -162,10 +173,11 @@ def _encode(X: Sentences, ids: Mapping[str, int], grow: bool) -> FeatureMatrix:
     )
 
 
-def _flattened(sentence: Sequence[Any]) -> list[dict[str, float]]:
+def _flattened(sentence: Any) -> list[dict[str, float]]:
     try:
-        if not any(isinstance(token, str) for token in sentence):
-            tokens: list[dict[str, float]] = ItemSequence(sentence).items()
+        given = sentence.items() if isinstance(sentence, ItemSequence) else list(sentence)
+        if not any(isinstance(token, str) for token in given):
+            tokens: list[dict[str, float]] = ItemSequence(given).items()
             return tokens
     except (TypeError, ValueError, SystemError):  # python-crfsuite gives the last for None.
         pass

@@ -4,12 +4,16 @@ spaCy imports this module through an entry point whenever it starts, so it must 
 """
 
 import shutil
+import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Self
 
+import srsly
 from spacy.language import Language
+from spacy.scorer import get_ner_prf
 from spacy.tokens import Doc
+from spacy.training import Example
 from spacy.util import filter_spans, minibatch
 
 import nerclust
@@ -20,8 +24,9 @@ class EntityRecognizer:
 
     def __init__(self, run: str | None, language: str | None) -> None:
         # `spacy.load` makes the component before `from_disk`, when the first folder may be gone.
-        self._path, self._language = run and Path(run).resolve(), language
+        self._path, self._language = Path(run).resolve() if run else None, language
         self._opened: nerclust.Run | None = None
+        self._scratch: tempfile.TemporaryDirectory[str] | None = None
 
     @property
     def run(self) -> "nerclust.Run":
@@ -45,15 +50,55 @@ class EntityRecognizer:
                 doc.ents = [*doc.ents, *filter_spans(free)]
                 yield doc
 
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """spaCy also asks while it loads a pipeline, before the run is in its place."""
+        if not (self._path and self._path.is_dir()):
+            return ()
+        tags = self.run.tagger.model.labels
+        return tuple(sorted({tag[2:] for tag in tags if tag != "O"}))
+
+    def score(self, examples: Iterable[Example], **_: Any) -> dict[str, Any]:
+        return get_ner_prf(examples)
+
     def to_disk(self, path: Path, *, exclude: Iterable[str] = ()) -> None:
         if Path(path).resolve() != self.run.path:
-            shutil.copytree(self.run.path, path, dirs_exist_ok=True)
+            Path(path).mkdir(parents=True, exist_ok=True)
+            for name in self._files():
+                shutil.copyfile(self.run.path / name, Path(path, name))
 
     def from_disk(self, path: Path, *, exclude: Iterable[str] = ()) -> Self:
-        self._path, self._opened = Path(path).resolve(), None
+        self._path, self._opened, self._scratch = Path(path).resolve(), None, None
         return self
 
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        files = {name: (self.run.path / name).read_bytes() for name in self._files()}
+        return bytes(srsly.msgpack_dumps(files))
 
-@Language.factory("nerclust", default_config={"run": None, "language": None}, assigns=["doc.ents"])
+    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        """A run lives in a folder, so it gets one for as long as the component lasts."""
+        scratch = tempfile.TemporaryDirectory(prefix="nerclust-")
+        for name, content in srsly.msgpack_loads(data).items():
+            Path(scratch.name, Path(name).name).write_bytes(content)
+        self.from_disk(Path(scratch.name))._scratch = scratch
+        return self
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A pickle holds the run, since its folder may be temporary or on another machine."""
+        return EntityRecognizer, (None, self._language), self.to_bytes() if self._path else None
+
+    def __setstate__(self, data: bytes) -> None:
+        self.from_bytes(data)
+
+    def _files(self) -> list[str]:
+        return ["meta.json", *self.run.meta["files"]]
+
+
+@Language.factory(
+    "nerclust",
+    default_config={"run": None, "language": None},
+    assigns=["doc.ents", "token.ent_iob", "token.ent_type"],
+    default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
+)
 def make_component(nlp: Language, name: str, run: Any, language: str | None) -> EntityRecognizer:
     return EntityRecognizer(run, language)

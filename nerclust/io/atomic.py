@@ -16,20 +16,23 @@ _HERE, _EXCHANGE = -100, 2  # AT_FDCWD and RENAME_EXCHANGE of Linux
 
 @contextmanager
 def temporary_beside(target: Path, folder: bool = False) -> Iterator[Path]:
-    """Yield an empty file or folder beside `target`, and remove whatever has its name afterwards.
+    """Yield an empty file or folder near `target`, and remove whatever has its name afterwards.
 
-    It is locked while its command lives, so those that killed commands left can be removed.
+    It lies in a hidden folder that is locked while its command lives, so those that killed commands
+    left can be removed. It is not locked itself, as Windows renames nothing that is open.
     """
     target.parent.mkdir(parents=True, exist_ok=True)
     name = target.name[-50:]  # The suffix chooses the compression.
-    temporary = target.with_name(f"{_PREFIX}{secrets.token_hex(4)}.{name}")
+    hidden = target.with_name(f"{_PREFIX}{secrets.token_hex(4)}.{name}")
     for other in target.parent.glob(f"{_PREFIX}????????.{glob.escape(name)}"):
         with locked(other, wait=False) as abandoned:
             if abandoned:
                 _remove(other)
     try:
-        temporary.mkdir() if folder else temporary.touch()
-        with locked(temporary):
+        hidden.mkdir()
+        with locked(hidden):
+            temporary = hidden / f"new.{name}"
+            temporary.mkdir() if folder else temporary.touch()
             yield temporary
     except OSError as error:
         # A full disk names no file, or a hidden one that the user never asked for.
@@ -37,7 +40,7 @@ def temporary_beside(target: Path, folder: bool = False) -> Iterator[Path]:
             raise OSError(error.errno, error.strerror or str(error), str(target)) from None
         raise
     finally:
-        _remove(temporary)
+        _remove(hidden)
 
 
 @contextmanager

@@ -1,6 +1,8 @@
 """Threads, processes and Dask workers. Results always come back in the order of the inputs."""
 
 import os
+import signal
+import sys
 import threading
 import time
 from collections import deque
@@ -8,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import chain, islice
-from multiprocessing import current_process
+from multiprocessing import current_process, resource_tracker
 from typing import Any, Self, TypeVar
 
 from nerclust.errors import DataError, NerclustError, import_extra, require_at_least
@@ -73,14 +75,33 @@ def map_in_processes(
     from joblib.externals import loky
 
     executor = loky.ProcessPoolExecutor(processes, initializer=_exit_with, initargs=[os.getpid()])
+
+    def submit(item: Item) -> Any:
+        with _interrupts_held():  # This may start a worker.
+            return executor.submit(work, item)
+
     try:
-        yield from _in_order((executor.submit(work, item) for item in items), 2 * processes)
+        yield from _in_order(map(submit, items), 2 * processes)
     except loky.BrokenProcessPool:
         raise NerclustError(
             "a worker process was killed, perhaps for want of memory; try fewer --threads"
         ) from None
     finally:
         executor.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Ctrl-C reaches the workers too, and only this process is to answer. They inherit this."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # Its start would let interrupts through again.
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _exit_with(parent: int) -> None:
@@ -91,6 +112,7 @@ def _exit_with(parent: int) -> None:
             time.sleep(0.5)
         os._exit(1)
 
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
 
 

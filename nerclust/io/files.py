@@ -7,7 +7,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from io import BufferedIOBase
+from io import BufferedIOBase, RawIOBase
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, cast
 
@@ -40,6 +40,7 @@ def read_chunks(
     any_length: bool = False,
     size: int | None = None,
     unchanged: bool = False,
+    errors: str = "strict",
 ) -> Iterator[str]:
     """Yield the text of a plain or compressed file, `size` bytes at a time.
 
@@ -52,7 +53,7 @@ def read_chunks(
         is_utf8 = codecs.lookup(encoding).name == "utf-8"
     except LookupError:
         raise UsageError(f"--encoding {encoding!r} is unknown; try latin-1 or utf-16") from None
-    decoder = codecs.getincrementaldecoder("utf-8-sig" if is_utf8 else encoding)()
+    decoder = codecs.getincrementaldecoder("utf-8-sig" if is_utf8 else encoding)(errors)
     line, length, has_returns = 1, 0, False
     try:
         for number, chunk in enumerate(byte_chunks(path, name, size)):
@@ -96,6 +97,8 @@ def byte_chunks(path: StrPath, name: str, size: int | None = None) -> Iterator[b
             read = cast(BufferedIOBase, file).read1 if is_stream(path) else file.read
             while chunk := read(size or CHUNK_BYTES):
                 yield chunk
+    except MemoryError:
+        raise
     except Exception as error:  # Each decompressor has error types of its own.
         reason = getattr(error, "strerror", None) or f"the file is damaged or cut short ({error})"
         raise DataError(f"{name}: {reason}") from None
@@ -128,9 +131,10 @@ def read_blocks(
     name: str | None = None,
     any_length: bool = False,
     unchanged: bool = False,
+    errors: str = "strict",
 ) -> Iterator[Block]:
     begun, line, offset = "", 1, 0
-    for chunk in read_chunks(path, encoding, name, any_length, BLOCK_BYTES, unchanged):
+    for chunk in read_chunks(path, encoding, name, any_length, BLOCK_BYTES, unchanged, errors):
         whole, newline, rest = chunk.rpartition("\n")
         if newline:
             text, begun = begun + whole + newline, ""
@@ -174,14 +178,26 @@ def is_stream(path: StrPath) -> bool:
 
 
 @contextmanager
+def _standard_output() -> Iterator[BinaryIO]:
+    """With PYTHONUNBUFFERED its stream is raw, and `write` may take only a part without a word."""
+    sys.stdout.flush()
+    if isinstance(sys.stdout.buffer, RawIOBase):
+        with open(sys.stdout.fileno(), "wb", closefd=False) as buffered:
+            yield buffered
+    else:
+        yield sys.stdout.buffer
+        sys.stdout.flush()
+
+
+@contextmanager
 def new_file(path: StrPath) -> Iterator[BinaryIO]:
     """Yield a file that appears at `path` once the block has succeeded. `-` is standard output.
 
     A name that ends in .gz, .bz2, .xz or .zst is compressed.
     """
     if str(path) == "-":
-        yield sys.stdout.buffer
-        sys.stdout.flush()
+        with _standard_output() as stream:
+            yield stream
     elif is_stream(path):
         with Path(path).open("ab") as stream:
             yield stream

@@ -9,12 +9,18 @@ from typing import Any
 
 from nerclust.errors import DataError
 
-_START = re.compile(r'(\[\s*)?\{(\s*"\w+"\s*:|.*"(tokens|text)")|\[\s*\[\s*"|\[".*",\s*\{')
+_START = re.compile(
+    r'(\[\s*)?\{(\s*"[^"]*"\s*:|.*"(tokens|text)")'  # an object, or a list of them
+    r'|\[\s*\[\s*("|\{\s*"|-?\d+\s*,)|\[".*",\s*\{'  # pairs
+    r'|\[\s*"\S[^"]*"\s*(,\s*"\S|\]\s*$)'  # a list of strings
+)
 _ARRAY = re.compile(r"\s*\[(?=\s*[\[{])")
-_SPACE, _BETWEEN = re.compile(r"\s*"), re.compile(r"[\s,]*(\]\s*\Z)?")
+# Files that were joined have a byte-order mark where each began.
+_SPACE, _BETWEEN = re.compile(r"[\s\ufeff]*"), re.compile(r"[\s,]*")
 # Other readers take the first three for line ends, and UTF-8 cannot hold a lone surrogate.
 _ESCAPED = re.compile("[\x85\u2028\u2029\ud800-\udfff]")
 _SAMPLE = 200  # records
+_DECODER = json.JSONDecoder()
 
 
 def is_json(lines: Sequence[str]) -> bool:
@@ -38,20 +44,25 @@ def leading_values(lines: Sequence[str]) -> list[Any]:
 
 
 def json_values(text: str, name: str, line: int = 1) -> Iterator[tuple[int, Any]]:
-    """Each record of `text`, with its line. The items of an outer array are records."""
-    decoder, array = json.JSONDecoder(), _ARRAY.match(text)
-    first_line, start, position = line, 0, array.end() if array else 0
-    while (position := _end_of_gap(text, position, bool(array))) < len(text):
+    """Each record of `text`, with its line. The items of an outer array are records.
+
+    The standard library decodes them, as it alone takes the `NaN` that Python and pandas write.
+    """
+    first_line, start, position, in_array = line, 0, 0, False
+    while (position := _end_of_gap(text, position, in_array)) < len(text):
+        if text[position] == "]" if in_array else _ARRAY.match(text, position):
+            position, in_array = position + 1, not in_array
+            continue
         line, start = line + text.count("\n", start, position), position
         try:
-            value, position = decoder.raw_decode(text, position)
+            value, position = _DECODER.raw_decode(text, position)
         except json.JSONDecodeError as error:
             place = f"{name}:{first_line + error.lineno - 1}"
             raise DataError(f"{place}: this is not valid JSON: {error.msg.lower()}") from None
         except (ValueError, RecursionError):
             raise DataError(f"{name}:{line}: a value here is too large or too deep") from None
         yield line, value
-    if array and not text.rstrip().endswith("]"):
+    if in_array:
         raise DataError(f"{name}:{line}: the JSON array does not end; is the file cut short?")
 
 

@@ -1,9 +1,15 @@
 """How much memory this process may use."""
 
 import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from nerclust.errors import DataError
+from nerclust.io.files import Block
+
 _CONTAINER_LIMITS = "/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"
+_PER_CHARACTER, _PER_LINE = 12, 500  # bytes that reading takes at its peak
+_ALWAYS_FITS = 200_000_000
 
 
 def memory_limit() -> int:
@@ -22,3 +28,16 @@ def memory_limit() -> int:
             used = psutil.Process().memory_info()
             limits.append(cap - (used.vms - used.rss))  # Libraries reserve far more than they use.
     return min(limits)
+
+
+def within_memory(blocks: Iterable[Block], name: str) -> Iterator[Block]:
+    """Pass on the blocks of a file that is read whole, and stop as soon as it cannot fit."""
+    needed = limit = 0
+    for block in blocks:
+        needed += _PER_CHARACTER * len(block.text) + _PER_LINE * block.text.count("\n")
+        if needed > _ALWAYS_FITS and needed > (limit := limit or memory_limit()):
+            raise DataError(
+                f"{name}:{block.line}: the file is read whole, and from here on that takes more "
+                f"than the {limit / 1e9:.1f} GB of memory that there are; split it, or take a part"
+            )
+        yield block

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
+from nerclust.errors import printable
+
 Item = TypeVar("Item")
 
 
@@ -22,7 +24,7 @@ def progress(description: str, total: float | None = None) -> Iterator[Callable[
     columns = label, BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
     console = Console(stderr=True)
     with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bars:
-        task = bars.add_task(description, total=total)
+        task = bars.add_task(printable(description), total=total)
         yield lambda amount: bars.advance(task, amount)
 
 

@@ -8,10 +8,11 @@ import numpy as np
 
 from nerclust.clusters.classes import Classes
 from nerclust.clusters.folder import Table
+from nerclust.errors import printable
 from nerclust.features.backoff import back_off
 from nerclust.io.files import StrPath
 from nerclust.report.pages import write_page
-from nerclust.report.terminal import clusters_text, printable
+from nerclust.report.terminal import clusters_text
 
 _WIDTH = 80  # characters of a list of words
 

@@ -6,6 +6,7 @@ from statistics import fmean, stdev
 from typing import TYPE_CHECKING, Any
 
 from nerclust.clusters.folder import Clusters
+from nerclust.errors import printable
 from nerclust.evaluation.comparison import ALPHA, Comparison
 from nerclust.evaluation.scores import Score, Scores
 from nerclust.features.coverage import FileReport
@@ -19,7 +20,6 @@ _DROPPED = {
     "scattered": "the links are scattered",
     "overlapping": "another took its words",
 }
-_CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160))}
 
 
 def clusters_text(clusters: Clusters) -> str:
@@ -83,7 +83,7 @@ def scores_text(scores: Scores) -> str:
 
 def run_text(folder: Path, by_split: Mapping[str, Sequence[Scores]]) -> str:
     splits = (_split_text(split, scores) for split, scores in by_split.items())
-    return "\n\n".join([*splits, f"Wrote {printable(str(folder))}"])
+    return "\n\n".join([*splits, f"Wrote {folder}"])
 
 
 def projection_text(counts: Mapping[str, Any], path: Path) -> str:
@@ -92,7 +92,7 @@ def projection_text(counts: Mapping[str, Any], path: Path) -> str:
         ["kept", f"{counts['kept']:,}"],
     ]
     rows += [[f"dropped: {_DROPPED[why]}", f"{n:,}"] for why, n in counts["dropped"].items()]
-    return f"{aligned(rows)}\n{counts['sentences']:,} sentences are in {printable(str(path))}"
+    return f"{aligned(rows)}\n{counts['sentences']:,} sentences are in {path}"
 
 
 def _split_text(split: str, seeds: Sequence[Scores]) -> str:
@@ -130,11 +130,6 @@ def _comparison(result: Comparison) -> str:
 
 def _f1(mean: float, spread: float | None) -> str:
     return f"{mean:.2f}" + ("" if spread is None else f" (sd {spread:.2f})")
-
-
-def printable(text: str) -> str:
-    """Control characters in users' text would steer the terminal."""
-    return text.translate(_CONTROLS)
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> str:

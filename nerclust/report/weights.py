@@ -6,9 +6,8 @@ import numpy as np
 
 from nerclust.compiled.arrays import Singles
 from nerclust.documents.tags import OUTSIDE
-from nerclust.errors import require_choice
+from nerclust.errors import printable, require_choice
 from nerclust.features.group import FeatureGroup
-from nerclust.report.terminal import printable
 
 _SHOWN = 12
 

@@ -14,9 +14,9 @@ from pathlib import Path
 
 from nerclust.datasets.names import locate
 from nerclust.documents.document import Document
-from nerclust.errors import DataError, UsageError, excerpt
+from nerclust.errors import DataError, UsageError
 from nerclust.formats.columns.conll import is_conllu
-from nerclust.formats.columns.quoting import is_quoted, unquoted
+from nerclust.formats.columns.quoting import is_quoted
 from nerclust.formats.columns.webanno import is_webanno
 from nerclust.formats.input_file import InputFile
 from nerclust.formats.options import ReadOptions
@@ -26,6 +26,7 @@ from nerclust.formats.plain.wit3 import looks_like_wit3, wit3_sentences
 from nerclust.formats.registry import looks_labelled, read_file
 from nerclust.io.files import MAX_LINE, digest, read_chunks, read_lines, write_text
 from nerclust.io.json_text import is_json
+from nerclust.text import two_sided
 from nerclust.text.sources import UNDETERMINED, Source
 from nerclust.tokenization.tokenizer import Tokenizer, tokenize_lines
 
@@ -121,15 +122,16 @@ class TextOpener:
             return [self._tokens_of(text)]
         if len(source.languages) < 2:
             return [self._tokenized(text)]
-        first_lines = islice(filter(str.strip, text.lines()), 5)
-        separator = "|||" if any("|||" in line for line in first_lines) else "\t"
-        sides = (
-            self.rewritten(
-                replace(text, language=language), f"side {side}", _side(text, separator, side)
-            )
-            for side, language in enumerate(source.languages)
-        )
-        return [self._tokenized(side) for side in sides]
+        return [self._tokenized(side) for side in self._split(text, source.languages)]
+
+    def _split(self, text: Text, languages: Sequence[str]) -> Iterator[Text]:
+        head = list(islice(text.lines(), 100))
+        separator = two_sided.separator_of(head)
+        skipped = two_sided.lines_above_pairs(head, separator, languages, text.name)
+        quoted = separator == "\t" and is_quoted(islice(text.lines(), skipped, None))
+        for side, language in enumerate(languages):
+            lines = two_sided.one_side(text.lines(), skipped, separator, quoted, side, text.name)
+            yield self.rewritten(replace(text, language=language), f"side {side}", lines)
 
     def one_side(self, source: Source) -> Text:
         """Text whose lines must stay as they are numbered."""
@@ -209,17 +211,3 @@ def text_opener(
 def _sentences(documents: Iterable[Document], tokenizer: Tokenizer) -> Iterator[str]:
     for document in documents:
         yield from map(" ".join, tokenizer.tokenized(document).sentence_tokens())
-
-
-def _side(text: Text, separator: str, side: int) -> Iterator[str]:
-    quoted = separator == "\t" and is_quoted(text.lines())
-    for number, line in enumerate(text.lines(), 1):
-        sides = line.split(separator) if line.strip() else ["", ""]
-        while len(sides) > 2 and not sides[-1].strip():
-            sides.pop()
-        if len(sides) != 2:
-            raise DataError(
-                f"{text.name}:{number}: expected two sides with one {separator!r} between them, "
-                f"found {len(sides)} in {excerpt(line)}"
-            )
-        yield unquoted(sides[side]) if quoted else sides[side]

@@ -77,6 +77,8 @@ def scored_links(text, out):
 
 
 def aligned_sides(text, out):
+    title = text[: text.rfind("\n", 0, max(text.find("|||"), 0)) + 1]
+    text = text.removeprefix(title) if title.strip() else text
     assert out.count("\n") == text.removesuffix("\n").count("\n") + 1
     assert visible(Path("tokens").read_text("utf-8")) == visible(text.replace("|||", ""))
 

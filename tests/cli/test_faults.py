@@ -1,18 +1,21 @@
 """Commands that meet damaged files, a full disk, a closed pipe or each other."""
 
 import gzip
+import os
 import resource
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import nerclust
 from nerclust.io.checkpoints import open_checkpoints
+from nerclust.io.files import write_text
 from tests.cli import oracles
 from tests.helpers import contents, write
 
@@ -148,3 +151,61 @@ __main__.main()"""
 def test_a_second_clustering_into_one_folder_is_refused_at_once(command, bitext):
     with open_checkpoints(None, "out"):
         assert "another command is making it" in command("cluster", *bitext, "-o", "out").err
+
+
+@pytest.mark.parametrize("words", ["convert test.conll --format spans", "inspect CLUSTERS"])
+def test_a_full_disk_behind_unbuffered_output_is_an_error(sample_here, clusters, words):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))
+
+    arguments = *NERCLUST, *words.replace("CLUSTERS", str(clusters.path)).split()
+    options = {"env": os.environ | {"PYTHONUNBUFFERED": "1"}, "stderr": subprocess.PIPE}
+    with Path("out").open("wb") as out:
+        outcome = subprocess.run(arguments, preexec_fn=limit, stdout=out, **options)
+    assert (outcome.returncode, outcome.stderr[:7]) == (1, b"error: ")
+
+
+def test_a_file_that_cannot_fit_in_memory_is_refused_before_it_is_read(command, monkeypatch):
+    monkeypatch.setattr("nerclust.io.memory.memory_limit", lambda: 300_000_000)
+    outcome = command("check", write("rows.gz", gzip.compress(b"Ulm B-LOC\n\n" * 2_000_000)))
+    assert (outcome.code, "more than the 0.3 GB of memory" in outcome.err) == (1, True)
+
+
+def test_ctrl_c_shows_no_workers_traceback():
+    script = """
+import os, signal, time
+from nerclust.io.executors import map_in_processes
+signal.signal(signal.SIGINT, lambda *_: None)
+def items():
+    for number in range(40):
+        yield 0.01
+        os.killpg(0, signal.SIGINT)
+        time.sleep(0.02)
+print(len(list(map_in_processes(time.sleep, items(), 2))))"""
+    arguments = sys.executable, "-c", script
+    outcome = subprocess.run(arguments, capture_output=True, start_new_session=True, timeout=120)
+    assert (outcome.stdout, outcome.stderr) == (b"40\n", b"")
+
+
+def test_escape_codes_in_the_names_of_files_do_not_reach_the_terminal(command):
+    name = write("\x1b[31mred", "Ulm B-LOC B-LOC\n")
+    for arguments in ("check", f"{name}!"), ("compare", name, name):
+        outcome = command(*arguments)
+        assert "\\x1b[31mred" in outcome.out + outcome.err
+        assert "\x1b" not in outcome.out + outcome.err
+
+
+def test_no_file_is_open_when_it_is_renamed(monkeypatch):
+    def replace(temporary, target):
+        assert str(temporary) not in [file.path for file in psutil.Process().open_files()]
+        temporary.replace(target)
+
+    monkeypatch.setattr("nerclust.io.files.replace_atomically", replace)
+    write_text("out", ["whole"])
+    assert contents(".") == {"out": b"whole"}
+
+
+def test_help_shows_the_common_flags_first_and_the_research_flags_apart(command):
+    text = command("cluster", "--help").out
+    places = [text.index(part) for part in ("--output", "--vectors", "Research:", "--beta")]
+    assert places == sorted(places)

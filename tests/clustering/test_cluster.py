@@ -227,7 +227,7 @@ def test_a_job_that_cannot_fit_names_the_flag_that_helps(monkeypatch, k, remedy)
         ("empty.de t.en", 1, "empty.de has 2 lines"),
         ("cut.de.gz", 1, "cut.de.gz: the file is damaged or cut short"),
         ("nowhere.de", 1, "nowhere.de: No such file"),
-        ("short.en", 1, "short.en: K = 400 is more than the 3 different words"),
+        ("short.en -k 400", 1, "short.en: K = 400 is more than the 3 different words"),
         ("de-en=short.en", 1, "short.en:1: expected two sides"),
         ("far t.en", 2, "LANG=PATH"),
         ("t.de t.de", 2, "de is given twice"),

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -56,3 +57,36 @@ def test_threads_lose_no_atomic_addition_and_a_prefetch_may_lie_outside():
     with ThreadPool(4) as pool:
         pool.on_each_thread(lambda _: count(totals, 1_000_000))
     assert totals.tolist() == [0, 12_000_000]
+
+
+def run_module():
+    return subprocess.check_output([sys.executable, "-B", "-c", "import package.module"]).split()[
+        :2
+    ]
+
+
+@pytest.fixture
+def package():
+    Path("package").mkdir()
+    write("package/__init__.py", "")
+    write("package/constants.py", "FACTOR = 2")
+    write(
+        "package/module.py",
+        "from package.constants import FACTOR" + MODULE.replace("2 *", "FACTOR *"),
+    )
+
+
+def test_a_change_in_another_file_is_compiled_anew(package):
+    assert [run_module(), run_module()] == [[b"42", b"0"], [b"42", b"1"]]
+    write("package/constants.py", "FACTOR = 3")
+    assert run_module() == [b"63", b"0"]
+
+
+@pytest.mark.parametrize("damage", [lambda path: path.write_bytes(b""), Path.mkdir])
+def test_a_damaged_or_unwritable_cache_costs_only_a_compile(package, monkeypatch, damage):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", "cache")
+    run_module()
+    for path in list(Path("cache").rglob("*.nb?")):
+        path.unlink()
+        damage(path)
+    assert run_module() == [b"42", b"0"]

@@ -131,3 +131,13 @@ def test_swapped_sides_and_labels_in_another_language_are_named(transfer, bitext
         transfer(labels=write("fr", "Elle O\nhabite O\nà O\nNantes B-LOC\n\n" * 100))
     with pytest.raises(nerclust.DataError, match=r"test\.conll: is in the language of"):
         transfer(train=sample / "test.conll")
+
+
+def test_a_corrected_corpus_is_never_replaced(transfer):
+    transfer()
+    transfer(seed=1)
+    corrected = Path("run/projected.conll").read_text("utf-8").replace("B-PER", "B-ORG", 1)
+    write("run/projected.conll", corrected)
+    for options in {"train": "run/projected.conll"}, {}:
+        assert transfer(**options).meta["projection"]["file"] == "projected.2.conll"
+        assert Path("run/projected.conll").read_text("utf-8") == corrected

@@ -1,8 +1,10 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import nerclust
-from nerclust.features.gazetteer import read_gazetteer
-from tests.helpers import names_file, write, write_lines
+from nerclust.features.gazetteer import Gazetteer, read_gazetteer
+from tests.helpers import batch_of, names_file, write, write_lines
 
 
 def test_a_gazetteer_carries_labels_to_unseen_names_and_moves_with_the_run():
@@ -32,9 +34,19 @@ def test_a_gazetteer_from_a_spreadsheet_is_read_or_refused():
 
 def test_a_gazetteer_marks_the_longest_name_however_it_is_tokenised():
     gazetteer = read_gazetteer(write("g", "St. Gallen\tLOC\r\nSt.\nGallen\tPER\n"), "utf-8")
-    found = list(gazetteer.sentence_features(["in", "St", ".", "Gallen", "gallen"]))
+    found = list(gazetteer.token_features(batch_of([["in", "St", ".", "Gallen", "gallen"]])))
     names = "LOC=B upper", "LOC=I upper", "LOC=E upper", "PER=S lower"
-    assert found == [(at, f"gazetteer0.{name}") for at, name in enumerate(names, 1)]
+    assert found == [(f"gazetteer0.{name}", [at]) for at, name in enumerate(names, 1)]
+
+
+@given(st.sets(st.text("ab", min_size=1, max_size=4)), st.lists(st.text("ab ", max_size=2)))
+def test_matches_are_the_longest_runs_of_whole_tokens_from_left_to_right(names, tokens):
+    keys, expected, start = ["".join(token.split()) for token in tokens], [], 0
+    while start < len(keys):
+        ends = [end for end in range(start + 1, len(keys) + 1) if "".join(keys[start:end]) in names]
+        expected += [(start, end, ["X"]) for end in ends[-1:]]
+        start = max(ends, default=start + 1)
+    assert list(Gazetteer({name: ["X"] for name in names}, 0)._matches(keys)) == expected
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,10 @@ import pickle
 import numpy as np
 import pytest
 import sklearn_crfsuite
+from pycrfsuite import ItemSequence
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, cross_val_predict
 
 import nerclust
 from nerclust import CRF, UsageError
@@ -85,3 +86,11 @@ def test_bad_input_is_refused(X, y, message):
 def test_it_must_be_fitted_first():
     with pytest.raises(NotFittedError):
         CRF().predict([[{"a": 1}]])
+
+
+def test_it_takes_what_sklearn_crfsuite_takes_and_is_cross_validated(data):
+    (X, y), _ = data
+    crf = CRF(epochs=2).fit(map(ItemSequence, X), iter(y))
+    expected = CRF(epochs=2).fit(X, y).predict(X[:3])
+    assert crf.predict(iter(tokens) for tokens in X[:3]) == expected
+    assert list(map(len, cross_val_predict(crf, X, y, cv=2))) == list(map(len, y))

@@ -1,6 +1,8 @@
+import pickle
 import shutil
 
 import spacy
+from spacy.training import Example
 
 TEXTS = ["Er wohnt in Hamburg.", "", "Sie fährt nach Köln, er nach Hamburg."]
 
@@ -31,3 +33,19 @@ def test_entities_of_earlier_components_stay(run):
         ("Köln", "LOC"),
         ("nach Hamburg", "HOME"),
     ]
+
+
+def test_the_component_has_labels_is_scored_and_travels_as_bytes(run):
+    shutil.copytree(run, "run")
+    nlp = spacy.blank("de")
+    nlp.add_pipe("nerclust", config={"run": "run"})
+    assert {"LOC", "PER"} <= {*nlp.pipe_labels["nerclust"]}
+    example = Example.from_dict(nlp.make_doc(TEXTS[0]), {"entities": [(12, 19, "LOC")]})
+    assert nlp.evaluate([example])["ents_f"] == 1
+    data, pickled = nlp.to_bytes(), pickle.dumps(nlp)
+    shutil.rmtree("run")
+    for copy in (
+        spacy.util.load_model_from_config(nlp.config).from_bytes(data),
+        pickle.loads(pickled),
+    ):
+        assert entities(copy(TEXTS[0])) == [(12, 19, "LOC")]

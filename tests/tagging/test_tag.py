@@ -5,10 +5,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pyarrow
+import pyarrow.parquet
 import pytest
 
 import nerclust
-from tests.helpers import records, token_lists, write
+from tests.helpers import records, token_lists, write, write_lines
 
 
 def test_tag_reads_columns_lines_and_raw_text(command, run):
@@ -106,3 +108,73 @@ def test_a_run_tokenises_in_its_own_language_unless_another_is_named(command):
     write("in", "Ida's cat")
     for flags, first in ([], "Ida"), (["--language", "en"], "Ida"), (["--language", "de"], "Ida's"):
         assert command("tag", "run", "in", "--tokenize", *flags).out.split()[0] == first
+
+
+def test_a_bad_record_is_named_and_the_good_ones_are_written(command, run):
+    lines = (
+        '{"id": 1, "text": "Ulm"}',
+        '{"id": 2, "text": null}',
+        '{"id": 3',
+        '{"id": 4, "text": "a"}',
+    )
+    outcome = command("tag", run.path, write_lines("in", lines), "--format", "spans", "-o", "out")
+    assert (outcome.code, "in:2: " in outcome.err, "in:3: " in outcome.err) == (1, True, True)
+    assert [record["id"] for record in records(Path("out").read_text())] == [1, 4]
+
+
+def test_if_nothing_can_be_read_the_earlier_output_stays(command, run):
+    write("out", "earlier")
+    for inputs in [write("a", b"\xff"), write("b", b"\xfe")], [write("c", '{"text": null}')]:
+        assert command("tag", run.path, *inputs, "-o", "out").code == 1
+        assert Path("out").read_text() == "earlier"
+
+
+def test_linked_folders_are_read_once_and_a_text_that_looks_like_a_table_stays(command, run):
+    table = "Name\tGruppe\nIda Kern\tO\nOle Berg\tO\nEva Lang\tO\n"
+    for folder in "in", "elsewhere":
+        Path(folder).mkdir()
+    write("elsewhere/table.txt", table)
+    Path("in/link").symlink_to("../elsewhere")
+    Path("elsewhere/back").symlink_to("../in")
+    found = records(command("tag", run.path, "in", "--format", "spans").out)
+    assert [(record["id"], record["text"]) for record in found] == [("link/table.txt", table)]
+
+
+@pytest.mark.parametrize("content", ['{"doc-id": 1, "body": "In Ulm."}', '["In Ulm.", "In Bonn."]'])
+def test_unknown_json_is_never_tagged_as_prose(command, run, content):
+    outcome = command("tag", run.path, write("in", content), "--format", "spans")
+    assert (outcome.code, outcome.out, "--text-key" in outcome.err) == (1, "", True)
+
+
+def test_tables_of_texts_and_other_keys_for_the_text_are_read(command, run):
+    rows = [{"id": "1", "body": "Er wohnt\nin Hamburg; gut."}, {"id": "2", "body": "Es regnet."}]
+    write("in.csv", 'Our letters\nid;body\r\n1;"Er wohnt\nin Hamburg; gut."\r\n2;Es regnet.\r\n')
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows), "in.parquet")
+    for path in "in.csv", "in.parquet", write_lines("in.jsonl", map(json.dumps, rows)):
+        assert "body" in command("tag", run.path, path).err
+        found = records(
+            command("tag", run.path, path, "--text-key", "body", "--format", "spans").out
+        )
+        assert [(record["id"], record["text"]) for record in found] == [
+            (*r.values(),) for r in rows
+        ]
+
+
+def test_each_tool_gets_its_own_keys_back(command, run):
+    text = "Er wohnt in Hamburg."
+    value = {"start": 0, "end": 2, "labels": ["X"]}
+    result = [{"from_name": "ner", "to_name": "letter", "value": value}]
+    write("in", json.dumps([{"data": {"body": text}, "annotations": [{"result": result}]}]))
+    (task,) = json.loads(command("tag", run.path, "in", "--format", "label-studio").out)
+    (region,) = task.pop("predictions")[0]["result"]
+    assert (task, region["from_name"], region["to_name"]) == (
+        {"data": {"body": text}},
+        "ner",
+        "letter",
+    )
+    write("in", json.dumps({"text": text, "entities": [], "relations": [], "Comments": []}))
+    for path, name in ("in", "doccano"), (write("plain", text), "doccano-relations"):
+        (record,) = records(command("tag", run.path, path, "--format", name).out)
+        assert record["entities"] == [
+            {"id": 1, "label": "LOC", "start_offset": 12, "end_offset": 19}
+        ]

@@ -161,3 +161,22 @@ def test_files_of_mixed_formats_count_by_their_weights(algorithm):
         assert run.tag([["in", "Paris"]]) == [["O", f"B-{name}"]]
     with pytest.raises(nerclust.UsageError, match="once for each of the 2"):
         nerclust.train_ner(["columns", "spans"], "run", weight=2)
+
+
+def test_folds_keep_repeats_and_a_documents_sentences_together():
+    path, _ = names_file("once", range(60))
+    sentences = path.read_text().split("\n\n")[:-1]
+    write("repeated", path.read_text() * 3)
+    write("twice", "".join(f"-DOCSTART- O\n\n{s}\n\n{s}\nist\tO\n\n" for s in sentences))
+    for name in "repeated", "twice":
+        scores = nerclust.train_ner(name, "run", folds=7).scores["dev"][0]
+        assert (scores.f1 < 80, scores.support) == (True, len(nerclust.read_labelled(name)))
+
+
+def test_a_run_replaces_neither_its_input_nor_a_file_that_was_changed(command, run, sample):
+    shutil.copytree(run, "run")
+    arguments = "train-ner", sample / "test.conll", "-o", "run"
+    assert command(*arguments, "--test", "run/test.predictions.conll").code == 2
+    write("run/test.predictions.conll", "corrected")
+    assert "is kept as test.predictions.conll.kept" in command(*arguments).err
+    assert Path("run/test.predictions.conll.kept").read_text() == "corrected"

@@ -1,7 +1,7 @@
 import pytest
 
 import nerclust
-from tests.helpers import contents, write, write_lines
+from tests.helpers import contents, table, write, write_lines
 
 GERMAN, ENGLISH = ["Ida & Ole gehen .", "Es regnet ."], ["Ida & Ole walk .", "It rains ."]
 
@@ -48,8 +48,8 @@ def test_a_language_that_a_memory_lacks_is_named():
 @pytest.mark.parametrize(
     "words",
     [
-        "tag RUN f",
-        "tag RUN f --tokenize",
+        "tag RUN f --input-format lines",
+        "tag RUN f --input-format text",
         "cluster f -k 2 -o out",
         "annotate CLUSTERS f --format moses",
     ],
@@ -91,3 +91,34 @@ def test_a_byte_order_mark_shifts_no_offset(command, run):
 def test_conllu_is_no_bitext():
     with pytest.raises(nerclust.DataError, match="CoNLL-U holds one language"):
         nerclust.cluster(write("t.de-en.conllu", CONLLU), "out", k=3)
+
+
+PAIRS = "Das Haus\tThe house\nDer Hund\tThe dog\n"
+
+
+@pytest.mark.parametrize(
+    "top", ["Mai 2024\nDeutsch\tEnglisch\n", "Mai 2024\t\n\nde\ten\n", "source\ttarget\n", "Mai\n"]
+)
+def test_a_bitexts_title_and_header_are_no_text(top):
+    clean = nerclust.cluster(write("a.de-en", PAIRS), "clean", k=2)
+    headed = nerclust.cluster(write("b.de-en", top + PAIRS), "headed", k=2)
+    assert contents(headed, "*.tsv") == contents(clean, "*.tsv")
+
+
+def test_a_header_that_contradicts_the_name_is_refused_and_a_first_pair_stays(command):
+    outcome = command("cluster", write("a.de-en", f"English\tGerman\n{PAIRS}"), "-o", "out")
+    assert "a.de-en:1: the header says 'English' first" in outcome.err
+    folder = nerclust.cluster(write("a.de-en", f"es\tit\n{PAIRS}"), "out", k=2)
+    assert "es" in table(folder.tables()[2])
+
+
+def test_joined_files_and_lines_that_end_in_cr_give_the_same_words():
+    clean = contents(nerclust.cluster(write("a.de", "a b\nc a\n"), "clean", k=2), "*.tsv")
+    for content in "\ufeffa b\n\ufeffc a\n", "a b\rc a\r":
+        assert contents(nerclust.cluster(write("a.de", content), "out", k=2), "*.tsv") == clean
+
+
+def test_a_small_text_gets_smaller_k_unless_k_is_given(command):
+    write("a.de", " ".join(f"w{number}" for number in range(150)))
+    assert list(nerclust.cluster("a.de", "out").tables()) == [32]
+    assert "K = 400 is more than" in command("cluster", "a.de", "-k", 400, "-o", "out").err

@@ -3,10 +3,10 @@ import unicodedata
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from nerclust.data import tokenizer
 
 from nerclust import DataError
 from nerclust.formats.plain.wit3 import looks_like_wit3, wit3_sentences
+from nerclust.tokenization import tokenizer
 from nerclust.tokenization.tokenizer import Tokenizer, tokenize_lines
 
 

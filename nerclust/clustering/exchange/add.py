@@ -1,5 +1,7 @@
 """Cluster the words of a collection of texts, for a cluster folder."""
 
+from dataclasses import replace
+
 from nerclust.clustering.exchange.budget import MemoryBudget
 from nerclust.clustering.exchange.search import most_classes
 from nerclust.clustering.exchange.solver import Solver
@@ -7,6 +9,7 @@ from nerclust.clustering.exchange.statistics import StatisticsReader, translatio
 from nerclust.clustering.exchange.summary import Summary
 from nerclust.clustering.options import Options
 from nerclust.clusters.folder import Contents
+from nerclust.errors import log
 from nerclust.io.checkpoints import Checkpoints
 from nerclust.io.executors import DaskPool, ThreadPool
 from nerclust.text.collection import Collection
@@ -19,11 +22,21 @@ def add_text(
     checkpoints: Checkpoints,
     pool: ThreadPool,
     workers: ThreadPool | DaskPool,
+    may_lower_k: bool,
 ) -> None:
     """`workers` count the text, and `pool` does all else."""
     budget = MemoryBudget(most_classes(max(options.k), options.search))
-    reader = StatisticsReader(collection, options, checkpoints, pool)
-    languages, link_tables = reader.read(workers, budget)
+    least = replace(options, k=(2,)) if may_lower_k else options
+    languages, link_tables = StatisticsReader(collection, least, checkpoints, pool).read(
+        workers, budget
+    )
+    words = min(language.counts.kept for language in languages.values())
+    if words < max(options.k):
+        options = replace(
+            options, k=[k for k in options.k if 2 * k <= words] or [max(words // 4, 2)]
+        )
+        contents.meta["options"]["k"] = options.k
+        log.info(f"with only {words} different words, K is {','.join(map(str, options.k))}")
     translated = translations_of(languages, link_tables, options)
     solver = Solver(languages, link_tables, translated, options, checkpoints, pool)
     solutions = {size: solver.solve(size) for size in options.k}
@@ -32,5 +45,5 @@ def add_text(
     contents.meta["objective"] = {str(size): summary.terms(size) for size in options.k}
     contents.tables[:0], contents.links = summary.tables(), summary.links()
     contents.translations = {
-        pair: summary.translations(pair, each) for pair, each in translated.items()
+        pair: summary.translations(pair, table) for pair, table in translated.items()
     }

@@ -15,6 +15,8 @@ _HEADER = re.compile(r"\s*(\d{1,12})[ \t]+(\d{1,6})\s*")
 _GAP = re.compile(r"[ \t]+")
 _FRACTION = re.compile(r"-?\d*\.\d+(e-?\d+)?")
 _FIRST_BINARY_ROW = re.compile(rb"(\d{1,12}) ([1-9]\d{0,5}) ?\r?\n[^ ]{0,1000} ")
+_BAD_BYTE = re.compile("[\udc80-\udcff]")
+_CUT_CHARACTER = re.compile("[\udcc2-\udcf4][\udc80-\udcbf]{0,2}(?=[ \t])")
 _NOT_VECTORS = {
     b"\xba\x16\x4f\x2f": "is fastText's own model; give the .vec file that comes with it",
     b"PK\x03\x04": "is a zip archive; unpack it, and give the file of vectors",
@@ -41,8 +43,10 @@ def read_vector_file(path: StrPath, name: str, encoding: str) -> Iterator[Rows]:
 
 def _read_text(path: StrPath, name: str, encoding: str) -> Iterator[Rows]:
     promised = found = dimensions = 0
-    for block in read_blocks(path, encoding, name):
+    for block in read_blocks(path, encoding, name, errors="surrogateescape"):
         lines = [(n, line.rstrip(" \t")) for n, line in enumerate(block.lines(), block.line)]
+        if _BAD_BYTE.search(block.text):
+            lines = [(number, _uncut(line, f"{name}:{number}", encoding)) for number, line in lines]
         lines = [(number, line) for number, line in lines if line]
         if lines and not dimensions:
             if header := _HEADER.fullmatch(lines[0][1]):
@@ -56,6 +60,20 @@ def _read_text(path: StrPath, name: str, encoding: str) -> Iterator[Rows]:
             yield _parse(lines, dimensions, name)
             found += len(lines)
     _check_count(found, promised, name)
+
+
+def _uncut(line: str, place: str, encoding: str) -> str:
+    """word2vec cuts a long word short, even inside a character. Other bad bytes are errors.
+
+    The cut word keeps a replacement character, so that it is not taken for a shorter one.
+    """
+    if cut := _CUT_CHARACTER.search(line):
+        line = f"{line[: cut.start()]}\ufffd{line[cut.end() :]}"
+    if _BAD_BYTE.search(line):
+        raise DataError(
+            f"{place}: this is not {encoding} text; name the file's encoding with --encoding"
+        )
+    return line
 
 
 def _parse(lines: Sequence[tuple[int, str]], dimensions: int, name: str) -> Rows:

@@ -30,15 +30,17 @@ def read(folder: Path, name: str) -> tuple[str | None, str, Iterator[Rows]]:
     vectors, strings = vocabulary.vectors, vocabulary.strings
     if not vectors.size:
         raise DataError(f"{name}: this spaCy model has no word vectors; take an md or lg one")
-    if vectors.mode == "floret":  # It builds a vector for any word, so take those that it has met.
-        words = [word for word in strings if word.strip()]
-    else:
-        # Rows are in order of frequency. In a pruned table, rarer words borrow those rows.
-        keys, rows = list(vectors.key2row), np.array(list(vectors.key2row.values()))
-        borrows = np.ones(len(rows), bool)
-        borrows[np.unique(rows, return_index=True)[1]] = False
-        order = np.lexsort((np.where(borrows, 0, rows), borrows)).tolist()
-        words = [strings[keys[at]] for at in order if keys[at] in strings]
+    if vectors.mode == "floret":
+        raise DataError(
+            f"{name}: its floret table holds hashed n-grams, and lists no words; give the .vec "
+            "file that floret wrote with it, or fastText's vectors, as in fasttext:de"
+        )
+    # Rows are in order of frequency. In a pruned table, rarer words borrow those rows.
+    keys, rows = list(vectors.key2row), np.array(list(vectors.key2row.values()))
+    borrows = np.ones(len(rows), bool)
+    borrows[np.unique(rows, return_index=True)[1]] = False
+    order = np.lexsort((np.where(borrows, 0, rows), borrows)).tolist()
+    words = [strings[keys[at]] for at in order if keys[at] in strings]
     parts = (words[first : first + _BLOCK] for first in range(0, len(words), _BLOCK))
     blocks = (Rows(part, vectors.get_batch(part)) for part in parts)
     return None if language == "xx" else language, digest(folder / "vocab" / "vectors"), blocks

@@ -22,7 +22,9 @@ from nerclust.io.json_text import is_json, json_line
 
 
 def matches(file: InputFile) -> bool:
-    return is_json(file.head)
+    """Whatever other JSON there is gets this format's error, and is never taken for prose."""
+    is_named = not {".json", ".jsonl"}.isdisjoint(file.suffixes)
+    return is_json(file.head) or (is_named and "".join(file.head).lstrip()[:1] in ("{", "[", '"'))
 
 
 def read(file: InputFile) -> Iterator[list[Document]]:

@@ -20,7 +20,8 @@ _MISSING = "-"
 
 
 def matches(file: InputFile) -> bool:
-    if any(isinstance(record, list) for record in file.first_records):
+    lists = (record for record in file.first_records if isinstance(record, list))
+    if any(len(record) == 2 and isinstance(record[1], dict) for record in lists):
         return True
     return any_record(file, lambda record: "ents" in record or _is_collection(record))
 

@@ -5,11 +5,13 @@ import re
 import shutil
 from pathlib import Path
 
+import ml_dtypes
 import numpy as np
 import pytest
 import spacy
 from hypothesis import given
 from hypothesis import strategies as st
+from safetensors.numpy import save_file
 
 import nerclust
 from nerclust.clustering.vectors.files import read_vector_file
@@ -34,6 +36,7 @@ SAME = {
     "tabs": TEXT.replace(" ", "\t"),
     "decomposed": TEXT.replace("ü", "u\u0308"),
     "odd words": TEXT + "Bad Ems 1 0 0 0\n. . . 1 0 0 0\n\xa0 1 0 0 0\nnull 0 0 0 0\nIda 0 0 1 0\n",
+    "a cut word": TEXT.encode() + "Maß".encode()[:-1] + b" 0 0 0 0\n",
     "binary": b"9 4\n" + b"\n".join(BINARY) + b"\n",
     "gensim's binary": b"9 4\n" + b"".join(BINARY),
     "compressed": gzip.compress(b"9 4\n" + b"".join(BINARY)),
@@ -105,12 +108,22 @@ def test_a_spacy_model_gives_its_language_and_shares_its_rows():
     assert len(Vectors.load(Path("out"), "de.vectors").matrix) == 9
 
 
-@pytest.mark.parametrize("kind", ["F32", "BF16"])
+def test_a_floret_pipeline_is_refused():
+    nlp = spacy.blank("de")
+    nlp.vocab.vectors = spacy.vectors.Vectors(data=MATRIX, mode="floret", minn=2, maxn=3)
+    nlp.to_disk("model")
+    with pytest.raises(nerclust.DataError, match="hashed n-grams"):
+        nerclust.cluster([], "out", vectors="model", k=3)
+
+
+@pytest.mark.parametrize("kind", ["float32", "bfloat16", "mapped"])
 def test_a_hugging_face_model_builds_unknown_words_from_their_pieces(kind):
     pieces, matrix = ["[UNK]", *WORDS, "##er"], np.r_[MATRIX[:1], MATRIX, MATRIX[:1]]
-    data = matrix.tobytes() if kind == "F32" else matrix.view("<u2")[:, 1::2].tobytes()
-    tensor = {"dtype": kind, "shape": matrix.shape, "data_offsets": [0, len(data)]}
-    header = json.dumps({"bert.embeddings.word_embeddings.weight": tensor}).encode()
+    if kind == "mapped":  # as model2vec stores fewer rows than pieces
+        tensors = {"embeddings": MATRIX[::-1].copy(), "mapping": np.r_[8, 8:-1:-1, 8]}
+    else:
+        number = ml_dtypes.bfloat16 if kind == "bfloat16" else np.float32
+        tensors = {"bert.embeddings.word_embeddings.weight": matrix.astype(number)}
     flags = dict.fromkeys(["single_word", "lstrip", "rstrip", "normalized"], False)
     model = {"type": "WordPiece", "unk_token": "[UNK]", "continuing_subword_prefix": "##"}
     model |= {
@@ -120,7 +133,7 @@ def test_a_hugging_face_model_builds_unknown_words_from_their_pieces(kind):
     tokenizer = {"version": "1.0", "model": model, "pre_tokenizer": {"type": "BertPreTokenizer"}}
     tokenizer["added_tokens"] = [{"id": 0, "content": "[UNK]", "special": True, **flags}]
     Path("model").mkdir()
-    write("model/model.safetensors", len(header).to_bytes(8, "little") + header + data)
+    save_file(tensors, "model/model.safetensors")
     write("model/tokenizer.json", json.dumps(tokenizer))
     nerclust.cluster([], "out", vectors="model", k=3)
     assert groups("out", "und") == sorted(GROUPS)
