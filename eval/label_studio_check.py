@@ -85,7 +85,8 @@ def new_project(call, tasks):
     project = json.loads(
         call("/api/projects", {"title": "check", "label_config": CONFIG.format(labels)})
     )
-    return project["id"], json.loads(call(f"/api/projects/{project['id']}/import", tasks))
+    imported = call(f"/api/projects/{project['id']}/import?return_task_ids=true", tasks)
+    return project["id"], json.loads(imported)
 
 
 def contents(documents):
@@ -98,10 +99,9 @@ def main():
     gold = [*nerclust.read_documents(SAMPLE / "test.conll"), *AWKWARD]
     with scratch() as folder, label_studio(arguments.parse_args().command, folder) as call:
         nerclust.write_documents(gold, folder / "tasks.json", format="label-studio")
-        project, _ = new_project(call, json.loads((folder / "tasks.json").read_bytes()))
+        project, imported = new_project(call, json.loads((folder / "tasks.json").read_bytes()))
         # A second annotation of the first task, which must count in place of the first.
-        first = min(task["id"] for task in json.loads(call(f"/api/projects/{project}/tasks")))
-        call(f"/api/tasks/{first}/annotations", {"result": []})
+        call(f"/api/tasks/{min(imported['task_ids'])}/annotations", {"result": []})
         gold[0].spans = []
         print_header("Check", "Documents", "Spans", "As it should be")
         results = []

@@ -107,3 +107,8 @@ def overlapping(spans: Iterable[Span], others: Sequence[Span]) -> list[list[Span
         begun = [other for other in begun if other.end > span.start]
         found.append([other for other in begun if other.start < span.end])
     return found
+
+
+def tidy_type(name: str) -> str:
+    """A type as it looks: with plain spaces, and without characters that do not print."""
+    return " ".join("".join(filter(str.isprintable, word)) for word in name.split()).strip() or "?"

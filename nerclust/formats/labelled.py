@@ -9,7 +9,7 @@ from typing import Unpack
 
 from nerclust.documents.document import Document, sentences_of
 from nerclust.documents.iob import Sentence, tagged_sentences
-from nerclust.documents.span import Span, flattened
+from nerclust.documents.span import Span, flattened, tidy_type
 from nerclust.errors import DataError, UsageError, log
 from nerclust.formats.empty import settle_empty
 from nerclust.formats.input_file import InputFile
@@ -48,6 +48,10 @@ class Labelled:
         self.layout, self.scheme = " and ".join(layouts), " and ".join(schemes)
         self.documents = joined_members(documents, self.repairs)
         self.types = {span.type for document in self.documents for span in document.spans}
+        if not all(map(str.isprintable, self.types)):
+            for document in self.documents:
+                document.spans = [replace(s, type=tidy_type(s.type)) for s in document.spans]
+            self.types = set(map(tidy_type, self.types))
         if options.empty or formats <= AMBIGUOUS_FORMATS:
             settle_empty(self.documents, options.empty, self.name)
         if options.rename or options.types:

@@ -231,3 +231,9 @@ def test_the_flag_decides_which_empty_documents_count(command):
 @pytest.mark.parametrize("pattern", ["x........." * 20, "x" * 50 + "...", "..x" * 10 + "." * 9])
 def test_a_corpus_with_many_empty_sentences_is_read_as_it_is(pattern):
     assert len(nerclust.read_labelled(export(pattern))) == len(pattern)
+
+
+def test_types_that_look_the_same_are_the_same():
+    write("f.txt", "Ulm")
+    notes, rows = write("f.ann", "T1\t\ufeffA 0 3\tUlm\n"), write("f", "Ulm\tB-A\xa0B\n")
+    assert [nerclust.read_documents(f)[0].spans[0].type for f in (notes, rows)] == ["A", "A B"]

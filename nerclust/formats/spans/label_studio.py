@@ -179,7 +179,9 @@ def write(document: Document) -> str:
         record = {key: value for key, value in record.items() if key not in _ANSWER_KEYS}
         record["predictions"] = [{"model_version": "nerclust", "score": score, "result": results}]
     elif not task:
-        record["annotations"] = [] if document.is_unlabelled else [{"result": results}]
+        # An import takes it for the ground truth, which no correction outranks, unless told so.
+        annotation = {"result": results, "ground_truth": False}
+        record["annotations"] = [] if document.is_unlabelled else [annotation]
     elif old := task.annotation:
         new = old | {"result": results + _other_results(old["result"])}
         key = next(key for key in _ANSWER_KEYS if key in record)
