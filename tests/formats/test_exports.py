@@ -237,3 +237,18 @@ def test_types_that_look_the_same_are_the_same():
     write("f.txt", "Ulm")
     notes, rows = write("f.ann", "T1\t\ufeffA 0 3\tUlm\n"), write("f", "Ulm\tB-A\xa0B\n")
     assert [nerclust.read_documents(f)[0].spans[0].type for f in (notes, rows)] == ["A", "A B"]
+
+
+def test_spaces_around_a_token_or_a_cell_of_spans_do_not_count():
+    spans = '[{""start"": 0, ""end"": 3, ""labels"": [""LOC""]}]'
+    table = f'id,label,text\n1," {spans} ",Ulm\n'
+    records = (
+        {"tokens": [" Ulm "], "tags": ["B-LOC"]},
+        {"tokenized_text": [" Ulm "], "ner": [[0, 0, "LOC"]]},
+    )
+    for content in table, *map(lines, records):
+        assert nerclust.read_labelled(write("f", content)) == [
+            nerclust.Sentence(["Ulm"], ["B-LOC"])
+        ]
+    with pytest.raises(nerclust.DataError, match="f:2: the spans in the column 'label' are not"):
+        nerclust.read_labelled(write("f", table.replace("}]", "}")))

@@ -93,6 +93,8 @@ def _rows(line: int, record: Record, key: str, file: InputFile) -> Rows:
             f"{file.name}:{line}: expected JSON Lines: on each line an object with equally "
             f'long lists "tokens" and "ner_tags"; found {shown(record)}'
         )
+    if file.options.labelled:
+        tokens = [token.strip() or token for token in tokens]
     kept = [at for at, token in enumerate(tokens) if token]
     if len(kept) < len(tokens) and not file.options.labelled:
         raise DataError(f"{file.name}:{line}: a token is empty")

@@ -6,6 +6,7 @@ from contextlib import suppress
 from itertools import chain
 from typing import Any
 
+from nerclust.errors import DataError, excerpt
 from nerclust.formats.input_file import InputFile
 from nerclust.formats.records import Record, Records, any_record, read_records
 from nerclust.formats.spans.table import read_table
@@ -45,7 +46,9 @@ def _controls(row: Mapping[str, Any]) -> list[str]:
 def read_tasks(file: InputFile) -> Iterator[Records]:
     """Yield the rows as the tasks of the full export."""
     if _is_csv(file):
-        rows = [(line, _decoded(row)) for line, row in chain(*read_table(file))]
+        rows = [
+            (line, _decoded(row, f"{file.name}:{line}")) for line, row in chain(*read_table(file))
+        ]
     else:
         rows = list(chain(*read_records(file)))
     objects = [row for _, row in rows if isinstance(row, dict)]
@@ -64,13 +67,15 @@ def read_tasks(file: InputFile) -> Iterator[Records]:
     yield list(tasks.values())
 
 
-def _decoded(row: Mapping[str, str]) -> dict[str, Any]:
+def _decoded(row: Mapping[str, str], place: str) -> dict[str, Any]:
     """CSV has the regions as JSON in their cell, and numbers as text."""
     decoded: dict[str, Any] = dict(row)
     for key, cell in row.items():
-        if key in ("id", *_OF_ANNOTATION) or cell.startswith("[{"):
+        if key in ("id", *_OF_ANNOTATION) or cell.lstrip().startswith("[{"):
             with suppress(ValueError, RecursionError):
-                decoded[key] = json.loads(cell)
+                decoded[key] = json.loads(cell.strip())
+        if isinstance(decoded[key], str) and '"labels"' in cell and '"start"' in cell:
+            raise DataError(f"{place}: the spans in the column {excerpt(key)} are not valid JSON")
     return decoded
 
 

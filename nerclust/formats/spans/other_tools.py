@@ -31,7 +31,7 @@ def _parse_gliner(record: Record, file: InputFile) -> Iterator[Document]:
     tokens = record["tokenized_text"]
     if not isinstance(tokens, list) or not all(tokens):
         raise TypeError
-    document = Document.from_tokens(tokens)
+    document = Document.from_tokens([str.strip(token) or token for token in tokens])
     keys = to_document({**record, "tokenized_text": ""}, "tokenized_text", ["ner"])
     document.id, document.extra = keys.id, keys.extra
     for span in map(to_span, record["ner"] if file.options.labelled else ()):
