@@ -63,7 +63,7 @@ def read_table(file: InputFile) -> Iterator[Records]:
         except csv.Error as error:
             file.reject(DataError(f"{file.name}:{line}: this row is not valid CSV: {error}"))
             continue
-        if any(cells) and cells[: len(header)] != header:
+        if any(map(str.strip, cells)) and cells[: len(header)] != header:
             batch.append((line, dict(zip(header, cells, strict=False))))
         if len(batch) == _BATCH_ROWS:
             yield batch
