@@ -24,12 +24,14 @@ from nerclust.alignment.gold import read_gold
 from nerclust.alignment.links import parse_links
 from nerclust.clustering.vectors.files import read_vector_file
 from nerclust.clusters.lookups import read_table
+from nerclust.compiled.hashing import HashIndex
 from nerclust.documents.batch import Batch
+from nerclust.documents.strings import Strings
 from nerclust.evaluation.predictions import read_predictions
 from nerclust.features.encoder import Encoder
 from nerclust.features.gazetteer import read_gazetteer
+from nerclust.features.reading import Reader
 from nerclust.features.spelling import Context, Ngrams, Spelling
-from nerclust.features.vocabulary import FeatureVocabulary
 from nerclust.formats.inputs import input_files
 from nerclust.formats.options import ReadOptions
 from nerclust.formats.registry import FORMATS, WRITERS, read_file
@@ -37,11 +39,12 @@ from nerclust.io.files import read_lines
 from nerclust.text.files import text_opener
 from nerclust.text.sources import Source
 from nerclust.text.vocabulary import encode_block
-from nerclust.tokenization.learned import LearnedTokenizer
+from nerclust.tokenization.tokenizer import Tokenizer
 from nerclust.translation.arpa import read_arpa
 from nerclust.translation.moses import read_tables
 
-ENCODER, TOKENIZER = Encoder([Spelling(), Context(), Ngrams()]), LearnedTokenizer("de")
+ENCODER, TOKENIZER = Encoder([Spelling(), Context(), Ngrams()]), Tokenizer("de")
+READER = Reader([], Strings.of(["der", "Ulm", "in"]).hashes())
 SUFFIXES = {"docbin": ".spacy", "parquet": ".parquet"}
 PIECES = [
     *(bytes([byte]) for byte in b'\t\n\r\0 ,;"#|[]{}<>&=_-O0\xff'),
@@ -71,14 +74,15 @@ def labels(path):
 
 def spans_in(path):
     documents = nerclust.read_documents(path, empty="labelled")
-    return {(document.text, *span.key) for document in documents for span in document.spans}
+    return {(d.text, span.text.strip(), span.type) for d in documents for span in d.spans}
 
 
 def text_to_tag(path):
     for options in {}, {"tokenizer": TOKENIZER}, {"tokenizer": TOKENIZER, "whole": True}:
         for file in input_files(path, ReadOptions(labelled=False, **options)):
             documents = [replace(TOKENIZER.tokenized(doc), predicted=[]) for doc in read_file(file)]
-            ENCODER.encode(Batch.of(documents), FeatureVocabulary())
+            batch = Batch.of(TOKENIZER.tokenized(documents))
+            ENCODER.encode(batch, READER.words(batch), HashIndex().add)
             for write in WRITERS.values():
                 for written in map(write, documents):
                     if isinstance(written, str):

@@ -7,7 +7,7 @@ The corpus has no raw text, so its tokens are glued together by the usual rules 
 
 from measure import parser
 
-from nerclust import read_labelled
+from nerclust import Document, read_labelled
 from nerclust.tokenization.tokenizer import Tokenizer
 
 
@@ -37,8 +37,9 @@ def main():
         tokens |= {(len(text) + start, len(text) + end) for start, end in places}
         ends.add(len(text) + len(line))
         text += line + " "
-    print(f"Token F1 {f1(tokens, {token[1:] for token in Tokenizer('de').tokenize(text)}):.1f}")
-    found = {each[-1].end for each in Tokenizer("de").split_sentences(text)}
+    (split,) = Tokenizer("de").tokenized([Document(text)])
+    print(f"Token F1 {f1(tokens, set(zip(split.token_starts, split.token_ends, strict=True))):.1f}")
+    found = {split.token_ends[stop - 1] for stop in split.sentence_ends}
     print(f"Sentence end F1 {f1(ends, found):.1f}")
 
 

@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 import sys
@@ -41,7 +42,8 @@ def command(capsys):
     def run(*arguments):
         with pytest.raises(SystemExit) as stop:
             cli.run([str(argument) for argument in arguments])
-        return Outcome(stop.value.code, *capsys.readouterr())
+        out, err = capsys.readouterr()
+        return Outcome(stop.value.code, out, re.sub("note: compiling .*\n", "", err))
 
     return run
 

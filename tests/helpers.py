@@ -5,11 +5,13 @@ from pathlib import Path
 import numpy as np
 
 import nerclust
+from nerclust.compiled.hashing import HashIndex, hashed
 from nerclust.documents.batch import Batch
 from nerclust.documents.document import Document
 from nerclust.features.encoder import Encoder
-from nerclust.features.matrix import named_features
-from nerclust.features.vocabulary import FeatureVocabulary
+from nerclust.features.matrix import feature_ids
+from nerclust.features.names import Namer
+from nerclust.features.reading import as_given
 from nerclust.text.bitext import Sentences, Side
 from nerclust.text.files import text_opener
 from nerclust.text.sources import parse_source
@@ -67,11 +69,29 @@ def batch_of(sentences):
     return Batch.of(list(map(Document.from_tokens, sentences)))
 
 
+def encoded(groups, sentences, keys=None):
+    """With `keys`, only those features are known."""
+    batch, index = batch_of(sentences), HashIndex(keys)
+    matrix = Encoder(groups).encode(
+        batch, as_given(batch), index.add if keys is None else index.rows
+    )
+    return matrix._replace(keys=index.keys)
+
+
 def feature_names(groups, sentences):
-    """For each sentence, the names of each token's features."""
-    matrix = Encoder(groups).encode(batch_of(sentences), FeatureVocabulary())
-    named = named_features(matrix, range(matrix.sentence_count))
-    return [[list(map(bytes.decode, t)) for t in next(named)] if s else [] for s in sentences]
+    """For each sentence, the names of each token's features, which the encoder must agree with."""
+    batch, matrix = batch_of(sentences), encoded(groups, sentences)
+    named = list(Namer(groups).of_tokens(batch, as_given(batch)))
+    sparse = matrix._replace(vector_features=matrix.vector_features[:, :0].copy())
+    for number, tokens in enumerate(named):
+        for names, ids in zip(tokens, feature_ids(sparse, number), strict=True):
+            assert sorted(hashed(name).code for name in names) == sorted(matrix.keys[ids])
+    return [named.pop(0) if sentence else [] for sentence in sentences]
+
+
+def split(tokenizer, text):
+    """With a space between tokens, and a bar between sentences."""
+    return " | ".join(map(" ".join, tokenizer.tokenized([Document(text)])[0].sentence_tokens()))
 
 
 def names_file(name, numbers):

@@ -20,7 +20,7 @@ def inspect(
     from nerclust.clusters.folder import table_names
     from nerclust.io.folders import check_output_file
     from nerclust.report.browser import overview_text, word_text, write_browser
-    from nerclust.tagging.run_folder import RUNS
+    from nerclust.tagging.run_folder import RUNS, load_glossary
 
     if RUNS.holds(clusters):
         from nerclust.report.weights import weights_text
@@ -29,8 +29,11 @@ def inspect(
             raise UsageError(
                 "--html, -k and --language are for cluster folders; see evaluate --html"
             )
-        tagger = nerclust.open_run(clusters).tagger
-        lines = weights_text(*tagger.model.state_weights(), tagger.encoder.groups, words or [])
+        run = nerclust.open_run(clusters)
+        if not (weights := run.tagger.model.state_weights()):
+            raise UsageError(f"{clusters}: its learner has no weights to show")
+        glossary = load_glossary(run.path, run.meta, run.tagger)
+        lines = weights_text(*weights, run.tagger.model.labels, glossary, words or [])
         show(*lines, sep="\n", end="")
         return
     folder = nerclust.open_clusters(clusters)

@@ -34,6 +34,9 @@ def tag(
         str | None, option(metavar="HOW", help="What the doccano project counts, if not utf-16.")
     ] = None,
     threads: shared.Threads = None,
+    scheduler: Annotated[
+        str | None, option(metavar="ADDRESS", help="Tag on the workers of this Dask scheduler.")
+    ] = None,
 ) -> None:
     """Find the entities in sentences, running text or documents."""
     nerclust.tag(
@@ -49,4 +52,5 @@ def tag(
         text_key=text_key,
         offsets=offsets,
         threads=threads,
+        scheduler=scheduler,
     )

@@ -16,6 +16,7 @@ from nerclust.formats.columns.rows import split_cells
 from nerclust.io.files import StrPath, read_lines
 
 _BITS = re.compile("[01]+")
+_FREQUENT = 20
 _PATH_LENGTHS = None, 4, 6, 10
 _HEADER = re.compile(r"(word|token|form)s?\s+(cluster|class|id)(_?id)?(\s+\w+)?\s*", re.IGNORECASE)
 
@@ -30,21 +31,23 @@ class Lookups(NamedTuple):
     clusters: list[dict[str, str]]
     translations: list[Translations]
     vectors: Sequence[Vectors] = ()
+    frequent: Collection[str] = ()  # the words that the clustered texts have many times
 
 
 def read_lookups(sources: Sequence[StrPath], language: str | None, encoding: str) -> Lookups:
     """Each source is a table, or a cluster folder, which gives all its tables of one language."""
     clusters, translations, vectors = [], list[Translations](), list[Vectors]()
+    frequent = set[str]()
     for source in sources:
         if Path(source).is_dir():
             folder = open_clusters(source)
             text, names = sources_of(folder, language)
-            clusters += [_side_by_side(folder.tables(text).values())] if text else []
+            clusters += [_side_by_side(folder.tables(text).values(), frequent)] if text else []
             translations += map(read_translations, folder.translations(language).values())
             vectors += (Vectors.load(folder.path, f"{name}.vectors") for name in names)
         else:
             clusters.append(read_table(source, encoding))
-    return Lookups(clusters, translations, vectors)
+    return Lookups(clusters, translations, vectors, frequent)
 
 
 def vocabularies(
@@ -62,12 +65,16 @@ def vocabularies(
             yield source if alone else f"{source} ({name})", next(vectors).row_of, True
 
 
-def _side_by_side(tables: Iterable[Path]) -> dict[str, str]:
-    """A folder's tables of one language list the same words in the same order."""
+def _side_by_side(tables: Iterable[Path], frequent: set[str]) -> dict[str, str]:
+    """A folder's tables of one language list the same words in the same order.
+
+    Those with a high count are added to `frequent`.
+    """
     columns = []
     for path in tables:
         cells = path.read_bytes().decode().split()
         columns.append(cells[1::3])
+    frequent.update(w for w, n in zip(cells[::3], cells[2::3], strict=True) if int(n) >= _FREQUENT)
     return dict(zip(cells[::3], map(" ".join, zip(*columns, strict=True)), strict=True))
 
 

@@ -86,7 +86,7 @@ class Vectors:
         return cls(
             unpack_words(arrays["words"]),
             arrays["rows"],
-            np.load(folder / f"{name}.npy", mmap_mode="r"),
+            np.load(folder / f"{name}.npy", mmap_mode="c"),
             arrays["clusters"],
             [arrays[f"centroids{number}"] for number in range(arrays["clusters"].shape[1])],
             arrays["tokenizer"].tobytes().decode(),

@@ -20,6 +20,8 @@ import numba
 from numba.core.caching import FunctionCache
 from numba.core.serialize import dumps
 
+from nerclust.errors import log
+
 _IMPORT = re.compile(rb"^from ([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
 _CHECKSUM_BYTES = 32
 
@@ -32,6 +34,11 @@ class KernelCache(FunctionCache):
         self._module = function.__module__
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
+        if (loaded := self._load(sig, target_context)) is None:
+            _say_compiling()
+        return loaded
+
+    def _load(self, sig: Any, target_context: Any) -> Any:
         """Unlike numba's, this does not import the whole compiler, which takes half a second."""
         try:
             stored = self._path(sig, target_context.codegen()).read_bytes()
@@ -63,6 +70,11 @@ class KernelCache(FunctionCache):
 
     def _checksum(self, content: bytes) -> bytes:
         return hashlib.sha256(_stamp(self._module) + content).digest()
+
+
+@cache
+def _say_compiling() -> None:
+    log.info("compiling for this machine, which takes some seconds and is needed only once")
 
 
 @cache

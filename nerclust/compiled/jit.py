@@ -11,7 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar, cast
 
-from numba import njit
+from numba import njit, types
 
 from nerclust.compiled.cache import KernelCache
 
@@ -52,4 +52,12 @@ def vector_kernel(function: Function) -> Function:
 
 def helper(function: Function) -> Function:
     """Compile a function that only kernels call. It is inlined, and has its caller's arithmetic."""
-    return _compile(function, forceinline=True, no_cpython_wrapper=True)
+    compiled: Any = _compile(function, forceinline=True, no_cpython_wrapper=True)
+    template = compiled.get_call_template
+
+    def for_any_value(arguments: Any, keywords: Any) -> Any:
+        """numba would compile it once more for each constant that it is called with."""
+        return template(tuple(map(types.unliteral, arguments)), keywords)
+
+    compiled.get_call_template = for_any_value
+    return cast(Function, compiled)

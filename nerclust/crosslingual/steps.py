@@ -109,7 +109,7 @@ def linked_pairs(texts: Texts, tags: Labelled | None, seed: int, pool: ThreadPoo
 def with_tagged_sources(
     pairs: Sequence[Pair], labels: Sequence[Document], encoder: Encoder, seed: int
 ) -> list[Pair]:
-    trainer = Trainer(encoder, Tokenizer(), workers=1)
+    trainer = Trainer.of(Tokenizer(), encoder, labels, workers=1)
     job = learning_job(trainer.training_set(labels), ADAGRAD, seed, held_out={})
     (trained,) = trainer.run("Training the source's tagger", [job])
     batches = track(list(document_batches(pair.source for pair in pairs)), "Tagging the source")

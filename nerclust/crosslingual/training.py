@@ -8,7 +8,7 @@ import numpy as np
 
 from nerclust.documents.document import Document
 from nerclust.documents.tags import UNKNOWN_TAG, token_spans
-from nerclust.features.vocabulary import numbers_in
+from nerclust.features.matrix import numbers_in
 from nerclust.tagging.learners.adagrad import AdagradModel
 from nerclust.tagging.learners.learner import Model, TrainingSet
 from nerclust.tagging.learners.registry import ALGORITHMS
@@ -56,7 +56,7 @@ class TargetRecipe:
         """Add the unlabelled sentences in which the model is sure of an entity."""
         data, first = self._noisy, self._first_unlabelled
         matrix = data.features.from_sentence(first)
-        numbers = numbers_in(model.feature_names, matrix.names)
+        numbers = numbers_in(model.feature_keys, matrix.keys)
         path, marginals = model.decode(matrix.renumbered(numbers), marginals=True)
         is_sure = (np.asarray(marginals)[np.arange(len(path)), path] >= _SURE).tolist()
         best = [model.labels[label] for label in path.tolist()]

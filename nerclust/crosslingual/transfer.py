@@ -95,13 +95,14 @@ def transfer(
     projected = evidence.projection.sentences
 
     native = files["train"].labelled() if train else projected
-    trainer = Trainer(evidence.encoder, tokenizer_for(native, evidence.language), workers)
-    target = {r: files[r].tokenized(trainer.tokenizer) for r in ("train", *_SPLITS) if r in files}
+    tokenizer = tokenizer_for(native, evidence.language)
+    target = {r: files[r].tokenized(tokenizer) for r in ("train", *_SPLITS) if r in files}
     gold = target.get("train", [])
     if train:
         check_trainable(train, gold)
     held_out = {split: files[split].labelled() for split in _SPLITS if split in files}
     warn_of_held_out(gold or [*projected, *evidence.glossed], {s: target[s] for s in held_out})
+    trainer = Trainer.of(tokenizer, evidence.encoder, [*projected, *gold], workers)
     recipe = TargetRecipe(trainer, projected, evidence.glossed, evidence.unlabelled, gold)
     jobs = [Job(partial(recipe.learn, seed + number), held_out) for number in range(seeds)]
     results = trainer.run("Training the target's tagger", jobs)
@@ -121,7 +122,7 @@ def transfer(
         "inputs": evidence.inputs | {r: describe_input([paths[r]], target[r]) for r in target},
         "projection": _counts(evidence.projection) | file,
     }
-    write_run(output, trainer, results, native, meta)
+    write_run(output, trainer, results, gold or projected, meta)
     write_text(Path(output, file["file"]), [corpus])
     return open_run(output)
 

@@ -2,38 +2,48 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import chain, pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from nerclust.compiled.arrays import Ids, Ints
-from nerclust.compiled.jit import SCRAMBLE, kernel
+from nerclust.compiled.hashing import HashIndex
 from nerclust.documents.document import Document
+from nerclust.documents.strings import Strings, code_points
 
-_PART_TOKENS = 200_000
+BETWEEN = "\u2029"  # two texts. It is Unicode's own end of a paragraph.
+
+_PART_TOKENS = 400_000
 
 
 class Words(NamedTuple):
-    """The different tokens of a batch, in order of appearance, and the number of each token's."""
+    """Word types, and the number of each token's."""
 
-    types: list[str]
+    types: Strings
     ids: Ids
+
+    @classmethod
+    def of(cls, tokens: Strings) -> Self:
+        """The different tokens, in order of appearance."""
+        index = HashIndex()
+        ids = index.add(tokens.hashes() + 1)  # An empty token is a word too.
+        examples = np.empty(len(index.keys), np.int64)
+        examples[ids] = np.arange(len(ids))
+        return cls(tokens.take(examples), ids)
 
 
 @dataclass(frozen=True)
 class Batch:
-    """Offsets count in `text`, which has each document's text and a line break after it.
+    """Offsets count in `characters`, which has each document's text and `BETWEEN` after it.
 
     >>> batch = Batch.of([Document.from_tokens(["Ulm", "ruft"]), Document.from_tokens(["Ulm"])])
-    >>> batch.words.types, batch.words.ids.tolist(), batch.sentence_starts.tolist()
-    (['Ulm', 'ruft'], [0, 1, 0], [0, 2, 3])
+    >>> batch.tokens.tolist(), batch.sentence_starts.tolist()
+    (['Ulm', 'ruft', 'Ulm'], [0, 2, 3])
     """
 
-    text: str
-    characters: Ids  # the code points of `text`
-    document_starts: Ints  # offsets, and then the length of `text`
+    characters: Ids
+    document_starts: Ints  # offsets, and then the number of characters
     token_starts: Ints
     token_ends: Ints
     sentence_starts: Ints  # the first token of each sentence, and then the number of tokens
@@ -41,29 +51,40 @@ class Batch:
     @classmethod
     def of(cls, documents: Sequence[Document]) -> Self:
         """The documents must have their tokens."""
-        text = "\n".join([*(document.text for document in documents), ""])
-        text_starts = np.cumsum([0, *(len(document.text) + 1 for document in documents)])
+        texts = [document.text for document in documents]
+        text_starts = starts_of(texts)
         first_tokens = np.cumsum([0, *(len(document.token_starts) for document in documents)])
         return cls(
-            text,
-            np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.int32),
+            code_points(BETWEEN.join([*texts, ""])),
             text_starts,
             _joined([document.token_starts for document in documents], text_starts),
             _joined([document.token_ends for document in documents], text_starts),
             np.append(0, _joined([document.sentence_ends for document in documents], first_tokens)),
         )
 
-    @cached_property
-    def words(self) -> Words:
-        count = len(self.token_starts)
-        ids, firsts = np.empty(count, np.int32), np.empty(count, np.int32)
-        slots = np.zeros(2 << count.bit_length(), np.int32)
-        found = _number_words(
-            self.characters, self.token_starts, self.token_ends, slots, firsts, ids
+    @property
+    def tokens(self) -> Strings:
+        return Strings(self.characters, self.token_starts, self.token_ends)
+
+    @property
+    def first_tokens(self) -> Ints:
+        """Of each document, and then the number of tokens."""
+        return np.searchsorted(self.token_starts, self.document_starts)
+
+    def with_tokens(self, documents: Sequence[Document]) -> list[Document]:
+        """Copies of the batch's documents that have its tokens and sentences."""
+        firsts = self.first_tokens
+        sentences = np.searchsorted(self.sentence_starts, firsts)
+        shifts = np.repeat(self.document_starts[:-1], np.diff(firsts))
+        starts, ends = (self.token_starts - shifts).tolist(), (self.token_ends - shifts).tolist()
+        stops = (self.sentence_starts[1:] - np.repeat(firsts[:-1], np.diff(sentences))).tolist()
+        ranges = zip(
+            documents, pairwise(firsts.tolist()), pairwise(sentences.tolist()), strict=True
         )
-        starts, ends = self.token_starts[firsts[:found]], self.token_ends[firsts[:found]]
-        edges = zip(starts.tolist(), ends.tolist(), strict=True)
-        return Words([self.text[start:end] for start, end in edges], ids)
+        return [
+            replace(doc, token_starts=starts[a:b], token_ends=ends[a:b], sentence_ends=stops[c:d])
+            for doc, (a, b), (c, d) in ranges
+        ]
 
     def parts(self) -> Iterator[Self]:
         """Cut the batch between sentences, so that the features of a part take little memory."""
@@ -86,31 +107,6 @@ def _joined(rows: Sequence[Sequence[int]], shifts: Ints) -> Ints:
     return values + np.repeat(shifts[:-1], lengths)
 
 
-@kernel
-def _number_words(
-    characters: Ids, starts: Ints, ends: Ints, slots: Ids, firsts: Ids, ids: Ids
-) -> int:
-    """Fill in each token's word and each word's first token, and return the number of words.
-
-    `slots` is an empty hash table, which gets 1 + the number of each word.
-    """
-    words = 0
-    for token in range(len(starts)):
-        word, code = characters[starts[token] : ends[token]], 0
-        for character in word:
-            code = (code ^ character) * SCRAMBLE
-        slot = (code >> 32) & (len(slots) - 1)
-        while slots[slot]:
-            first = firsts[slots[slot] - 1]
-            known, same = characters[starts[first] : ends[first]], 0
-            while same < min(len(word), len(known)) and word[same] == known[same]:
-                same += 1
-            if same == len(word) == len(known):
-                break
-            slot = (slot + 1) & (len(slots) - 1)
-        if not slots[slot]:
-            firsts[words] = token
-            words += 1
-            slots[slot] = words
-        ids[token] = slots[slot] - 1
-    return words
+def starts_of(texts: Sequence[str]) -> Ints:
+    """The `document_starts` of a batch of these."""
+    return np.cumsum([0, *(len(text) + 1 for text in texts)])

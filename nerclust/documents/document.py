@@ -12,7 +12,7 @@ from nerclust.errors import UsageError
 
 Range = tuple[int, int]
 
-_BATCH_CHARACTERS = 1_000_000
+_BATCH_CHARACTERS = 1_500_000
 
 
 class Original(NamedTuple):
@@ -132,6 +132,15 @@ class Document:
         """Whether these characters lie within a part that nobody has labelled."""
         before = bisect_right(self.unlabelled, start, key=itemgetter(0))
         return before > 0 and end <= self.unlabelled[before - 1][1]
+
+    def with_tokens(self, sentences: Sequence[Sequence[Range]]) -> Self:
+        """A copy whose sentences have tokens at these places."""
+        return replace(
+            self,
+            token_starts=[start for sentence in sentences for start, _ in sentence],
+            token_ends=[end for sentence in sentences for _, end in sentence],
+            sentence_ends=list(accumulate(map(len, sentences))),
+        )
 
     def original_for(self, format: str) -> Any:
         """The content of `original`, if it belongs to this format."""

@@ -6,11 +6,10 @@ from dataclasses import replace
 import regex
 
 from nerclust.documents.document import Document
+from nerclust.documents.scripts import WORD_CHARACTER
 from nerclust.documents.span import Span, SpanKey
-from nerclust.tokenization.learned import UNSPACED
-from nerclust.tokenization.tokenizer import LETTER, Token, with_tokens
 
-_PIECE = regex.compile(rf"[{LETTER}--{UNSPACED}]+|[^\s\p{{C}}]\p{{M}}*", regex.VERSION1)
+_PIECE = regex.compile(rf"{WORD_CHARACTER}+|[^\s\p{{C}}]\p{{M}}*", regex.VERSION1)
 _PARAGRAPH = regex.compile(r"\S.*?(?=\n\s*\n|\Z)", regex.DOTALL)
 
 
@@ -43,7 +42,7 @@ def _in_pieces(document: Document) -> Document:
     """
     text = document.text
     paragraphs = (
-        [Token(piece[0], *piece.span()) for piece in _PIECE.finditer(text, *paragraph.span())]
+        [piece.span() for piece in _PIECE.finditer(text, *paragraph.span())]
         for paragraph in _PARAGRAPH.finditer(text)
     )
-    return with_tokens(document, list(filter(None, paragraphs)))
+    return document.with_tokens(list(filter(None, paragraphs)))

@@ -1,7 +1,7 @@
 """Sort one tagger's mistakes by their kind."""
 
 from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -47,14 +47,16 @@ def name_of(text: str) -> str:
     return "".join(normalize("NFC", text).split())
 
 
-def scores_by_novelty(documents: Sequence[Document], seen: Container[str]) -> dict[str, Score]:
+def scores_by_novelty(
+    documents: Sequence[Document], is_seen: Callable[[str], bool]
+) -> dict[str, Score]:
     """Scores on the entities whose text was an entity in training, and on all others."""
     right, gold, found = Counter[bool](), Counter[bool](), Counter[bool]()
     for document in documents:
         wanted, given = span_sets(document)
         for counts, spans in (right, wanted & given), (gold, wanted), (found, given):
-            counts.update(name_of(document.text[start:end]) in seen for start, end, _ in spans)
+            counts.update(is_seen(name_of(document.text[start:end])) for start, end, _ in spans)
     return {
-        name: score_of(right[is_seen], gold[is_seen], found[is_seen])
-        for name, is_seen in (("seen in training", True), ("unseen", False))
+        name: score_of(right[seen], gold[seen], found[seen])
+        for name, seen in (("seen in training", True), ("unseen", False))
     }

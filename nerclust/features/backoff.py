@@ -1,15 +1,18 @@
-"""Back-off for out-of-vocabulary (OOV) words: find a related word that a table does have."""
+"""Back-off for out-of-vocabulary (OOV) words: find a related word that a table does have.
+
+table.py does the same in compiled code.
+"""
 
 from collections.abc import Container
 from functools import lru_cache
 
-_LONGEST_PART = 30  # letters, of a compound
-_LONGEST_ENDING = 6
-_KINDS = "case", "case", "stem", "stem", "hyphen"
+LONGEST_PART = 30  # letters, of a compound
+LONGEST_ENDING = 6
+KINDS = "case", "case", "stem", "stem", "hyphen"
 # For each length of a word, what cuts its prefixes of four letters or more, the longest first.
 _PREFIXES = [
-    [slice(end) for end in range(min(length - 1, _LONGEST_PART), 3, -1)]
-    for length in range(_LONGEST_PART + 2)
+    [slice(end) for end in range(min(length - 1, LONGEST_PART), 3, -1)]
+    for length in range(LONGEST_PART + 2)
 ]
 
 
@@ -23,7 +26,7 @@ def back_off(word: str, known: Container[str]) -> tuple[str, str]:
     forms = _related_forms(word)
     for form in filter(known.__contains__, forms):
         place = forms.index(form)
-        return form, _KINDS[place] if place < len(_KINDS) else "head"
+        return form, KINDS[place] if place < len(KINDS) else "head"
     return word, "unknown"
 
 
@@ -38,24 +41,24 @@ def first_part(word: str, known: Container[str]) -> tuple[str, str] | None:
         return (first, "-") if first in known else None
     prefixes = _prefixes(word)
     for prefix in filter(known.__contains__, prefixes):
-        rest = word[min(len(word) - 1, _LONGEST_PART) - prefixes.index(prefix) :]
-        return prefix, rest if len(rest) <= _LONGEST_ENDING else "+"
+        rest = word[min(len(word) - 1, LONGEST_PART) - prefixes.index(prefix) :]
+        return prefix, rest if len(rest) <= LONGEST_ENDING else "+"
     return None
 
 
 @lru_cache(1)  # Each table of a run asks for the same word in turn.
 def _prefixes(word: str) -> list[str]:
-    start = word[:_LONGEST_PART].capitalize()
-    return [start[prefix] for prefix in _PREFIXES[min(len(word), _LONGEST_PART + 1)]]
+    start = word[:LONGEST_PART].capitalize()
+    return [start[prefix] for prefix in _PREFIXES[min(len(word), LONGEST_PART + 1)]]
 
 
 @lru_cache(1)
 def _related_forms(word: str) -> list[str]:
-    """One of each of `_KINDS`, and then the possible heads of a compound, the longest first."""
+    """One of each of `KINDS`, and then the possible heads of a compound, the longest first."""
     lower, length = word.lower(), len(word)
     stems = (word[:-1], word[:-2]) if length > 4 else (lower, lower)
     forms = [lower, word.capitalize(), *stems, word.rpartition("-")[2]]
     if length > 7:
-        heads = [word[start:] for start in range(max(3, length - _LONGEST_PART), length - 4)]
+        heads = [word[start:] for start in range(max(3, length - LONGEST_PART), length - 4)]
         forms += map(str.capitalize, heads) if word[0].isupper() else heads
     return forms

@@ -1,49 +1,44 @@
 """A token's clusters, and those of its neighbours, as features."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from nerclust.documents.shapes import shape
 from nerclust.features.backoff import back_off, first_part
-from nerclust.features.group import ABSENT, FeatureGroup
-from nerclust.io.files import read_columns, write_text
+from nerclust.features.group import ABSENT, UNKNOWN
+from nerclust.features.lookup import (
+    LookupGroup,
+    first_members,
+    neighbour_templates,
+    own_templates,
+    part_templates,
+    stored_table,
+)
+from nerclust.io.files import read_columns
 
-UNKNOWN = "?"  # the cluster of an OOV word that has no back-off
-EXAMPLES = 5
-
-
-def own_templates(name: str, tables: range) -> Iterator[str]:
-    """The word's cluster in each table: alone, and with how it was found."""
-    yield from (f"{name}.{n}={{own{n}}}" for n in tables)
-    yield from (f"{name}.{n}.by={{own{n}}} {{backoff}} {{case}}" for n in tables)
-
-
-def part_templates(name: str, tables: range, look: str) -> Iterator[str]:
-    """The clusters of the word in lower case, and of its first part with the word's `look`."""
-    yield from (f"{name}.{n}.lower={{lower{n}}}" for n in tables)
-    yield from (f"{name}.{n}.first={{first{n}}} {look}" for n in tables)
-    yield from (f"{name}.{n}.rest={{first{n}}} {{rest}}" for n in tables)
+if TYPE_CHECKING:
+    from nerclust.compiled.arrays import Ints
+    from nerclust.features.forms import Forms
+    from nerclust.features.table import WordTable
 
 
-def neighbour_templates(name: str, tables: range) -> Iterator[str]:
-    return (f"{name}.{n}[{at}]={{own{n}[{at}]}}" for at in (-1, 1) for n in tables)
-
-
-class ClusterGroup(FeatureGroup):
-    """The features of one cluster folder or table, which is the run's `number`th.
+class ClusterGroup(LookupGroup):
+    """The features of one cluster folder or table.
 
     `table` maps a word to its cluster at each K, with spaces between them.
     """
 
     name, version = "clusters", 1
 
-    def __init__(self, table: Mapping[str, str], number: int) -> None:
-        self.table, self.number = table, number
-        self._known = frozenset(table)  # A set finds what it lacks twice as fast as a dict.
-        tables, name = range(len(next(iter(table.values())).split())), f"cluster{number}"
+    def __init__(
+        self, table: Mapping[str, str], number: int, hashed: "WordTable | None" = None
+    ) -> None:
+        super().__init__(number, hashed)
+        self.table, name = table, f"cluster{number}"
+        tables = range(hashed.width if hashed else len(next(iter(table.values())).split()))
+        self._keys = [f"{name}.{n}" for n in tables]
         self._unknown, self._absent = " ".join([UNKNOWN] * len(tables)), [ABSENT] * len(tables)
         self.columns = [
             *(f"{word}{n}" for word in ("own", "lower", "first") for n in tables),
@@ -70,19 +65,35 @@ class ClusterGroup(FeatureGroup):
             rest,
         ]
 
-    def examples(self, feature: str) -> Sequence[str]:
-        match = re.match(rf"cluster{self.number}\.(\d+)[^=]*=(\d+)", feature)
-        rows = self.table.items() if match else ()
-        words = (word for word, row in rows if match and row.split()[int(match[1])] == match[2])
-        return list(islice(words, EXAMPLES))
+    def describe_all(self, words: "Forms") -> tuple[Sequence["Ints"], None]:
+        table = self.hashed
+        found = table.find(words)
+        rows = [
+            cells for rows in (found.own, found.lower, found.first) for cells in table.columns(rows)
+        ]
+        return [*rows, found.backoff(), words.case(), found.hyphen(), found.rest(words)], None
 
-    def save(self, folder: Path) -> dict[str, Any]:
-        name = f"clusters.{self.number}.tsv"
-        rows = [f"{word}\t{clusters}\n" for word, clusters in self.table.items()]
-        write_text(folder / name, ["".join(rows)])
-        return {"file": name, "number": self.number}
+    @property
+    def spellings(self) -> "WordTable":
+        return self.hashed
+
+    def examples(self) -> dict[str, list[str]]:
+        rows = ((word, row.split()) for word, row in self.table.items() if word in self.frequent)
+        return first_members(self._keys, rows)
 
     @classmethod
     def load(cls, folder: Path, settings: dict[str, Any]) -> Self:
+        if hashed := stored_table(folder, settings):
+            return cls({}, settings["number"], hashed)
         table = dict(zip(*read_columns(folder / settings["file"], 2), strict=True))
         return cls(table, settings["number"])
+
+    def _hash(self) -> "WordTable":
+        from nerclust.features.table import WordTable
+
+        return WordTable.of(self.table, " ".join(self.table.values()).split())
+
+    @cached_property
+    def _known(self) -> frozenset[str]:
+        """A set finds what it lacks twice as fast as a dict."""
+        return frozenset(self.table)

@@ -1,35 +1,35 @@
-"""Turn a batch of documents into numbered features. Each word type is described only once."""
+"""Turn a batch of words into numbered features. Each word type is described only once.
 
-from collections.abc import Iterator, Sequence
-from itertools import chain, compress
-from operator import add, not_
-from unicodedata import normalize
+A feature is known by the hash of its name, such as `lower[-1]=der`, which follows from the hashes
+of its pieces. So no name is ever spelled out.
+"""
+
+from collections.abc import Callable, Sequence
+from itertools import chain
 
 import numpy as np
 
-from nerclust.compiled.arrays import Ids, Ints
+from nerclust.compiled.arrays import Ids, Ints, Singles
+from nerclust.compiled.hashing import hashed
 from nerclust.compiled.jit import kernel
-from nerclust.documents.batch import Batch
-from nerclust.features.cuts import Cutter
+from nerclust.documents.batch import Batch, Words
+from nerclust.documents.strings import Strings
+from nerclust.features.forms import Forms, cells_of
 from nerclust.features.group import (
     ABSENT,
     VECTOR_OFFSETS,
-    VECTOR_UNIT,
     ColumnRef,
     FeatureGroup,
     Template,
-    parse_templates,
+    split_templates,
 )
-from nerclust.features.matrix import NAME_END, NO_FEATURE, FeatureMatrix
-from nerclust.features.vocabulary import FeatureVocabulary, HashedStrings, TemplateArrays
+from nerclust.features.matrix import NO_FEATURE, FeatureMatrix
 
-_CACHED_WORDS = 1 << 17
-_WORDS_AT_ONCE = 1 << 13
-_CELL_END = bytes([NAME_END]).decode(errors="surrogateescape")
+_WORDS_AT_ONCE = 1 << 14
+_LITERAL = -1
 
-
-# A word type's one-word features as 32-bit numbers followed by its vector, and its window cells.
-Word = tuple[bytes, bytes]
+# Gives each hash the number of its feature: `HashIndex.add` in training, and `rows` in tagging.
+Numbering = Callable[[Ints], Ids]
 
 
 class Encoder:
@@ -37,139 +37,116 @@ class Encoder:
 
     def __init__(self, groups: Sequence[FeatureGroup]) -> None:
         self.groups = groups
-        templates = parse_templates(groups)
-        literals = list(dict.fromkeys(p for t in templates for p in t.pieces if isinstance(p, str)))
-        word_templates = [template for template in templates if len(template.offsets) == 1]
-        word_templates.sort(key=lambda template: min(template.offsets))
-        self._offsets = np.array([min(template.offsets) for template in word_templates], np.int32)
-        self._cutter = Cutter(groups)
-        self._width = sum(len(group.columns) + len(group.cuts) for group in groups)
-        self._word_templates = _as_arrays(word_templates, literals, range(self._width))
-        self._word_templates.offsets[:] = 0  # They are applied to each word type alone.
+        of_words, of_windows = split_templates(groups)
+        self._offsets = np.array([min(template.offsets) for template in of_words], np.int32)
+        width = sum(len(group.columns) + len(group.cuts) for group in groups)
+        self._word_pieces = _pieces(of_words, range(width))
+        self._word_pieces[:, 2] = 0  # They are applied to each word type alone.
 
         # Templates over several tokens read few columns, and only those are kept.
-        window_templates = [template for template in templates if len(template.offsets) > 1]
-        read = (p.column for t in window_templates for p in t.pieces if isinstance(p, ColumnRef))
-        self._window_columns = sorted(set(read))
-        self._window_templates = _as_arrays(window_templates, literals, self._window_columns)
-        self._max_offset = int(np.abs(self._window_templates.offsets).max(initial=0))
-        self._first_row, self._literals = len(literals), _encoded(literals)
-        self._padding = b"".join([self._window_cells(_padding(groups, side)) for side in (0, 1)])
+        read = (p.column for t in of_windows for p in t.pieces if isinstance(p, ColumnRef))
+        self._window_columns, self._window_count = sorted(set(read)), len(of_windows)
+        self._window_pieces = _pieces(of_windows, self._window_columns)
+        sides = [cells_of(padding(groups, side))[self._window_columns] for side in (0, 1)]
+        self._padding = np.stack(sides, axis=1)
 
-        self._dense = [group for group in groups if group.components]
         names = [name for group in groups for name in group.components]
-        self._components = _encoded([f"{name}[{at}]" for at in VECTOR_OFFSETS for name in names])
-        self._record = np.dtype(
-            [("features", np.int32, (len(word_templates),)), ("vector", np.int8, (len(names),))]
-        )
+        components = Strings.of([f"{name}[{at}]" for at in VECTOR_OFFSETS for name in names])
+        self._components = components.hashes().reshape(len(VECTOR_OFFSETS), -1)
 
-    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return Encoder, (self.groups,)
-
-    def encode(
-        self,
-        batch: Batch,
-        vocabulary: FeatureVocabulary,
-        seen: dict[str, Word] | None = None,
-    ) -> FeatureMatrix:
+    def encode(self, batch: Batch, words: Words, number: Numbering) -> FeatureMatrix:
         """Apply one-word templates once for each word type, and the others for each token.
 
-        `seen` carries the word types over to later calls with the same vocabulary.
+        The result has no `keys`, which are those of the numbering.
         """
-        starts, (types, words) = batch.sentence_starts, batch.words
-        found = self._words(types, vocabulary, {} if seen is None else seen)
-        records = np.frombuffer(b"".join([record for record, _ in found]), self._record)
-
+        count, starts = words.types.size, batch.sentence_starts
+        features = np.empty((count, len(self._offsets)), np.int32)
+        vectors = np.empty((count, self._components.shape[1]), np.float32)
         # Rows 0 and 1 are the padding before and after a sentence. The word types follow.
-        names, tokens, counts = self._token_features(batch)
-        cells = _hashed([self._literals, self._padding, *[c for _, c in found], _encoded(names)])
-        padded, positions = _padded(words + 2, starts, self._max_offset)
-        rows = self._first_row + len(self._window_columns) * padded
-        window_features = vocabulary.encode(self._window_templates, cells, rows, positions)
-        extra_features = vocabulary.encode_names(cells, len(cells.hashes) - len(names))
-        vector_features = vocabulary.encode_names(_hashed([self._components]))
+        windows = np.empty((len(self._window_columns), 2 + count, 2), np.int64)
+        windows[:, :2] = self._padding
+        for first in range(0, count, _WORDS_AT_ONCE):
+            part = slice(first, first + _WORDS_AT_ONCE)
+            cells = self._described(Forms(words.types.take(part)), vectors[part])
+            own = np.arange(cells.shape[1], dtype=np.int32)
+            codes = _hashes(self._word_pieces, len(self._offsets), cells, own, own)
+            features[part], windows[:, 2:][:, part] = number(codes).T, cells[self._window_columns]
+
+        reach = int(np.abs(self._window_pieces[:, 2]).max(initial=0))
+        rows, positions = _padded(words.ids + 2, starts, reach)
+        codes = _hashes(self._window_pieces, self._window_count, windows, rows, positions)
+        names, tokens, counts = self._token_features(batch, words)
+        extras = np.repeat(number(Strings.of(names).hashes()), counts)
         return FeatureMatrix(
             starts,
-            words,
-            records["features"].copy(),
+            words.ids,
+            features,
             self._offsets,
-            *_to_csr(window_features, tokens, np.repeat(extra_features, counts)),
+            *_to_csr(number(codes), tokens, extras),
             np.zeros(0, np.float32),
-            vocabulary.names,
-            records["vector"] * np.float32(VECTOR_UNIT),
-            vector_features.reshape(len(VECTOR_OFFSETS), -1),
+            np.zeros(0, np.int64),
+            vectors,
+            number(self._components),
         )
 
-    def _words(
-        self, tokens: list[str], vocabulary: FeatureVocabulary, seen: dict[str, Word]
-    ) -> list[Word]:
-        found, made = list(map(seen.get, tokens)), list[Word]()
-        new = list(compress(tokens, map(not_, found)))
-        for first in range(0, len(new), _WORDS_AT_ONCE):
-            made += self._numbered(new[first : first + _WORDS_AT_ONCE], vocabulary)
-        if len(seen) > _CACHED_WORDS:
-            seen.clear()
-        seen.update(zip(new, made, strict=True))
-        made.reverse()
-        return [word or made.pop() for word in found]
-
-    def _numbered(self, tokens: Sequence[str], vocabulary: FeatureVocabulary) -> Iterator[Word]:
-        words = [normalize("NFC", token) for token in tokens]
-        "".join(words).encode()  # A lone surrogate would pass for one of our marks, so fail here.
-        rows, windows, vectors = zip(*map(self._describe, words), strict=True)
-        cells = _hashed([self._literals, self._cutter.extend(b"".join(rows)).data])
-        positions = np.arange(len(words), dtype=np.int32)
-        firsts = self._first_row + self._width * positions
-        features = vocabulary.encode(self._word_templates, cells, firsts, positions)
-        return zip(map(add, map(np.ndarray.tobytes, features), vectors), windows, strict=True)
-
-    def _describe(self, word: str) -> tuple[bytes, bytes, bytes]:
-        row, vector = list[str](), b""
+    def _described(self, words: Forms, vectors: Singles) -> Ints:
+        """The cells of all columns and cuts. The dense groups fill in `vectors`."""
+        columns, filled = list[Ints](), 0
         for group in self.groups:
-            row += group.describe(word)
-        for group in self._dense:
-            vector += group.vector(word)
-        return _encoded(row), self._window_cells(row), vector
+            own, dense = group.describe_all(words) if group.columns else ((), None)
+            columns += own
+            if dense is not None:
+                vectors[:, filled : filled + dense.shape[1]], filled = (
+                    dense,
+                    filled + dense.shape[1],
+                )
+        columns += (words.cut(cut) for group in self.groups for cut in group.cuts.values())
+        return np.array(columns, np.int64).reshape(len(columns), words.size, 2)
 
-    def _window_cells(self, row: list[str]) -> bytes:
-        return _encoded([row[column] for column in self._window_columns])
-
-    def _token_features(self, batch: Batch) -> tuple[list[str], Ints, Ints]:
+    def _token_features(self, batch: Batch, words: Words) -> tuple[list[str], Ints, Ints]:
         """The features that no template makes, all their tokens, and how many each one has."""
-        features = [feature for group in self.groups for feature in group.token_features(batch)]
+        features = [pair for group in self.groups for pair in group.token_features(batch, words)]
         tokens = [np.asarray(own, np.int64) for _, own in features]
         counts = np.fromiter(map(len, tokens), np.int64)
         return [name for name, _ in features], np.concatenate([counts[:0], *tokens]), counts
 
 
-def _encoded(cells: list[str]) -> bytes:
-    return _CELL_END.join([*cells, ""]).encode(errors="surrogateescape")
-
-
-def _hashed(parts: Sequence[bytes | memoryview]) -> HashedStrings:
-    return HashedStrings.of(np.frombuffer(b"".join(parts), np.uint8))
-
-
-def _padding(groups: Sequence[FeatureGroup], side: int) -> list[str]:
+def padding(groups: Sequence[FeatureGroup], side: int) -> list[str]:
     rows = (g.padding[side] if g.padding else [ABSENT] * len(g.columns) for g in groups)
     return list(chain(*rows))
 
 
-def _as_arrays(
-    templates: Sequence[Template], literals: Sequence[str], columns: Sequence[int]
-) -> TemplateArrays:
-    cells = [
-        ColumnRef(piece.offset, columns.index(piece.column))
+def _pieces(templates: Sequence[Template], columns: Sequence[int]) -> Ints:
+    """A row for each piece: its template, its column, its offset, and a literal's cell."""
+    rows = [
+        (number, columns.index(piece.column), piece.offset, 0, 0)
         if isinstance(piece, ColumnRef)
-        else ColumnRef(0, ~literals.index(piece))
-        for template in templates
+        else (number, _LITERAL, 0, *hashed(piece))
+        for number, template in enumerate(templates)
         for piece in template.pieces
     ]
-    return TemplateArrays(
-        np.cumsum([0, *(len(template.pieces) for template in templates)], dtype=np.int32),
-        np.array([cell.offset for cell in cells], np.int32),
-        np.array([cell.column for cell in cells], np.int32),
-    )
+    return np.array(rows, np.int64).reshape(-1, 5)
+
+
+def _hashes(pieces: Ints, templates: int, cells: Ints, rows: Ids, positions: Ids) -> Ints:
+    codes = np.empty((templates, len(positions)), np.int64)
+    _hash_templates(pieces, cells, rows, positions, codes)
+    return codes
+
+
+@kernel
+def _hash_templates(pieces: Ints, cells: Ints, rows: Ids, positions: Ids, codes: Ints) -> None:
+    """The word at position `p` has its cells in `rows[p]`. An absent one makes the hash 0."""
+    for piece in range(len(pieces)):
+        own, column, offset = codes[pieces[piece, 0]], pieces[piece, 1], pieces[piece, 2]
+        is_first = piece == 0 or pieces[piece - 1, 0] != pieces[piece, 0]
+        code, power = pieces[piece, 3], pieces[piece, 4]
+        for at in range(len(positions)):
+            if column != _LITERAL:
+                row = np.uint32(rows[np.uint32(positions[at] + offset)])
+                code, power = cells[column, row, 0], cells[column, row, 1]
+            before = 0 if is_first else own[at]
+            own[at] = (before * power + code) * (is_first | (before != 0))
 
 
 def _padded(rows: Ids, starts: Ints, reach: int) -> tuple[Ids, Ids]:
@@ -183,10 +160,10 @@ def _padded(rows: Ids, starts: Ints, reach: int) -> tuple[Ids, Ids]:
 
 
 def _to_csr(dense: Ids, tokens: Ints, features: Ids) -> tuple[Ints, Ids]:
-    """Each token's row of `dense`, followed by each of `features` that `tokens` gives to it."""
-    known = features != NO_FEATURE
+    """Each token's column of `dense`, followed by each of `features` that `tokens` gives to it."""
+    known, (width, count) = features != NO_FEATURE, dense.shape
     tokens, features = tokens[known], features[known]
-    starts = np.append(0, np.cumsum(np.bincount(tokens, minlength=len(dense)) + dense.shape[1]))
+    starts = np.append(0, np.cumsum(np.bincount(tokens, minlength=count) + width))
     entries = np.empty(starts[-1], np.int32)
     _fill_csr(dense, tokens, features, starts[:-1].copy(), entries)
     return starts, entries
@@ -194,10 +171,10 @@ def _to_csr(dense: Ids, tokens: Ints, features: Ids) -> tuple[Ints, Ids]:
 
 @kernel
 def _fill_csr(dense: Ids, tokens: Ints, features: Ids, ends: Ints, entries: Ids) -> None:
-    for token in range(len(dense)):
-        for column in range(dense.shape[1]):
-            entries[ends[token] + column] = dense[token, column]
-        ends[token] += dense.shape[1]
+    for token in range(len(ends)):
+        for row in range(len(dense)):
+            entries[ends[token] + row] = dense[row, token]
+        ends[token] += len(dense)
     for extra in range(len(tokens)):
         entries[ends[tokens[extra]]] = features[extra]
         ends[tokens[extra]] += 1

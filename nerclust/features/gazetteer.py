@@ -1,120 +1,107 @@
 """Lists of known names as features."""
 
 import json
-import os
-import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import accumulate, pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
-from unicodedata import normalize
+from typing import Any, Self
 
-from ahocorasick_rs import AhoCorasick, Implementation
+import numpy as np
 
-from nerclust.documents.tokens import normalized
-from nerclust.errors import DataError, excerpt, log
+from nerclust.compiled.arrays import Ids, Ints
+from nerclust.compiled.hashing import find
+from nerclust.compiled.jit import kernel
+from nerclust.documents.batch import Batch, Words
+from nerclust.documents.characters import UPPER, kinds_of
+from nerclust.documents.strings import Strings
+from nerclust.features.forms import slices
 from nerclust.features.group import FeatureGroup
-from nerclust.formats.columns.quoting import refuse_csv, unquoted_lines
-from nerclust.formats.columns.rows import split_cells
-from nerclust.io.files import StrPath, read_lines
-from nerclust.io.folders import write_json
+from nerclust.features.name_list import read_names
+from nerclust.features.table import WordTable
+from nerclust.io.files import StrPath
 
-if TYPE_CHECKING:
-    from nerclust.documents.batch import Batch
-
-_UNTYPED = "name"
-_COMMENT = re.compile(r"\s*(#+(\s|$)|##|//|```)")  # `#Wien` is a name.
-_HEADER = re.compile(
-    r"names?|entity|entities|text|word|term|.+\t(type?|label|tag|class|[ck]at[eé]gor(y|ie))s?",
-    re.IGNORECASE,
-)
+_PLACES = "SBEI"  # by whether a name goes on after the token, and whether it began before
 
 
 class Gazetteer(FeatureGroup):
-    """The run's `number`th list of names. `types_of` maps each name to its types.
+    """The run's `number`th list of names.
 
-    Names are in lower case and without spaces, so `St. Gallen` matches however it was tokenised.
+    A name's value in `table` is the number of its `types`. None is longer than `longest`.
     """
 
     name, version = "gazetteer", 1
 
-    def __init__(self, types_of: Mapping[str, Sequence[str]], number: int) -> None:
-        self.types_of, self.number = types_of, number
-        self._names = list(filter(None, types_of))
-        self._automaton = AhoCorasick(self._names, implementation=Implementation.ContiguousNFA)
+    def __init__(
+        self, table: WordTable, types: Sequence[Sequence[str]], longest: int, number: int
+    ) -> None:
+        self.table, self.types, self.longest, self.number = table, types, longest, number
 
-    def __reduce__(self) -> tuple[object, ...]:
-        return Gazetteer, (self.types_of, self.number)
+    @classmethod
+    def of(cls, types_of: Mapping[str, Sequence[str]], number: int) -> Self:
+        numbers: dict[tuple[str, ...], int] = {}
+        values = [[numbers.setdefault(tuple(types), len(numbers))] for types in types_of.values()]
+        keys, no_cells = Strings.of(types_of).hashes(), np.zeros((0, 2), np.int64)
+        table = WordTable(keys, np.array(values, np.int32), no_cells)
+        return cls(table, list(numbers), max(map(len, types_of)), number)
 
-    def token_features(self, batch: "Batch") -> Iterator[tuple[str, list[int]]]:
-        words, ids = normalized(batch.words.types), batch.words.ids.tolist()
-        keys = list(map(_key, words))
-        for first, stop in pairwise(batch.sentence_starts.tolist()):
-            for start, end, types in self._matches([keys[word] for word in ids[first:stop]]):
-                case = "upper" if words[ids[first + start]][:1].isupper() else "lower"
-                places = "S" if end - start == 1 else f"B{'I' * (end - start - 2)}E"
-                for token, place in enumerate(places, first + start):
-                    for type in types:
-                        yield f"gazetteer{self.number}.{type}={place} {case}", [token]
+    def token_features(self, batch: Batch, words: Words) -> Iterator[tuple[str, Ints]]:
+        keys = Strings.split("".join(words.types.joined().lower().split()))
+        cells = slices(keys, np.ones(keys.size, bool))
+        matches = np.empty((len(words.ids), 3), np.int64)
+        arrays = cells, keys.lengths, words.ids, batch.sentence_starts
+        count = _match(self.table.index.slots, self.longest, *arrays, matches)
+        firsts, stops, rows = matches[:count].T
+        name = np.repeat(np.arange(count), stops - firsts)
+        tokens = np.arange(len(name)) + (stops - np.cumsum(stops - firsts))[name]
+        initials = words.types.characters[words.types.starts[words.ids[firsts]]]
+        is_upper = kinds_of(initials) & UPPER != 0
+        places = (tokens + 1 < stops[name]) + 2 * (tokens > firsts[name])
+        kinds = 8 * self.table.values[rows, 0][name] + 2 * places + is_upper[name]
+        for kind in np.unique(kinds).tolist():
+            look = f"{_PLACES[kind // 2 % 4]} {'upper' if kind % 2 else 'lower'}"
+            for type in self.types[kind // 8]:
+                yield f"gazetteer{self.number}.{type}={look}", tokens[kinds == kind]
 
     def save(self, folder: Path) -> dict[str, Any]:
-        name = f"gazetteer.{self.number}.json"
-        write_json(folder / name, self.types_of)
-        return {"file": name, "number": self.number}
+        name = f"gazetteer.{self.number}.table.npz"
+        self.table.save(folder / name)
+        return {"table": name, "types": self.types, "longest": self.longest, "number": self.number}
 
     @classmethod
     def load(cls, folder: Path, settings: dict[str, Any]) -> Self:
-        return cls(json.loads((folder / settings["file"]).read_bytes()), settings["number"])
-
-    def _matches(self, keys: Sequence[str]) -> Iterator[tuple[int, int, Sequence[str]]]:
-        """The longest names, from left to right."""
-        edges = list(accumulate(map(len, keys), initial=0))
-        token_at = {edge: token for token, edge in enumerate(edges)}
-        found = self._automaton.find_matches_as_indexes("".join(keys), overlapping=True)
-        # Matches come in the order of their ends, so the last one from each start is the longest.
-        longest = {start: (token_at[end], name) for name, start, end in found if end in token_at}
-        start = 0
-        while longest and start < len(keys):
-            end, name = longest.get(edges[start], (start + 1, None))
-            if name is not None:
-                yield start, end, self.types_of[self._names[name]]
-            start = end
+        if "table" not in settings:  # before format version 3
+            return cls.of(json.loads((folder / settings["file"]).read_bytes()), settings["number"])
+        table = WordTable.load(folder / settings["table"])
+        return cls(table, settings["types"], settings["longest"], settings["number"])
 
 
 def read_gazetteer(path: StrPath, encoding: str, number: int = 0) -> Gazetteer:
-    """Each line is a name, or a name, a tab and its type."""
-    types_of: dict[str, list[str]] = {}
-    lines = unquoted_lines(list(read_lines(path, encoding)))
-    refuse_csv(lines, os.fspath(path))
-    rows = [
-        (n, line) for n, line in enumerate(lines, 1) if line.strip() and not _COMMENT.match(line)
-    ]
-    while rows and _is_title([line.strip() for _, line in rows]):
-        log.info(
-            f"{os.fspath(path)}:{rows[0][0]}: {excerpt(rows.pop(0)[1])} is a title, not a name"
-        )
-    typed = any("\t" in line.strip() for _, line in rows)
-    for line_number, line in rows:
-        name, *rest = split_cells(line, True) if "\t" in line.strip() else [line]
-        nameless = typed and not rest and line.startswith("\t")
-        if nameless or len(rest) > 1 or (rest and len(rest[0].split()) != 1):
-            raise DataError(
-                f"{os.fspath(path)}:{line_number}: expected `name` or `name TAB type`, with a "
-                f"type of one word; found {excerpt(line)}"
-            )
-        types = types_of.setdefault(_key(normalize("NFC", name)), [])
-        types += {rest[0] if rest else _UNTYPED} - {*types}
-    if not types_of:
-        raise DataError(f"{os.fspath(path)}: the file has no names")
-    return Gazetteer(types_of, number)
+    return Gazetteer.of(read_names(path, encoding), number)
 
 
-def _is_title(lines: Sequence[str]) -> bool:
-    """The first line is one if it names the columns, ends in a colon, or alone has no type."""
-    first, others = lines[0], lines[1:]
-    alone = len(others) > 1 and "\t" not in first and all("\t" in line for line in others)
-    return bool(others) and (alone or first.endswith(":") or bool(_HEADER.fullmatch(first)))
-
-
-def _key(text: str) -> str:
-    return "".join(text.lower().split())
+@kernel
+def _match(
+    slots: Ints,
+    longest: int,
+    cells: Ints,
+    lengths: Ints,
+    words: Ids,
+    sentence_starts: Ints,
+    matches: Ints,
+) -> int:
+    """Fill in the first token, the stop and the row of the longest names, from left to right."""
+    count = 0
+    for sentence in range(len(sentence_starts) - 1):
+        first, end = sentence_starts[sentence], sentence_starts[sentence + 1]
+        while first < end:
+            code, length, stop, name = 0, 0, first + 1, -1
+            for token in range(first, end):
+                length += lengths[words[token]]
+                if length > longest:
+                    break
+                code = code * cells[words[token], 1] + cells[words[token], 0]
+                row = find(slots, code)
+                if row >= 0:
+                    stop, name = token + 1, row
+            matches[count, 0], matches[count, 1], matches[count, 2] = first, stop, name
+            first, count = stop, count + (name >= 0)
+    return count

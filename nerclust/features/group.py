@@ -9,17 +9,22 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 if TYPE_CHECKING:  # `ClusterFeatures` imports this module, and must not load numba.
     from numpy.typing import ArrayLike
 
-    from nerclust.documents.batch import Batch
+    from nerclust.compiled.arrays import Ints, Singles
+    from nerclust.documents.batch import Batch, Words
+    from nerclust.features.forms import Forms
+    from nerclust.features.table import WordTable
 
 # The value of a column that a word lacks. It is a lone surrogate, which no text can hold.
 ABSENT = "\udcfe"
+UNKNOWN = "?"  # the cluster of an OOV word that has no back-off
+WHOLE = 1 << 30  # as the `stop` of a cut
 VECTOR_OFFSETS = -1, 0, 1
 VECTOR_UNIT = 3 / 254  # This gives the vectors of clusters/vectors.py a length of 3.
 
 
 class Cut(NamedTuple):
-    """Characters `start` to `stop` of a column, as in a slice. It is `ABSENT` unless the column
-    `measure` has at least `least` characters.
+    """Characters `start` to `stop` of the form `word`, `lower` or `shape`, as in a slice. It is
+    `ABSENT` unless the form `measure` has at least `least` characters.
     """
 
     column: str
@@ -41,7 +46,7 @@ class FeatureGroup:
     name: ClassVar[str]
     version: ClassVar[int]
     columns: Sequence[str] = ()
-    # Further columns, which compiled code cuts from those. Only one-token templates can read them.
+    # Further columns, which are cut from the word. Only one-token templates can read them.
     cuts: Mapping[str, Cut] = {}
     templates: Sequence[str] = ()
     # The columns before and after the sentence, for templates that read more than one token.
@@ -57,13 +62,26 @@ class FeatureGroup:
         """A signed byte for each of `components`, in units of `VECTOR_UNIT`."""
         return b""
 
-    def token_features(self, batch: "Batch") -> Iterable[tuple[str, "ArrayLike"]]:
+    def describe_all(self, words: "Forms") -> tuple[Sequence["Ints"], "Singles | None"]:
+        """`describe` and `vector` for many words, as a cell or a row for each. The built-in groups
+        do it in compiled code.
+        """
+        from nerclust.features.forms import cells_of
+
+        return list(map(cells_of, zip(*map(self.describe, words.word.tolist()), strict=True))), None
+
+    def token_features(self, batch: "Batch", words: "Words") -> Iterable[tuple[str, "ArrayLike"]]:
         """The features that no template can make, each with the numbers of tokens that have it."""
         return ()
 
-    def examples(self, feature: str) -> Sequence[str]:
-        """For `inspect`: a few words of the cluster that one of the group's features names."""
-        return ()
+    @property
+    def spellings(self) -> "WordTable | None":
+        """A table of the language's words, the commonest first, if the group has one."""
+        return None
+
+    def examples(self) -> dict[str, list[str]]:
+        """For `inspect`: a few frequent words of each cluster, under its plainest feature."""
+        return {}
 
     def save(self, folder: Path) -> dict[str, Any]:
         """Write what the group looks up into a run folder, and return the settings for `load`."""
@@ -107,3 +125,11 @@ def parse_templates(groups: Sequence[FeatureGroup]) -> list[Template]:
                     pieces.append(ColumnRef(int(offset or 0), number[name]))
             templates.append(Template(pieces))
     return templates
+
+
+def split_templates(groups: Sequence[FeatureGroup]) -> tuple[list[Template], list[Template]]:
+    """Those that read one token, in the order of their offsets, and those that read several."""
+    templates = parse_templates(groups)
+    of_words = [template for template in templates if len(template.offsets) == 1]
+    of_words.sort(key=lambda template: min(template.offsets))
+    return of_words, [template for template in templates if len(template.offsets) > 1]

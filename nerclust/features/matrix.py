@@ -1,17 +1,16 @@
 """The numbered features of a batch of sentences, which is all that a learner sees of them."""
 
-from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from nerclust.compiled.arrays import Bytes, Ids, Ints, Mask, Singles
+from nerclust.compiled.arrays import Ids, Ints, Singles
+from nerclust.compiled.hashing import HashIndex
 from nerclust.compiled.intrinsics import prefetch
 from nerclust.compiled.jit import kernel
 
 NO_FEATURE = -1
-NAME_END = 0xFF  # a byte that UTF-8 never uses
 
 
 class FeatureMatrix(NamedTuple):
@@ -32,7 +31,7 @@ class FeatureMatrix(NamedTuple):
     token_starts: Ints  # Token `t` has `token_features[token_starts[t]:token_starts[t + 1]]`.
     token_features: Ids
     token_values: Singles  # of `token_features`; empty if, like all others, they are 1
-    names: Bytes  # of all features in order, in UTF-8, each followed by `NAME_END`
+    keys: Ints  # the hash of each feature's name, in training
     vectors: Singles = np.zeros((0, 0), np.float32)  # a row for each word type
     vector_features: Ids = np.zeros((0, 0), np.int32)
 
@@ -46,7 +45,7 @@ class FeatureMatrix(NamedTuple):
 
     @property
     def feature_count(self) -> int:
-        return int(np.count_nonzero(self.names == NAME_END))
+        return len(self.keys)
 
     def renumbered(self, numbers: Ids) -> "FeatureMatrix":
         """With `numbers[f]` in place of each feature `f`. The last entry is for `NO_FEATURE`."""
@@ -66,17 +65,9 @@ class FeatureMatrix(NamedTuple):
         )
 
 
-def split_names(names: Bytes) -> list[bytes]:
-    return names.tobytes().split(bytes([NAME_END]))[:-1]
-
-
-def join_names(names: Iterable[str]) -> Bytes:
-    return np.frombuffer(bytearray([NAME_END]).join([*map(str.encode, names), b""]), np.uint8)
-
-
-def select_names(names: Bytes, kept: Mask) -> Bytes:
-    lengths = np.diff(np.flatnonzero(names == NAME_END), prepend=-1)
-    return names[np.repeat(kept, lengths)]
+def numbers_in(known: Ints, keys: Ints) -> Ids:
+    """The number that each of `keys` has among `known`, as `FeatureMatrix.renumbered` takes it."""
+    return np.append(HashIndex(known).rows(keys), np.int32(NO_FEATURE))
 
 
 class TokenFeatures(NamedTuple):
@@ -106,13 +97,6 @@ def feature_ids(matrix: FeatureMatrix, sentence: int) -> list[Ids]:
     first, stop = matrix.sentence_starts[bounds].tolist()
     gather(matrix, first, stop, features)
     return [features.ids[start:end] for start, end in pairwise(features.starts.tolist())]
-
-
-def named_features(matrix: FeatureMatrix, sentences: Iterable[int]) -> Iterator[list[list[bytes]]]:
-    """For each of these sentences, yield the names of each token's features."""
-    names = np.array(split_names(matrix.names), object)
-    for sentence in sentences:
-        yield [names.take(token).tolist() for token in feature_ids(matrix, sentence)]
 
 
 @kernel

@@ -7,25 +7,28 @@ from typing import Any
 from nerclust.clusters.lookups import Lookups
 from nerclust.errors import DataError
 from nerclust.features.clusters import ClusterGroup
-from nerclust.features.gazetteer import Gazetteer
 from nerclust.features.group import FeatureGroup
+from nerclust.features.lookup import LookupGroup
 from nerclust.features.spelling import Context, Ngrams, Spelling
 from nerclust.features.translations import TranslationGroup
 from nerclust.features.vectors import VectorGroup
 
-_GROUPS = Spelling, Context, Ngrams, ClusterGroup, TranslationGroup, VectorGroup, Gazetteer
+_GROUPS = Spelling, Context, Ngrams, ClusterGroup, TranslationGroup, VectorGroup
 
 
 def lookup_groups(lookups: Lookups, dense: bool = False) -> list[FeatureGroup]:
-    return [
+    groups: list[LookupGroup] = [
         *(ClusterGroup(table, number) for number, table in enumerate(lookups.clusters)),
         *(TranslationGroup(table, number) for number, table in enumerate(lookups.translations)),
         *(VectorGroup(table, number, dense) for number, table in enumerate(lookups.vectors)),
     ]
+    for group in groups:
+        group.frequent = lookups.frequent
+    return [*groups]
 
 
 def default_groups(
-    lookups: Lookups, gazetteers: Sequence[Gazetteer] = (), learner: str = "crfsuite"
+    lookups: Lookups, gazetteers: Sequence[FeatureGroup] = (), learner: str = "crfsuite"
 ) -> list[FeatureGroup]:
     """CRFsuite keeps the features that its settings were chosen with, and gets no dense ones."""
     is_ours = learner != "crfsuite"
@@ -43,7 +46,9 @@ def save_groups(groups: Sequence[FeatureGroup], folder: Path) -> list[dict[str, 
 
 
 def load_groups(listed: Sequence[dict[str, Any]], folder: Path) -> list[FeatureGroup]:
-    known = {(group.name, group.version): group for group in _GROUPS}
+    from nerclust.features.gazetteer import Gazetteer  # It loads numba, unlike the others.
+
+    known = {(group.name, group.version): group for group in (*_GROUPS, Gazetteer)}
     groups: list[FeatureGroup] = []
     for settings in listed:
         name, version = settings["name"], settings["version"]

@@ -4,17 +4,18 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from nerclust.documents.shapes import shape
-from nerclust.features.group import ABSENT, Cut, FeatureGroup
+from nerclust.features.group import ABSENT, WHOLE, Cut, FeatureGroup
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-    from nerclust.documents.batch import Batch
+    from nerclust.compiled.arrays import Ints
+    from nerclust.documents.batch import Batch, Words
+    from nerclust.features.forms import Forms
 
-_END = 1 << 30
 _AFFIXES = {  # The whole word is no affix.
     **{f"prefix{size}": Cut("word", 0, size, "word", size + 1) for size in range(2, 7)},
-    **{f"suffix{size}": Cut("lower", -size, _END, "word", size + 1) for size in range(1, 7)},
+    **{f"suffix{size}": Cut("lower", -size, WHOLE, "word", size + 1) for size in range(1, 7)},
 }
 _NGRAMS = {f"letters{at}": Cut("lower", at, at + 4, "lower", at + 4) for at in range(12)}
 _OWN_COLUMNS = "word", "lower", "shape", *_AFFIXES, "first_part", "last_part"
@@ -25,7 +26,7 @@ class Spelling(FeatureGroup):
 
     name, version = "spelling", 1
     columns = "word", "lower", "shape", "first_part", "last_part"
-    cuts = _AFFIXES | {"ending": Cut("lower", -3, _END, "lower", 0)}
+    cuts = _AFFIXES | {"ending": Cut("lower", -3, WHOLE, "lower", 0)}
     templates = (
         "bias",
         *(f"{column}={{{column}}}" for column in _OWN_COLUMNS),
@@ -40,12 +41,24 @@ class Spelling(FeatureGroup):
             return word, lower, shape(word), word.partition("-")[0], lower.rpartition("-")[2]
         return word, lower, shape(word), ABSENT, ABSENT
 
+    def describe_all(self, words: "Forms") -> tuple[Sequence["Ints"], None]:
+        return [words["word"], words["lower"], words["shape"], *words.outer_parts()], None
 
-class Context(FeatureGroup):
+
+class _Neighbours(FeatureGroup):
+    columns = "shape", "lower"
+
+    def describe(self, word: str) -> Sequence[str]:
+        return shape(word), word.lower()
+
+    def describe_all(self, words: "Forms") -> tuple[Sequence["Ints"], None]:
+        return [words["shape"], words["lower"]], None
+
+
+class Context(_Neighbours):
     """The token's shape together with its neighbours, and whether it is first or last."""
 
     name, version = "context", 1
-    columns = "shape", "lower"
     padding = ("<", ""), (">", "")
     templates = (
         "shapes={shape[-1]} {shape} {shape[1]}",
@@ -53,18 +66,14 @@ class Context(FeatureGroup):
         "before_word={shape} {lower[1]}",
     )
 
-    def describe(self, word: str) -> Sequence[str]:
-        return shape(word), word.lower()
-
-    def token_features(self, batch: "Batch") -> Iterable[tuple[str, "ArrayLike"]]:
+    def token_features(self, batch: "Batch", words: "Words") -> Iterable[tuple[str, "ArrayLike"]]:
         return ("first", batch.sentence_starts[:-1]), ("last", batch.sentence_starts[1:] - 1)
 
 
-class Ngrams(FeatureGroup):
+class Ngrams(_Neighbours):
     """The first twelve 4-grams of the token's letters, and bigrams and trigrams of shapes."""
 
     name, version = "ngrams", 1
-    columns = "shape", "lower"
     cuts = _NGRAMS
     padding = ("<", ABSENT), (">", ABSENT)
     templates = (
@@ -74,6 +83,3 @@ class Ngrams(FeatureGroup):
         "shapes[-2:0]={shape[-2]} {shape[-1]} {shape}",
         "shapes[0:2]={shape} {shape[1]} {shape[2]}",
     )
-
-    def describe(self, word: str) -> Sequence[str]:
-        return shape(word), word.lower()

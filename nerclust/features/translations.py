@@ -1,33 +1,43 @@
 """What a word's translations say about it, as features. English capitalises only names."""
 
-import re
 from collections.abc import Sequence
-from itertools import islice
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from nerclust.clusters.translations import Translations, read_translations, translation_lines
+from nerclust.clusters.translations import Translation, Translations, read_translations
 from nerclust.documents.shapes import shape
 from nerclust.features.backoff import back_off, first_part
-from nerclust.features.clusters import EXAMPLES, UNKNOWN
-from nerclust.features.group import ABSENT, FeatureGroup
-from nerclust.io.files import write_text
+from nerclust.features.group import ABSENT, UNKNOWN
+from nerclust.features.lookup import LookupGroup, first_members, stored_table
+
+if TYPE_CHECKING:
+    from nerclust.compiled.arrays import Ints
+    from nerclust.features.forms import Forms
+    from nerclust.features.table import WordTable
+
+_OTHER_VALUES = 4  # of a word, beside its translation's clusters
 
 
-class TranslationGroup(FeatureGroup):
-    """The features of one table of translations, which is the run's `number`th.
+class TranslationGroup(LookupGroup):
+    """The features of one table of translations.
 
     Of the translation's clusters, neighbours see only the one at the middle K.
     """
 
     name, version = "translations", 1
 
-    def __init__(self, table: Translations, number: int) -> None:
-        self.table, self.number, self._known = table, number, frozenset(table)
-        table_count, name = len(next(iter(table.values())).clusters.split()), f"translation{number}"
+    def __init__(self, table: Translations, number: int, hashed: "WordTable | None" = None) -> None:
+        super().__init__(number, hashed)
+        self.table, name = table, f"translation{number}"
+        if hashed:
+            table_count = hashed.width - _OTHER_VALUES
+        else:
+            table_count = len(next(iter(table.values())).clusters.split())
         self._middle = table_count // 2
         shared = "capitalised", "name", "cluster"
         own = *(f"cluster{n}" for n in range(table_count - 1)), "word"
+        self._keys = [f"{name}.{column}" for column in (shared[-1], *own[:-1])]
         self._untranslated = [UNKNOWN] * len(shared) + [ABSENT] * (len(own) + 2)
         self.columns = [
             *(*shared, *own, "copied", "backoff"),
@@ -49,9 +59,7 @@ class TranslationGroup(FeatureGroup):
         form, kind = back_off(word, self._known)
         own = self._untranslated
         if found := self.table.get(form):
-            clusters = found.clusters.split()
-            own = [found.capitalised, found.name, clusters.pop(self._middle), *clusters]
-            own += found.word.lower(), found.copied, kind
+            own = [*self._values(found), kind]
         first, rest = first_part(word, self._known) or (None, "")
         of_first = ABSENT, ABSENT
         if first is not None:
@@ -59,19 +67,38 @@ class TranslationGroup(FeatureGroup):
             of_first = found.name, found.clusters.split()[self._middle]
         return [*own, *of_first, shape(word)[:2], "-" if rest == "-" else "", rest]
 
-    def examples(self, feature: str) -> Sequence[str]:
-        match = re.match(rf"translation{self.number}\.(?:first\.)?cluster(\d*)[^=]*=(\d+)", feature)
-        if not match:
-            return ()
-        at = int(match[1]) + (int(match[1]) >= self._middle) if match[1] else self._middle
-        words = (word for word, row in self.table.items() if row.clusters.split()[at] == match[2])
-        return list(islice(words, EXAMPLES))
+    def describe_all(self, words: "Forms") -> tuple[Sequence["Ints"], None]:
+        table = self.hashed
+        found = table.find(words)
+        columns = [
+            *table.columns(found.own, slice(3)),
+            *table.columns(found.own - (found.own < 0), slice(3, None)),  # absent, if missing
+            found.backoff(ABSENT),
+            *table.columns(found.first, slice(1, 3)),
+        ]
+        return [*columns, words.case(), found.hyphen(), found.rest(words)], None
 
-    def save(self, folder: Path) -> dict[str, Any]:
-        name = f"translations.{self.number}.tsv"
-        write_text(folder / name, translation_lines(self.table))
-        return {"file": name, "number": self.number}
+    def examples(self) -> dict[str, list[str]]:
+        rows = ((w, self._values(row)[2:-2]) for w, row in self.table.items() if w in self.frequent)
+        return first_members(self._keys, rows)
 
     @classmethod
     def load(cls, folder: Path, settings: dict[str, Any]) -> Self:
+        if hashed := stored_table(folder, settings):
+            return cls({}, settings["number"], hashed)
         return cls(read_translations(folder / settings["file"]), settings["number"])
+
+    def _values(self, row: Translation) -> list[str]:
+        clusters = row.clusters.split()
+        middle = clusters.pop(self._middle)
+        return [row.capitalised, row.name, middle, *clusters, row.word.lower(), row.copied]
+
+    def _hash(self) -> "WordTable":
+        from nerclust.features.table import WordTable
+
+        values = [value for row in self.table.values() for value in self._values(row)]
+        return WordTable.of(self.table, values)
+
+    @cached_property
+    def _known(self) -> frozenset[str]:
+        return frozenset(self.table)

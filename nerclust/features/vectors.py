@@ -1,38 +1,51 @@
 """A token's word vector and its k-means clusters, and those of its neighbours, as features."""
 
-import re
 from collections.abc import Sequence
-from functools import lru_cache
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from nerclust.clusters.vectors import Vectors
 from nerclust.documents.shapes import shape
 from nerclust.features.backoff import back_off, first_part
-from nerclust.features.clusters import (
-    EXAMPLES,
-    UNKNOWN,
+from nerclust.features.group import ABSENT, UNKNOWN, VECTOR_UNIT
+from nerclust.features.lookup import (
+    LookupGroup,
+    first_members,
     neighbour_templates,
     own_templates,
     part_templates,
+    stored_table,
 )
-from nerclust.features.group import ABSENT, FeatureGroup
+
+if TYPE_CHECKING:
+    from nerclust.compiled.arrays import Ints, Singles
+    from nerclust.features.forms import Forms
+    from nerclust.features.packed import Packed
+    from nerclust.features.table import Found, WordTable
+
+_COMMON = 10  # One word in so many is frequent enough to be an example.
 
 
-class VectorGroup(FeatureGroup):
-    """The features of the run's `number`th source of vectors.
+class VectorGroup(LookupGroup):
+    """The features of one source of vectors.
 
     Without `dense` it has only clusters, and to make up for that also those of the word in lower
     case and of its first part. Beside the vectors themselves, those gain nothing.
+
+    In a stored run, `vectors` has no words, and rows only if a tokeniser makes words from them.
     """
 
     name, version = "vectors", 1
 
-    def __init__(self, vectors: Vectors, number: int, dense: bool) -> None:
-        self.vectors, self.number = vectors, number
+    def __init__(
+        self, vectors: Vectors, number: int, dense: bool, hashed: "WordTable | None" = None
+    ) -> None:
+        super().__init__(number, hashed)
+        self.vectors, self._packed = vectors, list["Packed"]()
         tables, name = range(len(vectors.centroids)), f"vector{number}"
+        self._keys = [f"{name}.{n}" for n in tables]
         self.columns = [*(f"own{n}" for n in tables), "backoff", "case"]
         self.templates = [*own_templates(name, tables), *neighbour_templates(name, tables)]
         if not dense:
@@ -40,13 +53,9 @@ class VectorGroup(FeatureGroup):
             self.columns += ["rest"]
             self.templates += part_templates(name, tables, "{case}")
         self.components = [f"{name}:{n}" for n in range(vectors.matrix.shape[1])] if dense else []
-        self._find = lru_cache(1)(self._look_up)  # `describe` and `vector` ask in turn.
-
-    def __reduce__(self) -> tuple[object, ...]:
-        return VectorGroup, (self.vectors, self.number, bool(self.components))
 
     def describe(self, word: str) -> Sequence[str]:
-        _, clusters, kind = self._find(word)
+        _, clusters, kind = self._look_up(word)
         row = [*map(str, clusters), kind, shape(word)[:2]]
         if self.components:
             return row
@@ -55,22 +64,78 @@ class VectorGroup(FeatureGroup):
         return [*row, *self._clusters(lower), *self._clusters(first), rest]
 
     def vector(self, word: str) -> bytes:
-        return self._find(word)[0][: len(self.components)]
+        return self._look_up(word)[0][: len(self.components)]
 
-    def examples(self, feature: str) -> Sequence[str]:
-        if not (match := re.match(rf"vector{self.number}\.(\d+)[^=]*=(\d+)", feature)):
-            return ()
-        members = self.vectors.clusters[self.vectors.rows, int(match[1])] == int(match[2])
-        return [self.vectors.words[at] for at in np.flatnonzero(members)[:EXAMPLES]]
+    def describe_all(self, words: "Forms") -> tuple[Sequence["Ints"], "Singles | None"]:
+        table = self.hashed
+        found = table.find(words)
+        own = table.columns(found.own)
+        dense = self.packed.vectors(found.own, len(self.components)) if self.components else None
+        if self.vectors.tokenizer:
+            self._add_from_pieces(words, found, own, dense)
+        columns = [*own, found.backoff(), words.case()]
+        if not self.components:
+            columns += *table.columns(found.lower), *table.columns(found.first), found.rest(words)
+        return columns, dense
+
+    @property
+    def spellings(self) -> "WordTable | None":
+        return None if self.vectors.tokenizer else self.hashed
+
+    @property
+    def packed(self) -> "Packed":
+        from nerclust.features.packed import Packed
+
+        self._packed = self._packed or [Packed.of(self.vectors, shrink=True)]
+        return self._packed[0]
+
+    def examples(self) -> dict[str, list[str]]:
+        count = len(self.vectors.words) // _COMMON
+        clusters = self.vectors.clusters[self.vectors.rows[:count]].tolist()
+        return first_members(self._keys, zip(self.vectors.words, clusters, strict=False))
 
     def save(self, folder: Path) -> dict[str, Any]:
-        self.vectors.save(folder, f"vectors.{self.number}")
-        return {"number": self.number, "dense": bool(self.components)}
+        name, source = f"vectors.{self.number}", self.vectors
+        pieces = source.matrix if source.tokenizer else source.matrix[:0]
+        arrays = source.rows[:0], pieces, source.clusters[:0], source.centroids
+        Vectors([], *arrays, source.tokenizer).save(folder, name)
+        if self.components:
+            self.packed.save(folder, name)
+        return super().save(folder) | {"dense": bool(self.components)}
 
     @classmethod
     def load(cls, folder: Path, settings: dict[str, Any]) -> Self:
-        number = settings["number"]
-        return cls(Vectors.load(folder, f"vectors.{number}"), number, settings["dense"])
+        from nerclust.features.packed import Packed
+
+        name, hashed = f"vectors.{settings['number']}", stored_table(folder, settings)
+        group = cls(Vectors.load(folder, name), settings["number"], settings["dense"], hashed)
+        if group.components:  # An older run learned its weights for the vectors as they are.
+            packed = Packed.load(folder, name) if hashed else Packed.of(group.vectors, shrink=False)
+            group._packed = [packed]
+        return group
+
+    def _hash(self) -> "WordTable":
+        from nerclust.documents.strings import Strings
+        from nerclust.features.forms import cells_of
+        from nerclust.features.table import WordTable
+
+        source = self.vectors
+        cells = cells_of([str(n) for n in range(max(map(len, source.centroids)))])
+        return WordTable(Strings.of(source.words).hashes(), source.clusters[source.rows], cells)
+
+    def _add_from_pieces(
+        self, words: "Forms", found: "Found", own: Sequence["Ints"], dense: "Singles | None"
+    ) -> None:
+        from nerclust.features.table import PIECES
+
+        lacking = np.flatnonzero(found.kinds)
+        for at, word in zip(lacking.tolist(), words.word.take(lacking).tolist(), strict=True):
+            if built := self.vectors.from_pieces(word):
+                found.kinds[at] = PIECES
+                for column, cluster in zip(own, built[1], strict=True):
+                    column[at] = self.hashed.cells[cluster]
+                if dense is not None:
+                    dense[at] = built[0] * np.float32(VECTOR_UNIT)
 
     def _clusters(self, word: str | None) -> list[str]:
         if (row := self.vectors.row_of.get(word or "")) is None:

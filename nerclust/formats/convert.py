@@ -97,7 +97,7 @@ def _for_format(
     if not format.has_tokens:
         return kept
     tokenizer = tokenizer_for([document for document in kept if document.is_raw], language)
-    kept = [fit_tokens(tokenizer.tokenized(doc), doc.entities, repairs) for doc in kept]
+    kept = [fit_tokens(doc, doc.entities, repairs) for doc in tokenizer.tokenized(kept)]
     if not format.has_documents:
         losses["documents without any token"] += sum(document.is_raw for document in kept)
     return kept

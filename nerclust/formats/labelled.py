@@ -79,17 +79,17 @@ class Labelled:
         documents = self.labelled()
         if any(document.is_raw for document in documents):
             tokenizer = tokenizer or tokenizer_for(documents, language)
-            documents = [self._fitted(document, tokenizer) for document in documents]
+            documents = list(map(self._fitted, documents, tokenizer.tokenized(documents)))
         self.warn()
         sample = tagged_sentences(islice(sentences_of(documents), _SAMPLE))
         for doubt in doubts(sample):
             log.warning(f"{self.name}: {doubt} It was read as {self.layout}: {first_rows(sample)}")
         return documents
 
-    def _fitted(self, document: Document, tokenizer: Tokenizer) -> Document:
+    def _fitted(self, document: Document, split: Document) -> Document:
         if not document.is_raw:
             return document
-        return fit_tokens(tokenizer.tokenized(document), flattened(document.spans), self.repairs)
+        return fit_tokens(split, flattened(document.spans), self.repairs)
 
     def warn(self, further: str = "") -> None:
         """Say in one line what had to be repaired, unless that has been said."""

@@ -7,8 +7,8 @@ from nerclust.clusters.lookups import Lookups, read_lookups
 from nerclust.documents.document import Document
 from nerclust.documents.iob import Sentence
 from nerclust.errors import UsageError
-from nerclust.features.clusters import UNKNOWN
 from nerclust.features.dicts import FeatureDicts
+from nerclust.features.group import UNKNOWN
 from nerclust.features.registry import default_groups, lookup_groups
 from nerclust.formats.columns.conll import conll_lines
 from nerclust.formats.columns.layout import parse_columns
@@ -114,17 +114,14 @@ def _inserted(line: str, cells: Sequence[str], place: int, added: Sequence[str])
 def _crfsuite_lines(sentences: Sequence[Sentence], lookups: Lookups) -> Iterator[str]:
     """The features that `train-ner` gives CRFsuite. An unescaped colon would start a weight."""
     from nerclust.documents.batch import Batch
-    from nerclust.features.encoder import Encoder
-    from nerclust.features.matrix import named_features
-    from nerclust.features.vocabulary import FeatureVocabulary
+    from nerclust.features.names import Namer
+    from nerclust.features.reading import as_given
 
     batch = Batch.of([Document.from_tokens(sentence.tokens) for sentence in sentences])
-    matrix = Encoder(default_groups(lookups)).encode(batch, FeatureVocabulary())
-    for sentence, named in zip(
-        sentences, named_features(matrix, range(len(sentences))), strict=True
-    ):
+    names = Namer(default_groups(lookups)).of_tokens(batch, as_given(batch))
+    for sentence, named in zip(sentences, names, strict=True):
         for tag, features in zip(sentence.tags, named, strict=True):
-            fields = tag, *map(bytes.decode, features)
+            fields = tag, *features
             yield "\t".join(field.translate(_CRFSUITE) for field in fields) + "\n"
         yield "\n"
 

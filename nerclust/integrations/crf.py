@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from nerclust.compiled.arrays import Singles
 from nerclust.errors import UsageError, excerpt, require_at_least
-from nerclust.features.matrix import NO_FEATURE, FeatureMatrix, join_names
+from nerclust.features.matrix import NO_FEATURE, FeatureMatrix
 from nerclust.io.progress import progress
 from nerclust.tagging.learners.adagrad import AdagradModel
 from nerclust.tagging.learners.lattice import FORBIDDEN
@@ -89,14 +89,14 @@ class CRF(BaseEstimator):  # type: ignore[misc]
         np.maximum.at(scales, matrix.token_features, np.abs(matrix.token_values))
         values = matrix.token_values / scales[matrix.token_features]
         data = TrainingSet(
-            matrix._replace(names=join_names(ids), token_values=values), tags, range(len(tags))
+            matrix._replace(keys=np.arange(len(ids)), token_values=values), tags, range(len(tags))
         )
         algorithm = replace(ALGORITHMS["adagrad"], settings=settings)
         with progress("Training", 1) as advance:
             model = AdagradModel.train(data, algorithm, self.seed, advance)
-        names, _, _ = model.state_weights()
-        model.states /= scales[[ids[name] for name in names]][:, None]
-        self.classes_, self.attributes_ = model.labels, names
+        model.states /= scales[model.feature_keys, None]
+        self.classes_ = model.labels
+        self.attributes_: list[str] = np.array([*ids], object)[model.feature_keys].tolist()
         # Pickles hold these, and nothing of a class that is not public.
         self._states, self._transitions = model.states.copy(), model.transitions.copy()
         self.losses_ = model.history.losses if model.history else []
@@ -141,8 +141,8 @@ class CRF(BaseEstimator):  # type: ignore[misc]
     def _decode(self, X: Sentences, marginals: bool) -> tuple[list[int], Decoded]:
         check_is_fitted(self, "classes_")
         if not hasattr(self, "_cached"):
-            names = join_names(self.attributes_)
-            model = AdagradModel(names, self.classes_, self._states, self._transitions)
+            keys = np.arange(len(self.attributes_))
+            model = AdagradModel(keys, self.classes_, self._states, self._transitions)
             self._cached = model, dict(zip(self.attributes_, count()))
         model, ids = self._cached
         matrix = _encode(X, ids, grow=False)
@@ -169,7 +169,7 @@ def _encode(X: Sentences, ids: Mapping[str, int], grow: bool) -> FeatureMatrix:
         np.array(token_starts),
         np.array(features, np.int32),
         numbers,
-        join_names([]),
+        np.zeros(0, np.int64),
     )
 
 

@@ -91,7 +91,10 @@ class EntityRecognizer:
         self.from_bytes(data)
 
     def _files(self) -> list[str]:
-        return ["meta.json", *self.run.meta["files"]]
+        """The predictions are results, which hold the text of dev and test."""
+        from nerclust.tagging.run_folder import RUNS
+
+        return ["meta.json", *RUNS.needed_files(self.run.meta)]
 
 
 @Language.factory(

@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from itertools import chain, islice
 from multiprocessing import current_process, resource_tracker
 from typing import Any, Self, TypeVar
@@ -60,6 +61,16 @@ class ThreadPool:
         if self.size == 1:
             return map(work, items)
         return _in_order((self._executor.submit(work, item) for item in items), self.size + 1)
+
+
+def map_in_threads(
+    work: Callable[[Item], Result], items: Iterable[Item], threads: int | None
+) -> Iterator[Result]:
+    """A single item needs no threads, nor the time that it takes to count the cores."""
+    items = iter(items)
+    first = list(islice(items, 2))
+    with ThreadPool(threads if first[1:] else 1) as pool:
+        yield from pool.map(work, chain(first, items))
 
 
 def map_in_processes(
@@ -126,6 +137,17 @@ class DaskPool:
         # An item travels inside its task, so the scheduler can redo the task of a lost worker.
         futures = (self._client.submit(work, item, pure=False) for item in items)
         return _in_order(futures, 2 * max(sum(self._client.nthreads().values()), 1))
+
+    def map_shared(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """As `map`, for a large `work`. The scheduler gets it once, and gives it to each worker."""
+        from nerclust.io.dask_plugin import SharedWork, do_shared
+
+        plugin = SharedWork(work)
+        self._client.register_plugin(plugin)
+        try:
+            yield from self.map(partial(do_shared, plugin.name), items)
+        finally:
+            self._client.unregister_worker_plugin(plugin.name)
 
 
 @contextmanager

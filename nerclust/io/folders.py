@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
@@ -27,10 +28,17 @@ _CHECKSUM = "sha256"  # of the rest of meta.json
 
 @dataclass(frozen=True)
 class FolderFormat:
-    """A kind of folder. Its meta.json has the format version and every file's SHA-256."""
+    """A kind of folder. Its meta.json has the format version and every file's SHA-256.
+
+    It also opens without the files that match the pattern `results`.
+    """
 
     name: str
     version: int
+    results: str = ""
+
+    def needed_files(self, meta: Mapping[str, Any]) -> list[str]:
+        return [name for name in meta["files"] if not fnmatchcase(name, self.results)]
 
     def holds(self, path: StrPath) -> bool:
         """Whether `path` is a folder of this kind."""
@@ -77,12 +85,15 @@ class FolderFormat:
                 replace_atomically(temporary, folder)
 
     def open(self, path: StrPath) -> dict[str, Any]:
-        """Return meta.json, having checked the files: CRFsuite crashes on a damaged model."""
+        """Return meta.json, having checked the files, since kernels check no bounds."""
         meta = self.header(path)
         if meta.pop(_CHECKSUM, None) != _checksum(meta):
             raise DataError(f"{Path(path) / META}: is damaged or edited; copy or make it again")
+        needed = self.needed_files(meta)
         for name, checksum in meta["files"].items():
             file = Path(path) / name
+            if name not in needed and not file.exists():
+                continue
             if not file.is_file() or digest(file) != checksum:
                 raise DataError(f"{file}: is missing, damaged or edited; copy or make it again")
         return meta

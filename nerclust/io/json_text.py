@@ -7,6 +7,8 @@ from contextlib import suppress
 from itertools import dropwhile, islice
 from typing import Any
 
+import msgspec
+
 from nerclust.errors import DataError
 
 _START = re.compile(
@@ -17,8 +19,7 @@ _START = re.compile(
 _ARRAY = re.compile(r"\s*\[(?=\s*[\[{])")
 # Files that were joined have a byte-order mark where each began.
 _SPACE, _BETWEEN = re.compile(r"[\s\ufeff]*"), re.compile(r"[\s,]*")
-# Other readers take the first three for line ends, and UTF-8 cannot hold a lone surrogate.
-_ESCAPED = re.compile("[\x85\u2028\u2029\ud800-\udfff]")
+_LINE_ENDS = "\x85\u2028\u2029"  # as some other readers take them
 _SAMPLE = 200  # records
 _DECODER = json.JSONDecoder()
 
@@ -68,7 +69,19 @@ def json_values(text: str, name: str, line: int = 1) -> Iterator[tuple[int, Any]
 
 def json_line(value: object) -> str:
     text = json.dumps(value, ensure_ascii=False, default=str)
-    return _ESCAPED.sub(lambda match: f"\\u{ord(match[0]):04x}", text) + "\n"
+    return _one_line(text.encode(errors="backslashreplace"))  # for lone surrogates
+
+
+def plain_json_line(value: object) -> str:
+    """`json_line`, several times as fast, for containers of valid text and finite numbers."""
+    return _one_line(msgspec.json.format(msgspec.json.encode(value), indent=0))
+
+
+def _one_line(encoded: bytes) -> str:
+    text = encoded.decode()
+    for character in _LINE_ENDS:
+        text = text.replace(character, f"\\u{ord(character):04x}")
+    return text + "\n"
 
 
 def _filled(lines: Sequence[str], count: int) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """A page that shows one tagger's mistakes."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Sequence
 
 from nerclust.documents.document import Document
 from nerclust.evaluation import breakdown
@@ -20,9 +20,9 @@ def write_mistakes(
     title: str,
     scores: Scores,
     documents: Sequence[Document],
-    seen: Container[str] | None,
+    seen: Callable[[str], bool] | None,
 ) -> None:
-    """`seen` has the names of the training data, if they are known."""
+    """`seen` tells the names of the training data, if they are known."""
     mistakes = list(find_mistakes(documents))
     confident = sorted(
         (m for m in mistakes if _confidence(m) >= _CONFIDENT), key=_confidence, reverse=True

@@ -9,7 +9,7 @@ from nerclust.documents.span import flattened
 from nerclust.documents.tokens import normalized
 from nerclust.errors import DataError, excerpt, log
 from nerclust.features.coverage import FileReport, coverage, word_counts
-from nerclust.features.gazetteer import Gazetteer
+from nerclust.features.group import FeatureGroup
 from nerclust.formats.labelled import read_all
 from nerclust.formats.options import ReadOptions
 from nerclust.io.files import StrPath
@@ -80,10 +80,12 @@ def report_coverage(
             log.info(shares)
 
 
-def warn_of_no_match(name: StrPath, gazetteer: Gazetteer, train: Sequence[Document]) -> None:
+def warn_of_no_match(name: StrPath, gazetteer: FeatureGroup, train: Sequence[Document]) -> None:
     from nerclust.documents.batch import Batch  # It loads numba, which `check` does not need.
+    from nerclust.features.reading import as_given
 
-    if not any(gazetteer.token_features(Batch.of(train))):
+    batch = Batch.of(train)
+    if not any(gazetteer.token_features(batch, as_given(batch))):
         log.warning(
             f"{name}: none of its names is in the training data, so it teaches nothing; "
             "each line must be `name` or `name TAB type`"

@@ -31,7 +31,7 @@ _EVALUATE_TAKES = (
 class Run:
     """A trained tagger, from `train_ner` or `open_run`. It can stand wherever its path can.
 
-    Threads may share it.
+    Threads may share it. Its pickle holds the whole tagger, and so tags on other machines too.
 
     Attributes:
         path: Its folder.
@@ -45,7 +45,7 @@ class Run:
         return str(self.path)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"path": self.path, "meta": self.meta}
+        return {"path": self.path, "meta": self.meta, "tagger": self.tagger}
 
     @property
     def scores(self) -> dict[str, list[Scores]]:

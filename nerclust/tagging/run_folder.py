@@ -2,11 +2,13 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from nerclust.documents.document import Document
 from nerclust.documents.iob import tagged_sentences
@@ -19,15 +21,17 @@ from nerclust.io.files import StrPath, write_text
 from nerclust.io.folders import FolderFormat, write_json
 from nerclust.io.json_text import json_line
 from nerclust.tagging.learners.registry import learner_named
-from nerclust.tokenization.learned import LearnedTokenizer
-from nerclust.tokenization.tokenizer import Tokenizer
+from nerclust.tokenization.learned import from_counts
+from nerclust.tokenization.tokenizer import Tokenizer, by_rules
 
 if TYPE_CHECKING:  # These load numba, which scores do not need.
+    from nerclust.features.glossary import Glossary
     from nerclust.tagging.tagger import Tagger
     from nerclust.tagging.trainer import Trained, Trainer
 
-RUNS = FolderFormat("runs", 2)
+RUNS = FolderFormat("runs", 3, results="*.predictions*.conll")
 _METRICS, _TOKENIZER, _NAMES = "metrics.json", "tokenizer.json", "names.json"
+_WORDS, _GLOSSARY = "words.npy", "features.json"
 _TRAINING = "training"  # the one key of metrics.json that is not a split
 
 
@@ -38,13 +42,22 @@ def write_run(
     training: Sequence[Document],
     meta: dict[str, Any],
 ) -> None:
-    """Keep the first seed's model, and everyone's predictions and losses."""
+    """Keep the first seed's model, and everyone's predictions and losses.
+
+    The `training` documents have their tokens.
+    """
+    from nerclust.features.glossary import glossary_of
+
     splits = sorted(seeds[0].predictions)
     header = {"splits": splits, **meta, "language": trainer.tokenizer.language}
-    names = {name_of(span.text) for document in training for span in document.spans}
+    names = {_name_hash(name_of(span.text)) for document in training for span in document.spans}
     with RUNS.create(path, header) as folder:
         seeds[0].model.save(folder)
-        write_text(folder / _TOKENIZER, [json_line({"version": 1, **asdict(trainer.tokenizer)})])
+        write_text(folder / _TOKENIZER, [json_line(_tokenizer_record(trainer.tokenizer))])
+        np.save(folder / _WORDS, trainer.reader.common_words)
+        if weights := seeds[0].model.state_weights():
+            glossary = glossary_of(trainer.encoder, trainer.reader, *weights, training)
+            write_text(folder / _GLOSSARY, [json_line(glossary._asdict())])
         write_text(folder / _NAMES, [json_line(sorted(names))])
         header["feature_groups"] = save_groups(trainer.encoder.groups, folder)
         metrics: dict[str, Any] = {}
@@ -69,27 +82,63 @@ def describe_input(paths: Sequence[StrPath], documents: Sequence[Document]) -> d
 def load_tagger(folder: Path, meta: dict[str, Any]) -> "Tagger":
     """`meta` is from `RUNS.open`, which has checked the files."""
     from nerclust.features.encoder import Encoder
+    from nerclust.features.reading import Reader
     from nerclust.tagging.tagger import Tagger
 
-    meta = _migrated(meta)
+    meta, is_old = _migrated(meta), meta["format_version"] < 3
     groups = load_groups(meta["feature_groups"], folder)
+    reader = Reader(groups, np.zeros(0, np.int64) if is_old else np.load(folder / _WORDS))
     model = learner_named(meta["learner"]).load(folder)
-    return Tagger(Encoder(groups), model, load_tokenizer(folder, meta))
+    return Tagger(_load_tokenizer(folder, meta), reader, Encoder(groups), model, is_old)
 
 
-def load_tokenizer(path: StrPath, meta: dict[str, Any]) -> Tokenizer:
+def _tokenizer_record(tokenizer: Tokenizer) -> dict[str, Any]:
+    return {"version": 2, "language": tokenizer.language, "counts": [*tokenizer.counts.items()]}
+
+
+def _load_tokenizer(folder: Path, meta: dict[str, Any]) -> Tokenizer:
     """A run of version 1 has none of its own, and tokenises by the German rules."""
     if _TOKENIZER not in meta["files"]:
-        return Tokenizer("de", whole_emoji=False)
-    stored = json.loads(Path(path, _TOKENIZER).read_bytes())
-    if stored.pop("version") != 1:
-        raise DataError(f"{path}: needs a later version of the tokeniser; upgrade nerclust")
-    return LearnedTokenizer(**stored)
+        return by_rules("de")
+    stored = json.loads((folder / _TOKENIZER).read_bytes())
+    if stored["version"] == 1:
+        return from_counts(stored["language"], stored["dots"], stored["signs"])
+    if stored["version"] != 2:
+        raise DataError(f"{folder}: needs a later version of the tokeniser; upgrade nerclust")
+    return Tokenizer(stored["language"], dict(stored["counts"]))
 
 
-def training_names(path: StrPath, meta: dict[str, Any]) -> set[str] | None:
-    """A run of version 1 does not have them."""
-    return set(json.loads(Path(path, _NAMES).read_bytes())) if _NAMES in meta["files"] else None
+def load_glossary(folder: Path, meta: dict[str, Any], tagger: "Tagger") -> "Glossary":
+    """An older run holds the names of all its features, and the words of all its tables."""
+    from nerclust.features.glossary import Glossary
+    from nerclust.features.lookup import LookupGroup
+    from nerclust.tagging.learners.crfsuite_internals import unpacked
+
+    if _GLOSSARY in meta["files"]:
+        return Glossary(**json.loads((folder / _GLOSSARY).read_bytes()))
+    if "model.npz" in meta["files"]:
+        with np.load(folder / "model.npz") as arrays:
+            names = arrays["features"].tobytes().split(b"\xff")[:-1]
+    else:
+        names = unpacked((folder / "model.crfsuite").read_bytes())[0]
+    examples: dict[str, list[str]] = {}
+    for group in (group for group in tagger.encoder.groups if isinstance(group, LookupGroup)):
+        group.frequent = getattr(group, "table", ())
+        examples |= group.examples()
+    return Glossary(list(map(bytes.decode, names)), examples)
+
+
+def training_names(path: StrPath, meta: dict[str, Any]) -> Callable[[str], bool] | None:
+    """A test of whether a name was in the training data. A run of version 1 cannot tell."""
+    if _NAMES not in meta["files"]:
+        return None
+    names = json.loads(Path(path, _NAMES).read_bytes())
+    hashes = set(map(_name_hash, names) if meta["format_version"] < 3 else names)
+    return lambda name: _name_hash(name) in hashes
+
+
+def _name_hash(name: str) -> str:
+    return hashlib.sha256(name.encode(errors="replace")).hexdigest()[:12]
 
 
 def read_scores(folder: Path) -> dict[str, list[Scores]]:
@@ -108,7 +157,10 @@ def stored_predictions(folder: Path, meta: dict[str, Any], split: str) -> list[l
     if split not in meta["splits"]:
         raise DataError(f"{folder}: has no {split} predictions; train it with --{split}")
     seeds = range(meta["options"]["seeds"])
-    return [read_predictions(folder / _predictions_file(split, seed)) for seed in seeds]
+    paths = [folder / _predictions_file(split, seed) for seed in seeds]
+    if not all(map(Path.exists, paths)):
+        raise DataError(f"{folder}: its {split} predictions have been removed; train it again")
+    return list(map(read_predictions, paths))
 
 
 def _migrated(meta: dict[str, Any]) -> dict[str, Any]:

@@ -1,26 +1,25 @@
 """The `tag` command: read files, find their entities, and write them in a format."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from itertools import chain, count
-from json import dumps, loads
 from pathlib import Path
 from typing import Any
 
 from nerclust.documents.document import Document, document_batches
-from nerclust.errors import DataError, UsageError, log, require_choice
+from nerclust.errors import DataError, UsageError, log, require_at_least, require_choice
 from nerclust.formats.convert import check_output
 from nerclust.formats.input_file import InputFile
 from nerclust.formats.inputs import input_files, is_collection
 from nerclust.formats.options import OFFSETS, ReadOptions
 from nerclust.formats.registry import FORMATS, WRITERS, read_batches
 from nerclust.formats.spans.doccano import for_project
-from nerclust.io.executors import map_in_processes, thread_count
+from nerclust.io.executors import dask_pool, map_in_threads
 from nerclust.io.files import StrPath, StrPaths, is_stream, path_list
 from nerclust.io.progress import progress
-from nerclust.tagging.run import Run, open_run
-from nerclust.tagging.run_folder import load_tokenizer
+from nerclust.tagging.run import open_run
+from nerclust.tagging.tagger import Tagger
 from nerclust.tokenization.languages import warn_of_odd_language
 
 _SUFFIXES = {".jsonl": "jsonl", ".spacy": "docbin", ".parquet": "parquet"}
@@ -41,6 +40,7 @@ def tag(
     text_key: str | None = None,
     offsets: str | None = None,
     threads: int | None = None,
+    scheduler: str | None = None,
 ) -> None:
     """Tag files and folders.
 
@@ -59,6 +59,7 @@ def tag(
         text_key: The key or column that has each record's text, if that is not `text`.
         offsets: What doccano's project counts, if not UTF-16 units.
         threads: How many cores to use; by default all.
+        scheduler: The address of a Dask scheduler, whose workers then do the tagging.
 
     >>> _ = Path("letter.txt").write_text("Er wohnt in Hamburg.")
     >>> tag(run, "letter.txt", "tagged.jsonl", format="spans")
@@ -74,7 +75,10 @@ def tag(
         require_choice("--offsets", offsets, OFFSETS)
         if not format.startswith("doccano"):
             raise UsageError("--offsets goes with --format doccano; all others count code points")
-    tokenizer = load_tokenizer(opened.path, opened.meta).for_language(language)
+    if threads is not None:
+        require_at_least("--threads", threads, 1)
+    tagger = opened.tagger
+    tokenizer = tagger.tokenizer.for_language(language)
     options = ReadOptions(
         input_format,
         encoding,
@@ -86,16 +90,17 @@ def tag(
         on_bad_record=faults.add,
     )
     batches = _read(paths, options, faults)
-    work = _Work(opened.path.resolve(), dumps(opened.meta), format, language, offsets)
-    if any(map(is_stream, paths)):  # A pipe is answered as it arrives.
-        tagged: Iterator[list[Any]] = map(work, batches)
-    else:
-        tagged = map_in_processes(
-            work, document_batches(chain.from_iterable(batches)), thread_count(threads)
-        )
-    with progress("Tagging"):
-        FORMATS[format].save(output, tagged)
-    _run.cache_clear()
+    work = _Work(tagger, format, language, offsets)
+    with progress("Tagging"), ExitStack() as stack:
+        tagged: Iterator[list[Any]]
+        whole_batches = document_batches(chain.from_iterable(batches))
+        if scheduler:
+            tagged = stack.enter_context(dask_pool(scheduler)).map_shared(work, whole_batches)
+        elif any(map(is_stream, paths)):  # A pipe is answered as it arrives.
+            tagged = map(work, batches)
+        else:
+            tagged = map_in_threads(work, whole_batches, threads)
+        FORMATS[format].save(output, stack.enter_context(closing(batch for batch in tagged)))
     if faults.count:
         raise DataError(f"all was tagged but {faults.count:,} bad records or files")
 
@@ -161,24 +166,17 @@ def _files(path: StrPath, options: ReadOptions, among_others: bool) -> Iterator[
 
 @dataclass(frozen=True)
 class _Work:
-    """Tag a batch and write it. It is sent to worker processes, which each load the run once."""
+    """Tag a batch and write it."""
 
-    folder: Path
-    meta: str  # as JSON
+    tagger: Tagger
     format: str
     language: str | None
     offsets: str | None
 
     def __call__(self, documents: list[Document]) -> list[Any]:
-        tagger, format = _run(self.folder, self.meta).tagger, FORMATS[self.format]
-        if format.has_tokens:
-            documents = list(map(tagger.tokenizer.for_language(self.language).tokenized, documents))
-        documents = tagger.predict(documents, format.holds.confidence, self.language)
+        format = FORMATS[self.format]
+        wanted = format.holds.confidence, self.language, format.has_tokens
+        documents = self.tagger.predict(documents, *wanted)
         if self.offsets:
             documents = [for_project(document, counting=self.offsets) for document in documents]
         return list(map(WRITERS[self.format], documents))
-
-
-@lru_cache(1)
-def _run(folder: Path, meta: str) -> Run:
-    return Run(folder, loads(meta))

@@ -1,44 +1,75 @@
-"""The one way to tag: tokenise, encode, decode, and read the spans off the path."""
+"""The one way to tag: tokenise, read, encode, decode, and take the spans off the path."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from nerclust.compiled.hashing import HashIndex
 from nerclust.documents.batch import Batch
 from nerclust.documents.document import Document
 from nerclust.documents.span import Span
 from nerclust.documents.tags import OUTSIDE
-from nerclust.features.encoder import Encoder, Word
-from nerclust.features.vocabulary import FeatureVocabulary
+from nerclust.features.encoder import Encoder
+from nerclust.features.reading import Reader, as_given
 from nerclust.tagging.learners.learner import Decoded, Model
 from nerclust.tokenization.tokenizer import Tokenizer
 
 
 class Tagger:
-    """A tokeniser, feature groups and a model. Threads may share it."""
+    """Threads may share it, and it can be pickled.
 
-    def __init__(self, encoder: Encoder, model: Model, tokenizer: Tokenizer) -> None:
-        self.encoder, self.model, self.tokenizer = encoder, model, tokenizer
-        self._vocabulary = FeatureVocabulary(model.feature_names)
-        self._seen: dict[str, Word] = {}
+    With `trusts_tokens`, only raw text is tidied, as runs before format version 3 need.
+    """
+
+    def __init__(
+        self,
+        tokenizer: Tokenizer,
+        reader: Reader,
+        encoder: Encoder,
+        model: Model,
+        trusts_tokens: bool = False,
+    ) -> None:
+        self.tokenizer, self.reader, self.encoder, self.model = tokenizer, reader, encoder, model
+        self._trusts_tokens, self._features = trusts_tokens, HashIndex(model.feature_keys)
 
     def predict(
-        self, documents: Sequence[Document], confidence: bool = True, language: str | None = None
+        self,
+        documents: Sequence[Document],
+        confidence: bool = True,
+        language: str | None = None,
+        tokens: bool = False,
     ) -> list[Document]:
-        """Copies of the documents with their `predicted` spans. Raw ones stay raw."""
-        batch = Batch.of(list(map(self.tokenizer.for_language(language).tokenized, documents)))
+        """Copies of the documents with their `predicted` spans. Raw ones get `tokens` if asked."""
+        raw = [document for document in documents if document.is_raw]
+        given = [document for document in documents if not document.is_raw]
+        if raw:
+            batch = self.tokenizer.for_language(language).batch([document.text for document in raw])
+            raw = self._tagged(batch.with_tokens(raw) if tokens else raw, batch, True, confidence)
+        if given:
+            given = self._tagged(given, Batch.of(given), not self._trusts_tokens, confidence)
+        tagged = {True: iter(raw), False: iter(given)}
+        return [next(tagged[document.is_raw]) for document in documents]
+
+    def _tagged(
+        self, documents: Sequence[Document], batch: Batch, tidy: bool, confidence: bool
+    ) -> list[Document]:
         found: list[list[Span]] = [[] for _ in documents]
         for part in batch.parts():
-            features = self.encoder.encode(part, self._vocabulary, self._seen)
+            words = self.reader.words(part) if tidy else as_given(part)
+            features = self.encoder.encode(part, words, self._features.rows)
             decoded = self.model.decode(features, marginals=confidence)
-            for number, span in _spans(part, decoded, self.model.labels):
-                found[number].append(span)
+            for number, start, end, type, sureness in _spans(part, decoded, self.model.labels):
+                found[number].append(
+                    Span(start, end, type, documents[number].text[start:end], sureness)
+                )
         return [replace(doc, predicted=spans) for doc, spans in zip(documents, found, strict=True)]
 
 
-def _spans(batch: Batch, decoded: Decoded, labels: Sequence[str]) -> Iterator[tuple[int, Span]]:
-    """Yield each entity with the number of its document. A stray `I-` starts an entity."""
+def _spans(
+    batch: Batch, decoded: Decoded, labels: Sequence[str]
+) -> Iterator[tuple[int, int, int, str, float | None]]:
+    """Each entity's document, start, end, type and confidence. A stray `I-` starts an entity."""
     path, marginals = decoded
     names = [label[2:] for label in labels]
     types = np.array([names.index(name) for name in names])[path]
@@ -51,13 +82,9 @@ def _spans(batch: Batch, decoded: Decoded, labels: Sequence[str]) -> Iterator[tu
     confidences: list[float | None] = [None] * len(firsts)
     if marginals is not None:
         weakest = np.minimum.reduceat(marginals[np.arange(len(path)), path], edges[:-1])
-        confidences = [round(value, 4) for value in weakest[is_entity].tolist()]
+        confidences = weakest[is_entity].astype(float).round(4).tolist()
     starts, ends = batch.token_starts[firsts], batch.token_ends[stops - 1]
     numbers = np.searchsorted(batch.document_starts, starts, side="right") - 1
-    columns = numbers, batch.document_starts[numbers], starts, ends, types[firsts]
-    rows = zip(*(column.tolist() for column in columns), confidences, strict=True)
-    for number, shift, start, end, type, confidence in rows:
-        yield (
-            number,
-            Span(start - shift, end - shift, names[type], batch.text[start:end], confidence),
-        )
+    shifts = batch.document_starts[numbers]
+    columns = numbers, starts - shifts, ends - shifts, np.array(names, object)[types[firsts]]
+    return zip(*(column.tolist() for column in columns), confidences, strict=True)

@@ -100,7 +100,7 @@ def train_ner(
     tokenized = {split: file.tokenized(tokenizer) for split, file in held_out.items()}
     warn_of_held_out(documents, tokenized)
 
-    trainer = Trainer(encoder, tokenizer, workers)
+    trainer = Trainer.of(tokenizer, encoder, documents, workers)
     each_weight = [share for share, part in zip(weights, parts, strict=False) for _ in part]
     data = trainer.training_set(documents, each_weight)
     study = _Study(trainer, data, {split: file.labelled() for split, file in held_out.items()}, cut)

@@ -5,14 +5,15 @@ from concurrent.futures import CancelledError
 from dataclasses import dataclass
 from functools import partial
 from threading import Event
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
+from nerclust.compiled.hashing import HashIndex
 from nerclust.documents.batch import Batch
 from nerclust.documents.document import Document
 from nerclust.documents.iob import tags_of
 from nerclust.documents.tags import UNKNOWN_TAG
 from nerclust.features.encoder import Encoder
-from nerclust.features.vocabulary import FeatureVocabulary
+from nerclust.features.reading import Reader, common_words
 from nerclust.io.executors import ThreadPool, map_in_processes
 from nerclust.io.progress import progress
 from nerclust.tagging.learners.learner import Algorithm, Model, TrainingSet
@@ -46,9 +47,18 @@ def learning_job(data: TrainingSet, algorithm: Algorithm, seed: int, held_out: S
 
 @dataclass(frozen=True)
 class Trainer:
-    encoder: Encoder
     tokenizer: Tokenizer
+    reader: Reader
+    encoder: Encoder
     workers: int
+
+    @classmethod
+    def of(
+        cls, tokenizer: Tokenizer, encoder: Encoder, documents: Sequence[Document], workers: int
+    ) -> Self:
+        """The tokenised `documents` show which words and spellings are common."""
+        reader = Reader(encoder.groups, common_words(Batch.of(documents)))
+        return cls(tokenizer, reader, encoder, workers)
 
     def training_set(
         self, documents: Sequence[Document], weights: Sequence[float] = ()
@@ -59,15 +69,17 @@ class Trainer:
             row = tags_of(document, document.spans, UNKNOWN_TAG)
             tags += [row[first:stop] for first, stop in document.sentence_ranges()]
         weighted = zip(documents, weights, strict=False)
+        batch, features = Batch.of(documents), HashIndex()
+        matrix = self.encoder.encode(batch, self.reader.words(batch), features.add)
         return TrainingSet(
-            self.encoder.encode(Batch.of(documents), FeatureVocabulary()),
+            matrix._replace(keys=features.keys),
             tags,
             [number for number, row in enumerate(tags) if any(tag != UNKNOWN_TAG for tag in row)],
             [weight for document, weight in weighted for _ in document.sentence_ends],
         )
 
     def tagger(self, model: Model) -> Tagger:
-        return Tagger(self.encoder, model, self.tokenizer)
+        return Tagger(self.tokenizer, self.reader, self.encoder, model)
 
     def run(self, description: str, jobs: Sequence[Job]) -> list[Trained]:
         workers = max(min(self.workers, len(jobs)), 1)

@@ -13,7 +13,7 @@ from math import inf
 from pathlib import Path
 
 from nerclust.datasets.names import locate
-from nerclust.documents.document import Document
+from nerclust.documents.document import Document, document_batches
 from nerclust.errors import DataError, UsageError
 from nerclust.formats.columns.conll import is_conllu
 from nerclust.formats.columns.quoting import is_quoted
@@ -28,7 +28,8 @@ from nerclust.io.files import MAX_LINE, digest, read_chunks, read_lines, write_t
 from nerclust.io.json_text import is_json
 from nerclust.text import two_sided
 from nerclust.text.sources import UNDETERMINED, Source
-from nerclust.tokenization.tokenizer import Tokenizer, tokenize_lines
+from nerclust.tokenization.tidy import tidy_words
+from nerclust.tokenization.tokenizer import Tokenizer, by_rules, tokenize_lines
 
 _HEAD = 1 << 14  # characters that decide what a file looks like
 _UP_TO_LAST_SPACE = re.compile(r".*\s", re.DOTALL)
@@ -163,7 +164,7 @@ class TextOpener:
         format = "auto" if is_json(text.head()) or is_webanno(text.head()) else "columns"
         options = ReadOptions(format, text.encoding, labelled=False, max_tokens=inf)
         documents = read_file(InputFile(text.path, options, text.name))
-        return self.rewritten(text, "tokens", _sentences(documents, Tokenizer(text.language)))
+        return self.rewritten(text, "tokens", _sentences(documents, by_rules(text.language)))
 
     def _tmx_sides(self, source: Source) -> list[Text]:
         """Languages that are not named are the file's first."""
@@ -209,5 +210,7 @@ def text_opener(
 
 
 def _sentences(documents: Iterable[Document], tokenizer: Tokenizer) -> Iterator[str]:
-    for document in documents:
-        yield from map(" ".join, tokenizer.tokenized(document).sentence_tokens())
+    for batch in document_batches(documents):
+        for given, document in zip(batch, tokenizer.tokenized(batch), strict=True):
+            sentences = list(map(" ".join, document.sentence_tokens()))
+            yield from tidy_words("\0".join(sentences)).split("\0") if given.is_raw else sentences

@@ -8,7 +8,7 @@ from nerclust.errors import UsageError
 from nerclust.text.escapes import unescaped
 from nerclust.text.files import Text
 from nerclust.text.sources import UNDETERMINED
-from nerclust.tokenization.tokenizer import Tokenizer
+from nerclust.tokenization.tokenizer import by_rules
 from nerclust.translation.chinese import HAN, segment
 
 _WRITTEN_IN_HAN = "zh", "ja"
@@ -37,8 +37,8 @@ def split_words(text: str, language: str, raw: bool) -> list[str]:
     text = normalize("NFC", text)
     if not raw:
         return unescaped(text).split()
-    tokens = Tokenizer(language).tokenize(segment(text) if language == "zh" else text)
-    return [token.text for token in tokens]
+    tokenizer = by_rules(language, by_character=False)
+    return tokenizer.spaced([segment(text) if language == "zh" else text])[0].split()
 
 
 def without_chinese(word: str, language: str) -> str:

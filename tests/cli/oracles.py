@@ -13,6 +13,7 @@ from unicodedata import category, normalize
 
 import pytest
 
+from nerclust.features.name_list import read_names
 from tests.helpers import token_lists
 
 
@@ -130,7 +131,7 @@ def listed_names(text, _):
     lines = [line for line in filled(text) if not re.match(r"\s*(##|#\s|#$|//)", line)]
     names = {"".join(words(line.strip().split("\t")[0].lower())) for line in lines}
     title = "".join(words(lines[0].strip().lower()))
-    stored = json.loads(Path("out/gazetteer.0.json").read_bytes())
+    stored = read_names("names", "utf-8")
     assert set(map(visible, stored)) | {visible(title)} == set(map(visible, {*names, title}))
 
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nerclust import Document, Sentence, Span, UsageError
-from nerclust.documents.batch import Batch
+from nerclust.documents.batch import Batch, Words
 from nerclust.documents.document import sentences_of
 from nerclust.documents.iob import from_tags, tagged_sentences
 from nerclust.documents.span import flattened, in_order, layers, overlapping
@@ -34,7 +34,7 @@ def test_a_span_must_lie_in_its_text():
 def test_each_sentence_keeps_its_spans_its_unlabelled_parts_and_its_place():
     text, spans = " Ulm ruft.\r\nBad  Ems auch.", [Span(1, 4, "LOC"), Span(12, 20, "LOC")]
     document = Document(text, spans, predicted=[Span(17, 20, "X")], unlabelled=[(5, 15)])
-    first, second = Tokenizer().tokenized(document).split()
+    first, second = Tokenizer().tokenized([document])[0].split()
     assert (first.offset, first.spans, first.predicted) == (1, [Span(0, 3, "LOC", "Ulm")], [])
     assert (second.text, second.offset, second.predicted) == (
         "Bad  Ems auch.",
@@ -46,7 +46,7 @@ def test_each_sentence_keeps_its_spans_its_unlabelled_parts_and_its_place():
 
 def test_tokens_are_cut_and_sentences_joined_to_fit_spans():
     document = Document("Ulm-Ost lebt. Gut. Ja.", [Span(0, 3, "A"), Span(10, 17, "B")])
-    assert tagged_sentences([Tokenizer().tokenized(document).fitted(document.spans)]) == [
+    assert tagged_sentences([Tokenizer().tokenized([document])[0].fitted(document.spans)]) == [
         Sentence(
             ["Ulm", "-Ost", "le", "bt", ".", "Gut", "."],
             ["B-A", "O", "O", "B-B", "I-B", "I-B", "O"],
@@ -83,8 +83,9 @@ def test_a_batch_and_its_parts_number_the_words_as_a_dict_does(monkeypatch, text
     documents = [Document.joined(list(map(Document.from_tokens, text))) for text in texts]
     batch, found = Batch.of(documents), []
     for part in batch.parts():
-        tokens = [part.words.types[word] for word in part.words.ids]
-        assert part.words.types == list(dict.fromkeys(tokens))
+        types, ids = Words.of(part.tokens)
+        tokens = types.take(ids).tolist()
+        assert types.tolist() == list(dict.fromkeys(tokens))
         starts = part.sentence_starts
         found += [tokens[starts[at] : starts[at + 1]] for at in range(len(starts) - 1)]
     assert found == [sentence for text in texts for sentence in text]

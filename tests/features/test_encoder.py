@@ -1,4 +1,3 @@
-import pickle
 from itertools import pairwise
 from types import MappingProxyType
 from unicodedata import normalize
@@ -7,12 +6,16 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nerclust.features.encoder import Encoder
-from nerclust.features.group import ABSENT, Cut, FeatureGroup
-from nerclust.features.matrix import named_features, split_names
+from nerclust.clusters.lookups import Lookups
+from nerclust.clusters.translations import Translation
+from nerclust.clusters.vectors import Vectors
+from nerclust.compiled.hashing import hashed
+from nerclust.features.group import ABSENT, VECTOR_UNIT, Cut, FeatureGroup
+from nerclust.features.matrix import feature_ids
+from nerclust.features.reading import as_given
+from nerclust.features.registry import lookup_groups
 from nerclust.features.spelling import Context, Ngrams, Spelling
-from nerclust.features.vocabulary import FeatureVocabulary
-from tests.helpers import batch_of, feature_names
+from tests.helpers import batch_of, encoded, feature_names
 
 
 class Wide(FeatureGroup):
@@ -32,12 +35,12 @@ class Wide(FeatureGroup):
     def describe(self, word):
         return word, word[1:2] or ABSENT
 
-    def token_features(self, batch):
-        words, starts = batch.words, batch.sentence_starts.tolist()
+    def token_features(self, batch, words):
+        types, starts = words.types.tolist(), batch.sentence_starts.tolist()
         for first, stop in pairwise(starts):
             for at in range(first, stop):
                 if words.ids[at] in words.ids[first:at]:
-                    yield f"again={words.types[words.ids[at]]}", [at]
+                    yield f"again={types[words.ids[at]]}", [at]
 
 
 def slow_row(group, token):
@@ -67,11 +70,12 @@ def slow_features(group, tokens, at):
         name = template.format_map({column: Column(column) for column in columns})
         if ABSENT not in name and (len(offsets) > 1 or offsets <= rows.keys()):
             yield name
-    yield from (name for name, places in group.token_features(batch_of([tokens])) if at in places)
+    extras = group.token_features(batch := batch_of([tokens]), as_given(batch))
+    yield from (name for name, places in extras if at in places)
 
 
 GROUPS = Spelling(), Wide(), Context(), Ngrams()
-sentences = st.lists(st.lists(st.text("aAİ-\t\0ü\u0308🙂", min_size=1, max_size=8), max_size=6))
+sentences = st.lists(st.lists(st.text("aAİΣ-\t1ü🙂", min_size=1, max_size=8), max_size=6))
 
 
 @given(sentences)
@@ -86,33 +90,54 @@ def test_features_are_those_of_the_templates(batch):
 
 @given(sentences, sentences)
 def test_a_fixed_vocabulary_keeps_just_the_features_that_it_has(train, test):
-    encoder = pickle.loads(pickle.dumps(Encoder([Spelling(), Context()])))
-    names = encoder.encode(batch_of(train), FeatureVocabulary()).names
-    matrix, known = (
-        encoder.encode(batch_of(test), FeatureVocabulary(names)),
-        set(split_names(names)),
-    )
-    assert np.array_equal(matrix.names, names)
-    assert list(named_features(matrix, range(matrix.sentence_count))) == [
-        [[name for name in map(str.encode, token) if name in known] for token in sentence]
-        for sentence in feature_names(encoder.groups, test)
-        if sentence
-    ]
+    groups = Spelling(), Context()
+    keys, named = encoded(groups, train).keys, filter(None, feature_names(groups, test))
+    matrix = encoded(groups, test, keys)
+    for number, tokens in enumerate(named):
+        expected = [
+            [key for name in token if (key := hashed(name).code) in keys] for token in tokens
+        ]
+        assert [keys[ids].tolist() for ids in feature_ids(matrix, number)] == expected
 
 
-@given(st.lists(sentences, min_size=2, max_size=3))
-def test_words_that_were_seen_before_get_the_same_features(batches):
-    encoder, seen = Encoder(GROUPS), {}
-    vocabulary = FeatureVocabulary(encoder.encode(batch_of(batches[0]), FeatureVocabulary()).names)
-    for batch in map(batch_of, batches * 2):
-        fresh, kept = encoder.encode(batch, vocabulary), encoder.encode(batch, vocabulary, seen)
-        assert all(map(np.array_equal, fresh, kept))
-    assert set(seen) == {token for batch in batches for tokens in batch for token in tokens}
-
-
-def test_a_vocabulary_grows_without_losing_or_repeating_a_name():
-    words = [f"{number}{'x' * (number % 50)}" for number in range(5000)] + ["y" * 200_000]
+def test_a_vocabulary_grows_without_losing_or_repeating_a_feature(monkeypatch):
+    monkeypatch.setattr("nerclust.features.encoder._WORDS_AT_ONCE", 700)
+    words = [f"{number}{'x' * (number % 50)}" for number in range(5000)] + ["y" * 20_000]
     (found,) = feature_names([Spelling()], [words])
-    assert [next(n for n in token if n.startswith("word="))[5:] for token in found] == words
-    names = split_names(Encoder([Spelling()]).encode(batch_of([words]), FeatureVocabulary()).names)
-    assert len(names) == len(set(names))
+    keys = encoded([Spelling()], [words]).keys.tolist()
+    assert len(keys) == len(set(keys)) >= len({name for token in found for name in token})
+
+
+WORDS = st.lists(
+    st.sampled_from(["bahn", "Berg", "İz", "ß", "ΟΣ", "-", "e", "UL", "7", "x" * 14]),
+    min_size=1,
+    max_size=5,
+).map("".join)
+
+
+@given(
+    st.lists(WORDS, min_size=1, max_size=30), st.lists(WORDS, min_size=1, max_size=9), st.booleans()
+)
+def test_compiled_look_ups_find_what_the_plain_ones_do(known, tokens, dense):
+    known = list(
+        dict.fromkeys(
+            [
+                *known,
+                *(word.capitalize() for word in tokens[::3] if word[0] != "ß"),
+                "Bahne",
+                "berge",
+            ]
+        )
+    )
+    numbers = np.arange(len(known), dtype=np.int32)
+    matrix = np.random.default_rng(0).integers(-99, 99, (len(known), 4), np.int8)
+    vectors = Vectors(
+        known, numbers[::-1].copy(), matrix, numbers[:, None].astype(np.int16), [matrix]
+    )
+    clusters = {word: f"{n} {n % 3}" for n, word in enumerate(known)}
+    translations = {word: Translation(word, "1", "2", "3", row) for word, row in clusters.items()}
+    groups = lookup_groups(Lookups([clusters], [translations], [vectors]), dense)
+    assert len(feature_names(groups, [tokens])[0]) == len(tokens)  # It compares the two.
+    found = encoded(groups, [tokens])
+    expected = [np.frombuffer(groups[2].vector(token), np.int8) * VECTOR_UNIT for token in tokens]
+    assert np.allclose(found.vectors[found.words], expected)

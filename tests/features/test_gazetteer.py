@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 import nerclust
 from nerclust.features.gazetteer import Gazetteer, read_gazetteer
-from tests.helpers import batch_of, names_file, write, write_lines
+from nerclust.features.name_list import read_names
+from tests.helpers import feature_names, names_file, write, write_lines
 
 
 def test_a_gazetteer_carries_labels_to_unseen_names_and_moves_with_the_run():
@@ -22,10 +23,10 @@ def test_a_gazetteer_that_matches_nothing_gets_a_warning(command):
 
 
 def test_a_gazetteer_from_a_spreadsheet_is_read_or_refused():
-    quoted = read_gazetteer(write("g", '"St. Gallen"\t"LOC"\n"Ida"\n'), "utf-8")
-    assert quoted.types_of == {"st.gallen": ["LOC"], "ida": ["name"]}
-    inverted = read_gazetteer(write("g", "Kerr, Ida\nBerg, Eva\n"), "utf-8")
-    assert list(inverted.types_of) == ["kerr,ida", "berg,eva"]
+    quoted = read_names(write("g", '"St. Gallen"\t"LOC"\n"Ida"\n'), "utf-8")
+    assert quoted == {"st.gallen": ["LOC"], "ida": ["name"]}
+    inverted = read_names(write("g", "Kerr, Ida\nBerg, Eva\n"), "utf-8")
+    assert list(inverted) == ["kerr,ida", "berg,eva"]
     with pytest.raises(nerclust.DataError, match="g:2: expected `name`"):
         read_gazetteer(write("g", "Ulm\tLOC\n\tPER\n"), "utf-8")
     with pytest.raises(nerclust.DataError, match="g: commas or semicolons"):
@@ -34,19 +35,24 @@ def test_a_gazetteer_from_a_spreadsheet_is_read_or_refused():
 
 def test_a_gazetteer_marks_the_longest_name_however_it_is_tokenised():
     gazetteer = read_gazetteer(write("g", "St. Gallen\tLOC\r\nSt.\nGallen\tPER\n"), "utf-8")
-    found = list(gazetteer.token_features(batch_of([["in", "St", ".", "Gallen", "gallen"]])))
+    (found,) = feature_names([gazetteer], [["in", "St", ".", "Gallen", "gallen"]])
     names = "LOC=B upper", "LOC=I upper", "LOC=E upper", "PER=S lower"
-    assert found == [(f"gazetteer0.{name}", [at]) for at, name in enumerate(names, 1)]
+    assert found == [[], *([f"gazetteer0.{name}"] for name in names)]
 
 
-@given(st.sets(st.text("ab", min_size=1, max_size=4)), st.lists(st.text("ab ", max_size=2)))
+@given(
+    st.sets(st.text("ab", min_size=1, max_size=4), min_size=1),
+    st.lists(st.text("ab ", max_size=2), min_size=1),
+)
 def test_matches_are_the_longest_runs_of_whole_tokens_from_left_to_right(names, tokens):
-    keys, expected, start = ["".join(token.split()) for token in tokens], [], 0
+    keys, expected, start = ["".join(token.split()) for token in tokens], "", 0
     while start < len(keys):
         ends = [end for end in range(start + 1, len(keys) + 1) if "".join(keys[start:end]) in names]
-        expected += [(start, end, ["X"]) for end in ends[-1:]]
-        start = max(ends, default=start + 1)
-    assert list(Gazetteer({name: ["X"] for name in names}, 0)._matches(keys)) == expected
+        length = max(ends, default=start) - start
+        expected += ["O", "S", f"B{'I' * (length - 2)}E"][min(length, 2)]
+        start += max(length, 1)
+    (found,) = feature_names([Gazetteer.of({name: ["X"] for name in names}, 0)], [tokens])
+    assert "".join(own[0].partition("=")[2][0] if own else "O" for own in found) == expected
 
 
 @pytest.mark.parametrize(
@@ -61,5 +67,5 @@ def test_matches_are_the_longest_runs_of_whole_tokens_from_left_to_right(names, 
     ],
 )
 def test_a_title_or_a_comment_is_no_name(top):
-    found = read_gazetteer(write("names", f"{top}Ulm\tLOC\n#Wien\tLOC\n"), "utf-8")
-    assert found.types_of == {"ulm": ["LOC"], "#wien": ["LOC"]}
+    found = read_names(write("names", f"{top}Ulm\tLOC\n#Wien\tLOC\n"), "utf-8")
+    assert found == {"ulm": ["LOC"], "#wien": ["LOC"]}

@@ -49,7 +49,7 @@ def test_a_format_is_recognised_and_its_tokens_are_slices(name, line_end, block_
     file = InputFile(write(f"file.{name}", content), options)
     assert format_of(file) == name
     documents = list(read_file(file))
-    tokenized = map(Tokenizer().tokenized, documents)
+    tokenized = Tokenizer().tokenized(documents)
     assert [tokens for document in tokenized for tokens in document.sentence_tokens()] == TOKENS
     for document in documents:
         assert document.offset in (None, 0) or content.startswith(document.text, document.offset)

@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 
 import pytest
@@ -38,11 +39,16 @@ def test_class_links_count_all_the_links():
 
 
 @pytest.mark.parametrize("algorithm", ["adagrad", "pa"])
-def test_a_run_shows_its_strongest_features_with_words_of_their_clusters(command, algorithm):
+def test_a_run_shows_its_strongest_features(command, algorithm):
     train, rows = names_file("train", range(200))
     nerclust.train_ner(train, "run", clusters=write_lines("table", rows), algorithm=algorithm)
     name, *lines = command("inspect", "run", "LOC").out.splitlines()
-    places = [row.split()[0] for row in rows if row.endswith("6")]
     assert name == "LOC"
-    assert any(line.endswith(f"cluster0.0=6  ({', '.join(places[:5])})") for line in lines)
+    assert any(line.endswith("cluster0.0=6") for line in lines)  # Its words may all be rare.
     assert command("inspect", "run", "XY").code == 2
+
+
+def test_a_cluster_feature_shows_only_frequent_words(command, run, bitext):
+    counts = Counter(bitext[0].read_text("utf-8").split())
+    shown = re.findall(r"cluster0.*  \((.*)\)", command("inspect", run.path).out)
+    assert min(counts[word] for words in shown for word in words.split(", ")) >= 20

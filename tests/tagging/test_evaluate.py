@@ -71,7 +71,7 @@ def test_mistakes_are_sorted_by_kind_and_names_by_novelty():
     found = (0, 1, "X"), (2, 3, "Y"), (6, 7, "X"), (10, 11, "X")
     kinds = [(m.kind, (m.gold or m.found).start) for m in find_mistakes([document(gold, found)])]
     assert kinds == [("mistyped", 2), ("wrongly bounded", 4), ("spurious", 10), ("missed", 8)]
-    seen, unseen = scores_by_novelty([document(gold, found)], {"a", "cd"}).values()
+    seen, unseen = scores_by_novelty([document(gold, found)], {"a", "cd"}.__contains__).values()
     assert (seen.precision, seen.recall, unseen.f1, unseen.support) == (100, 50, 0, 2)
 
 

@@ -1,21 +1,18 @@
-import unicodedata
-
 import pytest
+import regex
 from hypothesis import given
 from hypothesis import strategies as st
 
 from nerclust.documents.document import Document
 from nerclust.documents.span import Span
 from nerclust.tokenization.languages import guess_language
-from nerclust.tokenization.learned import learn_tokenizer
+from nerclust.tokenization.learned import tokenizer_for
+from nerclust.tokenization.tidy import tidy_text
+from tests.helpers import split
 
 
 def learned(*sentences, language=""):
-    return learn_tokenizer([Document.from_tokens(s.split()) for s in sentences * 20], language)
-
-
-def split(tokenizer, text):
-    return " | ".join(" ".join(t.text for t in each) for each in tokenizer.split_sentences(text))
+    return tokenizer_for([Document.from_tokens(s.split()) for s in sentences * 20], language)
 
 
 @pytest.mark.parametrize(
@@ -44,9 +41,14 @@ def test_the_rules_hold_where_the_data_says_nothing_and_yield_where_it_does():
     assert split(learned("Dr . Roth kam", language="de"), "Dr. Öz") == "Dr . | Öz"
 
 
+def test_a_stray_token_teaches_nothing():
+    strays = [Document.from_tokens(["[Martin", "(Ida", "Bonn.", "Er", "a/b", "kam"])]
+    assert split(tokenizer_for(strays, "de"), "[Ole c/d Bonn. Ja") == "[ Ole c / d Bonn . | Ja"
+
+
 def test_spans_teach_abbreviations_without_any_tokens():
     document = Document("Es gilt Buchst. B GG. Das ist so.", spans=[Span(8, 20, "GS")])
-    tokenizer = learn_tokenizer([document] * 5, "")
+    tokenizer = tokenizer_for([document] * 5, "")
     assert split(tokenizer, "Lies Buchst. C GG. Dann") == "Lies Buchst. C GG . | Dann"
 
 
@@ -55,15 +57,17 @@ def test_the_language_is_guessed_only_where_it_is_clear():
     assert [guess_language([Document(text)]) for text in texts] == ["en", "de", "fr", None]
 
 
-TEXTS = st.text(st.characters(codec="utf-8") | st.sampled_from(" .'-@aZ1\n"))
+TEXTS = st.text(st.characters(codec="utf-8") | st.sampled_from(" .'-@aZ1\n<>[]()*&;"))
 
 
-@given(st.lists(TEXTS.filter(bool)), TEXTS)
-def test_tokens_are_slices_in_order_and_only_spaces_and_controls_are_left_out(training, text):
-    tokenizer = learn_tokenizer([Document.from_tokens(training), Document(text)], "de")
-    position, left_out = 0, ""
-    for word, start, end in tokenizer.tokenize(text):
-        assert start >= position
-        assert word == text[start:end] != ""
-        left_out, position = left_out + text[position:start], end
-    assert all(c.isspace() or unicodedata.category(c)[0] == "C" for c in left_out + text[position:])
+@given(st.lists(TEXTS.filter(bool)), st.lists(TEXTS, max_size=3))
+def test_tokens_are_slices_in_order_and_cover_all_that_is_seen(training, texts):
+    documents = list(map(Document, texts))
+    tokenizer = tokenizer_for([Document.from_tokens(training), *documents], "de")
+    for document in tokenizer.tokenized(documents):
+        assert [document] == tokenizer.tokenized([Document(document.text)])
+        position, left_out, tidy = 0, "", tidy_text(document.text)
+        for start, end in zip(document.token_starts, document.token_ends, strict=True):
+            assert position <= start < end <= len(tidy) == len(document.text)
+            left_out, position = left_out + tidy[position:start], end
+        assert regex.fullmatch(r"[\s\p{C}\p{DI}]*", left_out + tidy[position:])

@@ -1,13 +1,10 @@
-import unicodedata
-
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from nerclust import DataError
+from nerclust import DataError, Document
 from nerclust.formats.plain.wit3 import looks_like_wit3, wit3_sentences
 from nerclust.tokenization import tokenizer
 from nerclust.tokenization.tokenizer import Tokenizer, tokenize_lines
+from tests.helpers import split
 
 
 @pytest.mark.parametrize(
@@ -18,7 +15,7 @@ from nerclust.tokenization.tokenizer import Tokenizer, tokenize_lines
         ("de", "Er wurde 19. Dann kam 1990. Es ging.", "Er wurde 19 . Dann kam 1990 . Es ging ."),
         ("de", "Ost- und US-Firmen, z.B. AT&T...", "Ost- und US-Firmen , z.B. AT&T ..."),
         ("de", "Schreib an a.b@example.org!", "Schreib an a.b@example.org !"),
-        ("de", "Ko\u0308ln/Bonn: 2:1", "Ko\u0308ln / Bonn : 2:1"),
+        ("de", "Ko\u0308ln/Bonn: 2:1", "Köln / Bonn : 2:1"),
         ("en", "Mr. O'Neil's dog didn't bark.", "Mr. O'Neil 's dog didn 't bark ."),
         ("fr", "Aujourd'hui, l’été jusqu'à M. Roy.", "Aujourd'hui , l’ été jusqu' à M. Roy ."),
         ("tr", "İzmir'de 3. sınıf bitti.", "İzmir 'de 3. sınıf bitti ."),
@@ -28,39 +25,65 @@ from nerclust.tokenization.tokenizer import Tokenizer, tokenize_lines
     ],
 )
 def test_tokens(language, text, tokens):
-    assert [token.text for token in Tokenizer(language).tokenize(text)] == tokens.split()
+    assert Tokenizer(language).spaced([text]) == [tokens]
 
 
-def test_running_text_splits_into_sentences():
-    text = 'Titel\n\nDr. Roth kam am 2. Juni.\nEr rief: "Halt!" "Wer?", fragte sie. Ende'
-    found = [text[each[0].start : each[-1].end] for each in Tokenizer("de").split_sentences(text)]
-    expected = [
-        "Titel",
-        "Dr. Roth kam am 2. Juni.",
-        'Er rief: "Halt!"',
-        '"Wer?", fragte sie.',
-        "Ende",
-    ]
-    assert found == expected
-
-
-@given(
-    st.text(st.characters(codec="utf-8") | st.sampled_from(" .'-@aZ1")),
-    st.sampled_from(["de", "en", "fr", "tr"]),
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            'Titel\n\nDr. Roth kam am 2. Juni.\nEr rief: "Halt!" "Wer?", fragte sie. Ende',
+            'Titel | Dr. Roth kam am 2. Juni . | Er rief : " Halt ! " | '
+            '" Wer ? " , fragte sie . | Ende',
+        ),
+        ("मीरा है। राहुल है।", "मीरा है । | राहुल है ।"),
+        ("یہ گھر ہے۔ وہ آیا۔", "یہ گھر ہے ۔ | وہ آیا ۔"),
+        ("am 3. mai kam dr. öz aus ulm. da", "am 3. mai kam dr. öz aus ulm . | da"),
+        ("ER SAH DR. ÖZ AM 3. MAI. DA", "ER SAH DR. ÖZ AM 3. MAI . | DA"),
+        (
+            "Da sprach Katharina\r\nRoth mit der Presse\r\nüber Ulm",
+            "Da sprach Katharina Roth mit der Presse über Ulm",
+        ),
+        (
+            "Es gilt nun wohl der Abs.\n2 in Ulm und in\nBonn",
+            "Es gilt nun wohl der Abs. 2 in Ulm und in Bonn",
+        ),
+        ("Gäste:\n- Ida Kern\n- Ole Roth", "Gäste : | - Ida Kern | - Ole Roth"),
+        ("Ost-\nund West, Jean-\nPaul", "Ost- und West , Jean-\nPaul"),
+        (
+            "# Ida\n> *Bad Ems* __Ulm__ `Bonn` a_b_c 2*3*4",
+            "Ida | Bad Ems Ulm Bonn a _ b _ c 2 * 3 * 4",
+        ),
+        ('[Ida](/a_(b) "t") ![Ole](b.png) [Ulm][1] [[x|Ems]] [b]Au[/b]', "Ida Ole Ulm Ems Au"),
+        (
+            "Ulm[1], Bonn.[^a] Ems¹˒ Au<sup>2</sup> 5 km² [sic]",
+            "Ulm , Bonn . | Ems ˒ Au 5 km² [ sic ]",
+        ),
+        ("<P class=a>Ida</P><!-- x --><script>a<b</script>Ole<br/>", "Ida | Ole"),
+        ("<Ida Kern> <ida@kern.de> 1 < 2", "< Ida Kern > < ida@kern.de > 1 < 2"),
+        ("&Uuml;ber Andr&eacute;&nbsp;Öz \x1b[1mUlm\x1b[0m", "&Uuml;ber Andr&eacute; Öz Ulm"),
+    ],
 )
-def test_tokens_are_slices_in_order_and_only_spaces_and_controls_are_left_out(text, language):
-    tokens, position = Tokenizer(language).tokenize(text), 0
-    for token in [*tokens, tokenizer.Token("", len(text), len(text))]:
-        assert token.text == text[token.start : token.end]
-        assert token.start >= position
-        assert all(
-            c.isspace() or unicodedata.category(c)[0] == "C" for c in text[position : token.start]
-        )
-        position = token.end
-    assert [token for each in Tokenizer(language).split_sentences(text) for token in each] == tokens
+def test_running_text_splits_into_sentences_of_what_a_reader_sees(text, expected):
+    assert split(Tokenizer("de"), text) == expected
 
 
-def test_processes_keep_every_line_in_its_place(monkeypatch):
+def test_tokens_are_looked_up_in_their_tidy_form():
+    text = "Frank-\r\n reich FRANK-\nREICH Jean-\nPaul "
+    text += "U\xadl\u200bm M&#252;n¬\nchen Soﬁa A\u2011B می\u200cرود"
+    expected = "Frankreich FRANKREICH Jean-Paul Ulm München Sofia A-B می\u200cرود"
+    assert Tokenizer("de").spaced([text]) == [expected]
+
+
+@pytest.mark.parametrize(
+    "piece", ["wort ", "WORT ", "東", "<!--", "[a](", "<a b=", " *a", "a.", "a\n"]
+)
+def test_text_without_an_end_is_cut_into_pieces(piece):
+    (document,) = Tokenizer("de").tokenized([Document(piece * 20_000)])
+    assert 0 < max(map(len, document.sentence_tokens())) <= 300
+
+
+def test_threads_keep_every_line_in_its_place(monkeypatch):
     monkeypatch.setattr(tokenizer, "_LINES_PER_TASK", 2)
     lines = ["a,b", "", "c\u2028d", "e!", " "]
     assert list(tokenize_lines(lines, "de", 2)) == ["a , b", "", "c d", "e !", ""]

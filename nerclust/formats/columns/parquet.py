@@ -112,7 +112,10 @@ def save(path: StrPath, batches: Iterable[list[Document]]) -> None:
             merged(own if sentence.id is None else {**own, "id": sentence.id}, sentence.extra)
         )
     keys = dict.fromkeys(chain(["tokens", "ner_tags"], *rows))
-    columns = {key: _column(arrow, [row.get(key) for row in rows]) for key in keys}
+    columns = {
+        key.encode(errors="backslashreplace"): _column(arrow, [row.get(key) for row in rows])
+        for key in keys
+    }
     features = {
         "tokens": {"feature": {"dtype": "string", "_type": "Value"}, "_type": "Sequence"},
         "ner_tags": {"feature": {"names": names, "_type": "ClassLabel"}, "_type": "Sequence"},

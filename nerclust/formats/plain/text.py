@@ -1,12 +1,14 @@
 """Running text, which the tokeniser splits into sentences and tokens."""
 
 from collections.abc import Iterator
-from itertools import chain
 
 from nerclust.documents.document import Document
 from nerclust.formats.input_file import InputFile
 from nerclust.formats.plain.sniff import warn_if_csv
-from nerclust.tokenization.tokenizer import Tokenizer, with_tokens
+from nerclust.tokenization.tokenizer import Tokenizer, by_rules
+
+_LAST_LINES = 200  # of a block, among which the end of a sentence is looked for
+_MOST_WAITING = 1_000_000  # characters
 
 
 def matches(file: InputFile) -> bool:
@@ -14,23 +16,29 @@ def matches(file: InputFile) -> bool:
 
 
 def read(file: InputFile) -> Iterator[list[Document]]:
-    """Unless the file is wanted whole, each block's last sentence waits for the next block."""
+    """Unless the file is wanted whole, it comes in pieces that end with a sentence and a line."""
     warn_if_csv(file.name, file.head)
     if file.options.whole:
         yield [Document(file.text(), id=file.id)]
         return
-    tokenizer, text, done, offset, line = file.options.tokenizer or Tokenizer(), "", 0, 0, 1
-    for block in chain(file.blocks(), [None]):
-        text += block.text if block else ""
-        # `text` starts with a whole line, since its length may count, but `done` of it is blanked.
-        sentences = tokenizer.split_sentences(unread := " " * done + text[done:])
-        for tokens in sentences:
-            if len(tokens) > file.options.max_tokens:
-                file.check_length(len(tokens), line + text.count("\n", 0, tokens[0].start))
-        cut = len(text)
-        if block and sentences and not tokenizer.is_finished(unread[sentences[-1][0].start :]):
-            cut = sentences.pop()[0].start
-        yield [with_tokens(Document(text[:cut], offset=offset), sentences)] if sentences else []
-        start = text.rfind("\n", 0, cut) + 1
-        line, offset = line + text.count("\n", 0, cut), offset + start
-        text, done = text[start:], cut - start
+    tokenizer, text, offset = file.options.tokenizer or by_rules("de"), "", 0
+    for block in file.blocks():
+        text += block.text
+        cut = _finished(text, tokenizer) or len(text) * (len(text) > _MOST_WAITING)
+        yield [Document(text[:cut], offset=offset)] if cut else []
+        text, offset = text[cut:], offset + cut
+    yield [Document(text, offset=offset)] if text else []
+
+
+def _finished(text: str, tokenizer: Tokenizer) -> int:
+    """Where the last line ends after which a sentence must begin, or 0."""
+    end = text.rfind("\n") + 1
+    for _ in range(_LAST_LINES):
+        start = text.rfind("\n", 0, max(end - 1, 0)) + 1
+        if not end or not text[start:end].strip():
+            return end
+        starts = tokenizer.batch([text[max(start, end - 200) : end] + "x"]).sentence_starts
+        if len(starts) > 2 and starts[-1] - starts[-2] == 1:
+            return end
+        end = start
+    return 0

@@ -9,7 +9,7 @@ from xopen import xopen
 from nerclust.documents.document import Document
 from nerclust.errors import DataError
 from nerclust.formats.input_file import InputFile
-from nerclust.formats.plain.lines import one_sentence
+from nerclust.formats.plain.lines import one_sentence_each
 from nerclust.io.files import StrPath
 
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
@@ -28,7 +28,7 @@ def is_tmx(name: str) -> bool:
 def read(file: InputFile) -> Iterator[list[Document]]:
     """The segments of the first language."""
     lines = tmx_lines(file.path, file.name, tmx_languages(file.path, file.name)[0])
-    documents = [one_sentence(line, file.options.tokenizer) for line in lines]
+    documents = one_sentence_each(lines, file.options.tokenizer)
     for document in documents:
         document.offset = None
     yield documents

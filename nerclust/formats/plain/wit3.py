@@ -11,7 +11,7 @@ from itertools import chain, islice
 from nerclust.documents.document import Document
 from nerclust.errors import DataError
 from nerclust.formats.input_file import InputFile
-from nerclust.formats.plain.lines import one_sentence
+from nerclust.formats.plain.lines import one_sentence_each
 
 _START = re.compile(r"\s*<(\?xml|mteval|url>|doc |(src|ref|tst)set\b|seg\b)", re.IGNORECASE)
 _SEGMENT = re.compile(r"<seg\b[^>]*?(?:/>|>(.*?)</seg>)", re.DOTALL | re.IGNORECASE)
@@ -34,7 +34,7 @@ def looks_like_wit3(lines: Sequence[str]) -> bool:
 
 def read(file: InputFile) -> Iterator[list[Document]]:
     sentences = wit3_sentences(file.lines(), file.name)
-    documents = [one_sentence(line, file.options.tokenizer) for line in sentences]
+    documents = one_sentence_each(sentences, file.options.tokenizer)
     for document in documents:
         file.check_length(len(document.token_starts), 1)
         document.offset = None

@@ -18,7 +18,15 @@ from nerclust.formats.records import (
     to_document,
 )
 from nerclust.formats.spans.reading import read_spans
-from nerclust.io.json_text import is_json, json_line
+from nerclust.io.json_text import is_json, json_line, plain_json_line
+
+
+class _Tagged(msgspec.Struct, omit_defaults=True, gc=False):
+    start: int
+    end: int
+    type: str
+    text: str
+    confidence: float | None = None
 
 
 def matches(file: InputFile) -> bool:
@@ -69,13 +77,33 @@ def _take_unlabelled(document: Document) -> None:
 
 
 def write(document: Document) -> str:
-    entities = [_entity(document.text, span) for span in document.entities]
+    if document.predicted is not None and not any(span.extra for span in document.predicted):
+        return _write_tagged(document)
+    return json_line(
+        _record(document, [_entity(document.text, span) for span in document.entities])
+    )
+
+
+def _record(document: Document, entities: list[dict[str, Any]]) -> dict[str, Any]:
     own = {"id": document.id, "text": document.text, "entities": entities}
     if document.relations:
         own["relations"] = list(map(relation_record, document.relations))
     if document.unlabelled:
         own["unlabelled"] = document.unlabelled
-    return json_line(merged(own, document.extra))
+    return merged(own, document.extra)
+
+
+def _write_tagged(document: Document) -> str:
+    """Threads wait for each other here, so the bulk of the record is written the fast way."""
+    text = document.text
+    entities = [
+        _Tagged(span.start, span.end, span.type, text[span.start : span.end], span.confidence)
+        for span in document.entities
+    ]
+    bulk = {"text": text, "entities": entities}
+    rest = {key: value for key, value in _record(document, []).items() if key not in ("id", *bulk)}
+    parts = json_line({"id": document.id}), plain_json_line(bulk), json_line(rest)
+    return f"{{{', '.join(filter(None, (part[1:-2] for part in parts)))}}}\n"
 
 
 def _entity(text: str, span: Span) -> dict[str, Any]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from itertools import chain, pairwise
-from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -10,21 +9,16 @@ import numpy as np
 from nerclust.compiled.arrays import Ints, Singles
 from nerclust.compiled.simd import aligned_zeros
 from nerclust.documents.tags import OUTSIDE, UNKNOWN_TAG
-from nerclust.errors import DataError
 from nerclust.features.matrix import (
-    NAME_END,
     FeatureMatrix,
     feature_counts,
     new_token_features,
-    select_names,
 )
-from nerclust.io.npz import load_arrays, save_arrays
 from nerclust.tagging.learners.adagrad_kernels import UNLABELLED, Optimizer, learn
 from nerclust.tagging.learners.chain import ChainModel, new_lattice, padded
 from nerclust.tagging.learners.lattice import FORBIDDEN, Weights
 from nerclust.tagging.learners.learner import Algorithm, History, TrainingSet
 
-_FILE = "model.npz"
 _STEP_TOKENS = 50_000  # in one call of the kernel, so that the progress bar and Ctrl-C work
 _PATIENCE = 3  # epochs without a new lowest loss, after which training stops
 _LEAST_GRADIENT = 0.007
@@ -35,11 +29,7 @@ _CALIBRATION = 0.7
 
 
 class AdagradModel(ChainModel):
-    releases_gil = True
-
-    def __reduce__(self) -> tuple[object, ...]:
-        arrays = self.feature_names, self.labels, self.states, self.transitions
-        return AdagradModel, arrays, {"history": self.history}
+    releases_gil, precision = True, np.float16
 
     @classmethod
     def train(
@@ -81,32 +71,9 @@ class AdagradModel(ChainModel):
         rounded = (
             (np.rint(states[kept] / _PRECISION) * _PRECISION).astype(np.float16).astype(np.float32)
         )
-        model = cls(select_names(matrix.names, kept), labels, rounded, transitions)
+        model = cls(matrix.keys[kept], labels, rounded, transitions)
         model.history = History.of(losses, epochs)
         return model
-
-    def save(self, folder: Path, name: str = _FILE) -> None:
-        arrays = {"features": self.feature_names, "labels": np.array(self.labels)}
-        arrays |= {"states": self.states.astype(np.float16), "transitions": self.transitions}
-        save_arrays(folder / name, arrays)
-
-    @classmethod
-    def load(cls, folder: Path, name: str = _FILE) -> Self:
-        """Kernels check no bounds, so every shape is checked here."""
-        arrays = load_arrays(folder / name) or {}
-        names, labels, states, transitions = (
-            arrays.get(key, np.zeros(())) for key in ("features", "labels", "states", "transitions")
-        )
-        if not (
-            (names.dtype.char, names.ndim, labels.dtype.char, labels.ndim) == ("B", 1, "U", 1)
-            and len(labels)
-            and states.shape == (np.count_nonzero(names == NAME_END), len(labels))
-            and transitions.shape == (len(labels) + 1, len(labels))
-            and _is_finite(states)
-            and _is_finite(transitions)
-        ):
-            raise DataError(f"{folder / name}: its arrays are no model; copy or train it again")
-        return cls(names, labels.tolist(), states, transitions)
 
 
 def default_settings(tokens: int, density: float) -> dict[str, float]:
@@ -121,10 +88,6 @@ def default_settings(tokens: int, density: float) -> dict[str, float]:
         "rare_count": float(np.interp(density, [10, 55], [1, 3])),
         "miss_cost": 2,
     }
-
-
-def _is_finite(weights: Singles) -> bool:
-    return weights.dtype.kind == "f" and bool(np.isfinite(weights).all())
 
 
 def _first_transitions(labels: Sequence[str], tags: Sequence[Sequence[str]]) -> Singles:

@@ -11,9 +11,9 @@ import numpy as np
 
 from nerclust.documents.tags import UNKNOWN_TAG
 from nerclust.errors import DataError
-from nerclust.features.matrix import named_features
-from nerclust.tagging.learners.chain import ChainModel
-from nerclust.tagging.learners.crfsuite_internals import fixed_shuffles, is_whole, scaled, unpacked
+from nerclust.features.matrix import feature_ids
+from nerclust.tagging.learners.chain import ChainModel, keys_of
+from nerclust.tagging.learners.crfsuite_internals import fixed_shuffles, is_whole, unpacked
 from nerclust.tagging.learners.learner import Algorithm, History, TrainingSet
 
 _FILE = "model.crfsuite"
@@ -22,14 +22,7 @@ _WEIGHT_SCALES = {"pa": 8, "ap": 1 / 8}
 
 
 class CrfsuiteModel(ChainModel):
-    """CRFsuite trains the weights and stores them. Our own kernels decode with them."""
-
-    def __init__(self, content: bytes) -> None:
-        super().__init__(*unpacked(content))
-        self._content = content
-
-    def __reduce__(self) -> tuple[object, ...]:
-        return CrfsuiteModel, (self._content,), {"history": self.history}
+    """CRFsuite trains the weights. Our own kernels decode with them."""
 
     @classmethod
     def train(
@@ -47,7 +40,9 @@ class CrfsuiteModel(ChainModel):
 
         def features() -> Iterator[list[list[bytes]]]:
             """One sentence at a time, so that only CRFsuite holds them all."""
-            for tokens, own in zip(named_features(data.features, shuffled), stretches, strict=True):
+            names = np.array([b"%d" % n for n in range(data.features.feature_count)], object)
+            for sentence, own in zip(shuffled, stretches, strict=True):
+                tokens = [names.take(ids).tolist() for ids in feature_ids(data.features, sentence)]
                 yield from (tokens[stretch] for stretch in own)
                 advance(0.3 / len(shuffled))
 
@@ -65,17 +60,24 @@ class CrfsuiteModel(ChainModel):
             content = path.read_bytes() if path.exists() else b""
         if not is_whole(content):
             raise DataError(f"CRFsuite could not write its model in {folder}; is the disk full?")
-        model = cls(scaled(content, _WEIGHT_SCALES.get(algorithm.name, 1)))
+        numbers, labels, states, transitions = unpacked(content)
+        keys, scale = (
+            data.features.keys[list(map(int, numbers))],
+            _WEIGHT_SCALES.get(algorithm.name, 1),
+        )
+        model = cls(keys, labels, scale * states, scale * transitions)
         losses = [iteration["loss"] for iteration in crf.training_log_.iterations]
         model.history = History.of(losses, int(settings["max_iterations"]))
         return model
 
-    def save(self, folder: Path) -> None:
-        (folder / _FILE).write_bytes(self._content)
-
     @classmethod
-    def load(cls, folder: Path) -> Self:
-        return cls((folder / _FILE).read_bytes())
+    def load(cls, folder: Path, name: str = "model.npz") -> Self:
+        if (folder / name).exists():
+            return super().load(folder, name)
+        names, labels, states, transitions = unpacked(
+            (folder / _FILE).read_bytes()
+        )  # before format version 3
+        return cls(keys_of(names), labels, states, transitions)
 
 
 def _labelled_stretches(tags: Sequence[str]) -> list[slice]:

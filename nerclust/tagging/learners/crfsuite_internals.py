@@ -12,8 +12,7 @@ from contextlib import contextmanager
 import numpy as np
 from numpy.typing import NDArray
 
-from nerclust.compiled.arrays import Bytes, Singles
-from nerclust.features.matrix import NAME_END
+from nerclust.compiled.arrays import Singles
 
 _C_RANDOM = threading.Lock()
 _FEATURES, _LABELS, _NAMES = 28, 32, 36  # where a model file's header has each part's offset
@@ -31,18 +30,8 @@ def fixed_shuffles() -> Iterator[None]:
         yield
 
 
-def scaled(model: bytes, factor: float) -> bytes:
-    """Multiply all weights of a model file, which keeps its tags and calibrates its marginals.
-
-    Scaling the features' values instead would leave the transitions as they were.
-    """
-    edited = bytearray(model)
-    _features(edited)["weight"] *= factor
-    return bytes(edited)
-
-
-def unpacked(model: bytes) -> tuple[Bytes, list[str], Singles, Singles]:
-    """A model file's features, labels, state weights and transitions, as `ChainModel` takes them.
+def unpacked(model: bytes) -> tuple[list[bytes], list[str], Singles, Singles]:
+    """A model file's features, labels, state weights and transitions.
 
     CRFsuite's own dump is slow, and rounds the weights.
     """
@@ -52,15 +41,14 @@ def unpacked(model: bytes) -> tuple[Bytes, list[str], Singles, Singles]:
     for weights, kind in (states, 0), (transitions, 1):
         own = features[features["transition"] == kind]
         weights[own["source"], own["label"]] = own["weight"]
-    joined = np.frombuffer(bytearray([NAME_END]).join([*names, b""]), np.uint8)
-    return joined, list(map(bytes.decode, labels)), states, transitions
+    return names, list(map(bytes.decode, labels)), states, transitions
 
 
-def _number(model: bytes | bytearray, offset: int) -> int:
+def _number(model: bytes, offset: int) -> int:
     return int.from_bytes(model[offset : offset + 4], "little")
 
 
-def _features(model: bytes | bytearray) -> NDArray[np.void]:
+def _features(model: bytes) -> NDArray[np.void]:
     start = _number(model, _FEATURES)
     return np.frombuffer(model, _FEATURE, _number(model, start + 8), start + 12)
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 if TYPE_CHECKING:  # `--help` imports this module, and must load neither numpy nor numba.
     from numpy.random import Generator
 
-    from nerclust.compiled.arrays import Bytes, Ids, Singles
+    from nerclust.compiled.arrays import Ids, Ints, Singles
     from nerclust.features.matrix import FeatureMatrix
 
 
@@ -66,7 +66,9 @@ class History(NamedTuple):
 class Model(ABC):
     """A trained model. Its class is the learner. Threads may share it, and it can be pickled."""
 
-    feature_names: "Bytes"  # those that `decode` expects, in the order of their numbers
+    feature_keys: (
+        "Ints"  # the hashes of the features that `decode` expects, in the order of their numbers
+    )
     labels: list[str]  # tags in IOB2
     history: History | None = None  # of a model that was just trained
     releases_gil: ClassVar[bool] = False  # If so, models train in threads and not in processes.
@@ -81,9 +83,9 @@ class Model(ABC):
     @abstractmethod
     def decode(self, features: "FeatureMatrix", marginals: bool) -> Decoded: ...
 
-    def state_weights(self) -> tuple[list[str], list[str], "Singles"]:
-        """For `inspect`: the features, the labels, and each feature's weight for each label."""
-        raise NotImplementedError
+    def state_weights(self) -> tuple["Ints", "Singles"] | None:
+        """For `inspect`, if there are any: features' hashes, and their weights for each label."""
+        return None
 
     @abstractmethod
     def save(self, folder: Path) -> None: ...

@@ -1,60 +1,54 @@
-"""Sum the weights of each token's features for tagging, once for each word type where possible."""
+"""Sum the weights of each token's features for tagging, once for each word type where possible.
+
+`states` must have a row of zeros before its first, which is where `NO_FEATURE` then points. A
+branch on whether a feature is known would mostly be mispredicted.
+"""
 
 import numpy as np
 
-from nerclust.compiled.arrays import Ids, Singles
+from nerclust.compiled.arrays import Ids, Ints, Singles
 from nerclust.compiled.intrinsics import prefetch
-from nerclust.compiled.jit import helper, kernel
-from nerclust.compiled.simd import (
-    LANES,
-    Vector,
-    fill,
-    load,
-    store,
-)
-from nerclust.features.matrix import NO_FEATURE, FeatureMatrix
+from nerclust.compiled.jit import kernel
+from nerclust.compiled.simd import LANES, fill, load, store
+from nerclust.features.matrix import FeatureMatrix
 
 
 @kernel
-def score_words(word_features: Ids, slots: Ids, states: Singles, word_scores: Singles) -> None:
+def score_words(word_features: Ids, bounds: Ints, states: Singles, word_scores: Singles) -> None:
     """Sum the weights of each word type's features, into a row for each of its offsets.
 
-    `slots` says which of a word's rows each column of `word_features` adds to.
+    Its row `n` is for the columns of `word_features` from `bounds[n]` to `bounds[n + 1]`.
     """
-    rows = len(word_scores) // len(word_features)
+    rows = len(bounds) - 1
     for word in range(len(word_features)):
-        for feature in word_features[min(word + 1, len(word_features) - 1)]:
+        for feature in word_features[min(word + 2, len(word_features) - 1)]:
             prefetch(states, feature * states.shape[1])
-        for entry in range(len(slots)):
-            feature, row = word_features[word, entry], word * rows + slots[entry]
-            for column in range(0, states.shape[1] * (feature != NO_FEATURE), LANES):
-                total = load(word_scores, row, column) + load(states, feature, column)
-                store(word_scores, row, column, total)
+        for row in range(rows):
+            for column in range(0, states.shape[1], LANES):
+                total = fill(0)
+                for entry in range(np.uint64(bounds[row]), np.uint64(bounds[row + 1])):
+                    total = total + load(states, word_features[word, entry], column)
+                store(word_scores, word * rows + row, column, total)
 
 
 @kernel
 def score_vectors(
-    vectors: Singles, features: Ids, slots: Ids, states: Singles, word_scores: Singles
+    vectors: Singles, features: Ids, slot: int, states: Singles, word_scores: Singles
 ) -> None:
-    """Add the dense features to `score_words`. `slots` is for the three rows of `features`."""
-    rows = len(word_scores) // len(vectors)
-    for word in range(len(vectors)):
+    """Add dense features to each word's row `slot`. Four words share each load of a weight."""
+    rows, last = len(word_scores) // len(vectors), len(vectors) - 1
+    for a in range(0, len(vectors), 4):
+        b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
         for column in range(0, states.shape[1], LANES):
-            before, own, after = fill(0), fill(0), fill(0)
+            first, second, third, fourth = fill(0), fill(0), fill(0), fill(0)
             for at in range(vectors.shape[1]):
-                before = _add_weighted(before, states, features[0, at], column, vectors[word, at])
-                own = _add_weighted(own, states, features[1, at], column, vectors[word, at])
-                after = _add_weighted(after, states, features[2, at], column, vectors[word, at])
-            for slot, total in (slots[0], before), (slots[1], own), (slots[2], after):
+                weights = load(states, features[at], column)
+                first, second = first + weights * vectors[a, at], second + weights * vectors[b, at]
+                third, fourth = third + weights * vectors[c, at], fourth + weights * vectors[d, at]
+            totals = first, second, third, fourth
+            for word in range(a, d + 1):
                 row = word * rows + slot
-                store(word_scores, row, column, load(word_scores, row, column) + total)
-
-
-@helper
-def _add_weighted(
-    total: Vector, states: Singles, feature: int, column: int, value: np.float32
-) -> Vector:
-    return total if feature == NO_FEATURE else total + load(states, feature, column) * value
+                store(word_scores, row, column, load(word_scores, row, column) + totals[word - a])
 
 
 @kernel
@@ -62,12 +56,15 @@ def score_tokens(
     matrix: FeatureMatrix, offsets: Ids, word_scores: Singles, states: Singles, scores: Singles
 ) -> None:
     """Score each label of each token, from `score_words` and the token's own features."""
+    starts, features, values = matrix.token_starts, matrix.token_features, matrix.token_values
     for sentence in range(len(matrix.sentence_starts) - 1):
         first, stop = matrix.sentence_starts[sentence], matrix.sentence_starts[sentence + 1]
-        for word in matrix.words[first:stop]:
-            size = len(offsets) * states.shape[1]
-            for at in range(word * size, (word + 1) * size, LANES):
+        size = len(offsets) * states.shape[1]
+        for token in range(first, stop):
+            for at in range(matrix.words[token] * size, (matrix.words[token] + 1) * size, LANES):
                 prefetch(word_scores, at)
+        for entry in range(starts[first], starts[stop]):
+            prefetch(states, features[entry] * states.shape[1])
         for token in range(first, stop):
             for column in range(0, states.shape[1], LANES):
                 total = fill(0)
@@ -75,11 +72,7 @@ def score_tokens(
                     if first <= token + offsets[slot] < stop:
                         row = matrix.words[token + offsets[slot]] * len(offsets) + slot
                         total = total + load(word_scores, row, column)
-                for entry in range(matrix.token_starts[token], matrix.token_starts[token + 1]):
-                    value = (
-                        matrix.token_values[entry] if len(matrix.token_values) else np.float32(1)
-                    )
-                    total = _add_weighted(
-                        total, states, matrix.token_features[entry], column, value
-                    )
+                for entry in range(np.uint64(starts[token]), np.uint64(starts[token + 1])):
+                    value = values[entry] if len(values) else np.float32(1)
+                    total = total + load(states, features[entry], column) * value
                 store(scores, token, column, total)

@@ -9,9 +9,9 @@ from typing import Self
 
 import numpy as np
 
-from nerclust.compiled.arrays import Bytes, Ids, Singles
-from nerclust.features.matrix import FeatureMatrix, join_names
-from nerclust.features.vocabulary import FeatureVocabulary, HashedStrings, numbers_in
+from nerclust.compiled.arrays import Ids, Ints, Singles
+from nerclust.documents.strings import Strings
+from nerclust.features.matrix import FeatureMatrix, numbers_in
 from nerclust.tagging.learners.adagrad import AdagradModel
 from nerclust.tagging.learners.learner import Algorithm, Decoded, Model, TrainingSet
 
@@ -25,14 +25,10 @@ class StackedModel(Model):
     def __init__(self, student: AdagradModel, teachers: Sequence[AdagradModel]) -> None:
         self.student, self.teachers = student, teachers
         self.labels, self.history = student.labels, student.history
-        everyones = FeatureVocabulary()
-        for model in student, *teachers:
-            everyones.encode_names(HashedStrings.of(model.feature_names))
-        self.feature_names = everyones.names
-        self._numbers = [
-            numbers_in(model.feature_names, self.feature_names) for model in (student, *teachers)
-        ]
-        self._taught = numbers_in(student.feature_names, _taught_names(teachers))[:-1]
+        models = student, *teachers
+        self.feature_keys = np.unique(np.concatenate([model.feature_keys for model in models]))
+        self._numbers = [numbers_in(model.feature_keys, self.feature_keys) for model in models]
+        self._taught = numbers_in(student.feature_keys, _taught_keys(teachers))[:-1]
 
     @classmethod
     def train(
@@ -43,11 +39,11 @@ class StackedModel(Model):
         advance: Callable[[float], None],
         teachers: Sequence[AdagradModel] = (),
     ) -> Self:
-        matrix, names = data.features, _taught_names(teachers)
-        numbers = [numbers_in(teacher.feature_names, matrix.names) for teacher in teachers]
+        matrix, keys = data.features, _taught_keys(teachers)
+        numbers = [numbers_in(teacher.feature_keys, matrix.keys) for teacher in teachers]
         values = _opinions(matrix, teachers, numbers)
         taught = matrix.feature_count + np.arange(values.shape[1], dtype=np.int32)
-        matrix = _extended(matrix, taught, values)._replace(names=np.append(matrix.names, names))
+        matrix = _extended(matrix, taught, values)._replace(keys=np.append(matrix.keys, keys))
         return cls(
             AdagradModel.train(data._replace(features=matrix), algorithm, seed, advance), teachers
         )
@@ -57,7 +53,7 @@ class StackedModel(Model):
         own = features.renumbered(self._numbers[0])
         return self.student.decode(_extended(own, self._taught, values), marginals)
 
-    def state_weights(self) -> tuple[list[str], list[str], Singles]:
+    def state_weights(self) -> tuple[Ints, Singles]:
         return self.student.state_weights()
 
     def save(self, folder: Path) -> None:
@@ -71,19 +67,20 @@ class StackedModel(Model):
         return cls(AdagradModel.load(folder), [AdagradModel.load(folder, name) for name in names])
 
 
-def _taught_names(teachers: Sequence[AdagradModel]) -> Bytes:
-    return join_names(
+def _taught_keys(teachers: Sequence[AdagradModel]) -> Ints:
+    names = [
         f"teacher{number}.{kind}={label}"
         for number, teacher in enumerate(teachers)
         for kind in ("score", "marginal")
         for label in teacher.labels
-    )
+    ]
+    return Strings.of(names).hashes()
 
 
 def _opinions(
     matrix: FeatureMatrix, teachers: Sequence[AdagradModel], numbers: Sequence[Ids]
 ) -> Singles:
-    """For each token, the values of the features of `_taught_names`."""
+    """For each token, the values of the features of `_taught_keys`."""
     columns = [np.zeros((len(matrix.words), 0), np.float32)]
     for teacher, own in zip(teachers, numbers, strict=True):
         padded = teacher.scores(matrix.renumbered(own))

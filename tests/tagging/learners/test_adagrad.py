@@ -15,7 +15,6 @@ from nerclust.features.matrix import (
     FeatureMatrix,
     feature_counts,
     feature_ids,
-    join_names,
     new_token_features,
 )
 from nerclust.tagging.learners import adagrad
@@ -45,7 +44,7 @@ class Case:
             np.arange(length + 1) * 2,
             random.integers(-1, FEATURES, 2 * length, dtype=np.int32),
             random.normal(size=2 * length).astype(np.float32),
-            join_names(map(str, range(FEATURES))),
+            np.arange(FEATURES),
             random.normal(size=(3, 2)).astype(np.float32),
             random.integers(-1, FEATURES, (3, 2), dtype=np.int32),
         )
@@ -80,7 +79,7 @@ class Case:
 def test_the_best_path_and_the_marginals_equal_brute_force(drawn):
     case = Case(*drawn)
     labels = list(map(str, range(case.labels)))
-    model = AdagradModel(case.matrix.names, labels, case.states, case.transitions)
+    model = AdagradModel(case.matrix.keys, labels, case.states, case.transitions)
     path, marginals = model.decode(case.matrix, marginals=True)
     (found,) = case.scores[(case.paths == path).all(axis=1)]
     assert found == pytest.approx(case.scores.max(), abs=1e-4)
@@ -139,7 +138,7 @@ def test_dropout_keeps_a_feature_as_often_as_it_should_and_scales_it_up():
         np.zeros(4001, np.int64),
         np.zeros(0, np.int32),
         np.zeros(0, np.float32),
-        join_names(["a"]),
+        np.arange(1),
     )
     settings = {"rate": 0, "dropout": 0.2, "rare_count": 4000, "miss_cost": 1}
     sentences, features = np.array([0]), new_token_features(matrix)
@@ -180,7 +179,7 @@ def test_1000_tags_are_learned():
 def test_a_model_survives_saving_and_pickling():
     case = Case(0, (3, 5))
     model = AdagradModel(
-        case.matrix.names, ["O", "B-X", "B-Y"], case.states.round(), case.transitions
+        case.matrix.keys, ["O", "B-X", "B-Y"], case.states.round(), case.transitions
     )
     model.save(Path())
     for copy in AdagradModel.load(Path()), pickle.loads(pickle.dumps(model)):
@@ -198,7 +197,7 @@ def test_a_model_survives_saving_and_pickling():
         ("labels", lambda array: array[1:]),
         ("labels", lambda array: array.astype(object)),
         ("features", lambda array: np.tile(array, 2)),
-        ("features", lambda array: array.astype(np.int64)),
+        ("features", lambda array: array.astype(float)),
     ],
 )
 def test_arrays_that_do_not_fit_are_refused(run, name, change):

@@ -1,10 +1,14 @@
-"""Words after which a full stop does not end the sentence."""
+"""What the tokeniser knows of each language before it has learned anything."""
+
+# A sign's outcome is the sum of these for the sides that it sticks to.
+LEFT, RIGHT = 1, 2
 
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+# After these, a full stop does not end the sentence.
 ABBREVIATIONS = {
     "de": _words(
         """Abb Abs Abt Anm Aufl Bd Bde bspw bzgl bzw ca Chr Co Corp dt Dipl Dr ehem eigtl einschl
@@ -31,3 +35,22 @@ ORDINAL_CUES = {
     ),
     "tr": _words("Cadde Dünya Kolordu Lig Ordu Sokak Yüzyıl"),
 }
+
+# English and Turkish put a clitic after an apostrophe, and French before it. `*` is any word.
+_CLITICS = {"en": _words("s t d m re ve ll"), "tr": _words("*")}
+_ELISIONS = {"fr": _words("c d j l m n s t qu jusqu lorsqu presqu puisqu quelqu quoiqu")}
+_DOMAINS = _words("com org net de at ch fr eu")
+
+
+def rule_keys(language: str) -> list[str]:
+    """The rules of a language, as the keys that the kernels ask for."""
+    lists = {
+        "abbreviation": ABBREVIATIONS.get(language, ()),
+        "cue": ORDINAL_CUES.get(language, ()),
+        "clitic": _CLITICS.get(language, ()),
+        "elision": _ELISIONS.get(language, ()),
+        "domain": _DOMAINS,
+    }
+    keys = {f"{name} {word}" for name, words in lists.items() for word in words}
+    keys |= {f"folded {key.lower()}" for key in keys if key.startswith(("abbreviation", "cue"))}
+    return sorted(keys) + ["cut-off"] * (language == "de")  # as in `Ost- und Westeuropa`

@@ -1,0 +1,103 @@
+"""Many strings as slices of one array of code points."""
+
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from nerclust.compiled.arrays import Ids, Ints
+from nerclust.compiled.hashing import with_text
+from nerclust.compiled.jit import kernel
+
+END = "\0"  # of each string, where they are joined. So `str`'s methods can change all at once.
+
+
+def code_points(text: str) -> Ids:
+    return np.array([text], f"U{len(text) + 1}").view(np.int32)[:-1]
+
+
+def text_of(characters: Ids) -> str:
+    return str(characters.data, "utf-32-le", "surrogatepass")
+
+
+class Strings(NamedTuple):
+    """String `n` is `characters[starts[n] : ends[n]]`.
+
+    >>> Strings.split(Strings.of(["Bad", "Ems"]).joined().upper()).tolist()
+    ['BAD', 'EMS']
+    """
+
+    characters: Ids
+    starts: Ints
+    ends: Ints
+
+    @classmethod
+    def of(cls, strings: Collection[str]) -> Self:
+        lengths = np.fromiter(map(len, strings), np.int64, len(strings))
+        ends = np.cumsum(lengths)
+        return cls(code_points("".join(strings)), ends - lengths, ends)
+
+    @classmethod
+    def split(cls, joined: str) -> Self:
+        """The opposite of `joined`."""
+        characters = code_points(joined)
+        ends = np.flatnonzero(characters == ord(END))
+        return cls(characters, np.append(0, ends + 1)[:-1], ends)
+
+    @classmethod
+    def chained(cls, parts: Sequence["Strings"]) -> Self:
+        shifts = np.cumsum([0, *(len(part.characters) for part in parts[:-1])])
+        return cls(
+            np.concatenate([part.characters for part in parts]),
+            np.concatenate([part.starts + by for part, by in zip(parts, shifts, strict=True)]),
+            np.concatenate([part.ends + by for part, by in zip(parts, shifts, strict=True)]),
+        )
+
+    @property
+    def size(self) -> int:
+        return len(self.starts)
+
+    @property
+    def lengths(self) -> Ints:
+        return self.ends - self.starts
+
+    def take(self, numbers: Any) -> Self:
+        return self._replace(starts=self.starts[numbers], ends=self.ends[numbers])
+
+    def replaced(self, numbers: Ints, others: "Strings") -> Self:
+        """With `others` in place of the strings that have these numbers."""
+        chosen = np.arange(self.size)
+        chosen[numbers] = self.size + np.arange(len(numbers))
+        return self.chained([self, others]).take(chosen)
+
+    def joined(self, marks: Ids | None = None) -> str:
+        """Each string followed by its mark, which is by default `END`. None keeps an `END`."""
+        marks = np.zeros(self.size, np.int32) if marks is None else marks
+        joined = np.empty(self.lengths.sum() + self.size, np.int32)
+        return text_of(joined[: _join(*self, marks, joined)])
+
+    def tolist(self) -> list[str]:
+        return self.joined().split(END)[:-1]
+
+    def hashes(self) -> Ints:
+        codes = np.empty(self.size, np.int64)
+        _hash(*self, codes)
+        return codes
+
+
+@kernel
+def _join(characters: Ids, starts: Ints, ends: Ints, marks: Ids, joined: Ids) -> int:
+    size = 0
+    for string in range(len(starts)):
+        for at in range(starts[string], ends[string]):
+            joined[size] = characters[at]
+            size += characters[at] != 0
+        joined[size] = marks[string]
+        size += 1
+    return size
+
+
+@kernel
+def _hash(characters: Ids, starts: Ints, ends: Ints, codes: Ints) -> None:
+    for string in range(len(starts)):
+        codes[string] = with_text(0, characters, starts[string], ends[string])
