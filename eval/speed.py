@@ -1,12 +1,14 @@
 """Time training and tagging as whole processes, beside an earlier nerclust and spaCy.
 
-python eval/speed.py DATA WORK [--parts train tag folder estimator vectors] [--threads N]
+python eval/speed.py DATA WORK [--parts train tag documents folder estimator vectors] [--threads N]
 
 WORK is that of suite.py. NERCLUST_PEER may name the `nerclust` command of another release, and
 SPACY_MODEL a German pipeline, which is de_core_news_lg by default. Each is run if it is there.
 """
 
+import json
 import os
+import re
 import shutil
 import sys
 import time
@@ -41,6 +43,15 @@ docs = (spacy.tokens.Doc(nlp.vocab, line.split()) for line in open(sys.argv[3], 
 for doc in nlp.pipe(docs):
     print(doc.ents)
 """
+PIPE = """
+import json, sys, nerclust
+tagger = {}
+for _ in tagger.pipe(json.loads(line)["text"] for line in open(sys.argv[2], encoding="utf-8")):
+    pass
+"""
+COMPONENT = (
+    "__import__('spacy').blank('de'); tagger.add_pipe('nerclust', config={'run': sys.argv[1]})"
+)
 
 
 def train(lab):
@@ -85,6 +96,64 @@ def tag(lab):
         )
         for name, cost in whole.items():
             print_row(name, *cost.cells(), f"{tokens / cost.wall:,.0f}", f"{start[name].wall:.1f}")
+
+
+def documents(lab):
+    """Raw records of thirty sentences become spans. Each release trains its own news tagger."""
+    sentences = list(islice(lines(lab.data / "de-wiki/wiki.de.gz"), 240_000))
+    texts = (" ".join(sentences[first : first + 30]) for first in range(0, len(sentences), 30))
+    records = [
+        json.dumps(
+            {"id": n, "text": re.sub(r" (?=[,.;:!?)])|(?<=\() ", "", text)}, ensure_ascii=False
+        )
+        for n, text in enumerate(texts)
+    ]
+    tokens = sum(len(sentence.split()) for sentence in sentences)
+    raw, one = write_lines(lab.work / "raw", records), write_lines(lab.work / "one", sentences[:1])
+    flags = "--clusters", lab.clusters("de-en"), "--clusters", lab.clusters(VECTORS["de"])
+    commands = {}
+    for name, command in RELEASES.items():
+        measure(
+            *command,
+            "train-ner",
+            lab.data / SUITE[0].train,
+            *flags,
+            "-o",
+            lab.work / f"{name} news",
+        )
+        commands[name] = (
+            *command,
+            "tag",
+            lab.work / f"{name} news",
+            "--format",
+            "spans",
+            "--threads",
+            1,
+        )
+    commands["nerclust, two threads"] = *commands["nerclust"][:-1], 2
+    whole, start = (
+        in_turns({name: (*command, path) for name, command in commands.items()})
+        for path in (raw, one)
+    )
+    print_header(f"{tokens:,} tokens", *COST_COLUMNS, "Tokens a second", "One sentence, s")
+    for name, cost in whole.items():
+        print_row(name, *cost.cells(), f"{tokens / cost.wall:,.0f}", f"{start[name].wall:.2f}")
+
+    large, run = write_lines(lab.work / "large", records * 10), lab.work / "nerclust news"
+    small, python = write_lines(lab.work / "small", records[:400]), (sys.executable, "-c")
+    others = {
+        "Ten times as much": (10, *commands["nerclust"], large),
+        "Ten times as much, two threads": (10, *commands["nerclust, two threads"], large),
+        "`Run.pipe`": (1, *python, PIPE.format("nerclust.open_run(sys.argv[1])"), run, raw),
+        "The spaCy component": (1, *python, PIPE.format(COMPONENT), run, raw),
+    }
+    if has_spacy_model():
+        script = PIPE.format("__import__('spacy').load(sys.argv[1], enable=['ner'])")
+        others["spaCy's NER, a twentieth"] = 1 / 20, *python, script, SPACY_MODEL, small
+    for name, (share, *command) in others.items():
+        cost = measure(*command)
+        print_row(name, *cost.cells(), f"{share * tokens / cost.wall:,.0f}", "")
+    large.unlink()
 
 
 def folder(lab):
@@ -168,4 +237,4 @@ def has_spacy_model():
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, Lab, train, tag, folder, estimator, vectors)
+    run_parts(__doc__, Lab, train, tag, documents, folder, estimator, vectors)

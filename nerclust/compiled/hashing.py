@@ -83,7 +83,7 @@ class HashIndex:
         return rows.reshape(codes.shape)
 
     def _fill(self) -> None:
-        self.slots = np.zeros(1 << (3 * len(self._keys) // 2).bit_length(), np.int64)
+        self.slots = np.zeros(1 << (2 * len(self._keys)).bit_length(), np.int64)
         self.sieve = np.zeros(len(self.slots), np.uint8)  # a bit for each key, where it hashes to
         _insert_all(self.slots, self.sieve, self.keys)
 
@@ -100,7 +100,7 @@ def find(slots: Ints, code: int) -> int:
     mixed, mask = _mixed(code), len(slots) - 1
     slot = mixed & mask
     entry = slots[slot]
-    while entry != 0 and (entry ^ mixed) & ~_ROW != 0:
+    while min(np.uint64(entry), np.uint64((entry ^ mixed) & ~_ROW)):  # one branch, and a rare one
         slot = (slot + 1) & mask
         entry = slots[slot]
     return (entry & _ROW) - 1  # type: ignore[no-any-return]

@@ -12,7 +12,7 @@ from nerclust.errors import UsageError
 
 Range = tuple[int, int]
 
-_BATCH_CHARACTERS = 1_500_000
+_BATCH_CHARACTERS = 1_000_000
 
 
 class Original(NamedTuple):

@@ -23,7 +23,7 @@ from nerclust.features.group import (
     Template,
     split_templates,
 )
-from nerclust.features.matrix import NO_FEATURE, FeatureMatrix
+from nerclust.features.matrix import NO_FEATURE, Described, FeatureMatrix
 
 _WORDS_AT_ONCE = 1 << 14
 _LITERAL = -1
@@ -55,23 +55,29 @@ class Encoder:
         self._components = components.hashes().reshape(len(VECTOR_OFFSETS), -1)
 
     def encode(self, batch: Batch, words: Words, number: Numbering) -> FeatureMatrix:
-        """Apply one-word templates once for each word type, and the others for each token.
+        """The result has no `keys`, which are those of the numbering."""
+        return self.in_context(batch, words, self.describe(words.types, number), number)
 
-        The result has no `keys`, which are those of the numbering.
-        """
-        count, starts = words.types.size, batch.sentence_starts
-        features = np.empty((count, len(self._offsets)), np.int32)
-        vectors = np.empty((count, self._components.shape[1]), np.float32)
-        # Rows 0 and 1 are the padding before and after a sentence. The word types follow.
-        windows = np.empty((len(self._window_columns), 2 + count, 2), np.int64)
-        windows[:, :2] = self._padding
-        for first in range(0, count, _WORDS_AT_ONCE):
+    def describe(self, types: Strings, number: Numbering) -> Described:
+        """Apply the templates that read one word."""
+        features = np.empty((types.size, len(self._offsets)), np.int32)
+        vectors = np.empty((types.size, self._components.shape[1]), np.float32)
+        windows = np.empty((len(self._window_columns), types.size, 2), np.int64)
+        for first in range(0, types.size, _WORDS_AT_ONCE):
             part = slice(first, first + _WORDS_AT_ONCE)
-            cells = self._described(Forms(words.types.take(part)), vectors[part])
+            cells = self._cells(Forms(types.take(part)), vectors[part])
             own = np.arange(cells.shape[1], dtype=np.int32)
             codes = _hashes(self._word_pieces, len(self._offsets), cells, own, own)
-            features[part], windows[:, 2:][:, part] = number(codes).T, cells[self._window_columns]
+            features[part], windows[:, part] = number(codes).T, cells[self._window_columns]
+        return Described(features, self._offsets, vectors, number(self._components), windows)
 
+    def in_context(
+        self, batch: Batch, words: Words, described: Described, number: Numbering
+    ) -> FeatureMatrix:
+        """Add the features of each token."""
+        # Rows 0 and 1 are the padding before and after a sentence. The word types follow.
+        windows = np.concatenate([self._padding, described.windows], axis=1)
+        starts = batch.sentence_starts
         reach = int(np.abs(self._window_pieces[:, 2]).max(initial=0))
         rows, positions = _padded(words.ids + 2, starts, reach)
         codes = _hashes(self._window_pieces, self._window_count, windows, rows, positions)
@@ -80,16 +86,16 @@ class Encoder:
         return FeatureMatrix(
             starts,
             words.ids,
-            features,
-            self._offsets,
+            described.features,
+            described.offsets,
             *_to_csr(number(codes), tokens, extras),
             np.zeros(0, np.float32),
             np.zeros(0, np.int64),
-            vectors,
-            number(self._components),
+            described.vectors,
+            described.vector_features,
         )
 
-    def _described(self, words: Forms, vectors: Singles) -> Ints:
+    def _cells(self, words: Forms, vectors: Singles) -> Ints:
         """The cells of all columns and cuts. The dense groups fill in `vectors`."""
         columns, filled = list[Ints](), 0
         for group in self.groups:

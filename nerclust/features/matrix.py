@@ -13,6 +13,16 @@ from nerclust.compiled.jit import kernel
 NO_FEATURE = -1
 
 
+class Described(NamedTuple):
+    """Word types apart from any text. The first four are as in `FeatureMatrix`."""
+
+    features: Ids
+    offsets: Ids
+    vectors: Singles
+    vector_features: Ids
+    windows: Ints  # for each column that templates over several tokens read, each word's cell
+
+
 class FeatureMatrix(NamedTuple):
     """Most features depend on one word type and an offset, so they are held once for each type.
 

@@ -39,8 +39,8 @@ class Found(NamedTuple):
         return constants(*_KINDS[:-1], unknown).take(self.kinds, axis=0)
 
     def hyphen(self) -> Ints:
-        hyphen, nothing = constants("-", "")
-        return np.where(((self.first >= 0) & (self.rests == 0))[:, None], hyphen, nothing)
+        cells: Ints = constants("", "-").take((self.first >= 0) & (self.rests == 0), axis=0)
+        return cells
 
     def rest(self, words: Forms) -> Ints:
         rests = words.word._replace(starts=self.rests)

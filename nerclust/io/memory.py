@@ -1,7 +1,9 @@
 """How much memory this process may use."""
 
+import ctypes
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from nerclust.errors import DataError
@@ -41,3 +43,15 @@ def within_memory(blocks: Iterable[Block], name: str) -> Iterator[Block]:
                 f"than the {limit / 1e9:.1f} GB of memory that there are; split it, or take a part"
             )
         yield block
+
+
+def keep_freed_memory() -> None:
+    """Ask glibc not to hand back each batch's arrays, since fresh pages are slow to get."""
+    trim_threshold, top_pad, mmap_threshold = -1, -2, -3
+    with suppress(AttributeError, OSError, TypeError):  # Other C libraries lack the call.
+        for setting, size in (
+            (trim_threshold, 1 << 28),
+            (top_pad, 1 << 26),
+            (mmap_threshold, 1 << 25),
+        ):
+            ctypes.CDLL(None).mallopt(setting, size)

@@ -6,13 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from nerclust.compiled.hashing import HashIndex
-from nerclust.documents.batch import Batch
+from nerclust.documents.batch import Batch, Words
 from nerclust.documents.document import Document
 from nerclust.documents.span import Span
 from nerclust.documents.tags import OUTSIDE
 from nerclust.features.encoder import Encoder
 from nerclust.features.reading import Reader, as_given
+from nerclust.tagging.learners.chain import ChainModel
 from nerclust.tagging.learners.learner import Decoded, Model
+from nerclust.tagging.memo import WordMemo
 from nerclust.tokenization.tokenizer import Tokenizer
 
 
@@ -32,6 +34,12 @@ class Tagger:
     ) -> None:
         self.tokenizer, self.reader, self.encoder, self.model = tokenizer, reader, encoder, model
         self._trusts_tokens, self._features = trusts_tokens, HashIndex(model.feature_keys)
+        number = self._features.rows
+        self._memo = WordMemo(encoder, model, number) if isinstance(model, ChainModel) else None
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A pickle holds nothing of the texts that were tagged."""
+        return Tagger, (self.tokenizer, self.reader, self.encoder, self.model, self._trusts_tokens)
 
     def predict(
         self,
@@ -57,13 +65,20 @@ class Tagger:
         found: list[list[Span]] = [[] for _ in documents]
         for part in batch.parts():
             words = self.reader.words(part) if tidy else as_given(part)
-            features = self.encoder.encode(part, words, self._features.rows)
-            decoded = self.model.decode(features, marginals=confidence)
+            decoded = self._decode(part, words, confidence)
             for number, start, end, type, sureness in _spans(part, decoded, self.model.labels):
                 found[number].append(
                     Span(start, end, type, documents[number].text[start:end], sureness)
                 )
         return [replace(doc, predicted=spans) for doc, spans in zip(documents, found, strict=True)]
+
+    def _decode(self, batch: Batch, words: Words, marginals: bool) -> Decoded:
+        number = self._features.rows
+        if not (self._memo and isinstance(self.model, ChainModel)):
+            return self.model.decode(self.encoder.encode(batch, words, number), marginals)
+        described, word_scores = self._memo.recall(words.types)
+        matrix = self.encoder.in_context(batch, words, described, number)
+        return self.model.search(matrix, self.model.scores(matrix, word_scores), marginals)
 
 
 def _spans(

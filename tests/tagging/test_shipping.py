@@ -87,3 +87,11 @@ def test_dask_gives_the_local_bytes_though_a_worker_dies(sample, client, monkeyp
     nerclust.tag(run, "in", "remote", format="spans", scheduler=client.scheduler.address)
     assert Path("local").read_bytes() == Path("threads").read_bytes() == Path("remote").read_bytes()
     assert marker.exists()
+
+
+def test_words_that_were_met_before_get_the_same_tags(run, sample, monkeypatch):
+    lines = (sample / "parallel.de").read_text("utf-8").splitlines()
+    expected = list(nerclust.open_run(run).pipe(lines))
+    monkeypatch.setattr("nerclust.tagging.memo._BYTES", 200_000)
+    fresh = nerclust.open_run(run)
+    assert list(map(fresh.entities, lines[::-1])) == expected[::-1]

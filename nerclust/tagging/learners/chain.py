@@ -7,10 +7,11 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from nerclust.compiled.arrays import Ints, Singles
+from nerclust.compiled.arrays import Ids, Ints, Singles
 from nerclust.compiled.simd import aligned_zeros
 from nerclust.documents.strings import Strings
 from nerclust.errors import DataError
+from nerclust.features.group import VECTOR_OFFSETS
 from nerclust.features.matrix import FeatureMatrix
 from nerclust.io.npz import load_arrays, save_arrays
 from nerclust.tagging.learners.lattice import FORBIDDEN, Lattice, Weights, decode
@@ -41,22 +42,40 @@ class ChainModel(Model):
         decode(matrix.sentence_starts, scores, self._weights.transitions, lattice, path, marginals)
         return Decoded(path, scores[:, : len(self.labels)] if marginals else None)
 
-    def scores(self, matrix: FeatureMatrix) -> Singles:
-        """The sum of each token's weights for each label, padded to whole vectors."""
-        states, count = self._weights.states, len(self.labels)
-        dense = np.array([-1, 0, 1] if matrix.vectors.size else [], np.int32)
-        offsets = np.union1d(matrix.offsets, dense)
-        bounds = np.append(np.searchsorted(matrix.offsets, offsets), len(matrix.offsets))
-        word_scores = aligned_zeros(len(matrix.word_features) * len(offsets), count)
-        scores = aligned_zeros(len(matrix.words), count)
-        if len(word_scores):
-            score_words(matrix.word_features, bounds, states, word_scores)
-        for slot, features in zip(
-            np.searchsorted(offsets, dense), matrix.vector_features, strict=False
-        ):
-            score_vectors(matrix.vectors, features, slot, states, word_scores)
-        score_tokens(matrix, offsets, word_scores, states, scores)
+    def scores(self, matrix: FeatureMatrix, word_scores: Singles | None = None) -> Singles:
+        """The sum of each token's weights for each label, padded to whole vectors.
+
+        `word_scores` may stand in for the matrix's features of word types.
+        """
+        dense = matrix.vectors, matrix.vector_features
+        if word_scores is None:
+            word_scores = self.word_scores(matrix.word_features, matrix.offsets, *dense)
+        states = self._weights.states
+        scores, rows = (
+            aligned_zeros(len(matrix.words), len(self.labels)),
+            word_scores.reshape(-1, states.shape[1]),
+        )
+        score_tokens(
+            matrix, _all_offsets(matrix.offsets, matrix.vector_features), rows, states, scores
+        )
         return scores
+
+    def word_scores(
+        self, features: Ids, offsets: Ids, vectors: Singles, vector_features: Ids
+    ) -> Singles:
+        """For each word type, the sums of the weights that it gives the tokens around it."""
+        states, slots = self._weights.states, _all_offsets(offsets, vector_features)
+        sums = aligned_zeros(len(features) * len(slots), len(self.labels))
+        if len(sums):
+            score_words(
+                features, np.append(np.searchsorted(offsets, slots), len(offsets)), states, sums
+            )
+        if vectors.size:
+            for slot, own in zip(
+                np.searchsorted(slots, VECTOR_OFFSETS), vector_features, strict=True
+            ):
+                score_vectors(vectors, own, slot, states, sums)
+        return sums.reshape(len(features), len(slots) * states.shape[1])
 
     def state_weights(self) -> tuple[Ints, Singles]:
         return self.feature_keys, self.states
@@ -89,6 +108,12 @@ class ChainModel(Model):
         ):
             raise DataError(f"{folder / name}: its arrays are no model; copy or train it again")
         return cls(keys, labels.tolist(), states, transitions)
+
+
+def _all_offsets(offsets: Ids, vector_features: Ids) -> Ids:
+    return np.array(
+        sorted({*offsets.tolist(), *VECTOR_OFFSETS * bool(vector_features.size)}), np.int32
+    )
 
 
 def keys_of(names: Sequence[bytes]) -> Ints:
