@@ -11,7 +11,6 @@ from collections.abc import Callable
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Unused, and its idle threads spin.
     gc.set_threshold(100_000, 100, 100)  # Readers make many objects and no garbage.
-    sys.setswitchinterval(2e-4)  # A thread that comes back from a kernel soon needs the next.
     received: list[int] = []
 
     def stop(number: int, _: object) -> None:

@@ -21,7 +21,7 @@ _ARRAY = re.compile(r"\s*\[(?=\s*[\[{])")
 _SPACE, _BETWEEN = re.compile(r"[\s\ufeff]*"), re.compile(r"[\s,]*")
 _LINE_ENDS = "\x85\u2028\u2029"  # as some other readers take them
 _SAMPLE = 200  # records
-_DECODER = json.JSONDecoder()
+_DECODER, _ENCODER = json.JSONDecoder(), json.JSONEncoder(ensure_ascii=False, default=str)
 
 
 def is_json(lines: Sequence[str]) -> bool:
@@ -68,7 +68,7 @@ def json_values(text: str, name: str, line: int = 1) -> Iterator[tuple[int, Any]
 
 
 def json_line(value: object) -> str:
-    text = json.dumps(value, ensure_ascii=False, default=str)
+    text = _ENCODER.encode(value)
     return _one_line(text.encode(errors="backslashreplace"))  # for lone surrogates
 
 

@@ -189,7 +189,7 @@ class TextOpener:
             warn_if_csv(text.name, text.head())
         if self._tokenize:
             lines = tokenize_lines(text.lines(), text.language, self._threads)
-            text = self.rewritten(text, "tokenized", lines)
+            text = self.rewritten(text, "tokenized 2", lines)  # Saved counts go by this name.
         if self._warn:
             warn_if_untokenized(text.name, text.head())
         return text

@@ -109,5 +109,5 @@ def tokenize_lines(lines: Iterable[str], language: str, threads: int) -> Iterato
     rest = iter(lines)
     batches = iter(lambda: list(islice(rest, _LINES_PER_TASK)), [])
     with progress(f"Tokenising {language}"), ThreadPool(threads) as pool:
-        for batch in pool.map(by_rules(language).spaced, batches):
+        for batch in pool.map(by_rules(language, by_character=False).spaced, batches):
             yield from batch
