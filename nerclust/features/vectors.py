@@ -43,7 +43,8 @@ class VectorGroup(LookupGroup):
         self, vectors: Vectors, number: int, dense: bool, hashed: "WordTable | None" = None
     ) -> None:
         super().__init__(number, hashed)
-        self.vectors, self._packed = vectors, list["Packed"]()
+        self.vectors = vectors
+        self._packed: Packed | None = None
         tables, name = range(len(vectors.centroids)), f"vector{number}"
         self._keys = [f"{name}.{n}" for n in tables]
         self.columns = [*(f"own{n}" for n in tables), "backoff", "case"]
@@ -86,8 +87,8 @@ class VectorGroup(LookupGroup):
     def packed(self) -> "Packed":
         from nerclust.features.packed import Packed
 
-        self._packed = self._packed or [Packed.of(self.vectors, shrink=True)]
-        return self._packed[0]
+        self._packed = self._packed or Packed.of(self.vectors, shrink=True)
+        return self._packed
 
     def examples(self) -> dict[str, list[str]]:
         count = len(self.vectors.words) // _COMMON
@@ -96,10 +97,10 @@ class VectorGroup(LookupGroup):
 
     def save(self, folder: Path) -> dict[str, Any]:
         name, source = f"vectors.{self.number}", self.vectors
-        pieces = source.matrix if source.tokenizer else source.matrix[:0]
-        arrays = source.rows[:0], pieces, source.clusters[:0], source.centroids
+        kept = slice(None if source.tokenizer else 0)
+        arrays = source.rows[kept], source.matrix[kept], source.clusters[:0], source.centroids
         Vectors([], *arrays, source.tokenizer).save(folder, name)
-        if self.components:
+        if self.components and not source.tokenizer:
             self.packed.save(folder, name)
         return super().save(folder) | {"dense": bool(self.components)}
 
@@ -109,9 +110,10 @@ class VectorGroup(LookupGroup):
 
         name, hashed = f"vectors.{settings['number']}", stored_table(folder, settings)
         group = cls(Vectors.load(folder, name), settings["number"], settings["dense"], hashed)
-        if group.components:  # An older run learned its weights for the vectors as they are.
-            packed = Packed.load(folder, name) if hashed else Packed.of(group.vectors, shrink=False)
-            group._packed = [packed]
+        if len(group.vectors.matrix):  # An older run learned from the vectors as they are.
+            group._packed = Packed.of(group.vectors, shrink=False)
+        elif group.components:
+            group._packed = Packed.load(folder, name)
         return group
 
     def _hash(self) -> "WordTable":
