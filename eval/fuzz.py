@@ -74,14 +74,16 @@ def labels(path):
 
 def spans_in(path):
     documents = nerclust.read_documents(path, empty="labelled")
-    return {(d.text, span.text.strip(), span.type) for d in documents for span in d.spans}
+    # White space at a span's edges is trimmed when it is read.
+    spans = ((d.text, span) for d in documents for span in d.spans if span.text.strip())
+    return {(text, s.end - len(s.text.lstrip()), s.text.strip(), s.type) for text, s in spans}
 
 
 def text_to_tag(path):
     for options in {}, {"tokenizer": TOKENIZER}, {"tokenizer": TOKENIZER, "whole": True}:
         for file in input_files(path, ReadOptions(labelled=False, **options)):
-            documents = [replace(TOKENIZER.tokenized(doc), predicted=[]) for doc in read_file(file)]
-            batch = Batch.of(TOKENIZER.tokenized(documents))
+            documents = TOKENIZER.tokenized([replace(doc, predicted=[]) for doc in read_file(file)])
+            batch = Batch.of(documents)
             ENCODER.encode(batch, READER.words(batch), HashIndex().add)
             for write in WRITERS.values():
                 for written in map(write, documents):

@@ -105,7 +105,10 @@ def counted(counts: Counter[str]) -> str:
 def fit_tokens(document: Document, spans: Sequence[Span], repairs: Counter[str]) -> Document:
     cutting = (any(map(document.is_inside_token, (span.start, span.end))) for span in spans)
     repairs["spans that cut a token, which is split there"] += sum(cutting)
-    return document.fitted(spans)
+    fitted = document.fitted(spans)
+    ranges = (fitted.token_range(span.start, span.end) for span in spans)
+    repairs["spans that lie in markup, and get no tokens"] += sum(a >= b for a, b in ranges)
+    return fitted
 
 
 def chosen_types(spans: Iterable[Span], options: ReadOptions) -> list[Span]:

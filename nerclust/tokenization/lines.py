@@ -8,7 +8,7 @@ _FULL = 0.8  # of the longest line nearby. In a proportional font, full lines di
 _NARROWEST = 16  # characters, of wrapped text
 _COLUMN = 24  # characters, of wrapped text that shows itself only by its many full lines
 _NEARBY = 6  # lines on each side
-_BROKEN = re.compile(r"\w[-\u2010\xad¬]")
+_BROKEN = re.compile(r"\w[-\u2010\u2011\xad¬]")
 _BULLET = re.compile(r"[-*+•·▪‣–] ")
 
 

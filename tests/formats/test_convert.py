@@ -262,3 +262,9 @@ def test_no_output_replaces_the_text_of_brats_annotations(command, brat):
         arguments = f"brat/2024/{source}", "--format", "conll", "-o", f"brat/2024/{output}"
         assert command("convert", *arguments).code == 2
     assert entities(brat) == [("Ida Kern", "PER"), ("Uni Trier", "ORG")]
+
+
+def test_a_span_in_markup_is_counted_where_it_gets_no_tokens(command):
+    record = {"text": 'Da <img alt="Ida"> ist Ulm.', "label": [[13, 16, "PER"], [23, 26, "LOC"]]}
+    outcome = command("convert", write("f", json.dumps(record)), "--format", "conll")
+    assert "spans that lie in markup, and get no tokens (1)" in outcome.err

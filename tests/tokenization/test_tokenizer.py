@@ -60,12 +60,26 @@ def test_tokens(language, text, tokens):
             "Ulm , Bonn . | Ems ˒ Au 5 km² [ sic ]",
         ),
         ("<P class=a>Ida</P><!-- x --><script>a<b</script>Ole<br/>", "Ida | Ole"),
+        (
+            "[9:30][Ida Kern] a <LOD in Ulm p=1 da >b",
+            "[ 9:30 ] [ Ida Kern ] a < LOD in Ulm p = 1 da > b",
+        ),
+        ('[Ida][k] [![Au](a.png)](/b) **[Ulm](/c)**\n[k]: http://x.de "K"', "Ida Au Ulm"),
+        ("|Name|Ort|\n|---|:-:|\n|Ida|Ulm|", "Name | Ort | Ida | Ulm"),
+        ("<Ort>Ulm</Ort> <td nowrap><a x='1<2'>Au</a><a x=y>Ems", "Ulm | Au | Ems"),
+        ("Ida<br>\nund \x1b[1;31m\x1b[KUlm\x1b(B [http://x.de Au]", "Ida und Ulm Au"),
         ("<Ida Kern> <ida@kern.de> 1 < 2", "< Ida Kern > < ida@kern.de > 1 < 2"),
         ("&Uuml;ber Andr&eacute;&nbsp;Öz \x1b[1mUlm\x1b[0m", "&Uuml;ber Andr&eacute; Öz Ulm"),
     ],
 )
 def test_running_text_splits_into_sentences_of_what_a_reader_sees(text, expected):
     assert split(Tokenizer("de"), text) == expected
+
+
+def test_a_word_is_whole_across_any_kind_of_break():
+    breaks = "-<br>\n", "-<br/>", "<wbr>", "-\n\f", "\u2011\n", "-\u2028", "&amp;shy;"
+    assert Tokenizer().spaced([f"Frank{gap}reich" for gap in breaks]) == ["Frankreich"] * 7
+    assert Tokenizer().spaced(["Frankfurt-\nOder"]) == ["Frankfurt-Oder"]
 
 
 def test_tokens_are_looked_up_in_their_tidy_form():

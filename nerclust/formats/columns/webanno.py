@@ -78,6 +78,8 @@ def _document(lines: Sequence[str], first_line: int, file: InputFile) -> Documen
                 f"{file.name}:{number}: expected a row of WebAnno TSV, such as "
                 f"`1-1 0-3 Ulm * LOC`; found {excerpt(line)}"
             )
+        if file.options.labelled and "\0" in cells[2]:
+            raise DataError(f"{file.name}:{number}: a token holds the character NUL; remove it")
         units = int(row[3]), int(row[4])
         if row[2]:
             start, end = text.part_of_token(units)

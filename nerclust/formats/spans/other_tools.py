@@ -29,7 +29,7 @@ def read_gliner(file: InputFile) -> Iterator[list[Document]]:
 
 def _parse_gliner(record: Record, file: InputFile) -> Iterator[Document]:
     tokens = record["tokenized_text"]
-    if not isinstance(tokens, list) or not all(tokens):
+    if not isinstance(tokens, list) or not all(tokens) or "\0" in "".join(tokens):
         raise TypeError
     document = Document.from_tokens([str.strip(token) or token for token in tokens])
     keys = to_document({**record, "tokenized_text": ""}, "tokenized_text", ["ner"])
