@@ -48,7 +48,7 @@ class Labelled:
         self.layout, self.scheme = " and ".join(layouts), " and ".join(schemes)
         self.documents = joined_members(documents, self.repairs)
         self.types = {span.type for document in self.documents for span in document.spans}
-        if not all(map(str.isprintable, self.types)):
+        if any(name != tidy_type(name) for name in self.types):
             for document in self.documents:
                 document.spans = [replace(s, type=tidy_type(s.type)) for s in document.spans]
             self.types = set(map(tidy_type, self.types))

@@ -92,7 +92,9 @@ def _from_paragraphs(record: Record, file: InputFile) -> Document:
         if (words := [token for token in sentence["tokens"] if token["orth"].strip()])
     ]
     tokens = [token for sentence in sentences for token in sentence]
-    written = [token.get("ner", _MISSING) if file.options.labelled else OUTSIDE for token in tokens]
+    written = [
+        (token.get("ner") or _MISSING) if file.options.labelled else OUTSIDE for token in tokens
+    ]
     tags = to_iob2([OUTSIDE if tag == _MISSING else tag for tag in written])
     tags = [UNKNOWN_TAG if old == _MISSING else tag for old, tag in zip(written, tags, strict=True)]
     document = from_tags([token["orth"] for token in tokens], tags)

@@ -30,8 +30,12 @@ class ChainModel(Model):
         self, feature_keys: Ints, labels: Sequence[str], states: Singles, transitions: Singles
     ) -> None:
         self.feature_keys, self.labels = feature_keys, list(labels)
-        self._weights = Weights(padded(states, 0), padded(transitions, FORBIDDEN))
-        self.states, self.transitions = (matrix[:, : len(labels)] for matrix in self._weights)
+        self._weights = Weights(
+            aligned_zeros(1 + len(states), len(labels)), padded(transitions, FORBIDDEN)
+        )
+        self.states = self._weights.states[1:, : len(labels)]  # as scoring.py needs them
+        self.transitions = self._weights.transitions[:, : len(labels)]
+        self.states[:] = states
 
     def decode(self, features: FeatureMatrix, marginals: bool) -> Decoded:
         return self.search(features, self.scores(features), marginals)
@@ -125,8 +129,8 @@ def _is_finite(weights: NDArray[Any]) -> bool:
 
 
 def padded(weights: Singles, padding: float) -> Singles:
-    """A copy whose rows are whole vectors, and which has a row of zeros before it in memory."""
-    copy = aligned_zeros(1 + len(weights), weights.shape[1])[1:]
+    """A copy whose rows are whole vectors."""
+    copy = aligned_zeros(*weights.shape)
     copy[:, : weights.shape[1]], copy[:, weights.shape[1] :] = weights, padding
     return copy
 

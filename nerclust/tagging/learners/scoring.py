@@ -1,7 +1,7 @@
 """Sum the weights of each token's features for tagging, once for each word type where possible.
 
-`states` must have a row of zeros before its first, which is where `NO_FEATURE` then points. A
-branch on whether a feature is known would mostly be mispredicted.
+Feature `f` has row `f + 1` of `states`, and `NO_FEATURE` a row of zeros. A branch on whether a
+feature is known would often be mispredicted.
 """
 
 import numpy as np
@@ -22,12 +22,12 @@ def score_words(word_features: Ids, bounds: Ints, states: Singles, word_scores: 
     rows = len(bounds) - 1
     for word in range(len(word_features)):
         for feature in word_features[min(word + 2, len(word_features) - 1)]:
-            prefetch(states, feature * states.shape[1])
+            prefetch(states, (feature + 1) * states.shape[1])
         for row in range(rows):
             for column in range(0, states.shape[1], LANES):
                 total = fill(0)
                 for entry in range(np.uint64(bounds[row]), np.uint64(bounds[row + 1])):
-                    total = total + load(states, word_features[word, entry], column)
+                    total = total + load(states, word_features[word, entry] + 1, column)
                 store(word_scores, word * rows + row, column, total)
 
 
@@ -42,7 +42,7 @@ def score_vectors(
         for column in range(0, states.shape[1], LANES):
             first, second, third, fourth = fill(0), fill(0), fill(0), fill(0)
             for at in range(vectors.shape[1]):
-                weights = load(states, features[at], column)
+                weights = load(states, features[at] + 1, column)
                 first, second = first + weights * vectors[a, at], second + weights * vectors[b, at]
                 third, fourth = third + weights * vectors[c, at], fourth + weights * vectors[d, at]
             totals = first, second, third, fourth
@@ -64,7 +64,7 @@ def score_tokens(
             for at in range(matrix.words[token] * size, (matrix.words[token] + 1) * size, LANES):
                 prefetch(word_scores, at)
         for entry in range(starts[first], starts[stop]):
-            prefetch(states, features[entry] * states.shape[1])
+            prefetch(states, (features[entry] + 1) * states.shape[1])
         for token in range(first, stop):
             for column in range(0, states.shape[1], LANES):
                 total = fill(0)
@@ -74,5 +74,5 @@ def score_tokens(
                         total = total + load(word_scores, row, column)
                 for entry in range(np.uint64(starts[token]), np.uint64(starts[token + 1])):
                     value = values[entry] if len(values) else np.float32(1)
-                    total = total + load(states, features[entry], column) * value
+                    total = total + load(states, features[entry] + 1, column) * value
                 store(scores, token, column, total)
