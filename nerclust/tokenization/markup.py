@@ -47,7 +47,8 @@ _EMPHASIS = re.compile(
 _WIKI_BOLD = re.compile(r"'{3,5}(?P<text>[^\s'][^'\n]{0,300}+)'{3,5}")
 _DEFINITION = r"\[(?P<label>[\w -]++)\]: (?:https?:/)?/\S++(?: \"[^\"\n]*+\")?"
 _LINE_START = re.compile(
-    rf"^(?:(?:> ?)++|(?P<block>#{{1,6}})(?= )|{_DEFINITION}|(?P<row>\|.*\|))", re.MULTILINE
+    rf"^(?:(?:> ?)++|(?P<block>#{{1,6}})(?= )|{_DEFINITION}|(?P<row>\|.+\|)(?=[ \t\r]*+$))",
+    re.MULTILINE,
 )
 _COLOUR = re.compile(r"\x1b(?:\[[\d;?]*+[A-Za-z]|\([A-Z])")
 _NAMED = re.compile(rf"</([\w:-]++)>|^{_DEFINITION}", re.MULTILINE)

@@ -48,7 +48,11 @@ def test_a_run_shows_its_strongest_features(command, algorithm):
     assert command("inspect", "run", "XY").code == 2
 
 
-def test_a_cluster_feature_shows_only_frequent_words(command, run, bitext):
-    counts = Counter(bitext[0].read_text("utf-8").split())
-    shown = re.findall(r"cluster0.*  \((.*)\)", command("inspect", run.path).out)
-    assert min(counts[word] for words in shown for word in words.split(", ")) >= 20
+def test_a_cluster_feature_shows_only_frequent_words(command):
+    text = ["in Ulm ist es", "in Bonn ist es"] * 20 + ["in Au ist es"] * 19
+    nerclust.cluster(write_lines("text.de", text), "clusters", k=4)
+    rows = (f"{town} B-LOC\n{n} O\n" for n in range(12) for town in ("Ulm", "Bonn", "Au"))
+    others = (f"Bonn{letter} B-LOC\n" for letter in "abcdefghijkl")
+    nerclust.train_ner(write_lines("train", [*rows, *others]), "run", clusters="clusters")
+    shown = re.findall(r"cluster0.*  \((.*)\)", command("inspect", "run").out)
+    assert {word for words in shown for word in words.split(", ")} == {"Ulm", "Bonn"}

@@ -80,7 +80,9 @@ def _strip_language_prefix(sentences: Sequence[Rows]) -> None:
     several = sum(len(sentence.tokens) for sentence in sentences) > 2
     if prefix and several and all(token.startswith(prefix[0]) for token in tokens):
         for sentence in sentences:
-            sentence.tokens[:] = [token[prefix.end() :] or token for token in sentence.tokens]
+            sentence.tokens[:] = [
+                token[prefix.end() :].lstrip("\ufeff") or token for token in sentence.tokens
+            ]
 
 
 def _check_tags(
