@@ -74,9 +74,12 @@ def labels(path):
 
 def spans_in(path):
     documents = nerclust.read_documents(path, empty="labelled")
-    # White space at a span's edges is trimmed when it is read.
+    # Reading trims white space at a span's edges, and a byte-order mark at a text file's start.
     spans = ((d.text, span) for d in documents for span in d.spans if span.text.strip())
-    return {(text, s.end - len(s.text.lstrip()), s.text.strip(), s.type) for text, s in spans}
+    return {
+        (text.lstrip("\ufeff"), text[s.end - len(s.text.lstrip()) :], s.text.strip(), s.type)
+        for text, s in spans
+    }
 
 
 def text_to_tag(path):

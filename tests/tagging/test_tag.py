@@ -178,3 +178,21 @@ def test_each_tool_gets_its_own_keys_back(command, run):
         assert record["entities"] == [
             {"id": 1, "label": "LOC", "start_offset": 12, "end_offset": 19}
         ]
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("Er wohnt in Ham\xadburg.", "Ham\xadburg"),
+        ("Er wohnt in Ham-\r\nburg.", "Ham-\r\nburg"),
+        ("<p>Er wohnt in [_Hamb&#117;rg_](/ulm).</p>", "Hamb&#117;rg"),
+        ("Er wohnt in Hamburg¹.", "Hamburg"),
+        ("ER WOHNT IN HAMBURG.", "HAMBURG"),
+        ("er wohnt in hamburg.", "hamburg"),
+        ("Er wohnt in HAMBURG.", "HAMBURG"),
+    ],
+)
+def test_untidy_text_gives_the_entities_of_the_tidy_one_over_its_own_characters(run, text, name):
+    (tidy,), (found,) = run.pipe(["Er wohnt in Hamburg.", text])
+    assert (text[found.start : found.end], found.type) == (name, "LOC")
+    assert found.confidence == tidy.confidence
