@@ -41,7 +41,7 @@ def glossary_of(
     batch, index, namer = Batch.of(documents), HashIndex(keys), Namer(encoder.groups)
     words = reader.words(batch)
     types, spread = words.types.tolist(), _spread(documents, batch, words)
-    features = encoder.encode(batch, words, index.rows).word_features
+    features = encoder.describe(words.types, index.rows).features
     word, column = np.nonzero((features >= 0) & (spread > 0)[:, None])
     counts = np.bincount(features[word, column], spread[word], len(keys))
     places = np.zeros((len(keys), 2), np.int64)

@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 from nerclust.compiled.arrays import Bytes, Ids, Ints
 from nerclust.compiled.hashing import MISSING, HashIndex, find_rare, with_character, with_text
 from nerclust.compiled.jit import kernel
+from nerclust.documents.batch import Words
 from nerclust.documents.characters import TITLES, UPPER
 from nerclust.documents.strings import Strings
 from nerclust.errors import DataError
 from nerclust.features.backoff import KINDS, LONGEST_ENDING, LONGEST_PART
-from nerclust.features.forms import Forms, cells_of, constants, slices
+from nerclust.features.forms import Forms, constants, slices
 from nerclust.features.group import ABSENT, UNKNOWN
 from nerclust.io.npz import load_arrays, save_arrays
 
@@ -60,12 +61,9 @@ class WordTable:
     @classmethod
     def of(cls, words: Collection[str], values: Sequence[str]) -> Self:
         """`values` has the rows of all words, one after another."""
-        index = HashIndex()
-        numbers = index.add(Strings.of(values).hashes() + 1)
-        examples = np.empty(len(index.keys), np.int64)
-        examples[numbers] = np.arange(len(numbers))
-        numbers = numbers.astype(np.min_scalar_type(len(examples))).reshape(len(words), -1)
-        cells = cells_of([values[at] for at in examples.tolist()])
+        different, numbers = Words.of(Strings.of(values))
+        numbers = numbers.astype(np.min_scalar_type(different.size)).reshape(len(words), -1)
+        cells = slices(different, np.ones(different.size, bool))
         return cls(Strings.of(words).hashes(), numbers, cells)
 
     @property
