@@ -182,7 +182,7 @@ def outcome_of(read, path, places):
     except Exception as error:
         if (place := traceback.format_tb(error.__traceback__)[-1]) not in places:
             places.add(place)
-            print(traceback.format_exc(-3), path.name, path.read_bytes()[:600], flush=True)
+            print(traceback.format_exc(-3), path.name, path.read_bytes(), flush=True)
         return "crashed"
     return "read"
 

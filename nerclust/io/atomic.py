@@ -26,7 +26,7 @@ def temporary_beside(target: Path, folder: bool = False) -> Iterator[Path]:
     hidden = target.with_name(f"{_PREFIX}{secrets.token_hex(4)}.{name}")
     for other in target.parent.glob(f"{_PREFIX}????????.{glob.escape(name)}"):
         with locked(other, wait=False) as abandoned:
-            if abandoned:
+            if abandoned and any(other.glob("*")):  # An empty one may be about to be locked.
                 _remove(other)
     try:
         hidden.mkdir()

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from nerclust import DataError
+from nerclust.io.atomic import locked
 from nerclust.io.files import write_text
 from nerclust.io.folders import FolderFormat
 from tests.helpers import contents, write
@@ -105,3 +106,16 @@ def test_damage_and_newer_versions_are_refused():
     write("out/meta.json", json.dumps(meta | {"format_version": 2}))
     with pytest.raises(DataError, match="upgrade nerclust"):
         THINGS.open("out")
+
+
+def test_a_writer_that_has_not_yet_taken_its_lock_is_not_cleared_away(monkeypatch):
+    def late(path, wait=True):
+        if wait:
+            monkeypatch.undo()
+            write_text(path.with_name("out"), ["quick"])
+        return locked(path, wait)
+
+    target = Path("out").resolve()
+    monkeypatch.setattr("nerclust.io.atomic.locked", late)
+    write_text(target, ["slow"])
+    assert contents(target.parent) == {"out": b"slow"}
