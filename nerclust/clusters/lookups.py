@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
+from statistics import mode
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -87,7 +88,7 @@ def read_table(path: StrPath, encoding: str = "utf-8") -> dict[str, str]:
     if not rows:
         raise DataError(f"{name}: the file has no words")
     paths = 2 * sum(bool(_BITS.fullmatch(cells[0])) for cells in rows.values()) > len(rows)
-    width = len(next(iter(rows.values())))
+    width = mode(map(len, rows.values()))
     cluster_of: dict[str, str] = {}
     for number, cells in rows.items():
         word, cluster = (cells[1::-1] if paths else cells[:2]) if len(cells) > 1 else ("", "")
@@ -98,6 +99,8 @@ def read_table(path: StrPath, encoding: str = "utf-8") -> dict[str, str]:
             raise DataError(f"{name}:{number}: expected `{expected}` on every line, found {found}")
         # Spellings that are one word in NFC may differ in cluster: the first, commonest one counts.
         cluster_of.setdefault(word, cluster)
+    if all(map(str.isdecimal, cluster_of)):
+        raise DataError(f"{name}:{min(rows)}: has only numbers where its words should be")
     if paths or _are_paths(set(cluster_of.values())):
         return {
             w: " ".join(bits[:size] for size in _PATH_LENGTHS) for w, bits in cluster_of.items()

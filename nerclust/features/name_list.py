@@ -35,6 +35,11 @@ def read_names(path: StrPath, encoding: str) -> dict[str, list[str]]:
         )
     typed = any("\t" in line.strip() for _, line in rows)
     for line_number, line in rows:
+        if line.lstrip().startswith('"') and line.count('"') % 2:
+            raise DataError(
+                f"{os.fspath(path)}:{line_number}: the quote in {excerpt(line)} is not closed; "
+                "put each name on one line"
+            )
         name, *rest = split_cells(line, True) if "\t" in line.strip() else [line]
         nameless = typed and not rest and line.startswith("\t")
         if nameless or len(rest) > 1 or (rest and len(rest[0].split()) != 1):

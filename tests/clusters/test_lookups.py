@@ -33,6 +33,8 @@ def test_brown_paths_even_where_words_are_numbers():
         ("", "t: the file has no words"),
         ("a\t1\nb\n", "t:2: expected"),
         ("a\tB-PER\n", "t:1: expected"),
+        ("a\t1\nb\t2\t7\nc\t1\t5\n", "t:1: expected"),
+        ("\t1\t9\n\t2\t7\n", "t:1: has only numbers where its words should be"),
     ],
 )
 def test_bad_tables_are_refused(content, message):

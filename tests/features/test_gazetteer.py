@@ -29,6 +29,8 @@ def test_a_gazetteer_from_a_spreadsheet_is_read_or_refused():
     assert list(inverted) == ["kerr,ida", "berg,eva"]
     with pytest.raises(nerclust.DataError, match="g:2: expected `name`"):
         read_gazetteer(write("g", "Ulm\tLOC\n\tPER\n"), "utf-8")
+    with pytest.raises(nerclust.DataError, match="g:2: the quote in"):
+        read_names(write("g", 'Ulm\tLOC\n"Bad\nEms"\tLOC\n'), "utf-8")
     with pytest.raises(nerclust.DataError, match="g: commas or semicolons"):
         read_gazetteer(write("g", "St. Gallen;LOC\nIda;PER\n"), "utf-8")
 

@@ -145,6 +145,12 @@ def test_prodigy_keeps_its_tasks_and_their_own_tokens(command):
     assert records(command("convert", "f", "--format", "prodigy").out) == tasks
 
 
+def test_a_docbin_keeps_the_text_around_a_token_that_is_a_space():
+    document = nerclust.Document("Ulm  ruft").with_tokens([[(0, 3), (3, 4), (5, 9)]])
+    nerclust.write_documents([document], "out.spacy", format="docbin")
+    assert nerclust.read_documents("out.spacy")[0].text == "Ulm  ruft"
+
+
 def test_a_docbin_keeps_its_groups_its_links_and_its_other_layers():
     nlp = spacy.blank("de")
     doc = nlp(TEXT)

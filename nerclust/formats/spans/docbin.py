@@ -110,7 +110,7 @@ def _words(document: Document) -> dict[str, Any]:
     edges = {edge for span in document.entities for edge in (span.start, span.end)}
     words, spaces, sentence_starts = list[str](), list[bool](), list[bool]()
     for start, stop in pairwise(sorted({0, *starts, *ends, *edges, len(text)})):
-        if start in ends and text[start] == " ":
+        if start in ends and text[start] == " " and spaces and not spaces[-1]:
             spaces[-1], start = True, start + 1
         if start < stop:
             sentence_starts.append(start in firsts or not words)
