@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from nerclust.integrations.crf import CRF
     from nerclust.integrations.export import export
     from nerclust.integrations.sklearn import ClusterFeatures, entity_f1
+    from nerclust.redaction.redact import redact
     from nerclust.tagging.compare import compare
     from nerclust.tagging.evaluate import evaluate
     from nerclust.tagging.run import Run, open_run
@@ -63,6 +64,7 @@ __all__ = [
     "open_run",
     "read_documents",
     "read_labelled",
+    "redact",
     "run_experiment",
     "score_links",
     "symmetrize",
@@ -90,6 +92,7 @@ _HOMES = {
     "integrations.crf": ["CRF"],
     "integrations.export": ["export"],
     "integrations.sklearn": ["ClusterFeatures", "entity_f1"],
+    "redaction.redact": ["redact"],
     "tagging.evaluate": ["evaluate"],
     "tagging.compare": ["compare"],
     "tagging.run": ["Run", "open_run"],

@@ -25,6 +25,7 @@ from nerclust.cli import (
     inspect,
     links,
     mt,
+    redact,
     shared,
     tag,
     train_ner,
@@ -48,6 +49,7 @@ app.command(cls=GroupedHelp)(train_ner.train_ner)
 app.command(cls=shared.PairedOptions)(transfer.transfer)
 app.command(cls=GroupedHelp)(compare.compare)
 app.command(cls=GroupedHelp)(tag.tag)
+app.command(cls=GroupedHelp)(redact.redact)
 app.command(cls=GroupedHelp)(evaluate.evaluate)
 app.command(cls=GroupedHelp)(convert.convert)
 app.command(cls=GroupedHelp)(check.check)

@@ -20,10 +20,21 @@ def evaluate(
         str | None, option(metavar="FILE", help="Write a page of the mistakes.")
     ] = None,
     language: shared.RawLanguage = None,
+    rules: shared.Rules = None,
+    threshold: shared.Threshold = None,
     **reading: Any,
 ) -> None:
     """Score a run on labelled data, or score any tagger's predictions."""
     from nerclust.report.terminal import scores_text
 
-    scores = nerclust.evaluate(source, gold, strict=strict, html=html, language=language, **reading)
+    scores = nerclust.evaluate(
+        source,
+        gold,
+        strict=strict,
+        html=html,
+        language=language,
+        rules=rules or (),
+        threshold=threshold,
+        **reading,
+    )
     show(json.dumps(asdict(scores), indent=2) if as_json else scores_text(scores))

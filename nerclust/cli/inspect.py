@@ -30,10 +30,11 @@ def inspect(
                 "--html, -k and --language are for cluster folders; see evaluate --html"
             )
         run = nerclust.open_run(clusters)
-        if not (weights := run.tagger.model.state_weights()):
+        model = run.tagger.cascade.layers[0]
+        if not (weights := model.state_weights()):
             raise UsageError(f"{clusters}: its learner has no weights to show")
         glossary = load_glossary(run.path, run.meta, run.tagger)
-        lines = weights_text(*weights, run.tagger.model.labels, glossary, words or [])
+        lines = weights_text(*weights, model.labels, glossary, words or [])
         show(*lines, sep="\n", end="")
         return
     folder = nerclust.open_clusters(clusters)

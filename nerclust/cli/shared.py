@@ -57,6 +57,18 @@ RawLanguage = Annotated[
     str | None,
     option(metavar="LANG", help="Split raw text by this language's rules, if it is not the run's."),
 ]
+Rules = Annotated[
+    list[str] | None,
+    option(
+        metavar="FILE",
+        help="Lines of `name TAB type` or `/pattern/ TAB type` that always hold; the type O means "
+        "never an entity. Repeatable.",
+    ),
+]
+Threshold = Annotated[
+    float | None,
+    option(metavar="P", help="Mark every token whose chance of being in an entity is above P."),
+]
 Bitexts = Annotated[
     list[str] | None, option(metavar="FILE1 FILE2", help="A further bitext. Repeatable.")
 ]
@@ -117,7 +129,10 @@ def _reading(
     ] = None,
     encoding: Encoding = "utf-8",
     token_column: TokenColumn = None,
-    tag_column: TagColumn = None,
+    tag_column: Annotated[
+        str | None,
+        option(metavar="N,...", help="The tags' column, from 1. Several are layers that nest."),
+    ] = None,
     tag_names: TagNames = None,
 ) -> None:
     """The flags of every command that reads labels."""

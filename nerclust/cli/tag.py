@@ -19,6 +19,8 @@ def tag(
             help=f"One of {shared.FORMATS}. By default conll, unless -o has another's suffix.",
         ),
     ] = None,
+    rules: shared.Rules = None,
+    threshold: shared.Threshold = None,
     input_format: Annotated[
         str,
         option(
@@ -47,6 +49,8 @@ def tag(
         inputs or "-",
         output,
         format=format,
+        rules=rules or (),
+        threshold=threshold,
         input_format=input_format,
         tokenize=tokenize,
         language=language,

@@ -28,8 +28,15 @@ def train_ner(
     ] = None,
     gazetteer: Annotated[
         list[str] | None,
-        option(metavar="FILE", help="Known names: `name` or `name TAB type` a line. Repeatable."),
+        option(
+            metavar="FILE",
+            help="A long list of likely names, `name` or `name TAB type` a line, whose worth the "
+            "tagger learns. For names that must be found, give --rules when tagging. Repeatable.",
+        ),
     ] = None,
+    no_context: Annotated[
+        bool, option("--no-context", help="Look at each sentence alone, even in whole documents.")
+    ] = False,
     algorithm: Annotated[
         str, option(metavar="|".join(ALGORITHMS), help="Our compiled CRF, or one of CRFsuite's.")
     ] = DEFAULT_ALGORITHM,
@@ -52,6 +59,7 @@ def train_ner(
         clusters=clusters or (),
         language=language,
         gazetteers=gazetteer or (),
+        context=not no_context,
         algorithm=algorithm,
         tune=tune,
         seed=seed,

@@ -110,10 +110,10 @@ def with_tagged_sources(
     pairs: Sequence[Pair], labels: Sequence[Document], encoder: Encoder, seed: int
 ) -> list[Pair]:
     trainer = Trainer.of(Tokenizer(), encoder, labels, workers=1)
-    job = learning_job(trainer.training_set(labels), ADAGRAD, seed, held_out={})
+    job = learning_job(trainer.lessons(labels), ADAGRAD, seed, held_out={})
     (trained,) = trainer.run("Training the source's tagger", [job])
     batches = track(list(document_batches(pair.source for pair in pairs)), "Tagging the source")
-    tagged = chain.from_iterable(map(trainer.tagger(trained.model).predict, batches))
+    tagged = chain.from_iterable(map(trainer.tagger(trained.cascade).predict, batches))
     return [pair._replace(source=source) for pair, source in zip(pairs, tagged, strict=True)]
 
 

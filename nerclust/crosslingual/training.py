@@ -9,11 +9,12 @@ import numpy as np
 from nerclust.documents.document import Document
 from nerclust.documents.tags import UNKNOWN_TAG, token_spans
 from nerclust.features.matrix import numbers_in
+from nerclust.tagging.cascade import Advance, Cascade
 from nerclust.tagging.learners.adagrad import AdagradModel
 from nerclust.tagging.learners.learner import Model, TrainingSet
 from nerclust.tagging.learners.registry import ALGORITHMS
 from nerclust.tagging.learners.stacked import StackedModel
-from nerclust.tagging.trainer import Advance, Trainer
+from nerclust.tagging.trainer import Trainer
 
 ADAGRAD = ALGORITHMS["adagrad"]
 _NOISY = {"dropout": 0.45, "rare_count": 8, "miss_cost": 1.5}  # for labels that have errors
@@ -33,11 +34,11 @@ class TargetRecipe:
         labelled: Sequence[Document],
     ) -> None:
         self._projected, self._first_unlabelled = len(projected), len(projected) + len(glossed)
-        self._noisy = trainer.training_set([*projected, *glossed, *unlabelled])
-        self._gold = trainer.training_set(labelled) if labelled else None
+        self._noisy = trainer.lessons([*projected, *glossed, *unlabelled]).data
+        self._gold = trainer.lessons(labelled).data if labelled else None
         self._self_trains = bool(unlabelled)
 
-    def learn(self, seed: int, advance: Advance) -> Model:
+    def learn(self, seed: int, advance: Advance) -> Cascade:
         models = 1 + self._self_trains + (2 if self._gold else 0)
 
         def advance_part(share: float) -> None:
@@ -47,10 +48,11 @@ class TargetRecipe:
         if self._self_trains:
             model = _fit(self._self_labelled(model), seed, advance_part)
         if not self._gold:
-            return model
+            return Cascade([model])
         # A teacher that saw only real target text errs in other ways, and so adds to the first.
         native = _fit(self._noisy._replace(sentences=range(self._projected)), seed, advance_part)
-        return StackedModel.train(self._gold, ADAGRAD, seed, advance_part, [model, native])
+        teachers = [model, native]
+        return Cascade([StackedModel.train(self._gold, ADAGRAD, seed, advance_part, teachers)])
 
     def _self_labelled(self, model: Model) -> TrainingSet:
         """Add the unlabelled sentences in which the model is sure of an entity."""

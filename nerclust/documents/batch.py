@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain, pairwise
 from typing import NamedTuple, Self
 
@@ -13,6 +14,8 @@ from nerclust.documents.document import Document
 from nerclust.documents.strings import Strings, code_points
 
 BETWEEN = "\u2029"  # two texts. It is Unicode's own end of a paragraph.
+
+SECTION = 100_000  # characters. Stored runs depend on it.
 
 _PART_TOKENS = 400_000
 
@@ -71,6 +74,20 @@ class Batch:
         """Of each document, and then the number of tokens."""
         return np.searchsorted(self.token_starts, self.document_starts)
 
+    @cached_property
+    def section_starts(self) -> Ints:
+        """The first token of each section, and then the number of tokens.
+
+        A section is the sentences that begin in one stretch of `SECTION` characters of a document.
+        It is all the context that a token has.
+        """
+        offsets = self.token_starts[self.sentence_starts[:-1]]
+        documents = self.document_starts[
+            np.searchsorted(self.document_starts, offsets, "right") - 1
+        ]
+        stretches = offsets - (offsets - documents) % SECTION
+        return self.sentence_starts[np.flatnonzero(np.diff(stretches, prepend=-1, append=-2))]
+
     def with_tokens(self, documents: Sequence[Document]) -> list[Document]:
         """Copies of the batch's documents that have its tokens and sentences."""
         firsts = self.first_tokens
@@ -86,16 +103,17 @@ class Batch:
             for doc, (a, b), (c, d) in ranges
         ]
 
-    def parts(self) -> Iterator[Self]:
-        """Cut the batch between sentences, so that the features of a part take little memory."""
-        starts = self.sentence_starts
-        cuts = np.searchsorted(starts, np.arange(0, starts[-1], _PART_TOKENS))
+    def parts(self, tokens: int = _PART_TOKENS) -> Iterator[Self]:
+        """Cut the batch between sections, so that the features of a part take little memory."""
+        starts, sections = self.sentence_starts, self.section_starts
+        firsts = sections[np.searchsorted(sections, np.arange(0, starts[-1], tokens))]
+        cuts = np.searchsorted(starts, firsts)
         for first, stop in pairwise(sorted({*cuts.tolist(), len(starts) - 1})):
-            tokens = slice(starts[first], starts[stop])
+            own = slice(starts[first], starts[stop])
             yield replace(
                 self,
-                token_starts=self.token_starts[tokens],
-                token_ends=self.token_ends[tokens],
+                token_starts=self.token_starts[own],
+                token_ends=self.token_ends[own],
                 sentence_starts=starts[first : stop + 1] - starts[first],
             )
 

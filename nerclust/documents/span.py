@@ -36,6 +36,10 @@ class Span:
         """What must be equal for a predicted span to count as right."""
         return self.start, self.end, self.type
 
+    def holds(self, other: "Span") -> bool:
+        """Whether the other span has no character that this one lacks."""
+        return self.start <= other.start and other.end <= self.end
+
     def shifted(self, distance: int) -> "Span":
         return replace(self, start=self.start + distance, end=self.end + distance)
 

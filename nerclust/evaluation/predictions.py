@@ -41,15 +41,18 @@ def data_hash(documents: Iterable[Document]) -> str:
 def write_predictions(path: StrPath, documents: Iterable[Document]) -> None:
     """Where entities nest, a cell has a tag for each layer."""
     sentences = list(judged_sentences(documents))
-    gold = (stacked_tags(sentence, _distinct(sentence.spans)) for sentence in sentences)
-    found = (stacked_tags(sentence, _distinct(sentence.entities)) for sentence in sentences)
+    gold = (stacked_tags(sentence, _once(sentence.spans)) for sentence in sentences)
+    found = (stacked_tags(sentence, _once(sentence.entities)) for sentence in sentences)
     write_text(path, conll_lines(map(Document.tokens, sentences), gold, found))
+
+
+def _once(spans: Iterable[Span]) -> list[Span]:
+    return in_order({span.key: span for span in spans}.values())
 
 
 def _distinct(spans: Iterable[Span]) -> list[Span]:
     """Each entity once, and in an order that does not depend on its file's."""
-    by_key = {span.key: span for span in spans}
-    return in_order(by_key[key] for key in sorted(by_key))
+    return _once(sorted(spans, key=lambda span: span.key))
 
 
 def read_predictions(

@@ -2,13 +2,18 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from nerclust.documents.document import Document
+from nerclust.documents.span import Span, SpanKey, is_flat, layers
 from nerclust.errors import log
-from nerclust.evaluation.matching import span_sets
+from nerclust.evaluation.matching import judged_spans, span_sets
 from nerclust.evaluation.predictions import data_hash
 from nerclust.version import VERSION
+
+if TYPE_CHECKING:
+    from nerclust.evaluation.covers import Cover
 
 
 @dataclass(frozen=True)
@@ -28,10 +33,16 @@ class Scores(Score):
     Attributes:
         types: The same four figures for each type.
         signature: What was scored, and how. Scores with equal signatures can be compared.
+        layered: If gold entities nest, GermEval's official metric: an entity must also be in the
+            right layer, the outer or the inner.
+        thresholds: From `evaluate` on a run: for each `threshold`, the `recall` and `precision`
+            over tokens, and the share of all tokens that are `marked`.
     """
 
     types: dict[str, Score]
     signature: str
+    layered: Score | None = field(default=None, compare=False)
+    thresholds: Sequence["Cover"] = field(default=(), compare=False, repr=False)
 
 
 def score_of(right: int, gold: int, found: int) -> Score:
@@ -54,4 +65,16 @@ def score(documents: Sequence[Document], mode: str = "conlleval") -> Scores:
     total = score_of(right.total(), gold.total(), found.total())
     types = {name: score_of(right[name], gold[name], found[name]) for name in sorted(gold | found)}
     signature = f"mode:{mode}|data:{data_hash(documents)}|version:{VERSION}"
-    return Scores(**vars(total), types=types, signature=signature)
+    return Scores(**vars(total), types=types, signature=signature, layered=_layered(documents))
+
+
+def _layered(documents: Sequence[Document]) -> Score | None:
+    if all(is_flat(document.spans) for document in documents):
+        return None
+    pairs = [(_in_layers(doc.spans), _in_layers(judged_spans(doc))) for doc in documents]
+    counts = ((len(wanted & given), len(wanted), len(given)) for wanted, given in pairs)
+    return score_of(*map(sum, zip(*counts, strict=True)))
+
+
+def _in_layers(spans: Sequence[Span]) -> set[tuple[bool, SpanKey]]:
+    return {(depth > 0, span.key) for depth, own in enumerate(layers(spans)) for span in own}

@@ -35,7 +35,7 @@ class Ner(Section):
     test: str
     encoding: str = "utf-8"
     token_column: int | None = None
-    tag_column: int | None = None
+    tag_column: int | list[int] | None = None
     tag_names: list[str] = []
     input_format: str = "auto"
     types: list[str] = []

@@ -81,6 +81,8 @@ class Encoder:
         reach = int(np.abs(self._window_pieces[:, 2]).max(initial=0))
         rows, positions = _padded(words.ids + 2, starts, reach)
         codes = _hashes(self._window_pieces, self._window_count, windows, rows, positions)
+        if own := [row for group in self.groups for row in group.token_hashes(batch, words)]:
+            codes = np.vstack([codes, *own])
         names, tokens, counts = self._token_features(batch, words)
         extras = np.repeat(number(Strings.of(names).hashes()), counts)
         return FeatureMatrix(

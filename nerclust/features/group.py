@@ -74,6 +74,10 @@ class FeatureGroup:
         """The features that no template can make, each with the numbers of tokens that have it."""
         return ()
 
+    def token_hashes(self, batch: "Batch", words: "Words") -> Sequence["Ints"]:
+        """The same for features too many to name: rows with a hash, or 0, for each token."""
+        return ()
+
     @property
     def spellings(self) -> "WordTable | None":
         """A table of the language's words, the commonest first, if the group has one."""

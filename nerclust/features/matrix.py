@@ -1,16 +1,20 @@
 """The numbered features of a batch of sentences, which is all that a learner sees of them."""
 
+from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from nerclust.compiled.arrays import Ids, Ints, Singles
+from nerclust.compiled.arrays import Ids, Ints, Signed, Singles
 from nerclust.compiled.hashing import HashIndex
 from nerclust.compiled.intrinsics import prefetch
 from nerclust.compiled.jit import kernel
 
 NO_FEATURE = -1
+DENSE_UNIT = 1 / 64  # the value of a 1 in `FeatureMatrix.dense`. Stored runs depend on it.
+
+Renumbering = Callable[[Ids], Ids]
 
 
 class Described(NamedTuple):
@@ -31,7 +35,8 @@ class FeatureMatrix(NamedTuple):
     may be `NO_FEATURE`.
 
     Dense features have a row of `vector_features` for the token before, the token itself and the
-    one after. Their values are the `vectors` of those tokens' words.
+    one after. Their values are the `vectors` of those tokens' words. A token also has
+    `dense_features` with its own row of `dense`.
     """
 
     sentence_starts: Ints  # the first token of each sentence, and then the number of tokens
@@ -44,6 +49,10 @@ class FeatureMatrix(NamedTuple):
     keys: Ints  # the hash of each feature's name, in training
     vectors: Singles = np.zeros((0, 0), np.float32)  # a row for each word type
     vector_features: Ids = np.zeros((0, 0), np.int32)
+    dense: Signed = np.zeros((0, 0), np.int8)
+    dense_features: Ids = np.zeros(0, np.int32)
+    # If a model has made these of the word types, they stand in for their features and vectors.
+    word_scores: Singles = np.zeros((0, 0), np.float32)
 
     @property
     def sentence_count(self) -> int:
@@ -57,12 +66,19 @@ class FeatureMatrix(NamedTuple):
     def feature_count(self) -> int:
         return len(self.keys)
 
-    def renumbered(self, numbers: Ids) -> "FeatureMatrix":
-        """With `numbers[f]` in place of each feature `f`. The last entry is for `NO_FEATURE`."""
+    def renumbered(self, number: Renumbering) -> "FeatureMatrix":
         return self._replace(
-            word_features=numbers[self.word_features],
-            token_features=numbers[self.token_features],
-            vector_features=numbers[self.vector_features],
+            word_features=number(self.word_features),
+            token_features=number(self.token_features),
+            vector_features=number(self.vector_features),
+            dense_features=number(self.dense_features),
+        )
+
+    def with_dense(self, values: Signed, features: Ids) -> "FeatureMatrix":
+        """Give each token further features, with its row of `values`."""
+        return self._replace(
+            dense=np.hstack([self.dense, values]) if len(self.dense_features) else values,
+            dense_features=np.append(self.dense_features, features),
         )
 
     def from_sentence(self, sentence: int) -> "FeatureMatrix":
@@ -72,12 +88,13 @@ class FeatureMatrix(NamedTuple):
             sentence_starts=self.sentence_starts[sentence:] - first,
             words=self.words[first:],
             token_starts=self.token_starts[first:],
+            dense=self.dense[first:],
         )
 
 
-def numbers_in(known: Ints, keys: Ints) -> Ids:
-    """The number that each of `keys` has among `known`, as `FeatureMatrix.renumbered` takes it."""
-    return np.append(HashIndex(known).rows(keys), np.int32(NO_FEATURE))
+def numbers_in(known: Ints, keys: Ints) -> Renumbering:
+    """From features' numbers among `keys` to those among `known`. `NO_FEATURE` stays."""
+    return np.append(HashIndex(known).rows(keys), np.int32(NO_FEATURE)).take
 
 
 class TokenFeatures(NamedTuple):
@@ -93,7 +110,7 @@ def new_token_features(matrix: FeatureMatrix, sentences: slice = slice(None)) ->
     starts = matrix.sentence_starts[sentences]
     lengths = np.diff(starts)
     size = 1 + (
-        lengths * (len(matrix.offsets) + matrix.vector_features.size)
+        lengths * (len(matrix.offsets) + matrix.vector_features.size + len(matrix.dense_features))
         + np.diff(matrix.token_starts[starts])
     ).max(initial=0)
     rows = np.zeros(1 + lengths.max(initial=0), np.int64)
@@ -141,6 +158,10 @@ def gather(matrix: FeatureMatrix, first: int, stop: int, features: TokenFeatures
                     feature = ids[count] = matrix.vector_features[slot, column]
                     values[count] = matrix.vectors[word, column]
                     count += np.uint64(feature != NO_FEATURE)
+        for column in range(np.uint64(len(matrix.dense_features))):
+            feature = ids[count] = matrix.dense_features[column]
+            values[count] = matrix.dense[token, column] * np.float32(DENSE_UNIT)
+            count += np.uint64((feature != NO_FEATURE) & (matrix.dense[token, column] != 0))
         starts[token - first + 1] = count
 
 

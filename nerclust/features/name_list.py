@@ -3,6 +3,8 @@
 import os
 import re
 from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple
 from unicodedata import normalize
 
 from nerclust.errors import DataError, excerpt, log
@@ -18,48 +20,63 @@ _HEADER = re.compile(
 )
 
 
+class Listed(NamedTuple):
+    """A column each. A name without a type has an empty one."""
+
+    lines: list[int]
+    names: list[str]
+    types: list[str]
+
+
+def read_list(path: StrPath, encoding: str, keeps_doubtful: bool = False) -> Listed:
+    """Each line is a name, or a name, a tab and its type.
+
+    A first line that alone has no type is taken for a title, unless the caller `keeps_doubtful`.
+    """
+    file, lines = os.fspath(path), unquoted_lines(list(read_lines(path, encoding)))
+    refuse_csv((line for line in lines if not line.startswith("/")), file)
+    numbers = [n for n, line in enumerate(lines, 1) if line.strip() and not _COMMENT.match(line)]
+    rows = [lines[number - 1] for number in numbers]
+    while rows and _is_title(rows, keeps_doubtful):
+        log.info(f"{file}:{numbers.pop(0)}: {excerpt(rows.pop(0))} is a title, not a name")
+    if not rows:
+        raise DataError(f"{file}: the file has no names")
+    listed, typed = Listed(numbers, [], []), any("\t" in line.strip() for line in rows)
+    for number, line in zip(numbers, rows, strict=True):
+        if line.lstrip().startswith('"') and line.count('"') % 2:
+            raise DataError(
+                f"{file}:{number}: the quote in {excerpt(line)} is not closed; "
+                "put each name on one line"
+            )
+        name, *rest = split_cells(line, True) if "\t" in line.strip() else [line.strip()]
+        nameless = typed and not rest and line.startswith("\t")
+        if nameless or len(rest) > 1 or (rest and len(rest[0].split()) != 1):
+            raise DataError(
+                f"{file}:{number}: expected `name` or `name TAB type`, with a type of one word; "
+                f"found {excerpt(line)}"
+            )
+        listed.names.append(name)
+        listed.types.append(rest[0].strip() if rest else "")
+    return listed
+
+
 def read_names(path: StrPath, encoding: str) -> dict[str, list[str]]:
-    """Each line is a name, or a name, a tab and its type. Return the types of each name.
+    """The types of each name.
 
     Names are in lower case and without spaces, so `St. Gallen` matches however it was tokenised.
     """
     types_of: dict[str, list[str]] = {}
-    lines = unquoted_lines(list(read_lines(path, encoding)))
-    refuse_csv(lines, os.fspath(path))
-    rows = [
-        (n, line) for n, line in enumerate(lines, 1) if line.strip() and not _COMMENT.match(line)
-    ]
-    while rows and _is_title([line.strip() for _, line in rows]):
-        log.info(
-            f"{os.fspath(path)}:{rows[0][0]}: {excerpt(rows.pop(0)[1])} is a title, not a name"
-        )
-    typed = any("\t" in line.strip() for _, line in rows)
-    for line_number, line in rows:
-        if line.lstrip().startswith('"') and line.count('"') % 2:
-            raise DataError(
-                f"{os.fspath(path)}:{line_number}: the quote in {excerpt(line)} is not closed; "
-                "put each name on one line"
-            )
-        name, *rest = split_cells(line, True) if "\t" in line.strip() else [line]
-        nameless = typed and not rest and line.startswith("\t")
-        if nameless or len(rest) > 1 or (rest and len(rest[0].split()) != 1):
-            raise DataError(
-                f"{os.fspath(path)}:{line_number}: expected `name` or `name TAB type`, with a "
-                f"type of one word; found {excerpt(line)}"
-            )
-        types = types_of.setdefault(_key(normalize("NFC", name)), [])
-        types += {rest[0] if rest else _UNTYPED} - {*types}
-    if not types_of:
-        raise DataError(f"{os.fspath(path)}: the file has no names")
+    _, names, given = read_list(path, encoding)
+    for name, type in zip(names, given, strict=True):
+        types = types_of.setdefault("".join(normalize("NFC", name).lower().split()), [])
+        types += {type or _UNTYPED} - {*types}
     return types_of
 
 
-def _is_title(lines: Sequence[str]) -> bool:
+def _is_title(lines: Sequence[str], keeps_doubtful: bool) -> bool:
     """The first line is one if it names the columns, ends in a colon, or alone has no type."""
-    first, others = lines[0], lines[1:]
-    alone = len(others) > 1 and "\t" not in first and all("\t" in line for line in others)
-    return bool(others) and (alone or first.endswith(":") or bool(_HEADER.fullmatch(first)))
-
-
-def _key(text: str) -> str:
-    return "".join(text.lower().split())
+    first = lines[0].strip()
+    if len(lines) > 1 and (first.endswith(":") or _HEADER.fullmatch(first)):
+        return True
+    others_are_typed = all("\t" in line.strip() for line in islice(lines, 1, None))
+    return not keeps_doubtful and len(lines) > 2 and "\t" not in first and others_are_typed

@@ -9,11 +9,11 @@ from nerclust.errors import DataError
 from nerclust.features.clusters import ClusterGroup
 from nerclust.features.group import FeatureGroup
 from nerclust.features.lookup import LookupGroup
-from nerclust.features.spelling import Context, Ngrams, Spelling
+from nerclust.features.spelling import Context, Ngrams, Spelling, Surroundings
 from nerclust.features.translations import TranslationGroup
 from nerclust.features.vectors import VectorGroup
 
-_GROUPS = Spelling, Context, Ngrams, ClusterGroup, TranslationGroup, VectorGroup
+_GROUPS = Spelling, Context, Ngrams, Surroundings, ClusterGroup, TranslationGroup, VectorGroup
 
 
 def lookup_groups(lookups: Lookups, dense: bool = False) -> list[FeatureGroup]:
@@ -46,9 +46,10 @@ def save_groups(groups: Sequence[FeatureGroup], folder: Path) -> list[dict[str, 
 
 
 def load_groups(listed: Sequence[dict[str, Any]], folder: Path) -> list[FeatureGroup]:
-    from nerclust.features.gazetteer import Gazetteer  # It loads numba, unlike the others.
+    from nerclust.features.gazetteer import Gazetteer  # These load numba, unlike the others.
+    from nerclust.features.layout import Layout
 
-    known = {(group.name, group.version): group for group in (*_GROUPS, Gazetteer)}
+    known = {(group.name, group.version): group for group in (*_GROUPS, Gazetteer, Layout)}
     groups: list[FeatureGroup] = []
     for settings in listed:
         name, version = settings["name"], settings["version"]

@@ -83,3 +83,22 @@ class Ngrams(_Neighbours):
         "shapes[-2:0]={shape[-2]} {shape[-1]} {shape}",
         "shapes[0:2]={shape} {shape[1]} {shape[2]}",
     )
+
+
+class Surroundings(FeatureGroup):
+    """The words three and four places away on each side, and the word with each neighbour."""
+
+    name, version = "surroundings", 1
+    columns = ("lower",)
+    templates = (
+        *(f"earlier={{lower[{at}]}}" for at in (-4, -3)),
+        *(f"later={{lower[{at}]}}" for at in (3, 4)),
+        "words[-1:0]={lower[-1]} {lower}",
+        "words[0:1]={lower} {lower[1]}",
+    )
+
+    def describe(self, word: str) -> Sequence[str]:
+        return [word.lower()]
+
+    def describe_all(self, words: "Forms") -> tuple[Sequence["Ints"], None]:
+        return [words["lower"]], None

@@ -70,26 +70,26 @@ class Labelled:
         return documents
 
     def tokenized(
-        self, tokenizer: Tokenizer | None = None, language: str | None = None
+        self, tokenizer: Tokenizer | None = None, language: str | None = None, nested: bool = False
     ) -> list[Document]:
-        """The labelled documents with tokens that fit their flattened spans.
+        """The labelled documents with tokens that fit their flattened spans, or also the `nested`.
 
         Raw ones are split by `tokenizer`, and by default as they themselves suggest.
         """
         documents = self.labelled()
         if any(document.is_raw for document in documents):
             tokenizer = tokenizer or tokenizer_for(documents, language)
-            documents = list(map(self._fitted, documents, tokenizer.tokenized(documents)))
+            split = zip(documents, tokenizer.tokenized(documents), strict=True)
+            documents = [self._fitted(own, nested) if doc.is_raw else doc for doc, own in split]
         self.warn()
         sample = tagged_sentences(islice(sentences_of(documents), _SAMPLE))
         for doubt in doubts(sample):
             log.warning(f"{self.name}: {doubt} It was read as {self.layout}: {first_rows(sample)}")
         return documents
 
-    def _fitted(self, document: Document, split: Document) -> Document:
-        if not document.is_raw:
-            return document
-        return fit_tokens(split, flattened(document.spans), self.repairs)
+    def _fitted(self, document: Document, nested: bool) -> Document:
+        spans = document.spans if nested else flattened(document.spans)
+        return fit_tokens(document, spans, self.repairs)
 
     def warn(self, further: str = "") -> None:
         """Say in one line what had to be repaired, unless that has been said."""
@@ -145,7 +145,7 @@ def read_documents(path: StrPath, **reading: Unpack[Reading]) -> list[Document]:
         input_format: A format such as `conll` or `doccano`, in place of the guess.
         encoding: The encoding of text files; UTF-8 by default.
         token_column: The column with the tokens, counted from 1.
-        tag_column: The column with the tags, counted from 1.
+        tag_column: The column with the tags, counted from 1, or those of several nested layers.
         tag_names: The tags that the numbers 0, 1, ... stand for.
         types: The types to keep, after renaming; by default all.
         rename: New names for types, as a dict or as `OLD=NEW` strings.

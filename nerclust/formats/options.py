@@ -27,7 +27,7 @@ class Reading(TypedDict, total=False):
     input_format: str
     encoding: str
     token_column: int | None
-    tag_column: int | None
+    tag_column: int | Sequence[int] | str | None
     tag_names: Sequence[str]
     types: Collection[str]
     rename: Mapping[str, str] | Sequence[str]
@@ -44,6 +44,7 @@ class ReadOptions:
     encoding: str = "utf-8"
     token_column: int | None = None
     tag_column: int | None = None
+    inner_columns: Sequence[int] = ()  # the further layers of `tag_column`
     tag_names: Sequence[str] = ()
     types: Collection[str] = ()
     rename: Mapping[str, str] = field(default_factory=dict)
@@ -53,6 +54,7 @@ class ReadOptions:
     labelled: bool = True  # If False, labels are ignored and may be missing.
     tokenizer: Tokenizer | None = None  # for raw text
     whole: bool = False  # A file of plain text is one raw document.
+    in_context: bool = False  # The sentences of a document are wanted together.
     max_tokens: float = MAX_TOKENS
     on_bad_record: Callable[[DataError], None] | None = None  # By default the error is raised.
 
@@ -70,12 +72,24 @@ def read_options(reading: Mapping[str, Any], function: Callable[..., object]) ->
         if name in given:
             require_choice(f"--{name}", given[name], choices)
     for name in given.keys() & {"types", "tag_names"}:
-        given[name] = _listed(given[name])
+        given[name] = listed(given[name])
+    if "tag_column" in given:
+        given["tag_column"], *given["inner_columns"] = _columns(given["tag_column"])
     given["rename"] = _new_names(given.get("rename", {}))
     return ReadOptions(**given)
 
 
-def _listed(names: str | Iterable[str]) -> list[str]:
+def _columns(given: int | str | Iterable[int]) -> list[int]:
+    try:
+        columns = list(map(int, listed(given) if isinstance(given, Iterable) else [given]))
+    except ValueError:
+        columns = []
+    if not columns or len({*columns}) < len(columns):
+        raise UsageError(f"--tag-column takes a number, or several such as 3,4; not {given!r}")
+    return columns
+
+
+def listed(names: str | Iterable[Any]) -> list[Any]:
     return [name.strip() for name in names.split(",")] if isinstance(names, str) else list(names)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from nerclust.documents.document import Document
-from nerclust.errors import DataError, require_choice
+from nerclust.errors import DataError, UsageError, require_choice
 from nerclust.formats.capacity import Capacity
 from nerclust.formats.columns import conll, jsonl, parquet, webanno
 from nerclust.formats.format import Format, as_it_is, save_json_array
@@ -126,6 +126,8 @@ def looks_labelled(head: Sequence[str]) -> bool:
 
 def read_batches(file: InputFile) -> Iterator[list[Document]]:
     found, file.format = False, format_of(file)
+    if file.options.inner_columns and file.format in ("parquet", "webanno"):
+        raise UsageError(f"{file.name}: of this format, --tag-column can name only one column")
     for documents in FORMATS[file.format].read(file):
         found = found or any(d.id is not None or d.text.strip() for d in documents)
         yield documents

@@ -55,8 +55,7 @@ class EntityRecognizer:
         """spaCy also asks while it loads a pipeline, before the run is in its place."""
         if not (self._path and self._path.is_dir()):
             return ()
-        tags = self.run.tagger.model.labels
-        return tuple(sorted({tag[2:] for tag in tags if tag != "O"}))
+        return tuple(self.run.tagger.cascade.types)
 
     def score(self, examples: Iterable[Example], **_: Any) -> dict[str, Any]:
         return get_ner_prf(examples)

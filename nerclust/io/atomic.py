@@ -60,9 +60,9 @@ def locked(path: Path, wait: bool = True) -> Iterator[bool | None]:
         yield held
 
 
-def replace_atomically(temporary: Path, target: Path) -> None:
-    """Keep the target's permissions. An earlier folder ends up under the temporary name."""
-    if target.exists():
+def replace_atomically(temporary: Path, target: Path, keep_mode: bool = True) -> None:
+    """`keep_mode` keeps the target's permissions. An earlier folder gets the temporary name."""
+    if keep_mode and target.exists():
         shutil.copymode(target, temporary)
     if not target.is_dir():
         temporary.replace(target)

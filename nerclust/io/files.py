@@ -190,10 +190,11 @@ def _standard_output() -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def new_file(path: StrPath) -> Iterator[BinaryIO]:
+def new_file(path: StrPath, private: bool = False) -> Iterator[BinaryIO]:
     """Yield a file that appears at `path` once the block has succeeded. `-` is standard output.
 
-    A name that ends in .gz, .bz2, .xz or .zst is compressed.
+    A name that ends in .gz, .bz2, .xz or .zst is compressed. Only its owner can read a `private`
+    file, even while it is being written.
     """
     if str(path) == "-":
         with _standard_output() as stream:
@@ -204,9 +205,11 @@ def new_file(path: StrPath) -> Iterator[BinaryIO]:
     else:
         target = Path(path).resolve()
         with temporary_beside(target) as temporary:
+            if private:
+                temporary.chmod(0o600)
             with xopen(temporary, "wb", threads=0) as file:
                 yield file
-            replace_atomically(temporary, target)
+            replace_atomically(temporary, target, keep_mode=not private)
 
 
 def write_text(path: StrPath, pieces: Iterable[str], encoding: str = "utf-8") -> None:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import shutil
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -176,3 +177,31 @@ def _is_part_of(target: Path, other: StrPath) -> bool:
 
 def write_json(path: Path, value: object) -> None:
     write_text(path, [json.dumps(value, indent=2), "\n"])
+
+
+@contextmanager
+def new_folder(path: StrPath) -> Iterator[Path]:
+    """Yield a folder that appears at `path`. That must be new, as an old one may hold edits."""
+    target = Path(path).resolve()
+    if is_stream(path):
+        raise UsageError("the output is a folder; name it with -o")
+    if target.is_file() or (target.exists() and any(target.iterdir())):
+        raise DataError(f"{path}: exists and is not an empty folder; choose another output")
+    with temporary_beside(target, folder=True) as folder:
+        yield folder
+        replace_atomically(folder, target)
+
+
+class FreshNames:
+    """Gives out names that differ even where the file system ignores case."""
+
+    def __init__(self) -> None:
+        self._taken, self._tries = set[str](), Counter[str]()
+
+    def fresh(self, stem: str, suffix: str = "") -> str:
+        name = stem + suffix
+        while name.casefold() in self._taken:
+            self._tries[stem] += 1
+            name = f"{stem}-{self._tries[stem] + 1}{suffix}"
+        self._taken.add(name.casefold())
+        return name

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 
-from nerclust.io.files import StrPath, write_text
+from nerclust.io.files import StrPath, new_file
 
 
-def write_page(path: StrPath, template: str, content: Mapping[str, object]) -> None:
+def write_page(
+    path: StrPath, template: str, content: Mapping[str, object], private: bool = False
+) -> None:
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     environment = Environment(
@@ -16,4 +18,5 @@ def write_page(path: StrPath, template: str, content: Mapping[str, object]) -> N
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    write_text(path, environment.get_template(template).generate(content))
+    with new_file(path, private) as file:
+        file.writelines(map(str.encode, environment.get_template(template).generate(content)))

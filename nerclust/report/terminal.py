@@ -78,7 +78,19 @@ def scores_text(scores: Scores) -> str:
 
     rows = [["type", "precision", "recall", "F1", "entities"]]
     rows += [row(name, score) for name, score in scores.types.items()]
-    return f"{aligned([*rows, row('all', scores)])}\nF1 {scores.f1:.2f}  {scores.signature}"
+    rows.append(row("all", scores))
+    if scores.layered:
+        rows.append(row("all, in the right layer", scores.layered))
+    text = f"{aligned(rows)}\nF1 {scores.f1:.2f}  {scores.signature}"
+    return f"{_thresholds_text(scores)}\n\n{text}" if scores.thresholds else text
+
+
+def _thresholds_text(scores: Scores) -> str:
+    rows = [["--threshold", "entity tokens covered", "precision", "text marked"]]
+    for cover in scores.thresholds:
+        shares = cover.recall, cover.precision, cover.marked
+        rows.append([f"{cover.threshold:g}", *(f"{share:.1f}%" for share in shares)])
+    return aligned(rows)
 
 
 def run_text(folder: Path, by_split: Mapping[str, Sequence[Scores]]) -> str:

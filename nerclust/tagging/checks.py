@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from nerclust.clusters.lookups import Lookups, read_lookups, vocabularies
 from nerclust.documents.document import Document
-from nerclust.documents.span import flattened
 from nerclust.documents.tokens import normalized
 from nerclust.errors import DataError, excerpt, log
 from nerclust.features.coverage import FileReport, coverage, word_counts
@@ -13,6 +12,7 @@ from nerclust.features.group import FeatureGroup
 from nerclust.formats.labelled import read_all
 from nerclust.formats.options import ReadOptions
 from nerclust.io.files import StrPath
+from nerclust.tagging.nesting import unlearned
 
 MAX_LABELS = 1000
 
@@ -41,7 +41,7 @@ def entity_types(documents: Iterable[Document]) -> dict[str, int]:
     return dict(sorted(counts.items()))
 
 
-def check_trainable(name: StrPath, documents: Sequence[Document]) -> None:
+def check_trainable(name: StrPath, documents: Sequence[Document], layers: int = 1) -> None:
     """A type has one tag, and a second if any of its entities has several tokens."""
     ranges = (
         (span.type, *document.token_range(span.start, span.end))
@@ -57,7 +57,7 @@ def check_trainable(name: StrPath, documents: Sequence[Document]) -> None:
         raise DataError(
             f"{name}: has {1 + len(tags)} tags, over {MAX_LABELS}; is --tag-column needed?"
         )
-    if inner := sum(len(doc.spans) - len(flattened(doc.spans)) for doc in documents):
+    if inner := unlearned(documents, layers):
         log.info(f"{name}: {inner:,} entities lie in or overlap a longer one, and are not learned")
 
 

@@ -1,7 +1,7 @@
 """`Run`, the public face of a run folder."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -14,7 +14,7 @@ from nerclust.documents.tags import to_iob2
 from nerclust.documents.tokens import check_not_texts, check_sentence
 from nerclust.errors import UsageError, excerpt
 from nerclust.evaluation.scores import Scores, score
-from nerclust.io.files import StrPath
+from nerclust.io.files import StrPath, StrPaths, path_list
 from nerclust.io.progress import track
 from nerclust.tagging.run_folder import RUNS, load_tagger, read_scores
 
@@ -36,16 +36,21 @@ class Run:
     Attributes:
         path: Its folder.
         meta: The content of its meta.json.
+        rules: The files of rules that it was opened with.
+        threshold: The threshold that it was opened with.
     """
 
     path: Path
     meta: dict[str, Any]
+    rules: Sequence[StrPath] = ()
+    threshold: float | None = None
+    encoding: str = field(default="utf-8", repr=False)
 
     def __fspath__(self) -> str:
         return str(self.path)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"path": self.path, "meta": self.meta, "tagger": self.tagger}
+        return vars(self) | {"tagger": self.tagger}
 
     @property
     def scores(self) -> dict[str, list[Scores]]:
@@ -132,7 +137,11 @@ class Run:
     @cached_property  # Two threads may both load it, which does no harm.
     def tagger(self) -> "Tagger":
         """Not public: the steps that all commands tag with."""
-        return load_tagger(self.path, self.meta)
+        from nerclust.rules.rules import read_rules
+
+        tagger = load_tagger(self.path, self.meta)
+        rules = read_rules(self.rules, self.encoding, tagger.cascade.types) if self.rules else None
+        return replace(tagger, rules=rules, threshold=self.threshold)
 
 
 def _checked_text(text: object) -> str:
@@ -162,13 +171,26 @@ def _gold_document(given: Any) -> Document:
     return from_tags(tokens, tags)
 
 
-def open_run(path: StrPath) -> Run:
+def open_run(
+    path: StrPath, *, rules: StrPaths = (), threshold: float | None = None, encoding: str = "utf-8"
+) -> Run:
     """Open a run folder, and check that its files are whole.
 
     Args:
         path: A folder that `train_ner` or `transfer` wrote, in this release or an earlier one.
+        rules: Files of names and patterns that are always an entity, or never one.
+        threshold: Mark every token whose chance of being in an entity is above this.
+        encoding: The encoding of the rules.
 
     >>> open_run(run.path).meta["learner"]
     'adagrad'
     """
-    return Run(Path(path), RUNS.open(path))
+    if threshold is not None and not 0 < threshold < 1:
+        raise UsageError(f"--threshold is a chance between 0 and 1, such as 0.1; not {threshold}")
+    if isinstance(path, Run):  # What it was opened with still holds.
+        rules, encoding = (
+            [*path.rules, *path_list(rules)],
+            path.encoding if path.rules else encoding,
+        )
+        threshold = threshold or path.threshold
+    return Run(Path(path), RUNS.open(path), path_list(rules), threshold, encoding)

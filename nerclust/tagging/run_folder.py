@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
@@ -20,7 +20,6 @@ from nerclust.features.registry import load_groups, save_groups
 from nerclust.io.files import StrPath, write_text
 from nerclust.io.folders import FolderFormat, write_json
 from nerclust.io.json_text import json_line
-from nerclust.tagging.learners.registry import learner_named
 from nerclust.tokenization.learned import from_counts
 from nerclust.tokenization.tokenizer import Tokenizer, by_rules
 
@@ -48,14 +47,15 @@ def write_run(
     """
     from nerclust.features.glossary import glossary_of
 
-    splits = sorted(seeds[0].predictions)
+    splits, cascade = sorted(seeds[0].predictions), seeds[0].cascade
     header = {"splits": splits, **meta, "language": trainer.tokenizer.language}
+    header["nestings"] = sorted(cascade.nestings)
     names = {_name_hash(name_of(span.text)) for document in training for span in document.spans}
     with RUNS.create(path, header) as folder:
-        seeds[0].model.save(folder)
+        cascade.save(folder)
         write_text(folder / _TOKENIZER, [json_line(_tokenizer_record(trainer.tokenizer))])
         np.save(folder / _WORDS, trainer.reader.common_words)
-        if weights := seeds[0].model.state_weights():
+        if weights := cascade.layers[0].state_weights():
             glossary = glossary_of(trainer.encoder, trainer.reader, *weights, training)
             write_text(folder / _GLOSSARY, [json_line(glossary._asdict())])
         write_text(folder / _NAMES, [json_line(sorted(names))])
@@ -67,7 +67,8 @@ def write_run(
                     folder / _predictions_file(split, number), seed.predictions[split]
                 )
             metrics[split] = _metrics([score(seed.predictions[split]) for seed in seeds])
-        metrics[_TRAINING] = [seed.model.history._asdict() for seed in seeds if seed.model.history]
+        histories = (seed.cascade.layers[0].history for seed in seeds)
+        metrics[_TRAINING] = [history._asdict() for history in histories if history]
         write_json(folder / _METRICS, metrics)
 
 
@@ -83,13 +84,15 @@ def load_tagger(folder: Path, meta: dict[str, Any]) -> "Tagger":
     """`meta` is from `RUNS.open`, which has checked the files."""
     from nerclust.features.encoder import Encoder
     from nerclust.features.reading import Reader
+    from nerclust.tagging.cascade import Cascade
     from nerclust.tagging.tagger import Tagger
 
     meta, is_old = _migrated(meta), meta["format_version"] < 3
     groups = load_groups(meta["feature_groups"], folder)
     reader = Reader(groups, np.zeros(0, np.int64) if is_old else np.load(folder / _WORDS))
-    model = learner_named(meta["learner"]).load(folder)
-    return Tagger(_load_tokenizer(folder, meta), reader, Encoder(groups), model, is_old)
+    nestings = set(map(tuple, meta.get("nestings", ())))
+    cascade = Cascade.load(folder, meta["files"], meta["learner"], nestings)
+    return Tagger(_load_tokenizer(folder, meta), reader, Encoder(groups), cascade, is_old)
 
 
 def _tokenizer_record(tokenizer: Tokenizer) -> dict[str, Any]:
@@ -144,13 +147,16 @@ def _name_hash(name: str) -> str:
 def read_scores(folder: Path) -> dict[str, list[Scores]]:
     """For each split, the scores of each seed."""
     return {
-        split: [
-            Scores(**seed | {"types": {name: Score(**row) for name, row in seed["types"].items()}})
-            for seed in metrics["seeds"]
-        ]
+        split: list(map(_stored_scores, metrics["seeds"]))
         for split, metrics in json.loads((folder / _METRICS).read_bytes()).items()
         if split != _TRAINING
     }
+
+
+def _stored_scores(stored: dict[str, Any]) -> Scores:
+    types = {name: Score(**row) for name, row in stored["types"].items()}
+    layered = Score(**stored["layered"]) if stored.get("layered") else None
+    return replace(Scores(**stored), types=types, layered=layered)
 
 
 def stored_predictions(folder: Path, meta: dict[str, Any], split: str) -> list[list[Document]]:

@@ -1,45 +1,69 @@
-"""The one way to tag: tokenise, read, encode, decode, and take the spans off the path."""
+"""The one way to tag: tokenise, read, encode, decode, take the spans, and apply the rules."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from nerclust.compiled.hashing import HashIndex
-from nerclust.documents.batch import Batch, Words
+from nerclust.compiled.arrays import Singles
+from nerclust.documents.batch import Batch
 from nerclust.documents.document import Document
-from nerclust.documents.span import Span
-from nerclust.documents.tags import OUTSIDE
+from nerclust.documents.span import Span, in_order, overlapping
 from nerclust.features.encoder import Encoder
+from nerclust.features.mentions import Mentions
 from nerclust.features.reading import Reader, as_given
-from nerclust.tagging.learners.chain import ChainModel
-from nerclust.tagging.learners.learner import Decoded, Model
+from nerclust.rules.rules import Rules
+from nerclust.tagging.cascade import Cascade
+from nerclust.tagging.learners.learner import Decoded
 from nerclust.tagging.memo import WordMemo
+from nerclust.tagging.nesting import merged
+from nerclust.tagging.paths import Chances, chance_inside, entities_on, path_over
 from nerclust.tokenization.tokenizer import Tokenizer
 
 
+class Examined(NamedTuple):
+    document: Document
+    chances: Chances
+
+
+class _Part(NamedTuple):
+    batch: Batch
+    layers: list[Decoded]
+
+
+@dataclass(frozen=True)
 class Tagger:
     """Threads may share it, and it can be pickled.
 
-    With `trusts_tokens`, only raw text is tidied, as runs before format version 3 need.
+    With `trusts_tokens`, only raw text is tidied, as runs before format version 3 need. With a
+    `threshold`, the entities are the tokens that have more than that chance of being in one of the
+    `types`, by default in any.
     """
 
-    def __init__(
-        self,
-        tokenizer: Tokenizer,
-        reader: Reader,
-        encoder: Encoder,
-        model: Model,
-        trusts_tokens: bool = False,
-    ) -> None:
-        self.tokenizer, self.reader, self.encoder, self.model = tokenizer, reader, encoder, model
-        self._trusts_tokens, self._features = trusts_tokens, HashIndex(model.feature_keys)
-        number = self._features.rows
-        self._memo = WordMemo(encoder, model, number) if isinstance(model, ChainModel) else None
+    tokenizer: Tokenizer
+    reader: Reader
+    encoder: Encoder
+    cascade: Cascade
+    trusts_tokens: bool = False
+    rules: Rules | None = None
+    threshold: float | None = None
+    types: Collection[str] = ()
+
+    @cached_property  # Two threads may both make one, which does no harm.
+    def _memo(self) -> WordMemo:
+        return WordMemo(self.encoder, self.cascade)
 
     def __reduce__(self) -> tuple[object, ...]:
         """A pickle holds nothing of the texts that were tagged."""
-        return Tagger, (self.tokenizer, self.reader, self.encoder, self.model, self._trusts_tokens)
+        return Tagger, tuple(value for name, value in vars(self).items() if name != "_memo")
+
+    @property
+    def reads_documents(self) -> bool:
+        """Whether a sentence's entities depend on the other sentences of its document."""
+        return self.cascade.first_pass is not None
 
     def predict(
         self,
@@ -49,57 +73,87 @@ class Tagger:
         tokens: bool = False,
     ) -> list[Document]:
         """Copies of the documents with their `predicted` spans. Raw ones get `tokens` if asked."""
-        raw = [document for document in documents if document.is_raw]
-        given = [document for document in documents if not document.is_raw]
-        if raw:
-            batch = self.tokenizer.for_language(language).batch([document.text for document in raw])
-            raw = self._tagged(batch.with_tokens(raw) if tokens else raw, batch, True, confidence)
-        if given:
-            given = self._tagged(given, Batch.of(given), not self._trusts_tokens, confidence)
-        tagged = {True: iter(raw), False: iter(given)}
+        marginals = confidence or self.threshold is not None or len(self.cascade.layers) > 1
+        tagged = {}
+        for is_raw, own, batch in self._batches(documents, language):
+            done = self._tagged(own, self._parts(batch, is_raw, marginals))
+            if is_raw and tokens:
+                done = batch.with_tokens(done)
+                done = [doc.fitted(doc.entities) for doc in done] if self.rules else done
+            tagged[is_raw] = iter(done)
         return [next(tagged[document.is_raw]) for document in documents]
 
-    def _tagged(
-        self, documents: Sequence[Document], batch: Batch, tidy: bool, confidence: bool
-    ) -> list[Document]:
-        found: list[list[Span]] = [[] for _ in documents]
+    def examine(self, documents: Sequence[Document], language: str | None = None) -> list[Examined]:
+        """As `predict`, with the chances of each document's tokens."""
+        examined = {}
+        for is_raw, own, batch in self._batches(documents, language):
+            columns = [np.zeros((2, 0), np.float32)]
+
+            def noted(part: _Part, columns: list[Singles] = columns) -> _Part:
+                doubts = [1 - np.asarray(layer.marginals).max(axis=1) for layer in part.layers]
+                columns.append(np.stack([self._inside(part), np.max(doubts, axis=0)]))
+                return part
+
+            done = self._tagged(own, map(noted, self._parts(batch, is_raw, True)))
+            examined[is_raw] = map(Examined, done, _chances(batch, *np.hstack(columns)))
+        return [next(examined[document.is_raw]) for document in documents]
+
+    def _batches(
+        self, documents: Sequence[Document], language: str | None
+    ) -> Iterator[tuple[bool, list[Document], Batch]]:
+        """The raw documents, and those whose tokens are given."""
+        if raw := [document for document in documents if document.is_raw]:
+            yield True, raw, self.tokenizer.for_language(language).batch([d.text for d in raw])
+        if given := [document for document in documents if not document.is_raw]:
+            yield False, given, Batch.of(given)
+
+    def _parts(self, batch: Batch, is_raw: bool, marginals: bool) -> Iterator[_Part]:
         for part in batch.parts():
-            words = self.reader.words(part) if tidy else as_given(part)
-            decoded = self._decode(part, words, confidence)
-            for number, start, end, type, sureness in _spans(part, decoded, self.model.labels):
-                found[number].append(
-                    Span(start, end, type, documents[number].text[start:end], sureness)
-                )
-        return [replace(doc, predicted=spans) for doc, spans in zip(documents, found, strict=True)]
+            words = as_given(part) if self.trusts_tokens and not is_raw else self.reader.words(part)
+            described, word_scores = self._memo.recall(words.types)
+            matrix = self.encoder.in_context(part, words, described, self.cascade.features.rows)
+            mentions = Mentions.of(part, words) if self.reads_documents else None
+            yield _Part(part, self.cascade.decode(matrix, mentions, word_scores, marginals))
 
-    def _decode(self, batch: Batch, words: Words, marginals: bool) -> Decoded:
-        number = self._features.rows
-        if not (self._memo and isinstance(self.model, ChainModel)):
-            return self.model.decode(self.encoder.encode(batch, words, number), marginals)
-        described, word_scores = self._memo.recall(words.types)
-        matrix = self.encoder.in_context(batch, words, described, number)
-        return self.model.search(matrix, self.model.scores(matrix, word_scores), marginals)
+    def _tagged(self, documents: Sequence[Document], parts: Iterator[_Part]) -> list[Document]:
+        models = self.cascade.layers
+        layers: list[list[list[Span]]] = [[[] for _ in documents] for _ in models]
+        for part in parts:
+            paths = list(zip(part.layers, (model.labels for model in models), strict=True))
+            if self.threshold is not None:
+                paths[0] = path_over(self._inside(part) > self.threshold, *paths[0], self.types)
+            for found, path in zip(layers, paths, strict=True):
+                for number, start, end, type, sureness in entities_on(part.batch, *path):
+                    text = documents[number].text[start:end]
+                    found[number].append(Span(start, end, type, text, sureness))
+        spans = layers[0] if len(layers) == 1 else map(self._nested, *layers)
+        tagged = [replace(doc, predicted=own) for doc, own in zip(documents, spans, strict=True)]
+        return self.rules.apply(tagged, may_nest=len(layers) > 1) if self.rules else tagged
+
+    def _nested(self, *layers: list[Span]) -> list[Span]:
+        """Under a threshold the outer layer has all the marked tokens, and so none of it may go."""
+        spans = merged(layers, self.cascade.nestings)
+        if self.threshold is None:
+            return spans
+        met = zip(spans, overlapping(spans, layers[0]), strict=True)
+        inner = (
+            span
+            for span, around in met
+            if any(outer.holds(span) and not span.holds(outer) for outer in around)
+            and (not self.types or span.type in self.types)
+        )
+        return in_order([*layers[0], *inner])
+
+    def _inside(self, part: _Part) -> Singles:
+        layers = zip(part.layers, self.cascade.layers, strict=True)
+        chances = [chance_inside(layer, model.labels, self.types) for layer, model in layers]
+        return np.maximum.reduce(chances)  # type: ignore[no-any-return]
 
 
-def _spans(
-    batch: Batch, decoded: Decoded, labels: Sequence[str]
-) -> Iterator[tuple[int, int, int, str, float | None]]:
-    """Each entity's document, start, end, type and confidence. A stray `I-` starts an entity."""
-    path, marginals = decoded
-    names = [label[2:] for label in labels]
-    types = np.array([names.index(name) for name in names])[path]
-    goes_on = np.array([label.startswith("I-") for label in labels])[path]
-    goes_on[1:] &= types[1:] == types[:-1]
-    goes_on[batch.sentence_starts[:-1]] = False
-    edges = np.append(np.flatnonzero(~goes_on), len(path))  # of entities, and of each other token
-    is_entity = np.array([label != OUTSIDE for label in labels])[path[edges[:-1]]]
-    firsts, stops = edges[:-1][is_entity], edges[1:][is_entity]
-    confidences: list[float | None] = [None] * len(firsts)
-    if marginals is not None:
-        weakest = np.minimum.reduceat(marginals[np.arange(len(path)), path], edges[:-1])
-        confidences = weakest[is_entity].astype(float).round(4).tolist()
-    starts, ends = batch.token_starts[firsts], batch.token_ends[stops - 1]
-    numbers = np.searchsorted(batch.document_starts, starts, side="right") - 1
-    shifts = batch.document_starts[numbers]
-    columns = numbers, starts - shifts, ends - shifts, np.array(names, object)[types[firsts]]
-    return zip(*(column.tolist() for column in columns), confidences, strict=True)
+def _chances(batch: Batch, inside: Singles, doubt: Singles) -> Iterator[Chances]:
+    firsts, is_first = batch.first_tokens, np.zeros(len(inside) + 1, bool)
+    is_first[batch.sentence_starts] = True
+    shifts = np.repeat(batch.document_starts[:-1], np.diff(firsts))
+    columns = batch.token_starts - shifts, batch.token_ends - shifts, inside, doubt, is_first
+    for first, stop in pairwise(firsts.tolist()):
+        yield Chances._make(column[first:stop] for column in columns)

@@ -14,11 +14,15 @@ from nerclust.errors import UsageError, log, require_at_least, require_choice
 from nerclust.evaluation.scores import score
 from nerclust.features.encoder import Encoder
 from nerclust.features.gazetteer import read_gazetteer
+from nerclust.features.group import FeatureGroup
+from nerclust.features.layout import Layout
 from nerclust.features.registry import default_groups
+from nerclust.features.spelling import Surroundings
 from nerclust.formats.labelled import read_all
 from nerclust.formats.options import Reading, read_options
 from nerclust.io.executors import thread_count
 from nerclust.io.files import StrPath, StrPaths, path_list
+from nerclust.tagging.cascade import Lessons
 from nerclust.tagging.checks import (
     check_trainable,
     report_coverage,
@@ -26,8 +30,9 @@ from nerclust.tagging.checks import (
     warn_of_no_match,
 )
 from nerclust.tagging.folds import Fold, cut_folds, rejoined
-from nerclust.tagging.learners.learner import Algorithm, TrainingSet
+from nerclust.tagging.learners.learner import Algorithm
 from nerclust.tagging.learners.registry import ALGORITHMS, DEFAULT_ALGORITHM
+from nerclust.tagging.nesting import layer_count
 from nerclust.tagging.run import Run, open_run
 from nerclust.tagging.run_folder import RUNS, describe_input, write_run
 from nerclust.tagging.trainer import Splits, Trained, Trainer, learning_job
@@ -47,6 +52,7 @@ def train_ner(
     clusters: StrPaths = (),
     language: str | None = None,
     gazetteers: StrPaths = (),
+    context: bool = True,
     algorithm: str = DEFAULT_ALGORITHM,
     tune: bool = False,
     seed: int = 0,
@@ -66,6 +72,7 @@ def train_ner(
         clusters: Cluster folders, or other tools' tables.
         language: The code of the text's language, for the tokeniser and the choice of tables.
         gazetteers: Files of known names.
+        context: Whether to look beyond the sentence, if the training data has whole documents.
         algorithm: `adagrad`, or CRFsuite's `pa`, `ap`, `l2sgd` or `lbfgs`.
         tune: Whether to try several settings, and keep the best on dev.
         seed: The first seed.
@@ -91,19 +98,22 @@ def train_ner(
     name = " and ".join(source.name for source in sources)
     raw = [document for source in sources for document in source.labelled()]
     tokenizer = tokenizer_for(raw, language, _first_language(clusters))
-    parts = [source.tokenized(tokenizer) for source in sources]
+    layers, learner = layer_count(raw), ALGORITHMS[algorithm].learner
+    parts = [source.tokenized(tokenizer, nested=layers > 1) for source in sources]
     documents = list(chain(*parts))
-    check_trainable(name, documents)
+    check_trainable(name, documents, layers)
     cut = cut_folds(documents, folds, name) if folds else []
     looked_up = path_list(clusters), path_list(gazetteers), language, reading_options.encoding
-    encoder = _encoder(*looked_up, ALGORITHMS[algorithm].learner, documents)
+    groups = _groups(*looked_up, learner, documents)
+    if context := context and learner == "adagrad" and _are_documents(documents):
+        groups += [Surroundings(), Layout()] if any(d.is_raw for d in raw) else [Surroundings()]
     tokenized = {split: file.tokenized(tokenizer) for split, file in held_out.items()}
     warn_of_held_out(documents, tokenized)
 
-    trainer = Trainer.of(tokenizer, encoder, documents, workers)
+    trainer = Trainer.of(tokenizer, Encoder(groups), documents, workers)
     each_weight = [share for share, part in zip(weights, parts, strict=False) for _ in part]
-    data = trainer.training_set(documents, each_weight)
-    study = _Study(trainer, data, {split: file.labelled() for split, file in held_out.items()}, cut)
+    lessons = trainer.lessons(documents, each_weight, layers, context)
+    study = _Study(trainer, lessons, {split: f.labelled() for split, f in held_out.items()}, cut)
     chosen, results = study.tuned(algorithm, seed) if tune else (ALGORITHMS[algorithm], [])
     results += study.train("Training", [(chosen, seed + n) for n in range(len(results), seeds)])
 
@@ -118,6 +128,7 @@ def train_ner(
         "clusters": [Path(path).name for path in path_list(clusters)],
         "gazetteers": [Path(path).name for path in path_list(gazetteers)],
         "language": language,
+        "context": context,
     }
     inputs = {"train": describe_input(paths, documents)}
     inputs |= {split: describe_input([splits[split]], part) for split, part in tokenized.items()}
@@ -131,16 +142,15 @@ class _Study:
     """One training set and what it is scored on. With `folds`, their predictions are `dev`."""
 
     trainer: Trainer
-    data: TrainingSet
+    lessons: Lessons
     held_out: Splits
     folds: Sequence[Fold]
 
     def train(self, description: str, settings: Sequence[tuple[Algorithm, int]]) -> list[Trained]:
         """Train on all the data, and on each fold, with each algorithm and seed."""
-        parts, labelled = [(self.data, self.held_out)], set(self.data.sentences)
+        parts = [(self.lessons, self.held_out)]
         for fold in self.folds:
-            others = [sentence for sentence in fold.training if sentence in labelled]
-            parts.append((self.data._replace(sentences=others), {"dev": fold.documents}))
+            parts.append((self.lessons.limited_to(fold.training), {"dev": fold.documents}))
         jobs = [learning_job(data, *pair, tests) for pair in settings for data, tests in parts]
         trained, results = self.trainer.run(description, jobs), []
         for first in range(0, len(jobs), len(parts)):
@@ -195,18 +205,24 @@ def _first_language(clusters: StrPaths) -> str:
     return next((open_clusters(folder).languages[0] for folder in folders), "")
 
 
-def _encoder(
+def _are_documents(documents: Sequence[Document]) -> bool:
+    """Whether most sentences stand among others. A sentence on its own may be split in two."""
+    sentences = [len(document.sentence_ends) for document in documents]
+    return 2 * sum(count for count in sentences if count > 2) > sum(sentences)
+
+
+def _groups(
     clusters: Sequence[StrPath],
     gazetteers: Sequence[StrPath],
     language: str | None,
     encoding: str,
     learner: str,
     train: Sequence[Document],
-) -> Encoder:
+) -> list[FeatureGroup]:
     """Read what the features look up, and warn if it fits the training data badly."""
     lookups = read_lookups(clusters, language, encoding)
     lists = [read_gazetteer(path, encoding, number) for number, path in enumerate(gazetteers)]
     report_coverage(clusters, language, lookups, train)
     for name, gazetteer in zip(gazetteers, lists, strict=True):
         warn_of_no_match(name, gazetteer, train)
-    return Encoder(default_groups(lookups, lists, learner))
+    return default_groups(lookups, lists, learner)

@@ -13,36 +13,38 @@ from nerclust.documents.document import Document
 from nerclust.documents.iob import tags_of
 from nerclust.documents.tags import UNKNOWN_TAG
 from nerclust.features.encoder import Encoder
+from nerclust.features.mentions import Mentions
 from nerclust.features.reading import Reader, common_words
 from nerclust.io.executors import ThreadPool, map_in_processes
 from nerclust.io.progress import progress
-from nerclust.tagging.learners.learner import Algorithm, Model, TrainingSet
+from nerclust.tagging.cascade import Advance, Cascade, Lessons
+from nerclust.tagging.learners.learner import Algorithm, TrainingSet
 from nerclust.tagging.learners.registry import learner_named
+from nerclust.tagging.nesting import nested_layers, nestings_in
 from nerclust.tagging.tagger import Tagger
 from nerclust.tokenization.tokenizer import Tokenizer
 
-Advance = Callable[[float], None]
 Splits = Mapping[str, Sequence[Document]]
 
 
 class Job(NamedTuple):
     """How to learn one model, and the documents that it is then to tag."""
 
-    learn: Callable[[Advance], Model]  # It reports each share of its work that is done.
+    learn: Callable[[Advance], Cascade]  # It reports each share of its work that is done.
     held_out: Splits
     releases_gil: bool = True
 
 
 class Trained(NamedTuple):
-    """A model, and the documents of each held-out split with its predictions."""
+    """The models, and the documents of each held-out split with its predictions."""
 
-    model: Model
+    cascade: Cascade
     predictions: dict[str, list[Document]]
 
 
-def learning_job(data: TrainingSet, algorithm: Algorithm, seed: int, held_out: Splits) -> Job:
-    learner = learner_named(algorithm.learner)
-    return Job(partial(learner.train, data, algorithm, seed), held_out, learner.releases_gil)
+def learning_job(lessons: Lessons, algorithm: Algorithm, seed: int, held_out: Splits) -> Job:
+    releases_gil = learner_named(algorithm.learner).releases_gil
+    return Job(partial(Cascade.train, lessons, algorithm, seed), held_out, releases_gil)
 
 
 @dataclass(frozen=True)
@@ -60,26 +62,34 @@ class Trainer:
         reader = Reader(encoder.groups, common_words(Batch.of(documents)))
         return cls(tokenizer, reader, encoder, workers)
 
-    def training_set(
-        self, documents: Sequence[Document], weights: Sequence[float] = ()
-    ) -> TrainingSet:
-        """Encode tokenised documents, each with its weight. Spans that overlap are flattened."""
-        tags = []
+    def lessons(
+        self,
+        documents: Sequence[Document],
+        weights: Sequence[float] = (),
+        layers: int = 1,
+        context: bool = False,
+    ) -> Lessons:
+        """Encode tokenised documents, each with its weight. `context` asks for a first pass."""
+        all_tags: list[list[list[str]]] = [[] for _ in range(layers)]
         for document in documents:
-            row = tags_of(document, document.spans, UNKNOWN_TAG)
-            tags += [row[first:stop] for first, stop in document.sentence_ranges()]
-        weighted = zip(documents, weights, strict=False)
+            for tags, spans in zip(all_tags, nested_layers(document.spans, layers), strict=True):
+                row = tags_of(document, spans, UNKNOWN_TAG)
+                tags += [row[first:stop] for first, stop in document.sentence_ranges()]
+        tags, weighted = all_tags[0], zip(documents, weights, strict=False)
         batch, features = Batch.of(documents), HashIndex()
-        matrix = self.encoder.encode(batch, self.reader.words(batch), features.add)
-        return TrainingSet(
+        words = self.reader.words(batch)
+        matrix = self.encoder.encode(batch, words, features.add)
+        data = TrainingSet(
             matrix._replace(keys=features.keys),
             tags,
             [number for number, row in enumerate(tags) if any(tag != UNKNOWN_TAG for tag in row)],
             [weight for document, weight in weighted for _ in document.sentence_ends],
         )
+        nestings = nestings_in(documents) if layers > 1 else set()
+        return Lessons(data, all_tags[1:], nestings, Mentions.of(batch, words) if context else None)
 
-    def tagger(self, model: Model) -> Tagger:
-        return Tagger(self.tokenizer, self.reader, self.encoder, model)
+    def tagger(self, cascade: Cascade) -> Tagger:
+        return Tagger(self.tokenizer, self.reader, self.encoder, cascade)
 
     def run(self, description: str, jobs: Sequence[Job]) -> list[Trained]:
         workers = max(min(self.workers, len(jobs)), 1)
@@ -108,8 +118,8 @@ class Trainer:
                 stopped.set()
 
     def _finish(self, job: Job, advance: Advance = lambda _: None) -> Trained:
-        model = job.learn(advance)
+        cascade = job.learn(advance)
         if not job.held_out:
-            return Trained(model, {})
-        predict = partial(self.tagger(model).predict, confidence=False)
-        return Trained(model, {name: predict(split) for name, split in job.held_out.items()})
+            return Trained(cascade, {})
+        predict = partial(self.tagger(cascade).predict, confidence=False)
+        return Trained(cascade, {name: predict(split) for name, split in job.held_out.items()})

@@ -47,7 +47,7 @@ _PADDING = re.compile(r"[ \xa0](?:(?<![^\0].)[ \xa0]*+(?=[^\0])|(?<=[^\0 \xa0].)
 
 def tidy_text(text: str) -> str:
     """An equally long text, in which what a reader does not see is white space or invisible."""
-    return _tidy_characters(with_lines_settled(without_markup(text)))
+    return tidy_characters(with_lines_settled(without_markup(text)))
 
 
 def tidy_words(joined: str) -> str:
@@ -57,11 +57,12 @@ def tidy_words(joined: str) -> str:
     ['München', 'Frankreich', 'Griechen', 'Hamburg', 'fix', '']
     """
     joined = _BREAK_TAG.sub(lambda tag: "\n" * (not tag[1]), joined)
-    seen = _UNSEEN.sub("", _PADDING.sub("", _tidy_characters(joined)))
+    seen = _UNSEEN.sub("", _PADDING.sub("", tidy_characters(joined)))
     return normalize("NFC", _VARIANT.sub(_plain, seen))
 
 
-def _tidy_characters(text: str) -> str:
+def tidy_characters(text: str) -> str:
+    """The part of `tidy_text` that hides no markup."""
     if "&" in text:
         text = _ENTITY.sub(_unescaped, text)
     if any(digit in text for digit in _RAISED):

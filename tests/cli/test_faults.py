@@ -196,7 +196,7 @@ def test_escape_codes_in_the_names_of_files_do_not_reach_the_terminal(command):
 
 
 def test_no_file_is_open_when_it_is_renamed(monkeypatch):
-    def replace(temporary, target):
+    def replace(temporary, target, **_):
         assert str(temporary) not in [file.path for file in psutil.Process().open_files()]
         temporary.replace(target)
 

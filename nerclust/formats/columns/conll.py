@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 
 from nerclust.documents.document import Document, Original
 from nerclust.documents.tags import OUTSIDE, to_iob2
@@ -66,17 +66,26 @@ def _read_labelled(file: InputFile) -> Iterator[list[Document]]:
     token = columns.chosen(file.options.token_column, columns.token_column)
     tag = columns.tag_column(token, file.options.tag_column)
     columns.join_types(tag)
-    file.layout = (
-        f"{columns.width} columns, with tokens in column {token + 1} and tags in {tag + 1}"
-    )
-    file.unread["other columns"] += columns.count_others([token, tag, columns.document_column])
+    inner = [columns.tag_column(token, column) for column in file.options.inner_columns]
+    named = " and ".join(str(column + 1) for column in (tag, *inner))
+    file.layout = f"{columns.width} columns, with tokens in column {token + 1} and tags in {named}"
+    used = token, tag, *inner, columns.document_column
+    file.unread["other columns"] += columns.count_others(used)
     sentences, boundaries = _with_breaks(columns.rows(token, tag), file), Boundaries(whole=True)
-    yield boundaries.add(columns, sentences, to_documents(sentences, file)) + boundaries.finish()
+    layers = [_cut_like(sentences, columns.rows(token, column)) for column in inner]
+    documents = to_documents(sentences, file, layers)
+    yield boundaries.add(columns, sentences, documents) + boundaries.finish()
+
+
+def _cut_like(sentences: Sequence[Rows], others: Sequence[Rows]) -> list[Rows]:
+    """The sentences with the tags of `others`, which have the same tokens."""
+    tags = chain.from_iterable(rows.tags for rows in others)
+    return [rows._replace(tags=list(islice(tags, len(rows.tags)))) for rows in sentences]
 
 
 def _read_tokens(file: InputFile) -> Iterator[list[Document]]:
     """Read sentences as they arrive. The first of them settle the layout."""
-    columns, boundaries = None, Boundaries(file.options.whole)
+    columns, boundaries = None, Boundaries(file.options.whole or file.options.in_context)
     for line, lines in _whole_sentences(file):
         if not (columns or any(map(is_row, lines))):
             boundaries.announce(document_lines(lines, line))

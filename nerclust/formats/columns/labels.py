@@ -29,8 +29,13 @@ class Rows(NamedTuple):
     lines: Sequence[int]
 
 
-def to_documents(sentences: Sequence[Rows], file: InputFile) -> list[Document]:
-    """Make a document of each sentence. With labels, `sentences` must be the whole file."""
+def to_documents(
+    sentences: Sequence[Rows], file: InputFile, inner: Sequence[Sequence[Rows]] = ()
+) -> list[Document]:
+    """Make a document of each sentence. With labels, `sentences` must be the whole file.
+
+    Each of `inner` has the same sentences with the tags of a further layer.
+    """
     for sentence in sentences:
         file.check_length(len(sentence.tokens), sentence.lines[0])
         if file.options.labelled and "\0" in "".join(sentence.tokens):
@@ -41,6 +46,9 @@ def to_documents(sentences: Sequence[Rows], file: InputFile) -> list[Document]:
     if not file.options.labelled:
         return documents
     layers, first_tags = tag_layers(sentences, file.name, file.options.tag_names), []
+    for rows in inner:
+        further = tag_layers(rows, file.name, file.options.tag_names)
+        layers = [[*own, *more] for own, more in zip(layers, further, strict=True)]
     for document, sentence, own in zip(documents, sentences, layers, strict=True):
         for tags in own:
             for first, stop, type in token_spans(to_iob2(tags)):

@@ -24,10 +24,19 @@ def read(file: InputFile) -> Iterator[list[Document]]:
     tokenizer, text, offset = file.options.tokenizer or by_rules("de"), "", 0
     for block in file.blocks():
         text += block.text
-        cut = _finished(text, tokenizer) or len(text) * (len(text) > _MOST_WAITING)
-        yield [Document(text[:cut], offset=offset)] if cut else []
-        text, offset = text[cut:], offset + cut
+        while cut := _next_cut(text, tokenizer, file.options.in_context):
+            yield [Document(text[:cut], offset=offset)]
+            text, offset = text[cut:], offset + cut
+        yield []
     yield [Document(text, offset=offset)] if text else []
+
+
+def _next_cut(text: str, tokenizer: Tokenizer, in_context: bool) -> int:
+    """`in_context`, pieces are long, and do not depend on how a pipe's text arrives."""
+    is_long = len(text) > _MOST_WAITING
+    if in_context:
+        return is_long and (_finished(text[:_MOST_WAITING], tokenizer) or _MOST_WAITING)
+    return _finished(text, tokenizer) or len(text) * is_long
 
 
 def _finished(text: str, tokenizer: Tokenizer) -> int:

@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, count
@@ -13,30 +13,14 @@ import msgspec
 
 from nerclust.documents.document import Document
 from nerclust.documents.span import Span
-from nerclust.errors import DataError, UsageError
 from nerclust.formats.records import with_ids
 from nerclust.formats.spans.brat import IDS, NO_DATABASE, SPELLINGS
-from nerclust.io.atomic import replace_atomically, temporary_beside
-from nerclust.io.files import StrPath, is_stream
+from nerclust.io.files import StrPath
+from nerclust.io.folders import FreshNames, new_folder
 
 # brat splits its files at every character that Python takes for the end of a line.
 _LINE = re.compile(r"[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
 _REFERENCE = re.compile(r"(?<=[ :])[TER]\d\S*")
-
-
-class _Names:
-    """Gives out names that differ even where the file system ignores case."""
-
-    def __init__(self) -> None:
-        self._taken, self._tries = set[str](), Counter[str]()
-
-    def fresh(self, wish: str) -> str:
-        name = wish
-        while name.casefold() in self._taken:
-            self._tries[wish] += 1
-            name = f"{wish}-{self._tries[wish] + 1}"
-        self._taken.add(name.casefold())
-        return name
 
 
 class _Configuration:
@@ -68,14 +52,8 @@ class _Configuration:
 
 
 def save(path: StrPath, batches: Iterable[list[Document]]) -> None:
-    """The folder must be new, as an old one may hold somebody's annotations."""
-    target = Path(path).resolve()
-    if is_stream(path):
-        raise UsageError("--format brat writes a folder; name it with -o")
-    if target.is_file() or (target.exists() and any(target.iterdir())):
-        raise DataError(f"{path}: exists and is not an empty folder; choose another output")
-    names, configuration, sources = _Names(), _Configuration(), set[Path | None]()
-    with temporary_beside(target, folder=True) as folder:
+    names, configuration, sources = FreshNames(), _Configuration(), set[Path | None]()
+    with new_folder(path) as folder:
         for document in chain.from_iterable(batches):
             standoff = document.original_for("brat")
             sources.add(standoff.folder if standoff else None)
@@ -86,7 +64,6 @@ def save(path: StrPath, batches: Iterable[list[Document]]) -> None:
         configuration.save(folder)
         if len(sources) == 1 and (source := sources.pop()):
             _copy_configuration(source, folder, configuration)
-        replace_atomically(folder, target)
 
 
 def _copy_configuration(source: Path, folder: Path, ours: _Configuration) -> None:

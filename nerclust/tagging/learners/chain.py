@@ -16,9 +16,7 @@ from nerclust.features.matrix import FeatureMatrix
 from nerclust.io.npz import load_arrays, save_arrays
 from nerclust.tagging.learners.lattice import FORBIDDEN, Lattice, Weights, decode
 from nerclust.tagging.learners.learner import Decoded, Model
-from nerclust.tagging.learners.scoring import score_tokens, score_vectors, score_words
-
-_FILE = "model.npz"
+from nerclust.tagging.learners.scoring import score_dense, score_tokens, score_vectors, score_words
 
 
 class ChainModel(Model):
@@ -37,6 +35,21 @@ class ChainModel(Model):
         self.transitions = self._weights.transitions[:, : len(labels)]
         self.states[:] = states
 
+    @classmethod
+    def mean(cls, models: Sequence["ChainModel"]) -> Self:
+        """The model with the mean of their weights. They may differ in features and labels."""
+        keys = np.unique(np.concatenate([model.feature_keys for model in models]))
+        labels = sorted({label for model in models for label in model.labels})
+        states = np.zeros((len(keys), len(labels)), np.float32)
+        transitions = np.zeros((len(labels) + 1, len(labels)), np.float32)
+        for model in models:
+            columns = np.array([labels.index(label) for label in model.labels])
+            states[np.ix_(np.searchsorted(keys, model.feature_keys), columns)] += model.states
+            transitions[np.ix_(np.append(columns, len(labels)), columns)] += model.transitions
+        states /= len(models)
+        transitions /= len(models)
+        return cls(keys, labels, states.astype(cls.precision).astype(np.float32), transitions)
+
     def decode(self, features: FeatureMatrix, marginals: bool) -> Decoded:
         return self.search(features, self.scores(features), marginals)
 
@@ -46,38 +59,37 @@ class ChainModel(Model):
         decode(matrix.sentence_starts, scores, self._weights.transitions, lattice, path, marginals)
         return Decoded(path, scores[:, : len(self.labels)] if marginals else None)
 
-    def scores(self, matrix: FeatureMatrix, word_scores: Singles | None = None) -> Singles:
-        """The sum of each token's weights for each label, padded to whole vectors.
+    def marginals(self, matrix: FeatureMatrix) -> Singles:
+        """As from `decode`, without the time that the path takes. Rows are padded."""
+        scores, lattice = self.scores(matrix), new_lattice(matrix, len(self.labels))
+        no_path = matrix.words[:0].copy()
+        decode(matrix.sentence_starts, scores, self._weights.transitions, lattice, no_path, True)
+        return scores
 
-        `word_scores` may stand in for the matrix's features of word types.
-        """
-        dense = matrix.vectors, matrix.vector_features
-        if word_scores is None:
+    def scores(self, matrix: FeatureMatrix) -> Singles:
+        """The sum of each token's weights for each label, padded to whole vectors."""
+        word_scores, states = matrix.word_scores, self._weights.states
+        if not word_scores.size:
+            dense = matrix.vectors, matrix.vector_features
             word_scores = self.word_scores(matrix.word_features, matrix.offsets, *dense)
-        states = self._weights.states
-        scores, rows = (
-            aligned_zeros(len(matrix.words), len(self.labels)),
-            word_scores.reshape(-1, states.shape[1]),
-        )
-        score_tokens(
-            matrix, _all_offsets(matrix.offsets, matrix.vector_features), rows, states, scores
-        )
+        scores = aligned_zeros(len(matrix.words), len(self.labels))
+        offsets = _all_offsets(matrix.offsets, matrix.vector_features)
+        score_tokens(matrix, offsets, word_scores.reshape(-1, states.shape[1]), states, scores)
+        if len(matrix.dense_features):
+            score_dense(matrix.dense, matrix.dense_features, states, scores)
         return scores
 
     def word_scores(
         self, features: Ids, offsets: Ids, vectors: Singles, vector_features: Ids
     ) -> Singles:
-        """For each word type, the sums of the weights that it gives the tokens around it."""
         states, slots = self._weights.states, _all_offsets(offsets, vector_features)
         sums = aligned_zeros(len(features) * len(slots), len(self.labels))
         if len(sums):
-            score_words(
-                features, np.append(np.searchsorted(offsets, slots), len(offsets)), states, sums
-            )
+            bounds = np.append(np.searchsorted(offsets, slots), len(offsets))
+            score_words(features, bounds, states, sums)
         if vectors.size:
-            for slot, own in zip(
-                np.searchsorted(slots, VECTOR_OFFSETS), vector_features, strict=True
-            ):
+            vector_slots = np.searchsorted(slots, VECTOR_OFFSETS)
+            for slot, own in zip(vector_slots, vector_features, strict=True):
                 score_vectors(vectors, own, slot, states, sums)
         return sums.reshape(len(features), len(slots) * states.shape[1])
 
@@ -88,15 +100,15 @@ class ChainModel(Model):
         arrays = self.feature_keys, self.labels, self.states, self.transitions
         return type(self), arrays, {"history": self.history}
 
-    def save(self, folder: Path, name: str = _FILE) -> None:
+    def save(self, path: Path) -> None:
         arrays = {"features": self.feature_keys, "labels": np.array(self.labels)}
         arrays |= {"states": self.states.astype(self.precision), "transitions": self.transitions}
-        save_arrays(folder / name, arrays)
+        save_arrays(path, arrays)
 
     @classmethod
-    def load(cls, folder: Path, name: str = _FILE) -> Self:
+    def load(cls, path: Path) -> Self:
         """Kernels check no bounds, so every shape is checked here."""
-        arrays = load_arrays(folder / name) or {}
+        arrays = load_arrays(path) or {}
         keys, labels, states, transitions = (
             arrays.get(key, np.zeros(())) for key in ("features", "labels", "states", "transitions")
         )
@@ -110,7 +122,7 @@ class ChainModel(Model):
             and _is_finite(states)
             and _is_finite(transitions)
         ):
-            raise DataError(f"{folder / name}: its arrays are no model; copy or train it again")
+            raise DataError(f"{path}: its arrays are no model; copy or train it again")
         return cls(keys, labels.tolist(), states, transitions)
 
 

@@ -71,12 +71,11 @@ class CrfsuiteModel(ChainModel):
         return model
 
     @classmethod
-    def load(cls, folder: Path, name: str = "model.npz") -> Self:
-        if (folder / name).exists():
-            return super().load(folder, name)
-        names, labels, states, transitions = unpacked(
-            (folder / _FILE).read_bytes()
-        )  # before format version 3
+    def load(cls, path: Path) -> Self:
+        if path.exists():
+            return super().load(path)
+        older = path.with_name(_FILE)  # before format version 3
+        names, labels, states, transitions = unpacked(older.read_bytes())
         return cls(keys_of(names), labels, states, transitions)
 
 

@@ -142,7 +142,7 @@ def decode(
     path: Ids,
     marginals: bool,
 ) -> None:
-    """Fill in the best label of each token. With `marginals`, these replace the scores."""
+    """Fill in `path`, unless it is empty. With `marginals`, these replace the scores."""
     exponentiate_transitions(transitions, lattice)
     for sentence in range(len(sentence_starts) - 1):
         first, stop = sentence_starts[sentence], sentence_starts[sentence + 1]

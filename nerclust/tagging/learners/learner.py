@@ -83,14 +83,21 @@ class Model(ABC):
     @abstractmethod
     def decode(self, features: "FeatureMatrix", marginals: bool) -> Decoded: ...
 
+    def word_scores(
+        self, features: "Ids", offsets: "Ids", vectors: "Singles", vector_features: "Ids"
+    ) -> "Singles | None":
+        """If the model can say so: for each word type, all that it gives the tokens around it."""
+        return None
+
     def state_weights(self) -> tuple["Ints", "Singles"] | None:
         """For `inspect`, if there are any: features' hashes, and their weights for each label."""
         return None
 
     @abstractmethod
-    def save(self, folder: Path) -> None: ...
+    def save(self, path: Path) -> None:
+        """`path` is a new .npz file in a run folder."""
 
     @classmethod
     @abstractmethod
-    def load(cls, folder: Path) -> Self:
+    def load(cls, path: Path) -> Self:
         """The folder's checksums have been verified."""

@@ -6,11 +6,11 @@ feature is known would often be mispredicted.
 
 import numpy as np
 
-from nerclust.compiled.arrays import Ids, Ints, Singles
+from nerclust.compiled.arrays import Ids, Ints, Signed, Singles
 from nerclust.compiled.intrinsics import prefetch
 from nerclust.compiled.jit import kernel
 from nerclust.compiled.simd import LANES, fill, load, store
-from nerclust.features.matrix import FeatureMatrix
+from nerclust.features.matrix import DENSE_UNIT, FeatureMatrix
 
 
 @kernel
@@ -76,3 +76,15 @@ def score_tokens(
                     value = values[entry] if len(values) else np.float32(1)
                     total = total + load(states, features[entry] + 1, column) * value
                 store(scores, token, column, total)
+
+
+@kernel
+def score_dense(dense: Signed, features: Ids, states: Singles, scores: Singles) -> None:
+    """Add each token's own dense features, of which most may be 0."""
+    for token in range(len(dense)):
+        for at in range(len(features)):
+            if dense[token, at]:
+                value = dense[token, at] * np.float32(DENSE_UNIT)
+                for column in range(0, states.shape[1], LANES):
+                    weights = load(states, features[at] + 1, column)
+                    store(scores, token, column, load(scores, token, column) + weights * value)

@@ -10,8 +10,9 @@ from typing import Self
 import numpy as np
 
 from nerclust.compiled.arrays import Ids, Ints, Singles
+from nerclust.compiled.hashing import HashIndex
 from nerclust.documents.strings import Strings
-from nerclust.features.matrix import FeatureMatrix, numbers_in
+from nerclust.features.matrix import FeatureMatrix, Renumbering, numbers_in
 from nerclust.tagging.learners.adagrad import AdagradModel
 from nerclust.tagging.learners.learner import Algorithm, Decoded, Model, TrainingSet
 
@@ -28,7 +29,7 @@ class StackedModel(Model):
         models = student, *teachers
         self.feature_keys = np.unique(np.concatenate([model.feature_keys for model in models]))
         self._numbers = [numbers_in(model.feature_keys, self.feature_keys) for model in models]
-        self._taught = numbers_in(student.feature_keys, _taught_keys(teachers))[:-1]
+        self._taught = HashIndex(student.feature_keys).rows(_taught_keys(teachers))
 
     @classmethod
     def train(
@@ -48,6 +49,9 @@ class StackedModel(Model):
             AdagradModel.train(data._replace(features=matrix), algorithm, seed, advance), teachers
         )
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return StackedModel, (self.student, self.teachers)
+
     def decode(self, features: FeatureMatrix, marginals: bool) -> Decoded:
         values = _opinions(features, self.teachers, self._numbers[1:])
         own = features.renumbered(self._numbers[0])
@@ -56,15 +60,15 @@ class StackedModel(Model):
     def state_weights(self) -> tuple[Ints, Singles]:
         return self.student.state_weights()
 
-    def save(self, folder: Path) -> None:
-        self.student.save(folder)
+    def save(self, path: Path) -> None:
+        self.student.save(path)
         for number, teacher in enumerate(self.teachers):
-            teacher.save(folder, f"teacher.{number}.npz")
+            teacher.save(path.with_name(f"teacher.{number}.npz"))
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
-        names = sorted(path.name for path in folder.glob("teacher.?.npz"))
-        return cls(AdagradModel.load(folder), [AdagradModel.load(folder, name) for name in names])
+    def load(cls, path: Path) -> Self:
+        teachers = sorted(path.parent.glob("teacher.?.npz"))
+        return cls(AdagradModel.load(path), list(map(AdagradModel.load, teachers)))
 
 
 def _taught_keys(teachers: Sequence[AdagradModel]) -> Ints:
@@ -78,7 +82,7 @@ def _taught_keys(teachers: Sequence[AdagradModel]) -> Ints:
 
 
 def _opinions(
-    matrix: FeatureMatrix, teachers: Sequence[AdagradModel], numbers: Sequence[Ids]
+    matrix: FeatureMatrix, teachers: Sequence[AdagradModel], numbers: Sequence[Renumbering]
 ) -> Singles:
     """For each token, the values of the features of `_taught_keys`."""
     columns = [np.zeros((len(matrix.words), 0), np.float32)]

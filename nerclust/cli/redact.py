@@ -1,0 +1,54 @@
+from typing import Annotated
+
+import nerclust
+from nerclust.cli import shared
+from nerclust.cli.shared import argument, option
+
+
+def redact(
+    run: Annotated[str, argument("RUN", "A folder from train-ner.")],
+    inputs: Annotated[list[str], argument("INPUT...", "Texts, JSON Lines, tables or folders.")],
+    output: Annotated[
+        str, option("--output", "-o", metavar="PATH", help="A file for a file, or a new folder.")
+    ],
+    rules: shared.Rules = None,
+    threshold: Annotated[
+        float | None,
+        option(
+            metavar="P", help="Replace every token whose chance of being in an entity is above P."
+        ),
+    ] = None,
+    types: Annotated[
+        str | None,
+        option(metavar="PER,EMAIL,...", help="Replace only these types, and the rules."),
+    ] = None,
+    key: Annotated[
+        str | None, option(metavar="FILE", help="Write the way back, readable only by you.")
+    ] = None,
+    html: Annotated[
+        str | None, option(metavar="FILE", help="Write a page for review, with the original text.")
+    ] = None,
+    input_format: Annotated[
+        str, option(metavar="NAME", help="text, or any format, in place of the guess.")
+    ] = "auto",
+    language: shared.RawLanguage = None,
+    encoding: shared.Encoding = "utf-8",
+    text_key: shared.TextKey = None,
+    threads: shared.Threads = None,
+) -> None:
+    """Replace names and numbers by placeholders. A person must check the result."""
+    nerclust.redact(
+        run,
+        inputs,
+        output,
+        rules=rules or (),
+        threshold=threshold,
+        types=types or (),
+        key=key,
+        html=html,
+        input_format=input_format,
+        language=language,
+        encoding=encoding,
+        text_key=text_key,
+        threads=threads,
+    )

@@ -1,0 +1,1 @@
+"""Replace the entities of confidential documents by placeholders."""

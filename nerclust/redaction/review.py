@@ -1,0 +1,92 @@
+"""A page on which a person checks a redaction, with the doubtful places first."""
+
+from collections.abc import Iterator
+from operator import attrgetter
+from typing import NamedTuple
+
+from nerclust.documents.span import Span, in_order
+from nerclust.io.files import StrPath
+from nerclust.redaction.placeholders import PLACEHOLDER
+from nerclust.redaction.redactor import SURE, Redaction
+from nerclust.report.pages import write_page
+
+_MOST_PLACES = 1000  # of each kind
+_MOST_CHARACTERS = 2_000_000  # of whole documents
+_CONTEXT = 70  # characters on each side
+
+
+class _Place(NamedTuple):
+    document: object
+    anchor: str | None  # if its document is shown
+    before: str
+    text: str
+    after: str
+    placeholder: str | None
+    chance: float
+
+
+class Review:
+    """Its memory does not grow with the number of documents."""
+
+    def __init__(self) -> None:
+        self._documents = self._entities = self._characters = 0
+        self._left, self._replaced = list[_Place](), list[_Place]()
+        self._shown: list[Redaction] = []
+
+    @property
+    def summary(self) -> str:
+        return f"Documents: {self._documents:,}; entities replaced: {self._entities:,}"
+
+    def count(self, redaction: Redaction) -> None:
+        self._documents += 1
+        self._entities += len(redaction.document.entities)
+
+    def add(self, redaction: Redaction) -> None:
+        size, number = len(redaction.document.text) + 100, None
+        if self._characters + size <= _MOST_CHARACTERS:
+            number, self._characters = len(self._shown), self._characters + size
+            self._shown.append(redaction)
+        unsure = (s for s in redaction.document.entities if (s.confidence or 0) < SURE)
+        self._left += (_place(redaction, number, span) for span in redaction.doubtful)
+        self._replaced += (_place(redaction, number, span) for span in unsure)
+        if len(self._left) + len(self._replaced) > 4 * _MOST_PLACES:
+            self._keep_most_doubtful()
+
+    def write(self, path: StrPath) -> None:
+        self._keep_most_doubtful()
+        content = {
+            "summary": self.summary,
+            "left": self._left,
+            "replaced": self._replaced,
+            "most": _MOST_PLACES,
+            "documents": [(own.document.id, _pieces(own)) for own in self._shown],
+            "not_shown": self._documents - len(self._shown),
+        }
+        write_page(path, "review.html", content, private=True)
+
+    def _keep_most_doubtful(self) -> None:
+        self._left = sorted(self._left, key=attrgetter("chance"), reverse=True)[:_MOST_PLACES]
+        self._replaced = sorted(self._replaced, key=attrgetter("chance"))[:_MOST_PLACES]
+
+
+def _place(redaction: Redaction, number: int | None, span: Span) -> _Place:
+    text, (start, end, _) = redaction.document.text, span.key
+    return _Place(
+        redaction.document.id,
+        None if number is None else f"d{number}-{start}",
+        text[max(start - _CONTEXT, 0) : start],
+        text[start:end],
+        text[end : end + _CONTEXT],
+        span.extra.get(PLACEHOLDER),
+        span.confidence or 0,
+    )
+
+
+def _pieces(redaction: Redaction) -> Iterator[tuple[str, Span | None]]:
+    """The whole text in pieces, each with its span if it has one."""
+    text, done = redaction.document.text, 0
+    for span in in_order([*redaction.document.entities, *redaction.doubtful]):
+        yield text[done : span.start], None
+        yield text[span.start : span.end], span
+        done = span.end
+    yield text[done:], None

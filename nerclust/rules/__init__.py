@@ -1,0 +1,1 @@
+"""Names and patterns that are always an entity, or never one."""
