@@ -69,8 +69,11 @@ class Lab:
             measure(*command, "cluster", *files, "--seed", seed, "--threads", 1, "-o", folder)
         return folder.name
 
-    def run(self, each, clusters=(), algorithm="adagrad", seeds=3, seed=0):
-        folder = self.work / "+".join([each.name, algorithm, *clusters, f"{seed}-{seeds}"])
+    def run(self, each, clusters=(), algorithm="adagrad", seeds=3, seed=0, **options):
+        """A run's folder is named for the `options` that it has, but not for their values."""
+        folder = self.work / "+".join(
+            [each.name, algorithm, *clusters, *options, f"{seed}-{seeds}"]
+        )
         if folder.exists():
             return nerclust.open_run(folder)
         return nerclust.train_ner(
@@ -83,6 +86,7 @@ class Lab:
             seed=seed,
             seeds=seeds,
             threads=self.threads,
+            **options,
         )
 
 

@@ -15,7 +15,9 @@ def redact(
     threshold: Annotated[
         float | None,
         option(
-            metavar="P", help="Replace every token whose chance of being in an entity is above P."
+            metavar="P",
+            help="Replace every token whose chance of being in an entity is above P; "
+            "0.04 by default.",
         ),
     ] = None,
     types: Annotated[

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from nerclust.compiled.arrays import Ids, Ints
+from nerclust.compiled.arrays import Ids, Ints, Mask
 from nerclust.compiled.hashing import find
 from nerclust.compiled.jit import kernel
 from nerclust.documents.batch import Batch, Words
@@ -20,6 +20,8 @@ from nerclust.features.table import WordTable
 from nerclust.io.files import StrPath
 
 _PLACES = "SBEI"  # by whether a name goes on after the token, and whether it began before
+_UNLISTED = {-1: "upper", -2: "lower", -3: "edge"}  # the kinds of tokens that are in no name
+_UPPER, _LOWER, _EDGE = _UNLISTED
 
 
 class Gazetteer(FeatureGroup):
@@ -44,6 +46,15 @@ class Gazetteer(FeatureGroup):
         return cls(table, list(numbers), max(map(len, types_of)), number)
 
     def token_features(self, batch: Batch, words: Words) -> Iterator[tuple[str, Ints]]:
+        return self._by_type(*self.matched(batch, words))
+
+    def _by_type(self, tokens: Ints, kinds: Ints) -> Iterator[tuple[str, Ints]]:
+        for kind in np.unique(kinds).tolist():
+            for type in self.types[kind // 8]:
+                yield f"gazetteer{self.number}.{type}={_look(kind)}", tokens[kinds == kind]
+
+    def matched(self, batch: Batch, words: Words) -> tuple[Ints, Ints]:
+        """The tokens of names, and for each a number that holds its types, place and case."""
         keys = Strings.split("".join(words.types.joined().lower().split()))
         cells = slices(keys, np.ones(keys.size, bool))
         matches = np.empty((len(words.ids), 3), np.int64)
@@ -52,14 +63,9 @@ class Gazetteer(FeatureGroup):
         firsts, stops, rows = matches[:count].T
         name = np.repeat(np.arange(count), stops - firsts)
         tokens = np.arange(len(name)) + (stops - np.cumsum(stops - firsts))[name]
-        initials = words.types.characters[words.types.starts[words.ids[firsts]]]
-        is_upper = kinds_of(initials) & UPPER != 0
+        is_upper = _is_upper(words)[firsts]
         places = (tokens + 1 < stops[name]) + 2 * (tokens > firsts[name])
-        kinds = 8 * self.table.values[rows, 0][name] + 2 * places + is_upper[name]
-        for kind in np.unique(kinds).tolist():
-            look = f"{_PLACES[kind // 2 % 4]} {'upper' if kind % 2 else 'lower'}"
-            for type in self.types[kind // 8]:
-                yield f"gazetteer{self.number}.{type}={look}", tokens[kinds == kind]
+        return tokens, 8 * self.table.values[rows, 0][name] + 2 * places + is_upper[name]
 
     def save(self, folder: Path) -> dict[str, Any]:
         name = f"gazetteer.{self.number}.table.npz"
@@ -74,8 +80,58 @@ class Gazetteer(FeatureGroup):
         return cls(table, settings["types"], settings["longest"], settings["number"])
 
 
-def read_gazetteer(path: StrPath, encoding: str, number: int = 0) -> Gazetteer:
-    return Gazetteer.of(read_names(path, encoding), number)
+class GazetteerInContext(Gazetteer):
+    """A long list holds many ordinary words. A match's neighbours and length tell more."""
+
+    version = 2
+
+    def token_features(self, batch: Batch, words: Words) -> Iterator[tuple[str, Ints]]:
+        tokens, kinds = self.matched(batch, words)
+        yield from self._by_type(tokens, kinds)
+        is_upper = _is_upper(words)
+        looks = np.where(is_upper, _UPPER, _LOWER)
+        looks[tokens] = kinds
+        before, after = np.roll(looks, 1), np.roll(looks, -1)
+        before[batch.sentence_starts[:-1]] = after[batch.sentence_starts[1:] - 1] = _EDGE
+        lengths = np.minimum(words.types.lengths[words.ids], 8) // 2
+        prefix, name = f"gazetteer{self.number}", self._name
+        for (look, length), own in _groups(looks >= 0, looks, lengths):
+            yield f"{prefix}={name(look)}", own
+            yield f"{prefix}.length={name(look)}|{2 * length}", own
+        for offset, beside in (-1, before), (1, after):
+            for (look,), own in _groups(beside >= 0, beside):
+                yield f"{prefix}[{offset}]={name(look)}", own
+            for (look, other), own in _groups(is_upper, looks, beside):
+                yield f"{prefix}[0,{offset}]={name(look)}|{name(other)}", own
+
+    def _name(self, kind: int) -> str:
+        return _UNLISTED.get(kind) or f"{'+'.join(sorted(self.types[kind // 8]))} {_look(kind)}"
+
+
+def _groups(chosen: Mask, *columns: Ints) -> Iterator[tuple[list[int], Ints]]:
+    """Each row of values that some chosen tokens have, with those tokens."""
+    tokens = np.flatnonzero(chosen)
+    tokens = tokens[np.lexsort([column[tokens] for column in columns])]
+    rows = np.stack([column[tokens] for column in columns], axis=1)
+    firsts = np.flatnonzero(np.diff(rows, axis=0, prepend=rows[:1] - 1).any(axis=1))
+    return zip(rows[firsts].tolist(), np.split(tokens, firsts)[1:], strict=True)
+
+
+def _is_upper(words: Words) -> Mask:
+    is_upper: Mask = kinds_of(words.types.characters[words.types.starts]) & UPPER != 0
+    return is_upper[words.ids]
+
+
+def _look(kind: int) -> str:
+    return f"{_PLACES[kind // 2 % 4]} {'upper' if kind % 2 else 'lower'}"
+
+
+def read_gazetteer(
+    path: StrPath, encoding: str, number: int = 0, learner: str = "crfsuite"
+) -> Gazetteer:
+    """CRFsuite keeps the features that its settings were chosen with."""
+    group = Gazetteer if learner == "crfsuite" else GazetteerInContext
+    return group.of(read_names(path, encoding), number)
 
 
 @kernel

@@ -46,10 +46,12 @@ def save_groups(groups: Sequence[FeatureGroup], folder: Path) -> list[dict[str, 
 
 
 def load_groups(listed: Sequence[dict[str, Any]], folder: Path) -> list[FeatureGroup]:
-    from nerclust.features.gazetteer import Gazetteer  # These load numba, unlike the others.
+    # These load numba, unlike the others.
+    from nerclust.features.gazetteer import Gazetteer, GazetteerInContext
     from nerclust.features.layout import Layout
 
-    known = {(group.name, group.version): group for group in (*_GROUPS, Gazetteer, Layout)}
+    classes = *_GROUPS, Gazetteer, GazetteerInContext, Layout
+    known = {(group.name, group.version): group for group in classes}
     groups: list[FeatureGroup] = []
     for settings in listed:
         name, version = settings["name"], settings["version"]

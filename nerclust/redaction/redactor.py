@@ -19,7 +19,7 @@ from nerclust.tagging.paths import Chances
 from nerclust.tagging.tagger import Tagger
 from nerclust.tokenization.tidy import tidy_text, tidy_words
 
-DEFAULT_THRESHOLD = 0.05
+DEFAULT_THRESHOLD = 0.04
 
 SURE = 0.5  # the least chance of a name's tokens, if its other mentions are to go too
 _LONGEST_NAME = 200  # characters

@@ -118,6 +118,7 @@ class Names:
         rows = self._index.add(keys.codes)
         self._index = HashIndex(self._index.keys)  # Only an index that is made whole has a sieve.
         named = np.flatnonzero(rows >= 0)
+        self._open_ended = {n for n, name in enumerate(names) if name[-1:] == "-"}  # as `Ost-`
         # Names that differ only in their gaps share a row, which lists them from the last one.
         self._numbers = named[np.lexsort((-named, rows[named]))]
         bounds = np.searchsorted(rows[self._numbers], np.arange(len(self._index.keys) + 1))
@@ -134,7 +135,10 @@ class Names:
         matches = np.empty((len(pieces.starts), 3), np.int64)
         count = _match(pieces, self._index.slots, self._index.sieve, *self._table, matches)
         matches[:count, 2] = self._numbers[matches[:count, 2]]
-        return list(map(tuple, matches[:count].tolist()))
+        return [
+            (start, end + (name in self._open_ended and tidy[end : end + 1] == "-"), name)
+            for start, end, name in matches[:count].tolist()
+        ]
 
 
 @kernel

@@ -2,17 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from nerclust.clusters.lookups import Lookups, read_lookups, vocabularies
 from nerclust.documents.document import Document
 from nerclust.documents.tokens import normalized
 from nerclust.errors import DataError, excerpt, log
 from nerclust.features.coverage import FileReport, coverage, word_counts
-from nerclust.features.group import FeatureGroup
 from nerclust.formats.labelled import read_all
 from nerclust.formats.options import ReadOptions
 from nerclust.io.files import StrPath
 from nerclust.tagging.nesting import unlearned
+
+if TYPE_CHECKING:
+    from nerclust.features.gazetteer import Gazetteer
 
 MAX_LABELS = 1000
 
@@ -80,12 +83,12 @@ def report_coverage(
             log.info(shares)
 
 
-def warn_of_no_match(name: StrPath, gazetteer: FeatureGroup, train: Sequence[Document]) -> None:
+def warn_of_no_match(name: StrPath, gazetteer: "Gazetteer", train: Sequence[Document]) -> None:
     from nerclust.documents.batch import Batch  # It loads numba, which `check` does not need.
     from nerclust.features.reading import as_given
 
     batch = Batch.of(train)
-    if not any(gazetteer.token_features(batch, as_given(batch))):
+    if not len(gazetteer.matched(batch, as_given(batch))[0]):
         log.warning(
             f"{name}: none of its names is in the training data, so it teaches nothing; "
             "each line must be `name` or `name TAB type`"

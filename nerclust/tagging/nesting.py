@@ -15,7 +15,7 @@ Nesting = tuple[str, str, bool]
 
 _MOST_LAYERS = 3
 _LEAST_SHARE = 0.01, 0.03  # of all entities, that the second layer and the third must add
-_LEAST_CONFIDENCE = 0.45  # of an entity that only one layer has found
+_LEAST_CONFIDENCE = 0.3  # of an entity that only one layer has found
 
 
 def nested_layers(spans: Sequence[Span], count: int) -> list[list[Span]]:

@@ -221,7 +221,7 @@ def _groups(
 ) -> list[FeatureGroup]:
     """Read what the features look up, and warn if it fits the training data badly."""
     lookups = read_lookups(clusters, language, encoding)
-    lists = [read_gazetteer(path, encoding, number) for number, path in enumerate(gazetteers)]
+    lists = [read_gazetteer(path, encoding, n, learner) for n, path in enumerate(gazetteers)]
     report_coverage(clusters, language, lookups, train)
     for name, gazetteer in zip(gazetteers, lists, strict=True):
         warn_of_no_match(name, gazetteer, train)

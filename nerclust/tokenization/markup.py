@@ -87,7 +87,10 @@ def _blanked(names: Container[str], match: re.Match[str]) -> str:
     if "row" in parts:
         return whole.replace("|", "\u2029") if whole.strip("|-: ") else " " * len(whole)
     for kept in parts & {"text", "wiki", "shown"}:
-        return (" " * (match.start(kept) - match.start()) + match[kept]).ljust(len(whole))
+        text = match[kept]
+        if match.re is _BRACKETS and "](" in text:  # a link inside a link's text
+            text = _BRACKETS.sub(partial(_blanked, names), text)
+        return (" " * (match.start(kept) - match.start()) + text).ljust(len(whole))
     if "inside" in parts:
         return HIDDEN * len(whole)
     first = "\u2029" if parts & {"block", "menu"} else "\n" if "line" in parts else " "

@@ -71,3 +71,14 @@ def test_matches_are_the_longest_runs_of_whole_tokens_from_left_to_right(names, 
 def test_a_title_or_a_comment_is_no_name(top):
     found = read_names(write("names", f"{top}Ulm\tLOC\n#Wien\tLOC\n"), "utf-8")
     assert found == {"ulm": ["LOC"], "#wien": ["LOC"]}
+
+
+def test_our_learner_also_sees_the_names_beside_a_token():
+    gazetteer = read_gazetteer(
+        write("g", "Ida\tfirst\nKern\tlast\nKern\tplace\n"), "utf-8", 0, "adagrad"
+    )
+    (_, (ida, kern, rest), ()) = feature_names([gazetteer], [["Kern"], ["Ida", "Kern", "kam"], []])
+    assert {"gazetteer0[0,-1]=first S upper|edge", "gazetteer0[1]=last+place S upper"} < {*ida}
+    assert "gazetteer0[0,-1]=last+place S upper|first S upper" in kern
+    assert rest == ["gazetteer0[-1]=last+place S upper"]
+    assert feature_names([gazetteer], [["kam"]]) == [[[]]]

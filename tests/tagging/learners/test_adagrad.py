@@ -176,13 +176,24 @@ def test_1000_tags_are_learned():
     assert run.evaluate(nerclust.read_labelled("many")).f1 > 90
 
 
+@given(st.integers(0, 99), st.integers(1, 20))
+def test_a_tokens_own_dense_features_are_scored_as_a_product_of_matrices(seed, width):
+    case, random = Case(seed, (3, 5)), np.random.default_rng(seed)
+    model = AdagradModel(case.matrix.keys, ["O", "B-X", "B-Y"], case.states, case.transitions)
+    values = random.integers(-127, 128, (len(case.matrix.words), width), np.int8)
+    features = random.integers(-1, len(case.states), width, np.int32)
+    gain = model.scores(case.matrix.with_dense(values, features)) - model.scores(case.matrix)
+    weights = np.where(features[:, None] >= 0, case.states[features], 0)
+    assert gain[:, :3] == pytest.approx(values / 64 @ weights, abs=1e-3)
+
+
 def test_a_model_survives_saving_and_pickling():
     case = Case(0, (3, 5))
     model = AdagradModel(
         case.matrix.keys, ["O", "B-X", "B-Y"], case.states.round(), case.transitions
     )
-    model.save(Path())
-    for copy in AdagradModel.load(Path()), pickle.loads(pickle.dumps(model)):
+    model.save(Path("model.npz"))
+    for copy in AdagradModel.load(Path("model.npz")), pickle.loads(pickle.dumps(model)):
         decoded = copy.decode(case.matrix, True), model.decode(case.matrix, True)
         assert all(map(np.array_equal, *decoded))
 
@@ -204,4 +215,4 @@ def test_arrays_that_do_not_fit_are_refused(run, name, change):
     with np.load(run.path / "model.npz") as archive:
         np.savez("model.npz", **{**archive, name: change(archive[name])})
     with pytest.raises(nerclust.DataError, match="its arrays are no model"):
-        AdagradModel.load(Path())
+        AdagradModel.load(Path("model.npz"))

@@ -30,16 +30,18 @@ def test_our_kernels_give_crfsuites_own_tags_and_every_marginal(sample, algorith
     monkeypatch.setattr(crfsuite, "_WEIGHT_SCALES", {})
     tagger = nerclust.train_ner(sample / "test.conll", "run", algorithm=algorithm).tagger
     sentences = [sentence.tokens for sentence in nerclust.read_labelled(sample / "train.conll")]
-    matrix = encoded(tagger.encoder.groups, sentences, tagger.model.feature_keys)
-    path, marginals = tagger.model.decode(matrix, marginals=True)
+    matrix = encoded(tagger.encoder.groups, sentences, tagger.cascade.layers[0].feature_keys)
+    path, marginals = tagger.cascade.layers[0].decode(matrix, marginals=True)
     theirs, names, tags, expected = pycrfsuite.Tagger(), unpacked(files[0])[0], [], []
     theirs.open_inmemory(files[0])
     for number in range(matrix.sentence_count):
         sentence = [[names[id] for id in token] for token in feature_ids(matrix, number)]
         tags += theirs.tag(sentence)
         for at in range(len(sentence)):
-            expected.append([theirs.marginal(label, at) for label in tagger.model.labels])
-    assert [tagger.model.labels[label] for label in path] == tags
+            expected.append(
+                [theirs.marginal(label, at) for label in tagger.cascade.layers[0].labels]
+            )
+    assert [tagger.cascade.layers[0].labels[label] for label in path] == tags
     assert marginals == pytest.approx(np.array(expected), abs=1e-4)
 
 

@@ -1,0 +1,159 @@
+import json
+import stat
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import nerclust
+from nerclust.redaction.contacts import find_contacts
+from tests.helpers import records, write, write_lines
+
+SURE = {"threshold": 0.999999}  # Only rules and patterns find anything.
+PIECES = [
+    "Hamburg",
+    "Zora Maaß",
+    "ZORA",
+    " ",
+    "\n",
+    "\r\n",
+    "[PER-1]",
+    "a@b.de",
+    "<b>",
+    "😀",
+    "&amp;",
+]
+PIECES += [
+    "\xad",
+    "-\n",
+    ". ",
+    "\u2029",
+    "e\u0301",
+    '<a href="/Zora_Maaß">',
+    "%C3",
+    "0731 161 99",
+    "\0",
+]
+
+
+def redacted(run, text, *rules, **options):
+    options |= {"rules": write_lines("rules", rules)} if rules else {}
+    nerclust.redact(run, write("in.txt", text), "out.txt", **options)
+    return Path("out.txt").read_bytes().decode()
+
+
+@given(st.lists(st.lists(st.sampled_from(PIECES)).map("".join), min_size=1, max_size=4))
+def test_the_key_restores_each_document_exactly(run, texts):
+    write_lines("in.jsonl", [json.dumps({"id": 1, "text": text}) for text in texts])
+    rules = write_lines("rules", ["Zora Maaß\tPER"])
+    nerclust.redact(run, "in.jsonl", "out.jsonl", key="key.jsonl", rules=rules)
+    outputs, keys = (records(Path(n).read_bytes().decode()) for n in ("out.jsonl", "key.jsonl"))
+    for text, output, key in zip(texts, outputs, keys, strict=True):
+        restored, rest = "", output["text"]
+        for entity in key["entities"]:
+            before, _, rest = rest.partition(entity["placeholder"])
+            restored += before + entity["text"]
+        assert (restored + rest, key["text"], key["id"]) == (text, text, output["id"])
+
+
+def test_a_name_keeps_its_placeholder_and_goes_wherever_its_words_stand(run):
+    text = "Zora Maaß und Ida Kern.\r\nZORA  MAASS ging, maaß’ Hut blieb."
+    assert redacted(run, text, "Zora Maaß\tPER", "Ida Kern\tPER", **SURE).startswith(
+        "[PER-1] und [PER-2].\r\n[PER-1] ging, "
+    )
+    assert redacted(run, "Ida Kern kam. Kern ging.", "Ida Kern\tPER", **SURE) == (
+        "[PER-1] kam. [PER-2] ging."
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "**Zora** Maaß",
+        "[Zora](https://example.org/a) Maaß",
+        "[Zora [Maaß](/b)](/a)",
+        '<img alt="Zora Maaß">',
+        "<!-- Zora Maaß -->",
+        '<a href="/?q=Zora+Maa%C3%9F">hier</a>',
+        "zo-\nra\nmaa\xadß",
+    ],
+)
+def test_a_listed_name_goes_from_markup_too(run, text):
+    assert "maa" not in redacted(run, f"Es war {text} dort.", "Zora Maaß\tPER", **SURE).lower()
+
+
+@pytest.mark.parametrize(
+    ("written", "type"),
+    [
+        ("ida.kern+x@mail.example.org", "EMAIL"),
+        ("+49 (0)731 161-0", "PHONE"),
+        ("(555) 123-4567", "PHONE"),
+        ("DE89 3704 0044 0532 0130 00", "ACCOUNT"),
+        ("4111 1111 1111 1111", "CARD"),
+        ("https://example.org/ida", "URL"),
+    ],
+)
+def test_addresses_and_numbers_go_by_default(run, written, type):
+    assert redacted(run, f"so {written}, bitte.", **SURE) == f"so [{type}-1], bitte."
+
+
+def test_dates_and_amounts_are_no_telephone_numbers():
+    assert not list(find_contacts("am 01.02.2003, 2003-02-01, 1990-1995 und 1.250.000 Euro"))
+
+
+def test_types_and_never_rules_keep_text(run):
+    text = "Er wohnt in Hamburg, a@example.org."
+    assert redacted(run, text, types="EMAIL") == "Er wohnt in Hamburg, [EMAIL-1]."
+    assert "Hamburg" in redacted(run, text, "Hamburg\tO", threshold=0.5)
+    with pytest.raises(nerclust.UsageError, match="'PERSON' is unknown"):
+        redacted(run, text, types=["PERSON"])
+
+
+def test_a_record_keeps_only_its_id_and_a_bad_one_is_not_written(run, command):
+    rows = [{"id": 7, "text": "In Hamburg.", "from": "Ida"}, {"text": None, "from": "Ida"}]
+    rows.append({"id": {"name": "Ida"}, "text": ""})
+    outcome = command("redact", run.path, write_lines("in", map(json.dumps, rows)), "-o", "-")
+    assert (outcome.code, "in:2" in outcome.err) == (1, True)
+    assert [list(record) for record in records(outcome.out)] == [["id", "text"]] * 2
+    assert "Ida" not in outcome.out
+    assert "Hamburg" not in outcome.out
+
+
+def test_a_folder_gives_a_folder_without_the_names_or_the_files_that_failed(run, command):
+    Path("in/Kern").mkdir(parents=True)
+    write("in/Kern/ida_kern.txt", "Ida Kern kam.")
+    write("in/b.txt", "")
+    write("in/bad.txt", b"Ida Kern \xff")
+    write("in/rows.csv", "id,text,name\n1,Ida Kern ging.,Ida\n")
+    flags = "--rules", write("rules", "Ida Kern\tPER\n"), "--threshold", 0.999999, "--key", "key"
+    outcome = command("redact", run.path, "in", "-o", "out", *flags)
+    assert (outcome.code, "bad.txt" in outcome.err) == (1, True)
+    assert {str(p): p.read_text() for p in Path("out").rglob("*.*")} == {
+        "out/[PER-2]/[PER-1].txt": "[PER-1] kam.",
+        "out/b.txt": "",
+        "out/rows.jsonl": '{"id": "1", "text": "[PER-1] ging."}\n',
+    }
+    assert records(Path("key").read_text())[-1]["redacted_as"] == "[PER-2]/[PER-1].txt"
+
+
+def test_a_text_keeps_its_encoding(run):
+    write("in.txt", "grüße an a@example.org".encode("utf-16"))
+    nerclust.redact(run, "in.txt", "out.txt", encoding="utf-16", **SURE)
+    assert Path("out.txt").read_text("utf-16") == "grüße an [EMAIL-1]"
+
+
+def test_only_the_owner_can_read_the_key_and_the_page(run):
+    write("key", "").chmod(0o666)
+    redacted(run, "In Hamburg.", key="key", html="page")
+    assert {stat.S_IMODE(Path(name).stat().st_mode) for name in ("key", "page")} == {0o600}
+
+
+@pytest.mark.parametrize(
+    "words", ["in/a -o in/a", "in/a -o b --key b", "in/a -o b --key in/a", "in -o b --html b/page"]
+)
+def test_no_output_takes_the_place_of_an_input_or_lies_among_the_redacted(run, command, words):
+    Path("in").mkdir()
+    write("in/a", "In Hamburg.")
+    assert command("redact", run.path, *words.split()).code
+    assert (Path("in/a").read_text(), Path("b").exists()) == ("In Hamburg.", False)
