@@ -4,7 +4,7 @@ from typing import Any
 
 from typer.core import TyperCommand
 
-# A flag means the same in every command that has it. Those that are not listed here are common.
+# Flags that are not listed here are common.
 _HEADINGS = {
     "How the input is read": """--input-format --types --rename --empty --text-key --offsets
         --encoding --token-column --tag-column --tag-names --gold-base""",
@@ -14,6 +14,7 @@ _HEADINGS = {
         --aligner --link-weights --agreement-bonus --symmetrize --phrases --max-phrase --order
         --phrase-table --reordering-table --distortion-limit --beam --rounds --tags""",
 }
+_COMMON_HERE = {("redact", "--types")}
 _HEADING_OF = {flag: heading for heading, flags in _HEADINGS.items() for flag in flags.split()}
 
 
@@ -23,7 +24,9 @@ class GroupedHelp(TyperCommand):
         for parameter in self.get_params(ctx):
             usual = "Options" if parameter.param_type_name == "option" else "Arguments"
             if row := parameter.get_help_record(ctx):
-                sections[_HEADING_OF.get(parameter.opts[0], usual)].append(row)
+                is_common = (self.name, parameter.opts[0]) in _COMMON_HERE
+                heading = usual if is_common else _HEADING_OF.get(parameter.opts[0], usual)
+                sections[heading].append(row)
         for heading, rows in sections.items():
             if rows:
                 with formatter.section(heading):

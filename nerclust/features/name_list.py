@@ -76,7 +76,7 @@ def read_names(path: StrPath, encoding: str) -> dict[str, list[str]]:
 def _is_title(lines: Sequence[str], keeps_doubtful: bool) -> bool:
     """The first line is one if it names the columns, ends in a colon, or alone has no type."""
     first = lines[0].strip()
-    if len(lines) > 1 and (first.endswith(":") or _HEADER.fullmatch(first)):
+    if (len(lines) > 1 or "\t" in first) and (first.endswith(":") or _HEADER.fullmatch(first)):
         return True
     others_are_typed = all("\t" in line.strip() for line in islice(lines, 1, None))
     return not keeps_doubtful and len(lines) > 2 and "\t" not in first and others_are_typed

@@ -17,6 +17,7 @@ from nerclust.io.json_text import is_json, is_json_lines, json_values, leading_v
 from nerclust.io.memory import within_memory
 
 _HEAD_LINES = 1000
+_OF_TEXTS = ".txt", ".text", ".md", ".html", ".htm", ".eml", ".log"
 
 
 class InputFile:
@@ -37,7 +38,8 @@ class InputFile:
         self.repaired_lines: list[int] = []
         self.repairs, self.unread = Counter[str](), Counter[str]()
         any_length = ".json" in self.suffixes  # Label Studio exports all in one line.
-        is_text = options.whole and ".txt" in self.suffixes
+        self.is_named_as_text = any(suffix.lower() in _OF_TEXTS for suffix in self.suffixes)
+        is_text = options.whole and self.is_named_as_text
         self._rest = read_blocks(self.path, options.encoding, self.name, any_length, is_text)
         self._first: list[Block] = []
 

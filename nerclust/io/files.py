@@ -216,7 +216,11 @@ def write_text(path: StrPath, pieces: Iterable[str], encoding: str = "utf-8") ->
     """A terminal or a pipe gets each piece at once."""
     at_once = is_stream(path)
     with new_file(path) as file:
-        for piece in codecs.iterencode(pieces, encoding):
-            file.write(piece)
-            if at_once:
-                file.flush()
+        try:
+            for piece in codecs.iterencode(pieces, encoding):
+                file.write(piece)
+                if at_once:
+                    file.flush()
+        except UnicodeEncodeError as error:
+            lacking = error.object[error.start : error.end]
+            raise DataError(f"{path}: {encoding} cannot hold {lacking[:20]!a}") from None

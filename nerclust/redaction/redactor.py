@@ -22,6 +22,7 @@ from nerclust.tokenization.tidy import tidy_text, tidy_words
 DEFAULT_THRESHOLD = 0.04
 
 SURE = 0.5  # the least chance of a name's tokens, if its other mentions are to go too
+_ALMOST_CERTAIN = 0.9999  # Only a rule or a pattern is certain.
 _LONGEST_NAME = 200  # characters
 _NEAR = 5  # A token that is left is doubtful if it has more than the threshold divided by this.
 _WORD = re.compile(r"[^\W\d_]{3,}")
@@ -69,7 +70,8 @@ class Redactor:
             own_views = list(dict.fromkeys(view[number] for view in views))
             tagged = [*_with_chances(*shown[number]), *_with_chances(*hidden[number])]
             spans, names = self._spans(document.text, own_views, tagged, ruled[number])
-            doubtful = _near_misses(shown[number].chances, spans, self.threshold)
+            near = _near_misses(shown[number].chances, spans, self.threshold)
+            doubtful = [s for s in near if any(map(str.isalnum, document.text[s.start : s.end]))]
             redactions.append(self._replaced(document, spans, names, doubtful))
         return redactions
 
@@ -119,7 +121,7 @@ def _with_chances(document: Document, chances: Chances) -> Iterator[Span]:
     """Each entity with the chance of its weakest token and, if that is low, its sure middle too."""
     for span in document.entities:
         first, stop = chances.starts.searchsorted([span.start, span.end])
-        own = chances.inside[first:stop]
+        own = chances.inside[first:stop].clip(max=_ALMOST_CERTAIN)
         yield replace(span, confidence=round(float(own.min()), 4))
         if len(sure := (own > SURE).nonzero()[0]) and own.min() <= SURE:
             start, end = chances.starts[first + sure[0]], chances.ends[first + sure[-1]]
@@ -156,7 +158,7 @@ def _is_dense(name: str) -> bool:
 
 
 def _united(text: str, spans: Iterable[Span]) -> list[Span]:
-    """Spans that overlap become one, with the type of the longest."""
+    """Spans that overlap become one, with the type of the longest. A rule's counts double."""
     groups: list[list[Span]] = []
     reach = 0
     for span in in_order(spans):
@@ -167,7 +169,7 @@ def _united(text: str, spans: Iterable[Span]) -> list[Span]:
     united = []
     for group in groups:
         start, end = group[0].start, max(span.end for span in group)
-        type = max(group, key=lambda span: span.end - span.start).type
+        type = max(group, key=lambda s: (s.end - s.start) * (1 + (s.confidence == 1))).type
         whole = (span.confidence or 0 for span in group if (span.start, span.end) == (start, end))
         chance = max(whole, default=min(span.confidence or 0 for span in group))
         united.append(Span(start, end, type, text[start:end], chance))

@@ -157,3 +157,22 @@ def test_no_output_takes_the_place_of_an_input_or_lies_among_the_redacted(run, c
     write("in/a", "In Hamburg.")
     assert command("redact", run.path, *words.split()).code
     assert (Path("in/a").read_text(), Path("b").exists()) == ("In Hamburg.", False)
+
+
+def test_a_rule_names_the_placeholder_though_the_tagger_adds_a_sign(run):
+    assert "[CITY-1]" in redacted(run, "Er wohnt in Hamburg.", "Hamburg\tCITY", threshold=0.3)
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.html", "a.TXT"])
+def test_a_text_that_looks_like_a_table_stays_a_text(run, name):
+    text = "eins O\nzwei O\nMaaß B-PER\n"
+    nerclust.redact(run, write(name, text), "out", rules=write("rules", "Maaß\tX\n"), **SURE)
+    assert Path("out").read_text() == text.replace("Maaß", "[X-1]")
+
+
+def test_a_placeholder_that_the_encoding_lacks_is_an_error_and_nothing_is_written(run):
+    write("in.txt", b"Zora kommt")
+    rules = nerclust.open_run(run, rules=write("rules", "Zora\t名\n"), **SURE)
+    with pytest.raises(nerclust.DataError, match="latin-1 cannot hold"):
+        nerclust.redact(rules, "in.txt", "out.txt", encoding="latin-1")
+    assert not Path("out.txt").exists()

@@ -53,6 +53,11 @@ def test_a_name_keeps_its_final_hyphen(run):
     ]
 
 
+def test_a_file_with_only_a_header_is_refused(run):
+    with pytest.raises(nerclust.DataError, match="rules"):
+        found(run, "name", "name\ttype")
+
+
 def test_rules_overrule_the_tagger(run):
     text = "Er wohnt in Hamburg. Az. 12/345 gilt."
     assert ("Hamburg", "LOC") in found(run, text, "nichts\tX")

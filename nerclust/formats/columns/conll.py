@@ -28,7 +28,7 @@ def matches(file: InputFile) -> bool:
     if file.options.tokenizer:
         return False
     if file.options.whole:
-        return ".txt" not in file.suffixes and has_tag_column(file.head)
+        return not file.is_named_as_text and has_tag_column(file.head)
     rows = [line.strip() for line in file.head if line.strip() and not line.startswith("#")]
     one_column = len(rows) > 1 and all(len(row.split()) == 1 for row in rows)
     tabbed = 2 * sum("\t" in row and " " not in row for row in rows) > len(rows)

@@ -30,7 +30,7 @@ def matches(file: InputFile) -> bool:
     column = names.index("text")
     cells = [row[column] for row in _rows(file.head[skipped + 1 :], delimiter) if row[column:]]
     has_texts = 2 * sum(" " in cell.strip() for cell in cells) > len(cells)
-    return has_texts and (is_csv or (len(header) > 1 and ".txt" not in file.suffixes))
+    return has_texts and (is_csv or (len(header) > 1 and not file.is_named_as_text))
 
 
 def read(file: InputFile) -> Iterator[list[Document]]:
