@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from nerclust.clustering.cluster import cluster
     from nerclust.clusters.folder import Clusters, open_clusters
     from nerclust.crosslingual.transfer import transfer
+    from nerclust.distillation.distil import distil
     from nerclust.documents.document import Document
     from nerclust.documents.iob import Sentence
     from nerclust.documents.span import Entity, Relation, Span
@@ -57,6 +58,7 @@ __all__ = [
     "cluster",
     "compare",
     "convert",
+    "distil",
     "entity_f1",
     "evaluate",
     "export",
@@ -80,6 +82,7 @@ _HOMES = {
     "clustering.cluster": ["cluster"],
     "clusters.folder": ["Clusters", "open_clusters"],
     "crosslingual.transfer": ["transfer"],
+    "distillation.distil": ["distil"],
     "documents.document": ["Document"],
     "documents.iob": ["Sentence"],
     "documents.span": ["Entity", "Relation", "Span"],

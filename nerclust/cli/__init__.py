@@ -19,6 +19,7 @@ from nerclust.cli import (
     convert,
     corpora,
     demo,
+    distil,
     evaluate,
     experiment,
     export,
@@ -47,6 +48,7 @@ app.command(cls=GroupedHelp)(demo.demo)
 app.command(cls=shared.PairedOptions)(cluster.cluster)
 app.command(cls=GroupedHelp)(train_ner.train_ner)
 app.command(cls=shared.PairedOptions)(transfer.transfer)
+app.command(cls=GroupedHelp)(distil.distil)
 app.command(cls=GroupedHelp)(compare.compare)
 app.command(cls=GroupedHelp)(tag.tag)
 app.command(cls=GroupedHelp)(redact.redact)

@@ -22,6 +22,7 @@ def evaluate(
     language: shared.RawLanguage = None,
     rules: shared.Rules = None,
     threshold: shared.Threshold = None,
+    cache: shared.Cache = None,
     **reading: Any,
 ) -> None:
     """Score a run on labelled data, or score any tagger's predictions."""
@@ -35,6 +36,7 @@ def evaluate(
         language=language,
         rules=rules or (),
         threshold=threshold,
+        cache=cache,
         **reading,
     )
     show(json.dumps(asdict(scores), indent=2) if as_json else scores_text(scores))

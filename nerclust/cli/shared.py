@@ -69,6 +69,15 @@ Threshold = Annotated[
     float | None,
     option(metavar="P", help="Mark every token whose chance of being in an entity is above P."),
 ]
+Encoder = Annotated[
+    str | None,
+    option(
+        metavar="MODEL", help="A Hugging Face encoder's name or folder, such as xlm-roberta-base."
+    ),
+]
+Cache = Annotated[
+    str | None, option(metavar="DIR", help="Keep an encoder's states here for later commands.")
+]
 Bitexts = Annotated[
     list[str] | None, option(metavar="FILE1 FILE2", help="A further bitext. Repeatable.")
 ]

@@ -35,6 +35,7 @@ def tag(
     offsets: Annotated[
         str | None, option(metavar="HOW", help="What the doccano project counts, if not utf-16.")
     ] = None,
+    cache: shared.Cache = None,
     threads: shared.Threads = None,
     scheduler: Annotated[
         str | None, option(metavar="ADDRESS", help="Tag on the workers of this Dask scheduler.")
@@ -58,6 +59,7 @@ def tag(
         token_column=token_column,
         text_key=text_key,
         offsets=offsets,
+        cache=cache,
         threads=threads,
         scheduler=scheduler,
     )

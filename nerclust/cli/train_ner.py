@@ -34,6 +34,8 @@ def train_ner(
             "tagger learns. For names that must be found, give --rules when tagging. Repeatable.",
         ),
     ] = None,
+    encoder: shared.Encoder = None,
+    cache: shared.Cache = None,
     no_context: Annotated[
         bool, option("--no-context", help="Look at each sentence alone, even in whole documents.")
     ] = False,
@@ -59,6 +61,8 @@ def train_ner(
         clusters=clusters or (),
         language=language,
         gazetteers=gazetteer or (),
+        encoder=encoder,
+        cache=cache,
         context=not no_context,
         algorithm=algorithm,
         tune=tune,

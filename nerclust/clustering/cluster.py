@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import asdict
-from pathlib import Path
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from nerclust.alignment.models import MODEL_NAMES
 from nerclust.clustering.options import DEFAULT_RECIPE, from_recipe
 from nerclust.clusters.folder import CLUSTERS, Clusters, Contents, write_clusters
 from nerclust.errors import UsageError, require_at_least, require_choice
-from nerclust.io.checkpoints import open_checkpoints
+from nerclust.io.checkpoints import check_cache, open_checkpoints
 from nerclust.io.executors import ThreadPool, dask_pool
 from nerclust.io.files import StrPath, StrPaths, path_list
 from nerclust.text.collection import open_collection
@@ -104,8 +103,7 @@ def cluster(
     )
     require_choice("--aligner", options.aligner, MODEL_NAMES)
     CLUSTERS.check_output(output)
-    if cache is not None and Path(cache).resolve().is_relative_to(Path(output).resolve()):
-        raise UsageError(f"--cache {cache} must lie outside the output, which is replaced whole")
+    check_cache(cache, output)
     if max_vectors is not None:
         require_at_least("--max-vectors", max_vectors, 2)
         if not vectors:

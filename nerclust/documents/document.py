@@ -225,13 +225,15 @@ def sentences_of(documents: Iterable[Document]) -> Iterator[Document]:
     return chain.from_iterable(document.split() for document in documents)
 
 
-def document_batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+def document_batches(
+    documents: Iterable[Document], characters: int = _BATCH_CHARACTERS
+) -> Iterator[list[Document]]:
     """Batches large enough to be tagged quickly, and small enough to take little memory."""
     batch, size = [], 0
     for document in documents:
         batch.append(document)
         size += len(document.text) + 1
-        if size >= _BATCH_CHARACTERS:
+        if size >= characters:
             yield batch
             batch, size = [], 0
     if batch:

@@ -53,6 +53,11 @@ class Encoder:
         names = [name for group in groups for name in group.components]
         components = Strings.of([f"{name}[{at}]" for at in VECTOR_OFFSETS for name in names])
         self._components = components.hashes().reshape(len(VECTOR_OFFSETS), -1)
+        self._dense = [
+            (group, Strings.of(group.token_components).hashes())
+            for group in groups
+            if group.token_components
+        ]
 
     def encode(self, batch: Batch, words: Words, number: Numbering) -> FeatureMatrix:
         """The result has no `keys`, which are those of the numbering."""
@@ -85,7 +90,7 @@ class Encoder:
             codes = np.vstack([codes, *own])
         names, tokens, counts = self._token_features(batch, words)
         extras = np.repeat(number(Strings.of(names).hashes()), counts)
-        return FeatureMatrix(
+        matrix = FeatureMatrix(
             starts,
             words.ids,
             described.features,
@@ -96,6 +101,9 @@ class Encoder:
             described.vectors,
             described.vector_features,
         )
+        for group, keys in self._dense:
+            matrix = matrix.with_dense(np.asarray(group.token_values(batch, words)), number(keys))
+        return matrix
 
     def _cells(self, words: Forms, vectors: Singles) -> Ints:
         """The cells of all columns and cuts. The dense groups fill in `vectors`."""

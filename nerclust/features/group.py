@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 if TYPE_CHECKING:  # `ClusterFeatures` imports this module, and must not load numba.
     from numpy.typing import ArrayLike
 
-    from nerclust.compiled.arrays import Ints, Singles
+    from nerclust.compiled.arrays import Ints, Signed, Singles
     from nerclust.documents.batch import Batch, Words
     from nerclust.features.forms import Forms
     from nerclust.features.table import WordTable
@@ -53,6 +53,8 @@ class FeatureGroup:
     padding: tuple[Sequence[str], Sequence[str]] | None = None
     # The names of the components of a word's dense vector. A token sees those at `VECTOR_OFFSETS`.
     components: Sequence[str] = ()
+    # The names of the dense features that each token has for itself, from `token_values`.
+    token_components: Sequence[str] = ()
 
     def describe(self, word: str) -> Sequence[str]:
         """`word` is in NFC."""
@@ -77,6 +79,10 @@ class FeatureGroup:
     def token_hashes(self, batch: "Batch", words: "Words") -> Sequence["Ints"]:
         """The same for features too many to name: rows with a hash, or 0, for each token."""
         return ()
+
+    def token_values(self, batch: "Batch", words: "Words") -> "Signed | None":
+        """A row of `token_components` for each token, in units of `DENSE_UNIT`."""
+        return None
 
     @property
     def spellings(self) -> "WordTable | None":

@@ -49,8 +49,9 @@ def load_groups(listed: Sequence[dict[str, Any]], folder: Path) -> list[FeatureG
     # These load numba, unlike the others.
     from nerclust.features.gazetteer import Gazetteer, GazetteerInContext
     from nerclust.features.layout import Layout
+    from nerclust.features.states import States
 
-    classes = *_GROUPS, Gazetteer, GazetteerInContext, Layout
+    classes = *_GROUPS, Gazetteer, GazetteerInContext, Layout, States
     known = {(group.name, group.version): group for group in classes}
     groups: list[FeatureGroup] = []
     for settings in listed:

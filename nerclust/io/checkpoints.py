@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from nerclust.errors import DataError, NerclustError, log
+from nerclust.errors import DataError, NerclustError, UsageError, log
 from nerclust.io.atomic import locked
 from nerclust.io.files import StrPath, check_writable
 from nerclust.io.npz import Arrays, load_arrays, save_arrays
@@ -18,7 +18,7 @@ reuse_log = log.getChild("checkpoints")
 
 class Checkpoints:
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
+        self._folder, self._reused = folder, set[str]()
 
     def get(self, name: str, inputs: object, compute: Callable[[], Arrays]) -> Arrays:
         """The result of `compute`, which must depend only on `inputs`, a JSON value."""
@@ -26,7 +26,9 @@ class Checkpoints:
         path = self._folder / f"{name}.{key[:20]}.npz"
         if path.exists():
             if arrays := load_arrays(path):
-                reuse_log.info(f"reusing {name} from {self._folder}")
+                if name not in self._reused:
+                    reuse_log.info(f"reusing {name} from {self._folder}")
+                self._reused.add(name)
                 return arrays
             log.warning(f"{path} is damaged, and is made again")
         arrays = compute()
@@ -55,3 +57,8 @@ def open_checkpoints(cache: StrPath | None, output: StrPath) -> Iterator[Checkpo
                 shutil.rmtree(folder, ignore_errors=True)
             raise
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def check_cache(cache: StrPath | None, output: StrPath) -> None:
+    if cache is not None and Path(cache).resolve().is_relative_to(Path(output).resolve()):
+        raise UsageError(f"--cache {cache} must lie outside the output, which is replaced whole")

@@ -3,29 +3,56 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
+from functools import cache, partial
+from threading import Lock
+from typing import TYPE_CHECKING, TypeVar
 
 from nerclust.errors import printable
 
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
 Item = TypeVar("Item")
+
+_lock = Lock()
 
 
 @contextmanager
 def progress(description: str, total: float | None = None) -> Iterator[Callable[[float], None]]:
-    """Show a bar while the block runs, and yield the function that advances it."""
+    """Show a bar while the block runs, and yield the function that advances it. Bars may nest."""
     if not sys.stderr.isatty():
         yield lambda _: None
         return
-
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
-
-    label = TextColumn("{task.description}", markup=False)
-    columns = label, BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
-    console = Console(stderr=True)
-    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bars:
+    with _lock:
+        bars = _bars()
         task = bars.add_task(printable(description), total=total)
-        yield lambda amount: bars.advance(task, amount)
+        bars.start()
+    try:
+        yield partial(bars.advance, task)
+    finally:
+        with _lock:
+            bars.remove_task(task)
+            if not bars.tasks:
+                bars.stop()
+                _bars.cache_clear()
+
+
+@cache
+def _bars() -> "Progress":
+    from rich import progress as rich
+    from rich.console import Console
+
+    return rich.Progress(
+        rich.TextColumn("{task.description}", markup=False),
+        rich.BarColumn(),
+        rich.TaskProgressColumn(),
+        rich.TimeElapsedColumn(),
+        rich.TimeRemainingColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        speed_estimate_period=300,
+    )
 
 
 def track(items: Sequence[Item], description: str) -> Iterator[Item]:

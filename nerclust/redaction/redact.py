@@ -71,7 +71,7 @@ def redact(
     """
     warn_of_odd_language(language)
     paths, faults, threads = path_list(inputs), Faults(), thread_count(threads)
-    opened = open_run(run, rules=rules, threshold=threshold, encoding=encoding)
+    opened = open_run(run, rules=rules, threshold=threshold, encoding=encoding, threads=threads)
     to_folder = len(paths) > 1 or any(map(is_collection, paths))
     _check_outputs(output, to_folder, [*filter(None, [key, html])], [*paths, *opened.rules])
     redactor, review = Redactor(opened.tagger, listed(types), language), Review()

@@ -68,7 +68,7 @@ def report_coverage(
     clusters: Sequence[StrPath], language: str | None, lookups: Lookups, train: Sequence[Document]
 ) -> None:
     """Users did not make their vectors, so they are told what those cover even if all is well."""
-    if not clusters:
+    if not (clusters and train):
         return
     counts = word_counts(train)
     for name, words, is_vectors in vocabularies(clusters, language, lookups):

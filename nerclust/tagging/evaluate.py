@@ -29,6 +29,7 @@ def evaluate(
     language: str | None = None,
     rules: StrPaths = (),
     threshold: float | None = None,
+    cache: StrPath | None = None,
     **reading: Unpack[Reading],
 ) -> Scores:
     """Score a run on labelled data, or score any tagger's predictions. Every gold entity counts.
@@ -43,6 +44,7 @@ def evaluate(
         language: Whose rules split raw text, if not as the training data was split.
         rules: As for `tag`.
         threshold: As for `tag`.
+        cache: As for `tag`.
         **reading: As for `read_documents`.
 
     >>> scores = evaluate(run=run, gold="test.conll")
@@ -55,7 +57,9 @@ def evaluate(
     if html is not None:
         check_output_file(html, [source, gold or source, *path_list(rules)])
     if gold is not None:
-        opened = open_run(source, rules=rules, threshold=threshold, encoding=options.encoding)
+        opened = open_run(
+            source, rules=rules, threshold=threshold, encoding=options.encoding, cache=cache
+        )
         documents, thresholds = _examined(opened, gold, options, language)
         seen = training_names(opened.path, opened.meta)
     elif Path(source).is_dir():

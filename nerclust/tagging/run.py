@@ -45,6 +45,8 @@ class Run:
     rules: Sequence[StrPath] = ()
     threshold: float | None = None
     encoding: str = field(default="utf-8", repr=False)
+    cache: StrPath | None = field(default=None, repr=False)
+    threads: int | None = field(default=None, repr=False)
 
     def __fspath__(self) -> str:
         return str(self.path)
@@ -137,9 +139,13 @@ class Run:
     @cached_property  # Two threads may both load it, which does no harm.
     def tagger(self) -> "Tagger":
         """Not public: the steps that all commands tag with."""
+        from nerclust.features.states import transformers_in
         from nerclust.rules.rules import read_rules
+        from nerclust.transformer.transformer import Resources
 
         tagger = load_tagger(self.path, self.meta)
+        for transformer in transformers_in(tagger.encoder.groups):
+            transformer.use(Resources(self.cache, self.threads))
         rules = read_rules(self.rules, self.encoding, tagger.cascade.types) if self.rules else None
         return replace(tagger, rules=rules, threshold=self.threshold)
 
@@ -172,15 +178,23 @@ def _gold_document(given: Any) -> Document:
 
 
 def open_run(
-    path: StrPath, *, rules: StrPaths = (), threshold: float | None = None, encoding: str = "utf-8"
+    path: StrPath,
+    *,
+    rules: StrPaths = (),
+    threshold: float | None = None,
+    encoding: str = "utf-8",
+    cache: StrPath | None = None,
+    threads: int | None = None,
 ) -> Run:
     """Open a run folder, and check that its files are whole.
 
     Args:
-        path: A folder that `train_ner` or `transfer` wrote, in this release or an earlier one.
+        path: A folder that this release or an earlier one wrote.
         rules: Files of names and patterns that are always an entity, or never one.
         threshold: Mark every token whose chance of being in an entity is above this.
         encoding: The encoding of the rules.
+        cache: If the run has an encoder, a folder that keeps its states for later commands.
+        threads: How many cores that encoder uses; by default all.
 
     >>> open_run(run.path).meta["learner"]
     'adagrad'
@@ -193,4 +207,5 @@ def open_run(
             path.encoding if path.rules else encoding,
         )
         threshold = threshold or path.threshold
-    return Run(Path(path), RUNS.open(path), path_list(rules), threshold, encoding)
+        cache, threads = cache or path.cache, threads or path.threads
+    return Run(Path(path), RUNS.open(path), path_list(rules), threshold, encoding, cache, threads)

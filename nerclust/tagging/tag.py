@@ -39,6 +39,7 @@ def tag(
     token_column: int | None = None,
     text_key: str | None = None,
     offsets: str | None = None,
+    cache: StrPath | None = None,
     threads: int | None = None,
     scheduler: str | None = None,
 ) -> None:
@@ -60,6 +61,7 @@ def tag(
         token_column: The column with the tokens, counted from 1.
         text_key: The key or column that has each record's text, if that is not `text`.
         offsets: What doccano's project counts, if not UTF-16 units.
+        cache: If the run has an encoder, a folder that keeps its states for later commands.
         threads: How many cores to use; by default all.
         scheduler: The address of a Dask scheduler, whose workers then do the tagging.
 
@@ -72,7 +74,9 @@ def tag(
     format = format or next(by_suffix, "conll")
     warn_of_odd_language(language)
     paths, faults = path_list(inputs), Faults()
-    opened = open_run(run, rules=rules, threshold=threshold, encoding=encoding)
+    opened = open_run(
+        run, rules=rules, threshold=threshold, encoding=encoding, cache=cache, threads=threads
+    )
     check_output(format, output, [*paths, *opened.rules])
     if offsets is not None:
         require_choice("--offsets", offsets, OFFSETS)

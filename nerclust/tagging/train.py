@@ -8,16 +8,9 @@ from pathlib import Path
 from typing import Unpack
 
 from nerclust.clusters.folder import open_clusters
-from nerclust.clusters.lookups import read_lookups
-from nerclust.documents.document import Document
 from nerclust.errors import UsageError, log, require_at_least, require_choice
 from nerclust.evaluation.scores import score
 from nerclust.features.encoder import Encoder
-from nerclust.features.gazetteer import read_gazetteer
-from nerclust.features.group import FeatureGroup
-from nerclust.features.layout import Layout
-from nerclust.features.registry import default_groups
-from nerclust.features.spelling import Surroundings
 from nerclust.formats.labelled import read_all
 from nerclust.formats.options import Reading, read_options
 from nerclust.io.executors import thread_count
@@ -25,10 +18,9 @@ from nerclust.io.files import StrPath, StrPaths, path_list
 from nerclust.tagging.cascade import Lessons
 from nerclust.tagging.checks import (
     check_trainable,
-    report_coverage,
     warn_of_held_out,
-    warn_of_no_match,
 )
+from nerclust.tagging.feature_choice import context_groups, read_groups
 from nerclust.tagging.folds import Fold, cut_folds, rejoined
 from nerclust.tagging.learners.learner import Algorithm
 from nerclust.tagging.learners.registry import ALGORITHMS, DEFAULT_ALGORITHM
@@ -37,6 +29,7 @@ from nerclust.tagging.run import Run, open_run
 from nerclust.tagging.run_folder import RUNS, describe_input, write_run
 from nerclust.tagging.trainer import Splits, Trained, Trainer, learning_job
 from nerclust.tokenization.learned import tokenizer_for
+from nerclust.transformer.transformer import Resources, open_transformer
 
 _MAX_WEIGHT = 100
 
@@ -52,6 +45,8 @@ def train_ner(
     clusters: StrPaths = (),
     language: str | None = None,
     gazetteers: StrPaths = (),
+    encoder: StrPath | None = None,
+    cache: StrPath | None = None,
     context: bool = True,
     algorithm: str = DEFAULT_ALGORITHM,
     tune: bool = False,
@@ -72,6 +67,8 @@ def train_ner(
         clusters: Cluster folders, or other tools' tables.
         language: The code of the text's language, for the tokeniser and the choice of tables.
         gazetteers: Files of known names.
+        encoder: The name or folder of a Hugging Face encoder, whose states become features.
+        cache: A folder that keeps the encoder's states for later commands.
         context: Whether to look beyond the sentence, if the training data has whole documents.
         algorithm: `adagrad`, or CRFsuite's `pa`, `ap`, `l2sgd` or `lbfgs`.
         tune: Whether to try several settings, and keep the best on dev.
@@ -92,6 +89,11 @@ def train_ner(
     RUNS.check_output(
         output, [*paths, *splits.values(), *path_list(clusters), *path_list(gazetteers)]
     )
+    if encoder is not None and ALGORITHMS[algorithm].learner != "adagrad":
+        raise UsageError(
+            f"--encoder needs the default --algorithm, as {algorithm} has no dense features"
+        )
+    transformer = open_transformer(encoder, Resources(cache, workers, remember=True), output)
 
     files = read_all([*paths, *splits.values()], reading_options)
     sources, held_out = files[: len(paths)], dict(zip(splits, files[len(paths) :], strict=True))
@@ -104,13 +106,16 @@ def train_ner(
     check_trainable(name, documents, layers)
     cut = cut_folds(documents, folds, name) if folds else []
     looked_up = path_list(clusters), path_list(gazetteers), language, reading_options.encoding
-    groups = _groups(*looked_up, learner, documents)
-    if context := context and learner == "adagrad" and _are_documents(documents):
-        groups += [Surroundings(), Layout()] if any(d.is_raw for d in raw) else [Surroundings()]
+    groups = read_groups(*looked_up, learner, documents)
+    is_raw = any(document.is_raw for document in raw)
+    wider = context_groups(documents, is_raw) if context and learner == "adagrad" else []
+    groups, context = groups + wider, bool(wider)
     tokenized = {split: file.tokenized(tokenizer) for split, file in held_out.items()}
     warn_of_held_out(documents, tokenized)
 
     trainer = Trainer.of(tokenizer, Encoder(groups), documents, workers)
+    if transformer:
+        trainer = trainer.with_states(transformer, documents)
     each_weight = [share for share, part in zip(weights, parts, strict=False) for _ in part]
     lessons = trainer.lessons(documents, each_weight, layers, context)
     study = _Study(trainer, lessons, {split: f.labelled() for split, f in held_out.items()}, cut)
@@ -129,6 +134,7 @@ def train_ner(
         "gazetteers": [Path(path).name for path in path_list(gazetteers)],
         "language": language,
         "context": context,
+        "encoder": transformer and transformer.source.name,
     }
     inputs = {"train": describe_input(paths, documents)}
     inputs |= {split: describe_input([splits[split]], part) for split, part in tokenized.items()}
@@ -203,26 +209,3 @@ def _checked_weights(weight: float | Sequence[float], paths: Sequence[StrPath]) 
 def _first_language(clusters: StrPaths) -> str:
     folders = (path for path in path_list(clusters) if Path(path).is_dir())
     return next((open_clusters(folder).languages[0] for folder in folders), "")
-
-
-def _are_documents(documents: Sequence[Document]) -> bool:
-    """Whether most sentences stand among others. A sentence on its own may be split in two."""
-    sentences = [len(document.sentence_ends) for document in documents]
-    return 2 * sum(count for count in sentences if count > 2) > sum(sentences)
-
-
-def _groups(
-    clusters: Sequence[StrPath],
-    gazetteers: Sequence[StrPath],
-    language: str | None,
-    encoding: str,
-    learner: str,
-    train: Sequence[Document],
-) -> list[FeatureGroup]:
-    """Read what the features look up, and warn if it fits the training data badly."""
-    lookups = read_lookups(clusters, language, encoding)
-    lists = [read_gazetteer(path, encoding, n, learner) for n, path in enumerate(gazetteers)]
-    report_coverage(clusters, language, lookups, train)
-    for name, gazetteer in zip(gazetteers, lists, strict=True):
-        warn_of_no_match(name, gazetteer, train)
-    return default_groups(lookups, lists, learner)

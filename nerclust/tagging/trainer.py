@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from threading import Event
 from typing import NamedTuple, Self
@@ -15,6 +15,7 @@ from nerclust.documents.tags import UNKNOWN_TAG
 from nerclust.features.encoder import Encoder
 from nerclust.features.mentions import Mentions
 from nerclust.features.reading import Reader, common_words
+from nerclust.features.states import States
 from nerclust.io.executors import ThreadPool, map_in_processes
 from nerclust.io.progress import progress
 from nerclust.tagging.cascade import Advance, Cascade, Lessons
@@ -23,6 +24,7 @@ from nerclust.tagging.learners.registry import learner_named
 from nerclust.tagging.nesting import nested_layers, nestings_in
 from nerclust.tagging.tagger import Tagger
 from nerclust.tokenization.tokenizer import Tokenizer
+from nerclust.transformer.transformer import Transformer
 
 Splits = Mapping[str, Sequence[Document]]
 
@@ -61,6 +63,12 @@ class Trainer:
         """The tokenised `documents` show which words and spellings are common."""
         reader = Reader(encoder.groups, common_words(Batch.of(documents)))
         return cls(tokenizer, reader, encoder, workers)
+
+    def with_states(self, transformer: Transformer, documents: Sequence[Document]) -> Self:
+        """Add an encoder's states to the features. The `documents` show their usual size."""
+        batch = Batch.of(documents)
+        states = States.fitted(transformer, batch, self.reader.words(batch))
+        return replace(self, encoder=Encoder([*self.encoder.groups, states]))
 
     def lessons(
         self,

@@ -1,0 +1,50 @@
+from typing import Annotated, Any
+
+import nerclust
+from nerclust.cli import shared
+from nerclust.cli.output import show
+from nerclust.cli.shared import argument, option
+
+
+@shared.reads_labels
+def distil(
+    run: Annotated[str, argument("RUN", "The teacher: any run, such as one with an encoder.")],
+    texts: Annotated[list[str], argument("TEXT...", "Unlabelled files or folders, as for tag.")],
+    output: Annotated[str, option("--output", "-o", metavar="RUN", help="The folder to write.")],
+    train: Annotated[
+        list[str] | None, option(metavar="FILE", help="Gold labels to learn from too. Repeatable.")
+    ] = None,
+    clusters: Annotated[
+        list[str] | None,
+        option(metavar="DIR|FILE", help="Clusters in place of the teacher's. Repeatable."),
+    ] = None,
+    dev: Annotated[str | None, option(metavar="FILE", help="Labels to score both on.")] = None,
+    test: Annotated[str | None, option(metavar="FILE", help="The same, as test.")] = None,
+    tokenize: shared.Tokenize = False,
+    seed: shared.Seed = 0,
+    seeds: Annotated[int, option(metavar="N", help="Train N students.")] = 1,
+    cache: shared.Cache = None,
+    threads: shared.Threads = None,
+    **reading: Any,
+) -> None:
+    """Train a quick run on the tags that a slow one gives to plain text."""
+    from nerclust.distillation.sides import sides_text
+    from nerclust.report.terminal import run_text
+
+    student = nerclust.distil(
+        run,
+        texts,
+        output,
+        train=train or (),
+        clusters=clusters or (),
+        dev=dev,
+        test=test,
+        tokenize=tokenize,
+        seed=seed,
+        seeds=seeds,
+        cache=cache,
+        threads=threads,
+        **reading,
+    )
+    show(run_text(student.path, student.scores), end="\n\n")
+    show(sides_text(student.sides))

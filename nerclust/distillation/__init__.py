@@ -1,0 +1,1 @@
+"""A quick student learns from a slow teacher's tags."""
