@@ -29,7 +29,9 @@ if TYPE_CHECKING:
     from nerclust.integrations.crf import CRF
     from nerclust.integrations.export import export
     from nerclust.integrations.sklearn import ClusterFeatures, entity_f1
+    from nerclust.labelling.select import select
     from nerclust.redaction.redact import redact
+    from nerclust.serving.serve import serve
     from nerclust.tagging.compare import compare
     from nerclust.tagging.evaluate import evaluate
     from nerclust.tagging.run import Run, open_run
@@ -69,6 +71,8 @@ __all__ = [
     "redact",
     "run_experiment",
     "score_links",
+    "select",
+    "serve",
     "symmetrize",
     "tag",
     "train_ner",
@@ -95,7 +99,9 @@ _HOMES = {
     "integrations.crf": ["CRF"],
     "integrations.export": ["export"],
     "integrations.sklearn": ["ClusterFeatures", "entity_f1"],
+    "labelling.select": ["select"],
     "redaction.redact": ["redact"],
+    "serving.serve": ["serve"],
     "tagging.evaluate": ["evaluate"],
     "tagging.compare": ["compare"],
     "tagging.run": ["Run", "open_run"],

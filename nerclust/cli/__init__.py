@@ -27,6 +27,8 @@ from nerclust.cli import (
     links,
     mt,
     redact,
+    select,
+    serve,
     shared,
     tag,
     train_ner,
@@ -52,6 +54,8 @@ app.command(cls=GroupedHelp)(distil.distil)
 app.command(cls=GroupedHelp)(compare.compare)
 app.command(cls=GroupedHelp)(tag.tag)
 app.command(cls=GroupedHelp)(redact.redact)
+app.command(cls=GroupedHelp)(select.select)
+app.command(cls=GroupedHelp)(serve.serve)
 app.command(cls=GroupedHelp)(evaluate.evaluate)
 app.command(cls=GroupedHelp)(convert.convert)
 app.command(cls=GroupedHelp)(check.check)

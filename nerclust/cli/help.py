@@ -14,7 +14,7 @@ _HEADINGS = {
         --aligner --link-weights --agreement-bonus --symmetrize --phrases --max-phrase --order
         --phrase-table --reordering-table --distortion-limit --beam --rounds --tags""",
 }
-_COMMON_HERE = {("redact", "--types")}
+_COMMON_HERE = {("redact", "--types"), ("select", "--unit")}
 _HEADING_OF = {flag: heading for heading, flags in _HEADINGS.items() for flag in flags.split()}
 
 

@@ -69,6 +69,16 @@ Threshold = Annotated[
     float | None,
     option(metavar="P", help="Mark every token whose chance of being in an entity is above P."),
 ]
+TaggedFormat = Annotated[
+    str | None,
+    option(
+        metavar="NAME", help=f"One of {FORMATS}. By default conll, unless -o has another's suffix."
+    ),
+]
+TextFormat = Annotated[
+    str,
+    option(metavar="NAME", help="columns, lines (a sentence each), text (prose), or any format."),
+]
 Encoder = Annotated[
     str | None,
     option(

@@ -12,21 +12,10 @@ def tag(
         argument("[INPUT]...", "Text, columns, JSON Lines or folders; by default standard input."),
     ] = None,
     output: shared.OutputFile = "-",
-    format: Annotated[
-        str | None,
-        option(
-            metavar="NAME",
-            help=f"One of {shared.FORMATS}. By default conll, unless -o has another's suffix.",
-        ),
-    ] = None,
+    format: shared.TaggedFormat = None,
     rules: shared.Rules = None,
     threshold: shared.Threshold = None,
-    input_format: Annotated[
-        str,
-        option(
-            metavar="NAME", help="columns, lines (a sentence each), text (prose), or any format."
-        ),
-    ] = "auto",
+    input_format: shared.TextFormat = "auto",
     tokenize: shared.Tokenize = False,
     language: shared.RawLanguage = None,
     encoding: shared.Encoding = "utf-8",

@@ -21,6 +21,13 @@ def train_ner(
     weight: Annotated[
         list[float] | None, option(metavar="W", help="How much each TRAIN counts; once for each.")
     ] = None,
+    init: Annotated[
+        str | None,
+        option(metavar="RUN", help="Train this run further. It keeps its features and its types."),
+    ] = None,
+    curve: Annotated[
+        bool, option("--curve", help="Show what more labels may gain, by training on fewer.")
+    ] = False,
     clusters: shared.Clusters = None,
     language: Annotated[
         str | None,
@@ -49,7 +56,8 @@ def train_ner(
     **reading: Any,
 ) -> None:
     """Train a CRF tagger. Without --clusters it is the baseline."""
-    from nerclust.report.terminal import run_text
+    from nerclust.report.terminal import curve_text, run_text
+    from nerclust.tagging.run_folder import CURVE
 
     run = nerclust.train_ner(
         train,
@@ -58,6 +66,8 @@ def train_ner(
         test=test,
         folds=folds,
         weight=weight or (),
+        init=init,
+        curve=curve,
         clusters=clusters or (),
         language=language,
         gazetteers=gazetteer or (),
@@ -72,3 +82,7 @@ def train_ner(
         **reading,
     )
     show(run_text(run.path, run.scores))
+    if curve:
+        show(f"\n{curve_text(run.meta['curve'])}")
+    if CURVE in run.meta["files"]:
+        show(f"The plot is {run.path / CURVE}")

@@ -24,8 +24,9 @@ from nerclust.formats.options import Reading, ReadOptions, read_options
 from nerclust.io.checkpoints import check_cache, open_checkpoints
 from nerclust.io.executors import thread_count
 from nerclust.io.files import StrPath, StrPaths, path_list
+from nerclust.tagging.adaptation import inherited
 from nerclust.tagging.checks import check_trainable, entity_types, warn_of_held_out
-from nerclust.tagging.feature_choice import read_groups
+from nerclust.tagging.feature_choice import Features
 from nerclust.tagging.learners.registry import ALGORITHMS
 from nerclust.tagging.nesting import layer_count
 from nerclust.tagging.run import Run, open_run
@@ -121,8 +122,11 @@ def distil(
         teachers_f1 = {split: teacher.evaluate(own).f1 for split, own in held_out.items()}
         inputs = {"text": describe_input(texts, text), "train": describe_input(train, gold)}
         inputs |= {split: describe_input([splits[split]], own) for split, own in tokenized.items()}
-        named = [Path(path).name for path in clusters] or teacher.meta["options"]["clusters"]
-        chosen = {"algorithm": "adagrad", "seed": seed, "seeds": seeds, "clusters": named}
+        chosen = inherited(teacher) | {"algorithm": "adagrad", "seed": seed, "seeds": seeds}
+        chosen |= {
+            "encoder": None,
+            "clusters": [Path(p).name for p in clusters] or chosen["clusters"],
+        }
         meta = {"learner": "adagrad", "options": chosen, "inputs": inputs}
         write_run(output, trainer, results, documents, meta | {"teacher": {"f1": teachers_f1}})
     faults.raise_if_any("learned from")
@@ -155,5 +159,5 @@ def _groups(
     """The usual ones, and those that the teacher adds to them, but for its encoder's states."""
     language = teacher.meta["options"].get("language")
     kept = Gazetteer, Surroundings, Layout, *(() if clusters else [LookupGroup])
-    own = read_groups(clusters, [], language, encoding, "adagrad", gold)
+    own = Features(clusters, language=language).groups(gold, encoding, "adagrad")
     return own + [group for group in teacher.tagger.encoder.groups if isinstance(group, kept)]

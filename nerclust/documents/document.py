@@ -45,6 +45,7 @@ class Document:
         sentence_ends: For each sentence, the number of the token after it.
         offset: Where `text` begins in its file, or None if the file does not hold it as it is.
         original: What only its own format can hold.
+        doubt: From 0 to 1, how unsure a tagger is of its tokens, as `select` measures it.
 
     >>> document = Document("Die Uni Ulm baut.", [Span(8, 11, "LOC"), Span(4, 11, "ORG")])
     >>> [span.text for span in document.spans]
@@ -64,6 +65,7 @@ class Document:
     sentence_ends: Sequence[int] = field(default=(), repr=False)
     offset: int | None = field(default=0, repr=False)
     original: Original | None = field(default=None, repr=False)
+    doubt: float | None = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         if self.spans:

@@ -81,6 +81,15 @@ class FeatureMatrix(NamedTuple):
             dense_features=np.append(self.dense_features, features),
         )
 
+    def with_values(self, values: Singles, features: Ids) -> "FeatureMatrix":
+        """The same for exact values. The tokens' own features must all have the value 1."""
+        places, ones = np.repeat(self.token_starts[1:], len(features)), len(self.token_features)
+        return self._replace(
+            token_starts=self.token_starts + len(features) * np.arange(len(values) + 1),
+            token_features=np.insert(self.token_features, places, np.tile(features, len(values))),
+            token_values=np.insert(np.ones(ones, np.float32), places, values.ravel()),
+        )
+
     def from_sentence(self, sentence: int) -> "FeatureMatrix":
         """Leave out the sentences before this one."""
         first = self.sentence_starts[sentence]

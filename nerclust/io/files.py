@@ -190,11 +190,11 @@ def _standard_output() -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def new_file(path: StrPath, private: bool = False) -> Iterator[BinaryIO]:
+def new_file(path: StrPath, private: bool = False, durable: bool = False) -> Iterator[BinaryIO]:
     """Yield a file that appears at `path` once the block has succeeded. `-` is standard output.
 
     A name that ends in .gz, .bz2, .xz or .zst is compressed. Only its owner can read a `private`
-    file, even while it is being written.
+    file, even while it is being written. A `durable` one is on the disk before it takes its place.
     """
     if str(path) == "-":
         with _standard_output() as stream:
@@ -209,13 +209,27 @@ def new_file(path: StrPath, private: bool = False) -> Iterator[BinaryIO]:
                 temporary.chmod(0o600)
             with xopen(temporary, "wb", threads=0) as file:
                 yield file
+            if durable:
+                _sync(temporary)
             replace_atomically(temporary, target, keep_mode=not private)
+            if durable and os.name == "posix":
+                _sync(target.parent)
 
 
-def write_text(path: StrPath, pieces: Iterable[str], encoding: str = "utf-8") -> None:
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def write_text(
+    path: StrPath, pieces: Iterable[str], encoding: str = "utf-8", durable: bool = False
+) -> None:
     """A terminal or a pipe gets each piece at once."""
     at_once = is_stream(path)
-    with new_file(path) as file:
+    with new_file(path, durable=durable) as file:
         try:
             for piece in codecs.iterencode(pieces, encoding):
                 file.write(piece)

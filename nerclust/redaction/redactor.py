@@ -51,8 +51,7 @@ class Redactor:
         self, tagger: Tagger, types: Collection[str] = (), language: str | None = None
     ) -> None:
         self._rules, self._language = tagger.rules or Rules(Names([]), []), language
-        listed = *self._rules.types, *(pattern.type for pattern in self._rules.patterns)
-        self.types = sorted({*tagger.cascade.types, *contacts.TYPES, *listed} - {OUTSIDE})
+        self.types = sorted({*tagger.all_types, *contacts.TYPES})
         for type in types:
             require_choice("--types", type, self.types)
         self.threshold = tagger.threshold or DEFAULT_THRESHOLD

@@ -5,16 +5,15 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import asdict, astuple, fields
-from importlib.util import find_spec
 from pathlib import Path
 from statistics import fmean
 
-from nerclust.errors import log
 from nerclust.evaluation.comparison import ALPHA
 from nerclust.evaluation.results import COLUMNS, SPLITS, Cell, Results, Setting
 from nerclust.io.files import write_text
 from nerclust.io.folders import write_json
 from nerclust.report.pages import write_page
+from nerclust.report.plots import can_plot, write_plots
 from nerclust.report.terminal import aligned
 
 _MARKS = {0: "", 1: "†", -1: "‡"}
@@ -35,13 +34,7 @@ _LATEX = (
 
 
 def write_report(folder: Path, results: Results) -> None:
-    plots = []
-    if find_spec("matplotlib"):
-        from nerclust.report.plots import write_plots
-
-        plots = write_plots(folder, results)
-    else:
-        log.warning("no plots are drawn; install nerclust with its `plots` extra")
+    plots = write_plots(folder, results) if can_plot() else []
     write_json(folder / "results.json", asdict(results))
     write_text(folder / "table.md", _markdown(results))
     write_text(folder / "table.tex", _latex(results))

@@ -1,6 +1,6 @@
 """HTML pages from the templates beside this file. Users' text is escaped."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from nerclust.io.files import StrPath, new_file
 
@@ -8,6 +8,11 @@ from nerclust.io.files import StrPath, new_file
 def write_page(
     path: StrPath, template: str, content: Mapping[str, object], private: bool = False
 ) -> None:
+    with new_file(path, private) as file:
+        file.writelines(map(str.encode, page_parts(template, content)))
+
+
+def page_parts(template: str, content: Mapping[str, object]) -> Iterator[str]:
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     environment = Environment(
@@ -18,5 +23,4 @@ def write_page(
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    with new_file(path, private) as file:
-        file.writelines(map(str.encode, environment.get_template(template).generate(content)))
+    return environment.get_template(template).generate(content)

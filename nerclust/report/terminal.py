@@ -1,6 +1,7 @@
 """Results as plain text. It has no markup, so users' names and labels print as they are."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
 from statistics import fmean, stdev
 from typing import TYPE_CHECKING, Any
@@ -96,6 +97,14 @@ def _thresholds_text(scores: Scores) -> str:
 def run_text(folder: Path, by_split: Mapping[str, Sequence[Scores]]) -> str:
     splits = (_split_text(split, scores) for split, scores in by_split.items())
     return "\n\n".join([*splits, f"Wrote {folder}"])
+
+
+def curve_text(points: Sequence[Mapping[str, Any]]) -> str:
+    gains = ["", *(f"{b['f1'] - a['f1']:+.2f}" for a, b in pairwise(points))]
+    rows = [["sentences", "tokens", "dev F1", "gain from doubling"]]
+    for point, gain in zip(points, gains, strict=True):
+        rows.append([f"{point['sentences']:,}", f"{point['tokens']:,}", f"{point['f1']:.2f}", gain])
+    return aligned(rows)
 
 
 def projection_text(counts: Mapping[str, Any], path: Path) -> str:

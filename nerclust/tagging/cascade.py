@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, cast
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from nerclust.documents.tags import OUTSIDE, UNKNOWN_TAG
 from nerclust.features.matrix import Described, FeatureMatrix, Renumbering, numbers_in
 from nerclust.features.mentions import Mentions, mention_names
 from nerclust.tagging.learners.adagrad import AdagradModel
+from nerclust.tagging.learners.adapted import adapted
+from nerclust.tagging.learners.chain import ChainModel
 from nerclust.tagging.learners.learner import Algorithm, Decoded, Model, TrainingSet
 from nerclust.tagging.learners.registry import learner_named
 from nerclust.tagging.nesting import Nesting
@@ -62,18 +64,37 @@ class Cascade:
             advance(share / (len(all_tags) + bool(mentions)))
 
         if learner is AdagradModel:
-            own = (_OF_DOCUMENTS if mentions else {}) | (_OF_LAYERS if inner_tags else {})
-            algorithm = replace(algorithm, settings=own | dict(algorithm.settings))
+            algorithm = _fitting(algorithm, lessons)
         if mentions:
             innermost = data._replace(tags=all_tags[-1])
             first_pass, marginals = _jackknifed(innermost, mentions, algorithm, seed, advance_one)
-            matrix, keys = data.features, _mention_keys(first_pass)
-            numbers = matrix.feature_count + np.arange(len(keys), dtype=np.int32)
-            matrix = matrix.with_dense(mentions.values(marginals, first_pass.labels), numbers)
-            data = data._replace(features=matrix._replace(keys=np.append(matrix.keys, keys)))
+            data = _with_mentions(data, mentions, first_pass, marginals)
         sets = (data._replace(tags=tags) for tags in all_tags)
         layers = [learner.train(own, algorithm, seed, advance_one) for own in sets]
         return cls(layers, nestings, first_pass)
+
+    def adapted(
+        self, lessons: Lessons, algorithm: Algorithm, seed: int, advance: Advance
+    ) -> "Cascade":
+        """Train the layers further. They must be `ChainModel`s. The first pass stays as it is."""
+        data, inner_tags, nestings, mentions = lessons
+        if self.first_pass and mentions:
+            numbers = numbers_in(self.first_pass.feature_keys, data.features.keys)
+            marginals = self.first_pass.marginals(data.features.renumbered(numbers))
+            data = _with_mentions(data, mentions, self.first_pass, marginals)
+        all_tags, algorithm = [data.tags, *inner_tags], _fitting(algorithm, lessons)
+        olds = cast(list[ChainModel], [*self.layers, *[self.layers[-1]] * len(inner_tags)])
+        layers = [
+            adapted(
+                old,
+                data._replace(tags=tags),
+                algorithm,
+                seed,
+                lambda share: advance(share / len(all_tags)),
+            )
+            for old, tags in zip(olds, all_tags, strict=False)
+        ]
+        return Cascade(layers, {*self.nestings, *nestings}, self.first_pass)
 
     @property
     def types(self) -> list[str]:
@@ -145,6 +166,20 @@ class Cascade:
         if len(self._models) == 1:
             return [lambda numbers: numbers]
         return [numbers_in(model.feature_keys, self.features.keys) for model in self._models]
+
+
+def _fitting(algorithm: Algorithm, lessons: Lessons) -> Algorithm:
+    own = (_OF_DOCUMENTS if lessons.mentions else {}) | (_OF_LAYERS if lessons.inner_tags else {})
+    return replace(algorithm, settings=own | dict(algorithm.settings))
+
+
+def _with_mentions(
+    data: TrainingSet, mentions: Mentions, first_pass: Model, marginals: Singles
+) -> TrainingSet:
+    matrix, keys = data.features, _mention_keys(first_pass)
+    numbers = matrix.feature_count + np.arange(len(keys), dtype=np.int32)
+    matrix = matrix.with_dense(mentions.values(marginals, first_pass.labels), numbers)
+    return data._replace(features=matrix._replace(keys=np.append(matrix.keys, keys)))
 
 
 def _mention_keys(first_pass: Model) -> Ints:

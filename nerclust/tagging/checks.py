@@ -1,7 +1,7 @@
 """Faults in labelled data that are better known before training."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from nerclust.clusters.lookups import Lookups, read_lookups, vocabularies
@@ -95,11 +95,15 @@ def warn_of_no_match(name: StrPath, gazetteer: "Gazetteer", train: Sequence[Docu
         )
 
 
-def warn_of_held_out(train: Sequence[Document], held_out: Mapping[str, Sequence[Document]]) -> None:
-    """All documents have their tokens."""
+def warn_of_held_out(
+    train: Sequence[Document],
+    held_out: Mapping[str, Sequence[Document]],
+    known: Collection[str] = (),
+) -> None:
+    """All documents have their tokens. The `known` types have been learned before."""
     if not held_out:
         return
-    types, seen = entity_types(train), set(_sentences(train))
+    types, seen = {*entity_types(train), *known}, set(_sentences(train))
     for split, documents in held_out.items():
         if new := [excerpt(name) for name in entity_types(documents) if name not in types]:
             log.warning(f"{split} has types that training lacks: {', '.join(new)}")

@@ -1,7 +1,10 @@
 """Choose the feature groups of a new run, and warn if what they look up fits its data badly."""
 
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
 
+from nerclust.clusters.folder import open_clusters
 from nerclust.clusters.lookups import read_lookups
 from nerclust.documents.document import Document
 from nerclust.features.gazetteer import read_gazetteer
@@ -13,25 +16,41 @@ from nerclust.io.files import StrPath
 from nerclust.tagging.checks import report_coverage, warn_of_no_match
 
 
-def read_groups(
-    clusters: Sequence[StrPath],
-    gazetteers: Sequence[StrPath],
-    language: str | None,
-    encoding: str,
-    learner: str,
-    train: Sequence[Document],
-) -> list[FeatureGroup]:
-    lookups = read_lookups(clusters, language, encoding)
-    lists = [read_gazetteer(path, encoding, n, learner) for n, path in enumerate(gazetteers)]
-    report_coverage(clusters, language, lookups, train)
-    for name, gazetteer in zip(gazetteers, lists, strict=True):
-        warn_of_no_match(name, gazetteer, train)
-    return default_groups(lookups, lists, learner)
+class Features(NamedTuple):
+    """What a user has asked for."""
 
+    clusters: Sequence[StrPath] = ()
+    gazetteers: Sequence[StrPath] = ()
+    language: str | None = None
+    encoder: StrPath | None = None
+    context: bool = True
 
-def context_groups(documents: Sequence[Document], is_raw: bool) -> list[FeatureGroup]:
-    """None, unless most sentences stand among others. A sentence on its own may be split in two."""
-    sentences = [len(document.sentence_ends) for document in documents]
-    if 2 * sum(count for count in sentences if count > 2) <= sum(sentences):
-        return []
-    return [Surroundings(), Layout()] if is_raw else [Surroundings()]
+    def description(self) -> dict[str, Any]:
+        return {
+            "clusters": [Path(path).name for path in self.clusters],
+            "gazetteers": [Path(path).name for path in self.gazetteers],
+            "language": self.language,
+            "encoder": self.encoder and Path(self.encoder).name,
+        }
+
+    def first_language(self) -> str:
+        folders = (path for path in self.clusters if Path(path).is_dir())
+        return next((open_clusters(folder).languages[0] for folder in folders), "")
+
+    def groups(self, train: Sequence[Document], encoding: str, learner: str) -> list[FeatureGroup]:
+        lookups = read_lookups(self.clusters, self.language, encoding)
+        lists = [read_gazetteer(p, encoding, n, learner) for n, p in enumerate(self.gazetteers)]
+        report_coverage(self.clusters, self.language, lookups, train)
+        for name, gazetteer in zip(self.gazetteers, lists, strict=True):
+            warn_of_no_match(name, gazetteer, train)
+        return default_groups(lookups, lists, learner)
+
+    def wider_groups(
+        self, train: Sequence[Document], is_raw: bool, learner: str
+    ) -> list[FeatureGroup]:
+        """None unless most sentences stand among others. One on its own may be split in two."""
+        counts = [len(document.sentence_ends) for document in train]
+        are_documents = 2 * sum(count for count in counts if count > 2) > sum(counts)
+        if not (self.context and learner == "adagrad" and are_documents):
+            return []
+        return [Surroundings(), Layout()] if is_raw else [Surroundings()]

@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nerclust.compiled.arrays import Ints, Mask, Singles
+from nerclust.compiled.arrays import Floats, Ints, Mask, Singles
 from nerclust.documents.batch import Batch
 from nerclust.documents.tags import OUTSIDE
 from nerclust.tagging.learners.learner import Decoded
+
+_EFFORT = 5  # of turning to a text at all, in tokens
 
 
 class Chances(NamedTuple):
@@ -19,6 +21,16 @@ class Chances(NamedTuple):
     inside: Singles  # the chance that it is in an entity
     doubt: Singles  # the chance that its likeliest tag is wrong
     is_first: Mask  # whether it begins a sentence
+
+
+def doubts_between(doubt: Singles, edges: Ints) -> Floats:
+    """For each stretch of tokens, the wrong tags to be expected for each token that is labelled.
+
+    >>> doubts_between(np.float32([0.5, 0.2, 0.3]), np.array([0, 2, 2, 3])).tolist()
+    [0.1, 0.0, 0.05]
+    """
+    sums, lengths = np.add.reduceat(np.append(doubt, 0.0), edges)[:-1], np.diff(edges)
+    return np.asarray(sums * (lengths > 0) / (lengths + _EFFORT)).round(6)
 
 
 def entities_on(

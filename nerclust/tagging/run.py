@@ -73,7 +73,7 @@ class Run:
         ('a', (12, 19, 'LOC'))
         """
         for batch in document_batches(map(_checked_document, documents)):
-            yield from self.tagger.predict(batch, language=language)
+            yield from (document for document, _ in self.tagger.examine(batch, language))
 
     def entities(self, text: str | Sequence[str], language: str | None = None) -> list[Span]:
         """Find the entities in one text.
@@ -103,8 +103,8 @@ class Run:
         """
         if isinstance(texts, str | Mapping):
             raise UsageError("`pipe` takes several texts; give a single one to `entities`")
-        documents = (Document(_checked_text(text)) for text in texts)
-        return (document.entities for document in self.predict(documents, language))
+        batches = document_batches(Document(_checked_text(text)) for text in texts)
+        return (d.entities for own in batches for d in self.tagger.predict(own, language=language))
 
     def tag(self, sentences: Iterable[Sequence[str]]) -> list[list[str]]:
         """Give each token a tag in IOB2.

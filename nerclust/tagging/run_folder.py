@@ -13,6 +13,7 @@ import numpy as np
 from nerclust.documents.document import Document
 from nerclust.documents.iob import tagged_sentences
 from nerclust.errors import DataError
+from nerclust.evaluation.curve import Point
 from nerclust.evaluation.mistakes import name_of
 from nerclust.evaluation.predictions import read_predictions, write_predictions
 from nerclust.evaluation.scores import Score, Scores, score
@@ -20,6 +21,7 @@ from nerclust.features.registry import load_groups, save_groups
 from nerclust.io.files import StrPath, write_text
 from nerclust.io.folders import FolderFormat, write_json
 from nerclust.io.json_text import json_line
+from nerclust.report.plots import can_plot, plot_curve
 from nerclust.tokenization.learned import from_counts
 from nerclust.tokenization.tokenizer import Tokenizer, by_rules
 
@@ -31,6 +33,7 @@ if TYPE_CHECKING:  # These load numba, which scores do not need.
 RUNS = FolderFormat("runs", 3, results="*.predictions*.conll")
 _METRICS, _TOKENIZER, _NAMES = "metrics.json", "tokenizer.json", "names.json"
 _WORDS, _GLOSSARY = "words.npy", "features.json"
+CURVE = "curve.png"
 _TRAINING = "training"  # the one key of metrics.json that is not a split
 
 
@@ -70,6 +73,8 @@ def write_run(
         histories = (seed.cascade.layers[0].history for seed in seeds)
         metrics[_TRAINING] = [history._asdict() for history in histories if history]
         write_json(folder / _METRICS, metrics)
+        if "curve" in meta and can_plot():
+            plot_curve(folder / CURVE, [Point(**point) for point in meta["curve"]])
 
 
 def describe_input(paths: Sequence[StrPath], documents: Sequence[Document]) -> dict[str, object]:

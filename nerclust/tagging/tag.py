@@ -70,8 +70,7 @@ def tag(
     >>> nerclust.read_documents("tagged.jsonl")[0].spans[0].text
     'Hamburg'
     """
-    by_suffix = (_SUFFIXES[suffix] for suffix in Path(output).suffixes if suffix in _SUFFIXES)
-    format = format or next(by_suffix, "conll")
+    format = format or format_for(output)
     warn_of_odd_language(language)
     paths, faults = path_list(inputs), Faults()
     opened = open_run(
@@ -112,6 +111,10 @@ def tag(
     faults.raise_if_any("tagged")
 
 
+def format_for(output: StrPath) -> str:
+    return next((_SUFFIXES[s] for s in Path(output).suffixes if s in _SUFFIXES), "conll")
+
+
 @dataclass(frozen=True)
 class _Work:
     """Tag a batch and write it."""
@@ -124,7 +127,10 @@ class _Work:
     def __call__(self, documents: list[Document]) -> list[Any]:
         format = FORMATS[self.format]
         wanted = format.holds.confidence, self.language, format.has_tokens
-        documents = self.tagger.predict(documents, *wanted)
+        if self.format == "label-studio":
+            documents = [document for document, _ in self.tagger.examine(documents, self.language)]
+        else:
+            documents = self.tagger.predict(documents, *wanted)
         if self.offsets:
             documents = [for_project(document, counting=self.offsets) for document in documents]
         return list(map(WRITERS[self.format], documents))

@@ -12,6 +12,7 @@ from nerclust.compiled.arrays import Singles
 from nerclust.documents.batch import Batch
 from nerclust.documents.document import Document
 from nerclust.documents.span import Span, in_order, overlapping
+from nerclust.documents.tags import OUTSIDE
 from nerclust.features.encoder import Encoder
 from nerclust.features.mentions import Mentions
 from nerclust.features.reading import Reader, as_given
@@ -20,7 +21,7 @@ from nerclust.tagging.cascade import Cascade
 from nerclust.tagging.learners.learner import Decoded
 from nerclust.tagging.memo import WordMemo
 from nerclust.tagging.nesting import merged
-from nerclust.tagging.paths import Chances, chance_inside, entities_on, path_over
+from nerclust.tagging.paths import Chances, chance_inside, doubts_between, entities_on, path_over
 from nerclust.tokenization.tokenizer import Tokenizer
 
 
@@ -65,6 +66,12 @@ class Tagger:
         """Whether a sentence's entities depend on the other sentences of its document."""
         return self.cascade.first_pass is not None
 
+    @property
+    def all_types(self) -> list[str]:
+        """Those of the models, and those of the rules."""
+        ruled = [*self.rules.types, *(p.type for p in self.rules.patterns)] if self.rules else []
+        return sorted({*self.cascade.types, *ruled} - {OUTSIDE})
+
     def predict(
         self,
         documents: Sequence[Document],
@@ -84,7 +91,7 @@ class Tagger:
         return [next(tagged[document.is_raw]) for document in documents]
 
     def examine(self, documents: Sequence[Document], language: str | None = None) -> list[Examined]:
-        """As `predict`, with the chances of each document's tokens."""
+        """As `predict`, with each document's `doubt`, and the chances of its tokens."""
         examined = {}
         for is_raw, own, batch in self._batches(documents, language):
             columns = [np.zeros((2, 0), np.float32)]
@@ -95,7 +102,11 @@ class Tagger:
                 return part
 
             done = self._tagged(own, map(noted, self._parts(batch, is_raw, True)))
-            examined[is_raw] = map(Examined, done, _chances(batch, *np.hstack(columns)))
+            inside, doubt = np.hstack(columns)
+            doubts = doubts_between(doubt, batch.first_tokens).tolist()
+            for document, own_doubt in zip(done, doubts, strict=True):
+                document.doubt = own_doubt
+            examined[is_raw] = map(Examined, done, _chances(batch, inside, doubt))
         return [next(examined[document.is_raw]) for document in documents]
 
     def _batches(

@@ -44,9 +44,16 @@ class Trained(NamedTuple):
     predictions: dict[str, list[Document]]
 
 
-def learning_job(lessons: Lessons, algorithm: Algorithm, seed: int, held_out: Splits) -> Job:
+def learning_job(
+    lessons: Lessons,
+    algorithm: Algorithm,
+    seed: int,
+    held_out: Splits,
+    start: Cascade | None = None,
+) -> Job:
     releases_gil = learner_named(algorithm.learner).releases_gil
-    return Job(partial(Cascade.train, lessons, algorithm, seed), held_out, releases_gil)
+    learn = start.adapted if start else Cascade.train
+    return Job(partial(learn, lessons, algorithm, seed), held_out, releases_gil)
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from nerclust.documents.document import Document, Original
 from nerclust.documents.span import Relation, Span
 from nerclust.errors import DataError, excerpt
 from nerclust.formats.input_file import InputFile
+from nerclust.formats.options import ReadOptions
 from nerclust.formats.records import (
     MALFORMED,
     Record,
@@ -126,6 +127,13 @@ def _parse(task: Record, file: InputFile, text_key: str) -> Iterator[Document]:
     yield document
 
 
+def annotated_spans(text: str, results: Sequence[Record]) -> list[Span]:
+    """Those of one annotation that comes from no file."""
+    task = {"data": {"text": text}, "annotations": [{"result": results}]}
+    file, parse = InputFile("annotation", ReadOptions()), partial(_parse, text_key="text")
+    return next(read_spans(file, parse, "", 'a "result" of labels', [[(1, task)]]))[0].spans
+
+
 def _precedence(annotation: Record) -> tuple[bool, str, int]:
     time = annotation.get("updated_at") or annotation.get("created_at") or ""
     number = annotation["id"] if isinstance(annotation.get("id"), int) else 0
@@ -173,20 +181,27 @@ def write(document: Document) -> str:
         record = dict(task.record)
     else:
         record = {"data": merged({"id": document.id, "text": document.text}, document.extra)}
-    results = _results(document, _names(task) if task else _TEMPLATE)
+    names = _names(task) if task else _TEMPLATE
     if document.predicted is not None:
-        score = min((span.confidence or 0 for span in document.predicted), default=1)
         record = {key: value for key, value in record.items() if key not in _ANSWER_KEYS}
-        record["predictions"] = [{"model_version": "nerclust", "score": score, "result": results}]
+        record["predictions"] = [prediction(document, "nerclust", names)]
     elif not task:
         # An import takes it for the ground truth, which no correction outranks, unless told so.
-        annotation = {"result": results, "ground_truth": False}
+        annotation = {"result": _results(document, names), "ground_truth": False}
         record["annotations"] = [] if document.is_unlabelled else [annotation]
     elif old := task.annotation:
-        new = old | {"result": results + _other_results(old["result"])}
+        new = old | {"result": _results(document, names) + _other_results(old["result"])}
         key = next(key for key in _ANSWER_KEYS if key in record)
         record[key] = [new if answer is old else answer for answer in record[key]]
     return json_line(record)
+
+
+def prediction(
+    document: Document, model_version: str, names: Mapping[str, str] = _TEMPLATE
+) -> Record:
+    """Label Studio takes the lowest score for the most useful task."""
+    score = None if document.doubt is None else round(1 - document.doubt, 6)
+    return {"model_version": model_version, "score": score, "result": _results(document, names)}
 
 
 def _names(task: _Task) -> Mapping[str, str]:

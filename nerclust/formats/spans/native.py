@@ -50,14 +50,18 @@ def read_rows(
 
 
 def parse(record: Record, file: InputFile) -> Iterator[Document]:
-    document = to_document(record, file.options.text_key or "text", ["entities"])
+    yield from_record(record, file.options.text_key or "text", file.options.labelled)
+
+
+def from_record(record: Record, text_key: str = "text", labelled: bool = False) -> Document:
+    document = to_document(record, text_key, ["entities"])
     take_relations(document)
     _take_unlabelled(document)
-    if file.options.labelled:
+    if labelled:
         take_spans(document, record.get("entities"))
     else:
         document.relations = document.unlabelled = ()
-    yield document
+    return document
 
 
 def _take_unlabelled(document: Document) -> None:

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from nerclust.compiled.arrays import Ints, Singles
+from nerclust.compiled.hashing import HashIndex
 from nerclust.compiled.simd import aligned_zeros
 from nerclust.documents.tags import OUTSIDE, UNKNOWN_TAG
 from nerclust.features.matrix import (
@@ -33,21 +34,29 @@ class AdagradModel(ChainModel):
 
     @classmethod
     def train(
-        cls, data: TrainingSet, algorithm: Algorithm, seed: int, advance: Callable[[float], None]
+        cls,
+        data: TrainingSet,
+        algorithm: Algorithm,
+        seed: int,
+        advance: Callable[[float], None],
+        start: ChainModel | None = None,
     ) -> Self:
+        """The weights begin as those of `start`. The result has only the features of `data`."""
         matrix, random = data.features, np.random.default_rng(seed)
         tags = [data.tags[sentence] for sentence in data.sentences]
         tokens = sum(map(len, tags))
         counts, squares = feature_counts(matrix, np.array(data.sentences))
         settings = {**default_settings(tokens, squares / tokens), **algorithm.settings}
         epochs = int(settings["epochs"])
-        labels = sorted({*chain(*tags)} - {UNKNOWN_TAG})
+        labels = sorted({*chain(*tags, start.labels if start else ())} - {UNKNOWN_TAG})
         number = {label: at for at, label in enumerate(labels)}
         gold = np.array([number.get(tag, UNLABELLED) for tag in chain(*data.tags)], np.int32)
         weights = Weights(
             aligned_zeros(matrix.feature_count, len(labels)),
             padded(_first_transitions(labels, tags), FORBIDDEN),
         )
+        if start:
+            _take_over(start, matrix.keys, labels, weights)
         optimizer = _new_optimizer(matrix, counts, labels, settings, random)
         workspace = new_token_features(matrix), new_lattice(matrix, len(labels))
         steps = 1 + tokens * max(len(labels) ** 2 // 2000, 1) // _STEP_TOKENS
@@ -67,13 +76,26 @@ class AdagradModel(ChainModel):
         states, transitions = (total[:, : len(labels)] for total in sums)
         states *= _CALIBRATION / summed
         transitions *= _CALIBRATION / summed
-        kept = np.abs(states).max(axis=1) >= _LEAST_WEIGHT
-        rounded = (
-            (np.rint(states[kept] / _PRECISION) * _PRECISION).astype(np.float16).astype(np.float32)
-        )
-        model = cls(matrix.keys[kept], labels, rounded, transitions)
+        model = cls.pruned(matrix.keys, labels, states, transitions)
         model.history = History.of(losses, epochs)
         return model
+
+    @classmethod
+    def pruned(
+        cls, keys: Ints, labels: Sequence[str], states: Singles, transitions: Singles
+    ) -> Self:
+        kept = np.abs(states).max(axis=1) >= _LEAST_WEIGHT
+        rounded = (np.rint(states[kept] / _PRECISION) * _PRECISION).astype(np.float16)
+        return cls(keys[kept], labels, rounded.astype(np.float32), transitions)
+
+
+def _take_over(start: ChainModel, keys: Ints, labels: Sequence[str], weights: Weights) -> None:
+    rows = HashIndex(start.feature_keys).rows(keys)
+    columns = np.array([labels.index(label) for label in start.labels])
+    known = np.flatnonzero(rows >= 0)
+    weights.states[np.ix_(known, columns)] = start.states[rows[known]] / _CALIBRATION
+    befores = np.append(columns, len(labels))
+    weights.transitions[np.ix_(befores, columns)] = start.transitions / _CALIBRATION
 
 
 def default_settings(tokens: int, density: float) -> dict[str, float]:

@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from nerclust.compiled.arrays import Ids, Ints, Singles
+from nerclust.compiled.arrays import Ints, Singles
 from nerclust.compiled.hashing import HashIndex
 from nerclust.documents.strings import Strings
 from nerclust.features.matrix import FeatureMatrix, Renumbering, numbers_in
@@ -44,7 +44,7 @@ class StackedModel(Model):
         numbers = [numbers_in(teacher.feature_keys, matrix.keys) for teacher in teachers]
         values = _opinions(matrix, teachers, numbers)
         taught = matrix.feature_count + np.arange(values.shape[1], dtype=np.int32)
-        matrix = _extended(matrix, taught, values)._replace(keys=np.append(matrix.keys, keys))
+        matrix = matrix.with_values(values, taught)._replace(keys=np.append(matrix.keys, keys))
         return cls(
             AdagradModel.train(data._replace(features=matrix), algorithm, seed, advance), teachers
         )
@@ -55,7 +55,7 @@ class StackedModel(Model):
     def decode(self, features: FeatureMatrix, marginals: bool) -> Decoded:
         values = _opinions(features, self.teachers, self._numbers[1:])
         own = features.renumbered(self._numbers[0])
-        return self.student.decode(_extended(own, self._taught, values), marginals)
+        return self.student.decode(own.with_values(values, self._taught), marginals)
 
     def state_weights(self) -> tuple[Ints, Singles]:
         return self.student.state_weights()
@@ -93,15 +93,3 @@ def _opinions(
         teacher.search(matrix, padded, marginals=True)  # This turns the scores into marginals.
         columns.append(_MARGINAL_SCALE * scores)
     return np.hstack(columns)
-
-
-def _extended(matrix: FeatureMatrix, features: Ids, values: Singles) -> FeatureMatrix:
-    """Give each token `features`, with its row of `values`. Its own must all have the value 1."""
-    places = np.repeat(matrix.token_starts[1:], len(features))
-    return matrix._replace(
-        token_starts=matrix.token_starts + len(features) * np.arange(len(values) + 1),
-        token_features=np.insert(matrix.token_features, places, np.tile(features, len(values))),
-        token_values=np.insert(
-            np.ones(len(matrix.token_features), np.float32), places, values.ravel()
-        ),
-    )

@@ -1,0 +1,1 @@
+"""Choose what is most worth labelling."""

@@ -1,0 +1,1 @@
+"""A run behind HTTP, for programs, people and Label Studio."""

@@ -1,0 +1,45 @@
+"""The file of `--learn`: each text's newest annotation, in the `spans` format."""
+
+from collections.abc import Callable
+from pathlib import Path
+from threading import Lock
+
+from nerclust.documents.document import Document
+from nerclust.errors import UsageError
+from nerclust.formats.input_file import InputFile
+from nerclust.formats.options import ReadOptions
+from nerclust.formats.registry import read_file
+from nerclust.formats.spans import native
+from nerclust.io.atomic import locked
+from nerclust.io.files import StrPath, is_stream, write_text
+
+
+class Journal:
+    """Threads may share it. What a person or another server writes to the file is kept."""
+
+    def __init__(self, path: StrPath) -> None:
+        if is_stream(path):
+            raise UsageError(f"--learn takes a file, and {path} is none")
+        self._path, self._lock = Path(path).resolve(), Lock()
+        self.documents: list[Document] = []
+        self._stamp: object = None
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        self._refresh()
+
+    def change(self, is_outdated: Callable[[Document], bool], *new: Document) -> None:
+        """Once this returns, the change outlasts a kill and a power cut."""
+        with self._lock, locked(self._path.parent):
+            self._refresh()
+            documents = [*(own for own in self.documents if not is_outdated(own)), *new]
+            write_text(self._path, map(native.write, documents), durable=True)
+            self.documents, self._stamp = documents, self._stamp_now()
+
+    def _refresh(self) -> None:
+        if (stamp := self._stamp_now()) not in (None, self._stamp):
+            file = InputFile(self._path, ReadOptions("spans"))
+            self.documents = list(read_file(file)) if "".join(file.head).strip() else []
+            self._stamp = stamp
+
+    def _stamp_now(self) -> object:
+        status = self._path.stat() if self._path.exists() else None
+        return status and (status.st_ino, status.st_size, status.st_mtime_ns)

@@ -1,0 +1,51 @@
+"""Train a CRF further on a few new labels, which may be of new types.
+
+The old model's score for each of its labels is a feature too, so a new type can borrow all that is
+known of a similar one. Those scores are linear in the old weights, and so fold back into one model.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from nerclust.compiled.hashing import HashIndex
+from nerclust.documents.strings import Strings
+from nerclust.features.matrix import numbers_in
+from nerclust.tagging.learners.adagrad import AdagradModel
+from nerclust.tagging.learners.chain import ChainModel
+from nerclust.tagging.learners.learner import Algorithm, TrainingSet
+
+_SCALE = 0.2  # of the old scores, beside the 1 of other features
+_MOST_FEATURES = 500_000  # unless the old model has more
+
+
+def adapted(
+    old: ChainModel,
+    data: TrainingSet,
+    algorithm: Algorithm,
+    seed: int,
+    advance: Callable[[float], None],
+) -> AdagradModel:
+    matrix, count = data.features, len(old.labels)
+    scores = old.scores(matrix.renumbered(numbers_in(old.feature_keys, matrix.keys)))[:, :count]
+    centring = (_SCALE * (np.eye(count) - 1 / count)).astype(np.float32)
+    names = Strings.of([f"old score={label}" for label in old.labels]).hashes()
+    numbers = matrix.feature_count + np.arange(count, dtype=np.int32)
+    extended = matrix.with_values(np.einsum("tl,lm->tm", scores, centring), numbers)
+    extended = extended._replace(keys=np.append(matrix.keys, names))
+    new = AdagradModel.train(data._replace(features=extended), algorithm, seed, advance, old)
+
+    keys = np.setdiff1d(np.union1d(old.feature_keys, new.feature_keys), names)
+    rows, index = np.searchsorted(keys, old.feature_keys), HashIndex(new.feature_keys)
+    learned = np.vstack([new.states, np.zeros_like(new.transitions[0])])  # The last is for -1.
+    states = learned[index.rows(keys)]
+    is_unseen = HashIndex(matrix.keys).rows(old.feature_keys) < 0
+    columns = np.array([new.labels.index(label) for label in old.labels])
+    states[np.ix_(rows[is_unseen], columns)] = old.states[is_unseen]
+    borrowed = np.einsum("lm,mn->ln", centring, learned[index.rows(names)])
+    states[rows] += np.einsum("fl,ln->fn", old.states, borrowed)
+    by_strength = np.argsort(-np.abs(states).max(axis=1), kind="stable")
+    kept = np.sort(by_strength[: max(_MOST_FEATURES, len(old.feature_keys))])
+    model = AdagradModel.pruned(keys[kept], new.labels, states[kept], new.transitions)
+    model.history = new.history
+    return model
