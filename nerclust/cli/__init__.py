@@ -34,12 +34,13 @@ from nerclust.cli import (
     train_ner,
     transfer,
 )
-from nerclust.cli.help import GroupedHelp
+from nerclust.cli.help import GroupedCommands, GroupedHelp
 from nerclust.cli.output import show
 from nerclust.errors import NerclustError, UsageError, log
 from nerclust.version import VERSION
 
 app = typer.Typer(
+    cls=GroupedCommands,
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,

@@ -1,9 +1,10 @@
+from pathlib import Path
 from typing import Annotated
 
 from nerclust.cli.output import show
 from nerclust.cli.shared import option
 
-_AFTERWORD = """\
+_CAVEAT = """\
 This is a toy: a few hundred model-written, model-labelled sentences. Its scores mean nothing, and
 clusters need far more text to help. For real data, give your own files or these public corpora:
 
@@ -19,11 +20,19 @@ def demo(
     ] = "demo",
 ) -> None:
     """Run the whole chain on a toy sample, offline."""
-    from nerclust.experiment.demo import ENGLISH, run_demo, transfer_demo
+    from nerclust.experiment.demo import ENGLISH, GERMAN, PAGE, run_demo, tag_demo, transfer_demo
     from nerclust.report.terminal import comparisons_text
 
     show("Clustering a toy sample, and training taggers with and without the clusters.\n")
-    show(comparisons_text(run_demo(output)), end="\n\n")
-    found = ", ".join(f"{span.text} ({span.type})" for span in transfer_demo(output))
-    show("`transfer` trained an English tagger from the German labels and the translations.")
-    show(f"  {ENGLISH}\n  {found}\n\n{_AFTERWORD}")
+    show(comparisons_text(run_demo(output)), _CAVEAT, sep="\n\n", end="\n\n")
+    for tagger, text, spans in (
+        ("The tagger with clusters", GERMAN, tag_demo(output)),
+        (
+            "An English one, which `transfer` made from German labels,",
+            ENGLISH,
+            transfer_demo(output),
+        ),
+    ):
+        found = ", ".join(f"{span.text} ({span.type})" for span in spans)
+        show(f"{tagger} finds:\n  {text}\n  {found}\n")
+    show(f"Open {Path(output, PAGE)} in a browser to see what the tagger gets right and wrong.")

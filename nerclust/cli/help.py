@@ -1,8 +1,17 @@
-"""`--help` with the few common flags first, and the others under headings."""
+"""`--help` with the commands by job, and with the few common flags before the others."""
 
 from typing import Any
 
-from typer.core import TyperCommand
+from typer.core import TyperCommand, TyperGroup
+
+JOBS = {
+    "Start here": "demo cluster train-ner compare",
+    "Use a tagger": "tag redact serve evaluate",
+    "Get more from few labels": "select transfer distil",
+    "Look at data, and convert it": "check inspect convert corpora",
+    "Give the clusters to other taggers": "annotate export",
+    "Research and translation": "experiment align links mt",
+}
 
 # Flags that are not listed here are common.
 _HEADINGS = {
@@ -31,3 +40,14 @@ class GroupedHelp(TyperCommand):
             if rows:
                 with formatter.section(heading):
                     formatter.write_dl(rows)
+
+
+class GroupedCommands(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for job, names in JOBS.items():
+            with formatter.section(job):
+                formatter.write_dl(
+                    (name.ljust(width), self.commands[name].get_short_help_str(100))
+                    for name in names.split()
+                )

@@ -58,7 +58,8 @@ RECIPES = {
         aligner="quick",
     ),
     "likelihood": Options(),
-    "paper": Options(search="exchange", aligner="diagonal"),
+    # The paper's beta of 0.1 is on another scale. docs/method.md derives this one.
+    "paper": Options(beta=0.01, search="exchange", aligner="diagonal"),
 }
 DEFAULT_RECIPE = "ner"
 

@@ -29,6 +29,7 @@ ALPHA = 0.05
 class System(NamedTuple):
     name: str
     seeds: list[list[Document]]  # for each, the sentences with their gold and predicted spans
+    clusterings: int = 1  # Each has equally many of the seeds, one after the other.
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ def compare_systems(
 ) -> list[Comparison]:
     require_choice("--unit", unit, UNITS)
     require_at_least("--seed", seed, 0)
-    raw = [_compare(baseline, candidate, split, unit, seed) for candidate in candidates]
+    raw = [compare_pair(*_equally_many(baseline, own), split, unit, seed) for own in candidates]
     corrected = holm([test.mcnemar.p for test in raw]), holm([test.bootstrap.p for test in raw])
     return [
         replace(
@@ -99,17 +100,22 @@ def compare_systems(
     ]
 
 
-def _compare(
+def _equally_many(baseline: System, candidate: System) -> tuple[System, System]:
+    """A lone model meets each of the other side's."""
+    fewest, most = sorted([len(baseline.seeds), len(candidate.seeds)])
+    if fewest in (1, most):
+        return baseline, candidate
+    log.warning(f"{baseline.name} and {candidate.name} differ in seeds; the first {fewest} count")
+    ours, theirs = (side._replace(seeds=side.seeds[:fewest]) for side in (baseline, candidate))
+    return ours, theirs
+
+
+def compare_pair(
     baseline: System, candidate: System, split: str | None, unit: str, seed: int
 ) -> Comparison:
     _check_same_data(baseline, candidate)
-    fewest, most = sorted([len(baseline.seeds), len(candidate.seeds)])
-    seeds = most if fewest == 1 else fewest  # A lone model meets each of the other side's.
-    if seeds < most:
-        log.warning(
-            f"{baseline.name} and {candidate.name} differ in seeds; the first {seeds} count"
-        )
-    ours, theirs = _with_breaks(baseline.seeds[:seeds], candidate.seeds[:seeds])
+    ours, theirs = _with_breaks(baseline.seeds, candidate.seeds)
+    seeds, clusterings = max(len(ours), len(theirs)), (baseline.clusterings, candidate.clusterings)
     counts = [list(map(entity_counts, side)) for side in (ours, theirs)]
     f1s = [[float(f1_of(rows.sum(axis=0))) for rows in side] for side in counts]
     pairs = [(at % len(ours), at % len(theirs)) for at in range(seeds)]
@@ -125,7 +131,7 @@ def _compare(
         spreads[0],
         spreads[1],
         replace(exact[seeds // 2], p=median(test.p for test in exact)),
-        bootstrap(counts[0], counts[1], seed),
+        bootstrap(counts[0], counts[1], seed, clusterings),
     )
 
 

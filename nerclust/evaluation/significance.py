@@ -91,10 +91,16 @@ def f1_of(counts: Ints) -> Floats:
     return 200 * counts[..., 0] / np.maximum(counts[..., 1], 1)
 
 
-def bootstrap(baseline: Sequence[Ints], candidate: Sequence[Ints], seed: int) -> Bootstrap:
+def bootstrap(
+    baseline: Sequence[Ints],
+    candidate: Sequence[Ints],
+    seed: int,
+    clusterings: tuple[int, int] = (1, 1),
+) -> Bootstrap:
     """Resample sentences and seeds together. A side is the `entity_counts` of each seed.
 
-    Both sides get the same sentences, and those with equal counts are drawn as one.
+    Both sides get the same sentences, and those with equal counts are drawn as one. A side with
+    several `clusterings` has the seeds of one after those of the other, and they are drawn whole.
     """
     random, seeds = np.random.default_rng(seed), [*baseline, *candidate]
     kinds, sizes = np.unique(np.hstack(seeds), axis=0, return_counts=True)
@@ -103,8 +109,15 @@ def bootstrap(baseline: Sequence[Ints], candidate: Sequence[Ints], seed: int) ->
     )
     totals = np.vstack([drawn.astype(float) @ kinds for drawn in draws])
     f1s = f1_of(totals.reshape(RESAMPLES, len(seeds), 2))
-    ours, theirs = (_mean_of_drawn_seeds(side, random) for side in np.hsplit(f1s, [len(baseline)]))
-    gains = (theirs - ours).round(9)
+    sides = [
+        side.reshape(RESAMPLES, count, -1).mean(axis=2) if count > 1 else side
+        for side, count in zip(np.hsplit(f1s, [len(baseline)]), clusterings, strict=True)
+    ]
+    if clusterings[0] == clusterings[1] > 1:  # The sides share each K, or each sample of text.
+        gains = _mean_of_drawn(sides[1] - sides[0], random).round(9)
+    else:
+        ours, theirs = (_mean_of_drawn(side, random) for side in sides)
+        gains = (theirs - ours).round(9)
     low, high = np.percentile(gains, [2.5, 97.5]).tolist()
     tail = int(min(np.sum(gains <= 0), np.sum(gains >= 0)))
     # If n sentences differ, chance alone turns them all one way once in 2^(n - 1) times.
@@ -114,8 +127,8 @@ def bootstrap(baseline: Sequence[Ints], candidate: Sequence[Ints], seed: int) ->
     )
 
 
-def _mean_of_drawn_seeds(f1s: Floats, random: np.random.Generator) -> Floats:
-    """Of n seeds, n - 1 are drawn. Drawing n would understate their variance by (n - 1) / n."""
+def _mean_of_drawn(f1s: Floats, random: np.random.Generator) -> Floats:
+    """Of n columns, n - 1 are drawn. Drawing n would understate their variance by (n - 1) / n."""
     drawn = random.integers(f1s.shape[1], size=(len(f1s), max(f1s.shape[1] - 1, 1)))
     return np.take_along_axis(f1s, drawn, axis=1).mean(axis=1)  # type: ignore[no-any-return]
 

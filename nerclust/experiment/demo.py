@@ -9,10 +9,14 @@ from nerclust.documents.span import Span
 from nerclust.evaluation.comparison import Comparison
 from nerclust.io.files import StrPath
 from nerclust.tagging.compare import compare
+from nerclust.tagging.evaluate import evaluate
+from nerclust.tagging.run import open_run
 from nerclust.tagging.train import train_ner
 
 K = 20  # A few hundred sentences cannot fill the usual 100 classes.
+GERMAN = "Anna Berger arbeitet bei Siemens in Hamburg."
 ENGLISH = "Anna Berger works for Siemens in Hamburg."
+PAGE = "mistakes.html"
 
 
 def run_demo(output: StrPath) -> list[Comparison]:
@@ -29,7 +33,12 @@ def run_demo(output: StrPath) -> list[Comparison]:
         train_ner(train, folder / name, test=test, clusters=clusters, seeds=3, threads=1)
         for name, clusters in tables.items()
     ]
+    evaluate(runs[-1], test, html=folder / PAGE)
     return compare(*runs)
+
+
+def tag_demo(output: StrPath) -> list[Span]:
+    return open_run(Path(output, "bilingual")).entities(GERMAN)
 
 
 def transfer_demo(output: StrPath) -> list[Span]:

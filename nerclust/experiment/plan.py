@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import product
 from pathlib import Path
@@ -56,7 +56,8 @@ class Grid(Section):
 
     recipe: Some[str] = [DEFAULT_RECIPE]
     k: Some[int] = [100]
-    beta: Some[float] = [0.1]
+    repeat_k: bool = False  # The values of `k` are repeats of each setting, and not choices.
+    beta: Some[float] | None = None
     min_association: Some[float] = [0.1]
     drop_diagonal: bool = False
 
@@ -66,6 +67,7 @@ class Row(Grid):
 
     name: Label
     files: Some[str]
+    samples: list[Some[str]] = []  # Each stands in for `files` in a further repeat.
     bitexts: list[Some[str]] = []
     mono: Several[str] = []
     links: Several[str] = []
@@ -76,17 +78,37 @@ class Row(Grid):
     def settings(self) -> Iterator[tuple[str, Setting]]:
         """Each setting to try, with the column of the table that it competes for."""
         only_bilingual, monolingual, unrefined, refined = COLUMNS
-        for recipe, k in product(self.recipe, self.k):
+        sizes: Sequence[int | tuple[int, ...]] = [tuple(self.k)] if self.repeat_k else self.k
+        for recipe, k in product(self.recipe, sizes):
+            betas = self.beta or [from_recipe(recipe).beta]
             plain = Setting(recipe, k, 0.0, 0.0, False)
             yield only_bilingual, replace(plain, beta=1.0, bilingual_only=True)
             yield monolingual, plain
             for beta, least in product(
-                filter(None, self.beta), [0.0, *filter(None, self.min_association)]
+                filter(None, betas), [0.0, *filter(None, self.min_association)]
             ):
                 yield (
                     refined if least else unrefined,
                     replace(plain, beta=beta, min_association=least),
                 )
+
+    def repeats(self, setting: Setting) -> Iterator[tuple[list[str], Setting]]:
+        """The files and the one K of each clustering that is made for a setting."""
+        sizes = [setting.k] if isinstance(setting.k, int) else setting.k
+        for files, k in product([self.files, *self.samples], sizes):
+            yield files, replace(setting, k=k)
+
+    @property
+    def clusterings(self) -> int:
+        return (1 + len(self.samples)) * (len(self.k) if self.repeat_k else 1)
+
+
+class Curve(Section):
+    """Rows whose chosen settings are also trained on other numbers of labels."""
+
+    sentences: Some[Annotated[int, Field(ge=1)]]
+    rows: Some[str]
+    train: str = ""  # by default that of `Ner`
 
 
 class _File(Section):
@@ -94,6 +116,7 @@ class _File(Section):
     grid: Grid = Grid()
     rows: Annotated[list[Row], Field(min_length=1)]
     baselines: dict[Label, str] = {}
+    curve: Curve | None = None
 
 
 @dataclass(frozen=True)
@@ -103,6 +126,7 @@ class Plan:
     ner: Ner
     rows: list[Row]
     baselines: dict[str, str]
+    curve: Curve | None
 
 
 def read_plan(path: StrPath, data: StrPath | None, encoding: str) -> Plan:
@@ -117,10 +141,19 @@ def read_plan(path: StrPath, data: StrPath | None, encoding: str) -> Plan:
         names = Counter([NO_CLUSTERS, *(row.name for row in file.rows), *file.baselines])
         if twice := [name for name in names if names[name] > 1]:
             raise UsageError(f"two rows are called {twice[0]!r}")
+        rows = [_completed(row, file.grid, folder) for row in file.rows]
+        if len({row.clusterings for row in rows if row.average}) > 1:
+            raise UsageError("the rows of the average differ in repeats; give one average = false")
+        if curve := file.curve:
+            for name in curve.rows:
+                require_choice("curve.rows", name, [row.name for row in rows])
+            train = _anchored(curve.train or file.ner.train, folder)
+            curve = curve.model_copy(update={"train": train})
         return Plan(
             file.ner.model_copy(update=splits),
-            [_completed(row, file.grid, folder) for row in file.rows],
+            rows,
             {name: _anchored(table, folder) for name, table in file.baselines.items()},
+            curve,
         )
     except NerclustError as error:
         raise DataError(f"{os.fspath(path)}: {error}") from None
@@ -132,11 +165,16 @@ def _completed(row: Row, grid: Grid, folder: Path) -> Row:
 
     update = {key: value for key, value in grid if key not in row.model_fields_set}
     update |= {key: anchored(getattr(row, key)) for key in ("files", "mono", "links")}
-    row = row.model_copy(update=update | {"bitexts": list(map(anchored, row.bitexts))})
-    if not any(row.beta) or not any(row.min_association):
+    update |= {key: list(map(anchored, getattr(row, key))) for key in ("bitexts", "samples")}
+    row = row.model_copy(update=update)
+    if row.samples and row.links:
+        raise UsageError(f"row {row.name}: links belong to one text, and cannot go with samples")
+    if row.repeat_k and len({*row.k}) < max(len(row.k), 2):
+        raise UsageError(f"row {row.name}: repeat_k needs several values of k, each once")
+    if not any(row.beta or [1]) or not any(row.min_association):
         raise UsageError(f"row {row.name}: beta and min_association each need a value above 0")
     for _, setting in row.settings():
-        from_recipe(**dict[str, Any](asdict(setting), k=[setting.k]))
+        from_recipe(**dict[str, Any](asdict(setting), k=row.k))
     return row
 
 

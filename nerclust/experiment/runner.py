@@ -8,6 +8,7 @@ from pathlib import Path
 
 from nerclust.errors import log
 from nerclust.evaluation.results import Results
+from nerclust.experiment.findings import Findings
 from nerclust.experiment.steps import Step, pending
 from nerclust.experiment.study import Study
 from nerclust.io.executors import dask_pool, map_in_processes, thread_count
@@ -49,8 +50,10 @@ def run_experiment(
         study.folder.mkdir(parents=True, exist_ok=True)
         _run_pending("Clustering", study.cluster_steps(), map_steps)
         _run_pending("Training", study.train_steps(), map_steps)
-        _run_pending("Testing", study.test_steps(), map_steps)
-    results = study.results()
+        if study.plan.curve:
+            _run_pending("Training for the curve", study.curve_steps(), map_steps)
+        _run_pending("Testing", study.score_steps(), map_steps)
+    results = Findings(study).results()
     write_report(Path(output), results)
     return results
 
@@ -64,11 +67,12 @@ def dry_run(study: Study) -> Iterator[str]:
     yield from (f"cluster  {step.label}" for step in clusterings)
     yield from (f"train    {step.label}" for step in trainings)
     for step in clusterings:
-        yield from (f"train    {step.label}, seed {seed}" for seed in range(study.plan.ner.seeds))
+        yield f"train    {step.label}, each seed"
     if clusterings or trainings:
         yield "test     the baselines, and each row's best setting on dev for each column"
     else:
-        yield from (f"test     {step.label}" for step in pending(study.test_steps()))
+        yield from (f"train    {step.label}" for step in pending(study.curve_steps()))
+        yield from (f"test     {step.label}" for step in pending(study.score_steps()))
 
 
 @contextmanager

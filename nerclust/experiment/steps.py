@@ -6,17 +6,23 @@ A step's output is whole or absent, so a step is done exactly if its path exists
 import hashlib
 import json
 import logging
+import tempfile
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from nerclust.clusters.folder import CLUSTERS, open_clusters
 from nerclust.datasets.names import is_name
+from nerclust.documents.document import Document
 from nerclust.evaluation.predictions import write_predictions
 from nerclust.evaluation.results import Setting
 from nerclust.experiment.plan import Ner, Row
+from nerclust.formats.convert import write_documents
+from nerclust.formats.labelled import read_all
 from nerclust.formats.options import ReadOptions
 from nerclust.io.files import digest
 from nerclust.tagging.evaluate import predict_file
@@ -31,6 +37,7 @@ class ClusterStep:
     label: str
     path: Path
     row: Row
+    files: list[str]
     setting: Setting
 
     def run(self) -> None:
@@ -40,7 +47,7 @@ class ClusterStep:
         reuse_log.setLevel(logging.WARNING)  # Nearly every step reuses something.
         row = self.row
         cluster(
-            row.files,
+            self.files,
             self.path,
             bitexts=row.bitexts,
             mono=row.mono,
@@ -54,19 +61,37 @@ class ClusterStep:
         )
 
 
+class Sample(NamedTuple):
+    """So many documents of a labelled file, spread evenly over it."""
+
+    file: str
+    size: int
+
+
 @dataclass(frozen=True)
 class TrainStep:
-    """Never sees the test set."""
+    """Never sees the test set. With a `sample` it learns from that, and does not see dev either."""
 
     label: str
     path: Path
     ner: Ner
     clusters: list[Path]
     seed: int
+    sample: Sample | None
 
     def run(self) -> None:
-        options = self.ner.model_dump(exclude={"test", "seeds"})
-        train_ner(output=self.path, clusters=self.clusters, seed=self.seed, threads=1, **options)
+        train = partial(
+            train_ner, output=self.path, clusters=self.clusters, seed=self.seed, threads=1
+        )
+        if not self.sample:
+            train(**self.ner.model_dump(exclude={"test", "seeds"}))
+            return
+        documents = labelled_documents(self.sample.file, self.ner)
+        places = np.linspace(0, len(documents), self.sample.size, endpoint=False, dtype=int)
+        format = "spans" if any(document.is_raw for document in documents) else "conll"
+        with tempfile.TemporaryDirectory(prefix="nerclust-") as scratch:
+            write_documents([documents[at] for at in places], f"{scratch}/sample", format=format)
+            train(f"{scratch}/sample", algorithm=self.ner.algorithm, empty="labelled")
 
 
 @dataclass(frozen=True)
@@ -74,10 +99,15 @@ class ScoreStep:
     label: str
     path: Path
     trained: TrainStep
+    gold: str
 
     def run(self) -> None:
-        ner, run = self.trained.ner, open_run(self.trained.path)
-        write_predictions(self.path, predict_file(run, ner.test, ReadOptions(**ner.reading())))
+        options, run = ReadOptions(**self.trained.ner.reading()), open_run(self.trained.path)
+        write_predictions(self.path, predict_file(run, self.gold, options))
+
+
+def labelled_documents(file: str, ner: Ner) -> list[Document]:
+    return read_all([file], ReadOptions(**ner.reading()))[0].labelled()
 
 
 Step = ClusterStep | TrainStep | ScoreStep
@@ -94,31 +124,43 @@ class Steps:
     def __init__(self, folder: Path, ner: Ner) -> None:
         self._folder, self._ner, self._content = folder, ner, cache(_content)
 
-    def cluster(self, row: Row, setting: Setting) -> ClusterStep:
-        groups = [row.files, *row.bitexts], [row.mono, row.links]
-        files = [[[self._content(path) for path in group] for group in part] for part in groups]
-        inputs = files, asdict(setting), row.drop_diagonal, row.tokenize, row.encoding
-        weight = "only bilingual" if setting.bilingual_only else f"beta {setting.beta:g}"
-        label = (
-            f"{row.name}: {setting.recipe}, K {setting.k}, {weight}, e {setting.min_association:g}"
-        )
-        return ClusterStep(label, self._path("clusters", inputs), row, setting)
+    def cluster(self, row: Row, setting: Setting) -> list[ClusterStep]:
+        """A step for each repeat."""
+        steps = []
+        for files, own in row.repeats(setting):
+            groups = [files, *row.bitexts], [row.mono, row.links]
+            texts = [[list(map(self._content, group)) for group in part] for part in groups]
+            inputs = texts, asdict(own), row.drop_diagonal, row.tokenize, row.encoding
+            weight = "only bilingual" if own.bilingual_only else f"beta {own.beta:g}"
+            label = f"{row.name}: {own.recipe}, K {own.k}, {weight}, e {own.min_association:g}"
+            steps.append(ClusterStep(label, self._path("clusters", inputs), row, files, own))
+        return steps
 
-    def train(self, label: str, clusters: list[Path]) -> list[TrainStep]:
+    def train(
+        self, label: str, clusters: list[Path], seeds: range, sample: Sample | None = None
+    ) -> list[TrainStep]:
         """A step for each seed. Equal tables share them, whichever row they come from."""
         ner = self._ner
-        options = ner.reading(), ner.algorithm
-        inputs = list(map(self._content, [ner.train, ner.dev, *map(str, clusters)])), options
+        files = [sample.file] if sample else [ner.train, ner.dev]
+        options = ner.reading(), ner.algorithm, sample and sample.size
+        inputs = list(map(self._content, [*files, *map(str, clusters)])), options
+        label += f", {sample.size} sentences" if sample else ""
         return [
             TrainStep(
-                f"{label}, seed {seed}", self._path("run", [inputs, seed]), ner, clusters, seed
+                f"{label}, seed {seed}",
+                self._path("run", [inputs, seed]),
+                ner,
+                clusters,
+                seed,
+                sample,
             )
-            for seed in range(ner.seeds)
+            for seed in seeds
         ]
 
-    def test(self, trained: TrainStep) -> ScoreStep:
-        inputs = trained.path.name, self._content(self._ner.test)
-        return ScoreStep(trained.label, self._path("test", inputs).with_suffix(".conll"), trained)
+    def score(self, trained: TrainStep, split: str) -> ScoreStep:
+        gold = getattr(self._ner, split)
+        path = self._path(split, [trained.path.name, self._content(gold)]).with_suffix(".conll")
+        return ScoreStep(trained.label, path, trained, gold)
 
     def _path(self, kind: str, inputs: object) -> Path:
         key = hashlib.sha256(json.dumps([VERSION, inputs]).encode()).hexdigest()

@@ -1,26 +1,23 @@
-"""A plan's steps, and the table that their outputs make."""
+"""The taggers that a plan asks for, and the steps that make them."""
 
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from statistics import fmean
+from typing import NamedTuple
 
 from nerclust.clusters.lookups import read_lookups
-from nerclust.documents.document import Document
 from nerclust.errors import DataError, UsageError
-from nerclust.evaluation.comparison import System, compare_systems
-from nerclust.evaluation.predictions import read_predictions
-from nerclust.evaluation.results import (
-    COLUMNS,
-    MONOLINGUAL,
-    SPLITS,
-    Cell,
-    Results,
-    RowResult,
-    Trial,
-)
+from nerclust.evaluation.results import COLUMNS, CURVE_COLUMNS, SPLITS, Setting
 from nerclust.experiment.plan import NO_CLUSTERS, Row, read_plan
-from nerclust.experiment.steps import ClusterStep, ScoreStep, Steps, TrainStep
+from nerclust.experiment.steps import (
+    ClusterStep,
+    Sample,
+    ScoreStep,
+    Steps,
+    TrainStep,
+    labelled_documents,
+)
 from nerclust.formats.labelled import read_documents
 from nerclust.io.files import StrPath, check_writable
 from nerclust.tagging.run import open_run
@@ -28,7 +25,15 @@ from nerclust.text.bitext import check_line_counts
 from nerclust.text.collection import open_collection
 from nerclust.text.files import text_opener
 
-Tagger = list[TrainStep]  # a step for each seed
+Tagger = list[list[TrainStep]]  # for each clustering, a step for each seed
+
+
+class Candidate(NamedTuple):
+    """A setting, the column that it competes for, and a step for each of its clusterings."""
+
+    column: str
+    setting: Setting
+    steps: list[ClusterStep]
 
 
 class Study:
@@ -38,91 +43,100 @@ class Study:
         check_writable(self.folder)
         if not self.folder.is_dir() and any(self.folder.parent.glob("*")):
             raise DataError(f"{output}: is not an experiment's folder; choose another output")
-        self._steps, self._read = Steps(self.folder, self.plan.ner), cache(read_predictions)
-        self._clusterings = {
-            row.name: [
-                (column, self._steps.cluster(row, setting)) for column, setting in row.settings()
-            ]
+        self._steps, self._f1 = Steps(self.folder, self.plan.ner), cache(_dev_f1)
+        self.candidates = {
+            row.name: [Candidate(*own, self._steps.cluster(row, own[1])) for own in row.settings()]
             for row in self.plan.rows
         }
-        self._baselines = {NO_CLUSTERS: self._steps.train(NO_CLUSTERS, [])}
-        for name, path in self.plan.baselines.items():
-            self._baselines[name] = self._steps.train(name, [Path(path)])
+        self._most_seeds = range(self.plan.ner.seeds * max(r.clusterings for r in self.plan.rows))
+        tables = {NO_CLUSTERS: [], **{n: [Path(path)] for n, path in self.plan.baselines.items()}}
+        self.baselines = {
+            name: [self._steps.train(name, own, self._most_seeds)] for name, own in tables.items()
+        }
 
     def check_inputs(self) -> None:
         """Read every file once, so that a fault in the last row does not show hours from now."""
-        ner = self.plan.ner
+        ner, curve = self.plan.ner, self.plan.curve
         for path in ner.train, ner.dev, ner.test:
             read_documents(path, **ner.reading())
+        if curve and (count := len(labelled_documents(curve.train, ner))) < max(curve.sentences):
+            raise DataError(f"{self._name}: curve.sentences: {curve.train} has only {count}")
         read_lookups(list(self.plan.baselines.values()), None, ner.encoding)
         for row in self.plan.rows:
-            with text_opener(row.encoding, False, 1, warn=not row.tokenize) as opener:
+            for files in row.files, *row.samples:
                 try:
-                    files = open_collection([row.files, *row.bitexts], row.mono, row.links, opener)
-                    if not files.bitexts:
-                        raise UsageError("it has no bitext")
+                    _check_texts(row, files)
                 except UsageError as error:
                     raise DataError(f"{self._name}: row {row.name}: {error}") from None
-                for parts in files.bitexts.values():
-                    check_line_counts(parts)
 
     def cluster_steps(self) -> list[ClusterStep]:
-        return [step for row in self._clusterings.values() for _, step in row]
+        return [step for row in self.candidates.values() for own in row for step in own.steps]
 
     def train_steps(self) -> Iterator[TrainStep]:
         """Those of the baselines, and of the tables made so far."""
-        made = (self._tagger(step) for step in self.cluster_steps() if step.path.exists())
-        return (step for tagger in (*self._baselines.values(), *made) for step in tagger)
+        yield from _flat(*self.baselines.values())
+        for candidate in (own for row in self.candidates.values() for own in row):
+            for repeat, step in enumerate(candidate.steps):
+                yield from self._trained(step, repeat) if step.path.exists() else ()
 
-    def test_steps(self) -> Iterator[ScoreStep]:
-        chosen = (step for row in self.plan.rows for step in self._chosen(row).values())
-        taggers = *self._baselines.values(), *map(self._tagger, chosen)
-        return (self._steps.test(step) for tagger in taggers for step in tagger)
+    def curve_steps(self) -> Iterator[TrainStep]:
+        return _flat(*(tagger for *_, taggers in self.curve() for tagger in taggers.values()))
 
-    def results(self) -> Results:
-        plain = self._baselines[NO_CLUSTERS]
-        baselines = {
-            name: {split: self._cell(tagger, plain, split) for split in SPLITS}
-            for name, tagger in self._baselines.items()
-        }
-        return Results(self.plan.ner.seeds, baselines, list(map(self._row, self.plan.rows)))
+    def score_steps(self) -> Iterator[ScoreStep]:
+        chosen = (
+            self.tagger(own) for row in self.plan.rows for own in self.chosen(row.name).values()
+        )
+        yield from (self._steps.score(s, "test") for s in _flat(*self.baselines.values(), *chosen))
+        yield from (self._steps.score(s, split) for s in self.curve_steps() for split in SPLITS)
 
-    def _row(self, row: Row) -> RowResult:
-        trials = [
-            Trial(column, step.setting, self._dev_f1(step))
-            for column, step in self._clusterings[row.name]
-        ]
-        chosen = self._chosen(row)
-        taggers = {column: self._tagger(step) for column, step in chosen.items()}
-        references = dict.fromkeys(COLUMNS[:2], self._baselines[NO_CLUSTERS])
-        references |= dict.fromkeys(COLUMNS[2:], taggers[MONOLINGUAL])
-        cells = {
-            split: {name: self._cell(taggers[name], references[name], split) for name in COLUMNS}
-            for split in SPLITS
-        }
-        settings = {column: step.setting for column, step in chosen.items()}
-        return RowResult(row.name, row.average, trials, settings, cells)
+    def curve(self) -> Iterator[tuple[str, int, dict[str, Tagger]]]:
+        """For each row and size, the taggers of `CURVE_COLUMNS` and the one without clusters."""
+        if curve := self.plan.curve:
+            for name, size in ((name, size) for name in curve.rows for size in curve.sentences):
+                sample, chosen = Sample(curve.train, size), self.chosen(name)
+                taggers = {column: self.tagger(chosen[column], sample) for column in CURVE_COLUMNS}
+                plain = [self._steps.train(NO_CLUSTERS, [], self._most_seeds, sample)]
+                yield name, size, taggers | {NO_CLUSTERS: plain}
 
-    def _chosen(self, row: Row) -> dict[str, ClusterStep]:
+    def chosen(self, row: str) -> dict[str, Candidate]:
         """Each column's best on dev. A tie goes to the first in the plan."""
-        steps = self._clusterings[row.name]
         return {
-            column: max((step for name, step in steps if name == column), key=self._dev_f1)
+            column: max((c for c in self.candidates[row] if c.column == column), key=self.dev_f1)
             for column in COLUMNS
         }
 
-    def _tagger(self, step: ClusterStep) -> Tagger:
-        return self._steps.train(step.label, [step.path])
+    def tagger(self, candidate: Candidate, sample: Sample | None = None) -> Tagger:
+        return [self._trained(step, repeat, sample) for repeat, step in enumerate(candidate.steps)]
 
-    def _dev_f1(self, step: ClusterStep) -> float:
-        return fmean(open_run(run.path).scores["dev"][0].f1 for run in self._tagger(step))
+    def dev_f1(self, candidate: Candidate) -> float:
+        return fmean(self._f1(step.path) for step in _flat(self.tagger(candidate)))
 
-    def _cell(self, tagger: Tagger, reference: Tagger, split: str) -> Cell:
-        ours, theirs = (System("", self._predictions(side, split)) for side in (tagger, reference))
-        (result,) = compare_systems(theirs, [ours], split, "entity", seed=0)
-        return Cell(result.f1_candidate, result.significant * (1 if result.gain > 0 else -1))
+    def predictions(self, step: TrainStep, split: str) -> Path:
+        if split == "dev" and not step.sample:
+            return step.path / "dev.predictions.conll"
+        return self._steps.score(step, split).path
 
-    def _predictions(self, tagger: Tagger, split: str) -> list[list[Document]]:
-        if split == "dev":
-            return [self._read(step.path / "dev.predictions.conll") for step in tagger]
-        return [self._read(self._steps.test(step).path) for step in tagger]
+    def _trained(
+        self, step: ClusterStep, repeat: int, sample: Sample | None = None
+    ) -> list[TrainStep]:
+        """Each clustering has seeds of its own, so that drawing clusterings draws seeds too."""
+        seeds = self.plan.ner.seeds
+        own = range(repeat * seeds, (repeat + 1) * seeds)
+        return self._steps.train(step.label, [step.path], own, sample)
+
+
+def _flat(*taggers: Tagger) -> Iterator[TrainStep]:
+    return (step for tagger in taggers for seeds in tagger for step in seeds)
+
+
+def _dev_f1(run: Path) -> float:
+    return open_run(run).scores["dev"][0].f1
+
+
+def _check_texts(row: Row, files: list[str]) -> None:
+    with text_opener(row.encoding, False, 1, warn=not row.tokenize) as opener:
+        bitexts = open_collection([files, *row.bitexts], row.mono, row.links, opener).bitexts
+        if not bitexts:
+            raise UsageError("it has no bitext")
+        for parts in bitexts.values():
+            check_line_counts(parts)

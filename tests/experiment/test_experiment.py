@@ -1,6 +1,7 @@
 import csv
 import shutil
 from pathlib import Path
+from statistics import fmean
 
 import pytest
 
@@ -19,6 +20,7 @@ test = "test.conll"
 [grid]
 recipe = "paper"
 k = 8
+beta = 0.1
 min_association = [0.1, 0.6]
 
 [baselines]
@@ -64,7 +66,7 @@ def test_cells_are_what_the_separate_commands_give(data, finished):
     assert row.chosen["refined"] == best
     files = [data / "parallel.de", data / "parallel.en"]
     clusters = nerclust.cluster(
-        files, "c", recipe="paper", k=8, min_association=best.min_association
+        files, "c", recipe="paper", k=8, beta=0.1, min_association=best.min_association
     )
     run = nerclust.train_ner(
         data / "train.conll",
@@ -75,6 +77,47 @@ def test_cells_are_what_the_separate_commands_give(data, finished):
     )
     for split, (scores,) in run.scores.items():
         assert row.cells[split]["refined"].f1 == pytest.approx(scores.f1)
+
+
+def test_a_cell_is_repeated_over_k_and_samples_of_the_text_and_drawn_against_labels(data):
+    for side in "de", "en":
+        lines = (data / f"parallel.{side}").read_text("utf-8").splitlines(keepends=True)
+        write(f"half.{side}", "".join(lines[::2]))
+    texts = (
+        [data / "parallel.de", data / "parallel.en"],
+        [Path(f"half.{s}").resolve() for s in ("de", "en")],
+    )
+    plan = PLAN.replace("k = 8", "k = [6, 8]\nrepeat_k = true").replace("[0.1, 0.6]", "0.1")
+    plan = plan.replace("beta = 0.1", "")  # Both ways then take the recipe's.
+    plan += f"samples = [{list(map(str, texts[1]))}]\n"
+    plan += plan[plan.index("[[rows]]") :].replace("En-De", "Again")
+    plan += '[curve]\nsentences = [20, 74]\nrows = "En-De"'
+    results = nerclust.run_experiment(write("plan.toml", plan), "out", data=data, threads=1)
+
+    def mean_f1(**options):
+        repeats = enumerate((files, k) for files in texts for k in (6, 8))
+        return fmean(
+            nerclust.train_ner(
+                data / "train.conll",
+                "run",
+                dev=data / "dev.conll",
+                clusters=nerclust.cluster(files, "clusters", recipe="paper", k=k, **options),
+                seed=seed,
+            )
+            .scores["dev"][0]
+            .f1
+            for seed, (files, k) in repeats
+        )
+
+    cell, bilingual = results.rows[0].cells["dev"]["refined"], mean_f1()
+    assert (cell.f1, cell.gain) == pytest.approx((bilingual, bilingual - mean_f1(beta=0)))
+    assert cell.low < cell.gain < cell.high
+    average = results.average["dev"]["refined"]  # A second row with the same runs proves no more.
+    assert (average.gain, average.low) == pytest.approx((cell.gain, cell.low), abs=0.3)
+    few, whole = (point.cells["dev"]["refined"] for point in results.curve)
+    assert few.f1 < whole.f1 == pytest.approx(cell.f1)
+    assert f"{cell.low:+.2f} to {cell.high:+.2f}" in Path("out/table.md").read_text("utf-8")
+    assert Path("out/gain-against-labels.png").exists()
 
 
 def test_only_chosen_settings_are_scored_on_test(data, finished):
@@ -134,7 +177,7 @@ def test_a_dry_run_lists_only_what_a_changed_plan_adds(command, data, finished):
     write("plan.toml", PLAN.replace("0.6", "0.3"))
     cluster, train, _ = command(*arguments, data / "out").out.splitlines()
     assert cluster == "cluster  En-De: paper, K 8, beta 0.1, e 0.3"
-    assert train.endswith("e 0.3, seed 0")
+    assert train.endswith("e 0.3, each seed")
 
 
 def test_the_terminal_shows_the_table(command, data, finished):
@@ -150,7 +193,10 @@ def test_the_terminal_shows_the_table(command, data, finished):
         ("k = 8", "kk = 8", "grid.kk: unknown key"),
         ("k = 8", 'k = "8"', "grid.k[1]: Input should be a valid integer"),
         ("k = 8", "k = 1", "-k must be from 2"),
-        ("k = 8", "beta = 0", "need a value above 0"),
+        ("beta = 0.1", "beta = 0", "need a value above 0"),
+        ("k = 8", "k = [8, 8]\nrepeat_k = true", "several values of k"),
+        ("[baselines]", '[curve]\nsentences = 999\nrows = "En-De"\n[baselines]', "has only"),
+        ("[baselines]", '[curve]\nsentences = 9\nrows = "De"\n[baselines]', "choose from En-De"),
         ('"paper"', '"papre"', "choose from ner"),
         ('dev = "dev.conll"', "", "ner.dev: Field required"),
         ("test.conll", "tset.conll", "tset.conll does not exist"),
