@@ -29,28 +29,26 @@ def own_features(words):
     return list(map(of, range(len(words))))
 
 
-def predictions(train, dev, clusters, seed, path):
-    def features(sentences):
-        for sentence in sentences:
-            own = own_features(sentence.tokens)
-            yield clusters.augment([sentence.tokens], [own])[0] if clusters else own
-
-    train = random.Random(seed).sample(train, len(train))
-    crf = CRF("ap", max_iterations=10).fit(features(train), [each.tags for each in train])
-    columns = [s.tokens for s in dev], [s.tags for s in dev], map(crf.predict_single, features(dev))
-    path.write_text("".join(conll_lines(*columns)), "utf-8")
-    return path
+def featured(sentences, clusters):
+    tokens = [sentence.tokens for sentence in sentences]
+    own = list(map(own_features, tokens))
+    return clusters.augment(tokens, own) if clusters else own
 
 
-def gain(train, dev, clusters, folder):
-    results = [
-        nerclust.compare(
-            predictions(train, dev, None, seed, folder / "plain"),
-            predictions(train, dev, nerclust.ClusterFeatures(clusters), seed, folder / "helped"),
-        )[0]
-        for seed in range(3)
-    ]
-    print_header("Own features", "With `augment`", "Largest p")
+def gain(train, dev, before, after, folder):
+    """`before` and `after` are `ClusterFeatures`, or None for the script's own features alone."""
+    sides, results = [(featured(train, c), featured(dev, c)) for c in (before, after)], []
+    for seed in range(3):
+        order, paths = random.Random(seed).sample(range(len(train)), len(train)), []
+        for X, held_out in sides:
+            crf = CRF("ap", max_iterations=10)
+            crf.fit([X[n] for n in order], [train[n].tags for n in order])
+            tags = map(crf.predict_single, held_out)
+            paths.append(folder / f"predictions.{len(paths)}")
+            rows = conll_lines([s.tokens for s in dev], [s.tags for s in dev], tags)
+            paths[-1].write_text("".join(rows), "utf-8")
+        results += nerclust.compare(*paths)
+    print_header("Before", "After", "Largest p")
     print_row(
         f"{fmean(each.f1_baseline for each in results):.2f}",
         f"{fmean(each.f1_candidate for each in results):.2f}",
@@ -79,7 +77,7 @@ def main():
     train, dev = map(nerclust.read_labelled, (options.train, options.dev))
     with scratch() as folder:
         if options.clusters:
-            gain(train, dev, options.clusters, folder)
+            gain(train, dev, None, nerclust.ClusterFeatures(options.clusters), folder)
         if options.table:
             speed([each.tokens for each in train], options.table)
 

@@ -26,7 +26,9 @@ from nerclust import Document, Span
 SAMPLE = files("nerclust.corpora") / "sample"
 CONFIG = """<View><Labels name="label" toName="text">{}</Labels>
 <Text name="text" value="$text"/></View>"""
+USER = "check@localhost.test"
 QUIET = {
+    "ML_BLOCK_LOCAL_IP": "false",
     "COLLECT_ANALYTICS": "false",
     "LATEST_VERSION_CHECK": "false",
     "SENTRY_DSN": "",
@@ -45,11 +47,11 @@ AWKWARD = [
 
 @contextmanager
 def label_studio(command, folder):
-    """Yield a function that calls its API."""
+    """Yield a function that calls its API. Its `args` are the address and the password."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port, token = free.getsockname()[1], secrets.token_hex(20)
     arguments = ["start", "--no-browser", "--internal-host", "127.0.0.1", "-p", str(port)]
-    arguments += ["--data-dir", folder, "--username", "check@localhost.test", "--password", token]
+    arguments += ["--data-dir", folder, "--username", USER, "--password", token]
     arguments += ["--user-token", token, "--enable-legacy-api-token"]
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "env": os.environ | QUIET}
     with subprocess.Popen([command, *arguments], **quiet) as server:

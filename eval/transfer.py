@@ -1,6 +1,6 @@
 """Measure `transfer` without target labels and with a few, as means of three seeds.
 
-python eval/transfer.py DATA WORK [--parts unlabelled curve french source_tags] [--threads N]
+python eval/transfer.py DATA WORK [--parts unlabelled encoder curve french source_tags]
 
 WORK is that of suite.py. `source_tags` needs spaCy's en_core_web_lg, installed or in DATA.
 """
@@ -8,6 +8,7 @@ WORK is that of suite.py. `source_tags` needs spaCy's en_core_web_lg, installed 
 import json
 from statistics import fmean
 
+from encoders import XLM_R
 from measure import lines, print_header, print_row, run_parts, write_lines
 from suite import GERMEVAL, SUITE, VECTORS, Lab, Set, f1
 
@@ -20,11 +21,11 @@ ENGLISH, WIKI_DEV = "wikineural/en.train.conll.gz", "wikineural/de.dev.conll.gz"
 def transfer(lab, name, clusters, labels=ENGLISH, pair="de-en", sides=("de", "en"), **options):
     if (folder := lab.work / f"transfer {name}").exists():
         return nerclust.open_run(folder)
-    options = {"dev": lab.data / GERMEVAL.dev, "types": TYPES} | options
+    bitext = [lab.data / pair / f"train.{side}.gz" for side in sides]
+    options = {"dev": lab.data / GERMEVAL.dev, "types": TYPES, "bitext": bitext} | options
     return nerclust.transfer(
         lab.data / labels,
         folder,
-        bitext=[lab.data / pair / f"train.{side}.gz" for side in sides],
         clusters=list(map(lab.clusters, clusters)),
         seeds=3,
         threads=lab.threads,
@@ -44,6 +45,19 @@ def unlabelled(lab):
     german_row(lab, "bitext", ["de-en"])
     clusters = "de-wiki", VECTORS["de"], VECTORS["en"]
     german_row(lab, "vectors and de-wiki", clusters, mono=lab.data / "de-wiki/wiki.de.gz")
+
+
+def encoder(lab):
+    print_header("With `xlm-roberta-base`", "GermEval dev", "WikiNEuRal de dev")
+    options = {"encoder": XLM_R, "cache": lab.work / "states"}
+    alone = german_row(lab, "encoder", [], bitext=(), **options)
+    mono = lab.data / "de-wiki/wiki.de.gz"
+    text = german_row(lab, "encoder and text", ["de-en"], bitext=(), mono=mono, **options)
+    both = german_row(lab, "encoder and bitext", ["de-en"], **options)
+    print(
+        "p",
+        *(f"{test.bootstrap.p:.1g}" for test in nerclust.compare(alone, text, both, split="dev")),
+    )
 
 
 def source_tags(lab):
@@ -88,4 +102,4 @@ def french(lab):
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, Lab, unlabelled, curve, french, source_tags)
+    run_parts(__doc__, Lab, unlabelled, encoder, curve, french, source_tags)

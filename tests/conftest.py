@@ -9,6 +9,7 @@ from typing import NamedTuple
 import pytest
 from distributed import Client, LocalCluster
 from hypothesis import HealthCheck, Phase, settings
+from playwright.sync_api import sync_playwright
 
 import nerclust
 from nerclust import cli
@@ -98,3 +99,12 @@ def client():
             for process in workers:
                 process.kill()
                 process.wait()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("Chromium is not on PATH")
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=quiet)

@@ -2,6 +2,7 @@
 
 import doctest
 import inspect
+import re
 from importlib import import_module
 from pathlib import Path
 
@@ -15,7 +16,7 @@ PACKAGE = Path(nerclust.__file__).parent
 MODULES = [
     ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)
     for path in sorted(PACKAGE.rglob("*.py"))
-    if ">>> " in path.read_text("utf-8")
+    if re.search(">>> (?!.*SKIP)", path.read_text("utf-8"))
 ]
 PUBLIC = [getattr(package, name) for package in (nerclust, translation) for name in package.__all__]
 

@@ -9,8 +9,11 @@ import sys
 from pathlib import Path
 from types import SimpleNamespace
 
+import typer
+
 import nerclust
 from nerclust import translation
+from nerclust.cli import app
 from nerclust.features import registry as groups
 from nerclust.formats import registry as formats
 from nerclust.formats.format import Format
@@ -28,11 +31,19 @@ def test_the_demo_runs_the_chain_and_calls_itself_a_toy(command):
     assert (outcome.code, outcome.err) == (0, "")
     assert "toy" in outcome.out
     assert outcome.out.count("McNemar  ") == 2
-    assert "Hamburg (LOC)" in outcome.out
+    assert outcome.out.count("Hamburg (LOC)") == 2
+    assert "<html" in Path(outcome.out.splitlines()[-1].split()[1]).read_text("utf-8")
     runs = [nerclust.open_run(f"demo/{name}") for name in ("baseline", "monolingual", "bilingual")]
     groups = [[group["name"] for group in run.meta["feature_groups"]] for run in runs]
     used = [(names.count("clusters"), names.count("translations")) for names in groups]
     assert used == [(0, 0), (1, 0), (1, 1)]
+
+
+def test_the_help_lists_every_command_once_under_a_job(command):
+    jobs = command("--help").out.partition("Start here:")[2]
+    listed = re.findall(r"^  ([a-z-]+)  ", jobs, re.MULTILINE)
+    assert listed[:4] == ["demo", "cluster", "train-ner", "compare"]
+    assert sorted(listed) == sorted(typer.main.get_command(app).commands)
 
 
 def test_every_public_name_loads_and_is_documented():
@@ -77,6 +88,22 @@ def test_the_python_examples_run(sample_here, capsys):
     assert "B-LOC" in capsys.readouterr().out
     assert len(names["crf"].predict_single(names["features"][0])) == 4
     assert names["search"].best_score_ > 0.4
+
+
+def test_the_walk_from_raw_texts_to_a_tagger_runs(sample, command):
+    """The sample's labels play the annotator. tests/serving has the last step."""
+    Path("texts").mkdir()
+    shutil.copy(sample / "parallel.de", "texts/one.txt")
+    nerclust.convert(sample / "train.conll", "first.jsonl", format="doccano")
+    page = (ROOT / "docs/labelling.md").read_text("utf-8").partition("nerclust serve")[0]
+    for line in re.findall(r"^(?:cat|nerclust) .*", page, re.MULTILINE):
+        if line.startswith("cat"):
+            subprocess.run(line, shell=True, check=True)
+        else:
+            assert command(*shlex.split(line)[1:]).code == 0, line
+        if Path("next.jsonl").exists():
+            shutil.copy("next.jsonl", "second.jsonl")
+    assert nerclust.open_run("run").meta["inputs"]["train"]["sentences"] >= 220 + 100
 
 
 def test_the_walk_from_an_export_to_the_next_batch_runs(sample, command, capsys):

@@ -19,6 +19,7 @@ def annotate(
         str | None, option(metavar="FILE", help="Also write a template for CRF++ and Wapiti.")
     ] = None,
     language: shared.Language = None,
+    cache: shared.Cache = None,
     **reading: Any,
 ) -> None:
     """Add each token's clusters to a file, for another tagger."""
@@ -27,4 +28,4 @@ def annotate(
 
     require_choice("--format", format, FORMATS)
     options = read_options(reading, annotate)
-    annotate(clusters, file, output, format, template, language, options)
+    annotate(clusters, file, output, format, template, language, options, cache)

@@ -43,6 +43,12 @@ def cluster(
     max_vectors: Annotated[
         int | None, option(metavar="N", help="Read only the first N rows of each --vectors.")
     ] = None,
+    encoder: Annotated[
+        str | None,
+        option(
+            metavar="MODEL", help="Also learn classes of this encoder's states, for other taggers."
+        ),
+    ] = None,
     recipe: Annotated[
         str, option(metavar="|".join(RECIPES), help="A set of defaults for the options below.")
     ] = DEFAULT_RECIPE,
@@ -51,7 +57,8 @@ def cluster(
         option("-k", metavar="K[,K...]", help="Clusters per language; a table for each K."),
     ] = None,
     beta: Annotated[
-        float | None, option(metavar="B", help="The weight of the links; 0.1 by default.")
+        float | None,
+        option(metavar="B", help="The weight of the links; by default 0.1, and 0.01 for paper."),
     ] = None,
     min_association: Annotated[
         float | None,
@@ -99,7 +106,7 @@ def cluster(
     threads: Threads = None,
     cache: Annotated[
         str | None,
-        option(metavar="DIR", help="Keep counts, links and classes here for later runs."),
+        option(metavar="DIR", help="Keep counts, links, classes and states here for later runs."),
     ] = None,
     scheduler: Annotated[
         str | None, option(metavar="ADDRESS", help="Count on the workers of this Dask scheduler.")
@@ -116,6 +123,7 @@ def cluster(
         mono=mono or (),
         vectors=vectors or (),
         max_vectors=max_vectors,
+        encoder=encoder,
         recipe=recipe,
         k=comma_list("-k", k, int),
         beta=beta,

@@ -9,10 +9,16 @@ from nerclust.cli.shared import argument, option
 @shared.reads_labels
 def transfer(
     labels: Annotated[str, argument("LABELS", "Labelled data in the source language.")],
-    bitext: Annotated[
-        str, option(metavar="TARGET SOURCE", help="Line-aligned translations, the target first.")
-    ],
     output: Annotated[str, option("--output", "-o", metavar="RUN", help="The folder to write.")],
+    bitext: Annotated[
+        str | None,
+        option(metavar="TARGET SOURCE", help="Line-aligned translations, the target first."),
+    ] = None,
+    encoder: shared.Encoder = None,
+    cache: shared.Cache = None,
+    language: Annotated[
+        str | None, option(metavar="CODE", help="The target language, if there is no --bitext.")
+    ] = None,
     clusters: Annotated[
         list[str] | None,
         option(
@@ -43,7 +49,10 @@ def transfer(
     run = nerclust.transfer(
         labels,
         output,
-        bitext=shared.pairs([bitext])[0],
+        bitext=shared.pairs([bitext])[0] if bitext else (),
+        encoder=encoder,
+        cache=cache,
+        language=language,
         clusters=clusters or (),
         mono=mono or (),
         source_tags=source_tags,
@@ -56,6 +65,6 @@ def transfer(
         threads=threads,
         **reading,
     )
-    projection = run.meta["projection"]
-    show(projection_text(projection, run.path / projection["file"]), end="\n\n")
+    if projection := run.meta.get("projection"):
+        show(projection_text(projection, run.path / projection["file"]), end="\n\n")
     show(run_text(run.path, run.scores))

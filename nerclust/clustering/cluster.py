@@ -15,6 +15,8 @@ from nerclust.io.executors import ThreadPool, dask_pool
 from nerclust.io.files import StrPath, StrPaths, path_list
 from nerclust.text.collection import open_collection
 from nerclust.text.files import text_opener
+from nerclust.transformer.source import Source
+from nerclust.transformer.transformer import Resources, Transformer
 
 
 def cluster(
@@ -26,6 +28,7 @@ def cluster(
     mono: StrPaths = (),
     vectors: StrPaths = (),
     max_vectors: int | None = None,
+    encoder: StrPath | None = None,
     recipe: str = DEFAULT_RECIPE,
     k: int | Sequence[int] | None = None,
     beta: float | None = None,
@@ -59,6 +62,7 @@ def cluster(
         mono: Text without translations.
         vectors: Files of word vectors, or the names of spaCy or Hugging Face models.
         max_vectors: How many rows of each source of vectors to read.
+        encoder: A Hugging Face encoder, to learn classes of its states too, for other taggers.
         recipe: The set of defaults: `ner`, `likelihood` or `paper`.
         k: The number of clusters, or several for a table each.
         beta: The weight of the links.
@@ -77,7 +81,7 @@ def cluster(
         tokenize: Whether the text is raw.
         encoding: The encoding of the inputs.
         threads: How many cores to use; by default all.
-        cache: A folder that keeps counts, links and classes for later runs.
+        cache: A folder that keeps counts, links, classes and an encoder's states for later runs.
         scheduler: The address of a Dask scheduler, whose workers count.
 
     >>> clusters = cluster(["text.de", "text.en"], "clusters", k=20)
@@ -110,6 +114,9 @@ def cluster(
             raise UsageError("--max-vectors goes with --vectors")
     groups = [path_list(group) for group in (files, *bitexts)]
     has_text = any(groups) or path_list(mono) or path_list(links) or not path_list(vectors)
+    if encoder is not None and not has_text:
+        raise UsageError("--encoder learns from text; give a file of it")
+    transformer = encoder and Transformer(Source.of(encoder), Resources(cache, threads))
     meta = {"options": {"recipe": recipe, **asdict(options), "tokenize": tokenize}, "vectors": {}}
     contents = Contents(meta | {"inputs": [], "objective": {}})
     with ExitStack() as stack:
@@ -135,4 +142,8 @@ def cluster(
             add_text(
                 contents, collection, options, checkpoints, pool, workers, may_lower_k=k is None
             )
+        if transformer:
+            from nerclust.clustering.states import add_states
+
+            add_states(contents, collection, transformer, seed)
         return write_clusters(output, contents)

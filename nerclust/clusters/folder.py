@@ -13,6 +13,7 @@ from nerclust.compiled.arrays import Ids, Ints
 from nerclust.errors import UsageError
 from nerclust.io.files import StrPath, read_rows, write_text
 from nerclust.io.folders import FolderFormat
+from nerclust.io.npz import Arrays, save_arrays
 
 CLUSTERS = FolderFormat("clusters", 2)  # Version 1 has no vectors, and is otherwise the same.
 _ROWS_AT_ONCE = 10_000
@@ -92,6 +93,16 @@ def sources_of(clusters: Clusters, language: str | None) -> tuple[str | None, li
     return None if name in vectors else name, own
 
 
+def has_states(path: StrPath) -> bool:
+    """Whether this is a cluster folder that was made with an encoder."""
+    return CLUSTERS.holds(path) and "encoder" in CLUSTERS.header(path)
+
+
+def states_file(clusters: Clusters, language: str | None) -> Path | None:
+    name = f"{_chosen(clusters, language)}.states.npz"
+    return clusters.path / name if name in clusters.meta["files"] else None
+
+
 def open_clusters(path: StrPath) -> Clusters:
     """Open a cluster folder, and check that its files are whole.
 
@@ -132,10 +143,11 @@ class Contents:
     links: Mapping[tuple[str, str, int], Ints] = field(default_factory=dict)
     translations: Mapping[tuple[str, str], Translations] = field(default_factory=dict)
     vectors: dict[str, Vectors] = field(default_factory=dict)
+    states: dict[str, Arrays] = field(default_factory=dict)
 
 
 def write_clusters(path: StrPath, contents: Contents) -> Clusters:
-    meta, tables, links, translations, vectors = vars(contents).values()
+    meta, tables, links, translations, vectors, states = vars(contents).values()
     sizes = {
         table.language: {"words": len(table.words), "tokens": int(table.counts.sum())}
         for table in tables
@@ -144,6 +156,8 @@ def write_clusters(path: StrPath, contents: Contents) -> Clusters:
     with CLUSTERS.create(path, {"languages": sizes} | meta) as folder:
         for name, each in vectors.items():
             each.save(folder, f"{name}.vectors")
+        for language, arrays in states.items():
+            save_arrays(folder / f"{language}.states.npz", arrays)
         for table in tables:
             write_text(folder / f"{table.language}.{table.k}.tsv", _table_text(table))
             tree = (f"{cluster}\t{bits}\n" for cluster, bits in enumerate(table.bit_strings))

@@ -1,11 +1,9 @@
 """Open the bitext, the monolingual text and the cluster folders of `transfer`."""
 
-import random
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
 
 from nerclust.clusters.folder import ANY_LANGUAGE, open_clusters
 from nerclust.datasets.names import expand
@@ -16,8 +14,6 @@ from nerclust.text.bitext import check_line_counts
 from nerclust.text.files import Text, TextOpener
 from nerclust.text.sources import UNDETERMINED, parse_source
 from nerclust.tokenization.languages import guess_language
-
-Item = TypeVar("Item")
 
 
 def open_bitext(files: Sequence[StrPath], opener: TextOpener) -> tuple[Text, Text]:
@@ -55,9 +51,3 @@ def split_clusters(
             if language in has or has == [ANY_LANGUAGE]:
                 side.append(path)
     return sides
-
-
-def sample(items: Iterable[Item], total: int, most: int, seed: int) -> Iterator[Item]:
-    """Up to `most` of the `total` items, in their order."""
-    chosen = set(random.Random(seed).sample(range(total), min(total, most)))
-    return (item for number, item in enumerate(items) if number in chosen)

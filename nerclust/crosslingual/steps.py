@@ -11,9 +11,8 @@ from typing import NamedTuple
 from nerclust.alignment.bayes import find_links
 from nerclust.alignment.models import DEFAULT_MODEL
 from nerclust.clustering.cluster import cluster
-from nerclust.clustering.options import DEFAULT_RECIPE, RECIPES
 from nerclust.clusters.lookups import read_lookups
-from nerclust.crosslingual.inputs import open_bitext, sample, split_clusters
+from nerclust.crosslingual.inputs import open_bitext, split_clusters
 from nerclust.crosslingual.projection import Pair
 from nerclust.crosslingual.source import copy_spans, language_fault, profile
 from nerclust.crosslingual.training import ADAGRAD
@@ -29,6 +28,7 @@ from nerclust.io.progress import track
 from nerclust.tagging.trainer import Trainer, learning_job
 from nerclust.text.bitext import read_bitext
 from nerclust.text.files import Text, TextOpener
+from nerclust.text.sampling import sample
 from nerclust.text.sources import parse_source
 from nerclust.tokenization.tokenizer import Tokenizer
 
@@ -70,7 +70,8 @@ def encoders(
     with tempfile.TemporaryDirectory(prefix="nerclust-") as scratch:
         if not clusters:
             clusters = [Path(scratch, "clusters")]
-            _make_clusters(texts, clusters[0], seed, threads, opener)
+            names = plain_copies([texts.target, texts.source, *texts.mono], opener)
+            cluster(names[:2], clusters[0], mono=names[2:], seed=seed, threads=threads)
         target, source = (
             Encoder(default_groups(read_lookups(own, language, opener.encoding), (), "adagrad"))
             for own, language in zip(split_clusters(clusters, *languages), languages, strict=True)
@@ -78,18 +79,10 @@ def encoders(
     return target, source
 
 
-def _make_clusters(
-    texts: Texts, folder: StrPath, seed: int, threads: int, opener: TextOpener
-) -> None:
-    """A small bitext cannot fill the usual numbers of clusters."""
-    originals = texts.target, texts.source, *texts.mono
-    copies = [opener.rewritten(text, "copy", text.lines()) for text in originals]
-    names = [f"{text.language}={text.path}" for text in copies]
-    words = min(
-        len({*chain.from_iterable(map(str.split, islice(t.lines(), 50_000)))}) for t in copies[:2]
-    )
-    k = [size for size in RECIPES[DEFAULT_RECIPE].k if 10 * size <= words] or [2]
-    cluster(names[:2], folder, mono=names[2:], k=k, seed=seed, threads=threads)
+def plain_copies(texts: Sequence[Text], opener: TextOpener) -> list[str]:
+    """Arguments for `cluster`, which then needs to know nothing of how the texts were read."""
+    copies = (opener.rewritten(text, "copy", text.lines()) for text in texts)
+    return [f"{text.language}={text.path}" for text in copies]
 
 
 def linked_pairs(texts: Texts, tags: Labelled | None, seed: int, pool: ThreadPool) -> list[Pair]:

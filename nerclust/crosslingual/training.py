@@ -6,8 +6,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from nerclust.crosslingual.direct import Direct
 from nerclust.documents.document import Document
 from nerclust.documents.tags import UNKNOWN_TAG, token_spans
+from nerclust.features.encoder import Encoder
 from nerclust.features.matrix import numbers_in
 from nerclust.tagging.cascade import Advance, Cascade
 from nerclust.tagging.learners.adagrad import AdagradModel
@@ -23,36 +25,47 @@ _SURE = 0.7  # the least marginal of a tag that self-training keeps
 
 
 class TargetRecipe:
-    """Encodes the sentences once for all seeds. `labelled` are real labels in the target."""
+    """Encodes the sentences once for all seeds. `labelled` are real labels in the target.
+
+    `native` sentences are real target text with noisy labels. The `trainer` knows words alone, and
+    `whole` also has the states that `direct` needs.
+    """
 
     def __init__(
         self,
         trainer: Trainer,
-        projected: Sequence[Document],
+        native: Sequence[Document],
         glossed: Sequence[Document],
         unlabelled: Sequence[Document],
         labelled: Sequence[Document],
+        direct: Direct | None,
     ) -> None:
-        self._projected, self._first_unlabelled = len(projected), len(projected) + len(glossed)
-        self._noisy = trainer.lessons([*projected, *glossed, *unlabelled]).data
-        self._gold = trainer.lessons(labelled).data if labelled else None
-        self._self_trains = bool(unlabelled)
+        self._native, self._first_unlabelled = len(native), len(native) + len(glossed)
+        self._noisy = trainer.lessons([*native, *glossed, *unlabelled]).data
+        self._self_trains, self._direct = bool(unlabelled), direct
+        groups = [*trainer.encoder.groups, *(direct.groups if direct else ())]
+        self.whole = replace(trainer, encoder=Encoder(groups))
+        self._gold = self.whole.lessons(labelled).data if labelled else None
 
     def learn(self, seed: int, advance: Advance) -> Cascade:
-        models = 1 + self._self_trains + (2 if self._gold else 0)
+        count = bool(self._native) + self._self_trains + bool(self._direct)
+        count += 1 + bool(self._native) if self._gold else 0
 
         def advance_part(share: float) -> None:
-            advance(share / models)
+            advance(share / count)
 
-        model = _fit(self._noisy, seed, advance_part)
+        models = [_fit(self._noisy, seed, advance_part)] if self._native else []
         if self._self_trains:
-            model = _fit(self._self_labelled(model), seed, advance_part)
+            models = [_fit(self._self_labelled(*models), seed, advance_part)]
+        if self._direct:
+            models = [AdagradModel.mean([*models, self._direct.learn(seed, advance_part)])]
         if not self._gold:
-            return Cascade([model])
-        # A teacher that saw only real target text errs in other ways, and so adds to the first.
-        native = _fit(self._noisy._replace(sentences=range(self._projected)), seed, advance_part)
-        teachers = [model, native]
-        return Cascade([StackedModel.train(self._gold, ADAGRAD, seed, advance_part, teachers)])
+            return Cascade(models)
+        if self._native:
+            # A teacher that saw only real target text errs in other ways, and so adds to the first.
+            native = self._noisy._replace(sentences=range(self._native))
+            models.append(_fit(native, seed, advance_part))
+        return Cascade([StackedModel.train(self._gold, ADAGRAD, seed, advance_part, models)])
 
     def _self_labelled(self, model: Model) -> TrainingSet:
         """Add the unlabelled sentences in which the model is sure of an entity."""

@@ -1,50 +1,41 @@
-"""The `transfer` command: from labels in one language and a bitext to a run for the other."""
+"""The `transfer` command: from labels in one language to a run for another."""
 
-from collections.abc import Mapping, Sequence
 from functools import partial
 from operator import index
 from pathlib import Path
-from typing import Any, NamedTuple, Unpack
+from typing import Any, Unpack
 
-from nerclust.crosslingual import steps
-from nerclust.crosslingual.glossing import Glosser
+from nerclust.crosslingual.direct import Direct
+from nerclust.crosslingual.evidence import from_bitext, without_bitext
 from nerclust.crosslingual.projected_file import describe_file, projected_text
-from nerclust.crosslingual.projection import Pair, Projection, project
+from nerclust.crosslingual.projection import Projection
+from nerclust.crosslingual.steps import open_texts
 from nerclust.crosslingual.training import TargetRecipe
-from nerclust.documents.document import Document, sentences_of
-from nerclust.errors import DataError, log, require_at_least
-from nerclust.features.encoder import Encoder
-from nerclust.formats.labelled import Labelled, read_all
+from nerclust.errors import UsageError, require_at_least
+from nerclust.formats.labelled import read_all
 from nerclust.formats.options import Reading, read_options
-from nerclust.io.executors import ThreadPool, thread_count
+from nerclust.io.executors import thread_count
 from nerclust.io.files import StrPath, StrPaths, path_list, write_text
-from nerclust.tagging.checks import check_trainable, entity_types, warn_of_held_out
+from nerclust.tagging.checks import check_trainable, warn_of_held_out
 from nerclust.tagging.run import Run, open_run
 from nerclust.tagging.run_folder import RUNS, describe_input, write_run
 from nerclust.tagging.trainer import Job, Trainer
-from nerclust.text.files import TextOpener, text_opener
+from nerclust.text.files import text_opener
 from nerclust.tokenization.learned import tokenizer_for
+from nerclust.transformer.transformer import Resources, open_transformer
 
 _SPLITS: tuple[str, ...] = "dev", "test"
 _DROPPED = "uncertain", "unlinked", "scattered", "overlapping"
-
-
-class _Evidence(NamedTuple):
-    """All that the source's labels and the texts say about the target language."""
-
-    language: str
-    encoder: Encoder
-    projection: Projection
-    glossed: list[Document]
-    unlabelled: list[Document]
-    inputs: dict[str, Any]  # for meta.json
 
 
 def transfer(
     labels: StrPath,
     output: StrPath,
     *,
-    bitext: StrPaths,
+    bitext: StrPaths = (),
+    encoder: StrPath | None = None,
+    cache: StrPath | None = None,
+    language: str | None = None,
     clusters: StrPaths = (),
     mono: StrPaths = (),
     source_tags: StrPath | None = None,
@@ -63,6 +54,9 @@ def transfer(
         labels: Labelled data in the source language.
         output: The run folder to write.
         bitext: Line-aligned translations, with the target language first.
+        encoder: The name or folder of a multilingual encoder, with which no bitext is needed.
+        cache: A folder that keeps the encoder's states for later commands.
+        language: The code of the target language, if there is no `bitext` to show it.
         clusters: Clusters or vectors of either language. By default clusters are made.
         mono: More text in the target language.
         source_tags: The source side of `bitext`, as another tagger has labelled it.
@@ -82,97 +76,73 @@ def transfer(
     seed, seeds, options = index(seed), index(seeds), read_options(reading, transfer)
     require_at_least("--seed", seed, 0)
     require_at_least("--seeds", seeds, 1)
+    bitext, mono, clusters = path_list(bitext), path_list(mono), path_list(clusters)
+    _check_choices(bool(bitext), encoder is not None, source_tags is not None, language)
     given = {"labels": labels, "source_tags": source_tags, "train": train, "dev": dev, "test": test}
-    paths = {role: path for role, path in given.items() if path is not None}
-    RUNS.check_output(output, [*paths.values(), *path_list(clusters)])
-    files, workers = (
-        dict(zip(paths, read_all(list(paths.values()), options), strict=True)),
+    paths, workers = (
+        {r: path for r, path in given.items() if path is not None},
         thread_count(threads),
     )
+    RUNS.check_output(output, [*paths.values(), *clusters])
+    transformer = open_transformer(encoder, Resources(cache, workers, remember=True), output)
+    files = dict(zip(paths, read_all(list(paths.values()), options), strict=True))
+    source = files["labels"].tokenized()
+    check_trainable(files["labels"].name, source)
     with text_opener(options.encoding, tokenize, workers) as opener:
-        texts = steps.open_texts(path_list(bitext), path_list(mono), opener)
-        evidence = _evidence(files, texts, path_list(clusters), seed, workers, opener)
-    projected = evidence.projection.sentences
+        if bitext:
+            texts = open_texts(bitext, mono, opener)
+            evidence = from_bitext(files, source, texts, clusters, seed, workers, opener)
+        else:
+            evidence = without_bitext(mono, language, clusters, seed, workers, opener)
+    projection, unlabelled = evidence.projection, evidence.unlabelled
+    projected = projection.sentences if projection else []
 
-    native = files["train"].labelled() if train else projected
-    tokenizer = tokenizer_for(native, evidence.language)
+    examples = files["train"].labelled() if train else projected or unlabelled
+    tokenizer = tokenizer_for(examples, evidence.language)
     target = {r: files[r].tokenized(tokenizer) for r in ("train", *_SPLITS) if r in files}
     gold = target.get("train", [])
     if train:
         check_trainable(train, gold)
     held_out = {split: files[split].labelled() for split in _SPLITS if split in files}
-    warn_of_held_out(gold or [*projected, *evidence.glossed], {s: target[s] for s in held_out})
-    trainer = Trainer.of(tokenizer, evidence.encoder, [*projected, *gold], workers)
-    recipe = TargetRecipe(trainer, projected, evidence.glossed, evidence.unlabelled, gold)
+    warn_of_held_out(gold or [*projected, *source], {split: target[split] for split in held_out})
+    direct, native = Direct(transformer, source) if transformer else None, projected
+    if direct:
+        native, unlabelled = [*projected, *direct.labelled(unlabelled, seed)], []
+    trainer = Trainer.of(tokenizer, evidence.encoder, [*native, *gold], workers)
+    recipe = TargetRecipe(trainer, native, evidence.glossed, unlabelled, gold, direct)
     jobs = [Job(partial(recipe.learn, seed + number), held_out) for number in range(seeds)]
-    results = trainer.run("Training the target's tagger", jobs)
+    results = recipe.whole.run("Training the target's tagger", jobs)
 
-    corpus = projected_text(projected)
-    file = describe_file(corpus, output, list(paths.values()))
-    meta = {
+    inputs = {"labels": describe_input([labels], source)} | evidence.inputs
+    meta: dict[str, Any] = {
         "learner": "stacked" if train else "adagrad",
         "options": {
             "algorithm": "adagrad",
             "seed": seed,
             "seeds": seeds,
             "language": evidence.language,
-            "clusters": [Path(path).name for path in path_list(clusters)],
+            "clusters": [Path(path).name for path in clusters],
+            "encoder": encoder and Path(encoder).name,
             "tokenize": tokenize,
         },
-        "inputs": evidence.inputs | {r: describe_input([paths[r]], target[r]) for r in target},
-        "projection": _counts(evidence.projection) | file,
+        "inputs": inputs | {role: describe_input([paths[role]], target[role]) for role in target},
     }
-    write_run(output, trainer, results, gold or projected, meta)
-    write_text(Path(output, file["file"]), [corpus])
+    corpus = projected_text(projected)
+    if projection:
+        meta["projection"] = _counts(projection) | describe_file(corpus, output, [*paths.values()])
+    write_run(output, recipe.whole, results, gold or native or source, meta)
+    if projection:
+        write_text(Path(output, meta["projection"]["file"]), [corpus])
     return open_run(output)
 
 
-def _evidence(
-    files: Mapping[str, Labelled],
-    texts: steps.Texts,
-    clusters: Sequence[StrPath],
-    seed: int,
-    threads: int,
-    opener: TextOpener,
-) -> _Evidence:
-    labels, given_tags = files["labels"].tokenized(), files.get("source_tags")
-    check_trainable(files["labels"].name, labels)
-    steps.check_languages(files, texts)
-    target_encoder, source_encoder = steps.encoders(texts, clusters, seed, threads, opener)
-    with ThreadPool(threads) as pool:
-        pairs = steps.linked_pairs(texts, given_tags, seed, pool)
-    if not given_tags:
-        pairs = steps.with_tagged_sources(pairs, labels, source_encoder, seed)
-    projection = _projection(pairs, texts)
-    if given_tags and not entity_types(projection.sentences).keys() <= entity_types(labels).keys():
-        log.warning(
-            f"{given_tags.name} has types that {files['labels'].name} lacks; "
-            "make them agree with --rename"
-        )
-    glosser = Glosser(pairs, projection.sentences, seed)
-    inputs = {
-        "labels": describe_input([files["labels"].name], labels),
-        "bitext": [texts.target.description(), texts.source.description()],
-        "mono": [text.description() for text in texts.mono],
-    }
-    return _Evidence(
-        texts.target.language,
-        target_encoder,
-        projection,
-        list(map(glosser.gloss, sentences_of(labels))),
-        steps.unlabelled_sentences(texts.mono, seed),
-        inputs,
-    )
-
-
-def _projection(pairs: Sequence[Pair], texts: steps.Texts) -> Projection:
-    projection = project(pairs)
-    if not projection.sentences:
-        raise DataError(
-            f"none of the {projection.fates.total()} entities in {texts.source.name} could be "
-            f"carried to {texts.target.name}; is the bitext large enough, and aligned line by line?"
-        )
-    return projection
+def _check_choices(bitext: bool, encoder: bool, source_tags: bool, language: str | None) -> None:
+    if not bitext and not encoder:
+        raise UsageError("give --bitext TARGET SOURCE, a multilingual --encoder, or both")
+    if source_tags and not bitext:
+        raise UsageError("--source-tags labels one side of a --bitext, and none is given")
+    if language and bitext:
+        raise UsageError("with --bitext, name the languages there, as LANG=FILE LANG=FILE")
 
 
 def _counts(projection: Projection) -> dict[str, Any]:

@@ -8,11 +8,13 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from nerclust.clusters.lookups import read_lookups
 from nerclust.documents.iob import from_tags, spans_of
 from nerclust.documents.tags import to_iob2
+from nerclust.documents.tokens import check_sentence
 from nerclust.errors import UsageError
 from nerclust.evaluation.significance import entity_counts, f1_of
 from nerclust.features.dicts import FeatureDicts, Features
 from nerclust.features.registry import lookup_groups
-from nerclust.io.files import StrPaths, path_list
+from nerclust.features.state_classes import StateClasses, in_context, read_state_classes
+from nerclust.io.files import StrPath, StrPaths, path_list
 
 
 class ClusterFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -24,13 +26,17 @@ class ClusterFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         language: The language whose tables to use; by default each folder's first.
         encoding: The encoding of table files.
         dense: Whether tokens also get the components of their word vectors.
+        cache: For clusters that were made with an encoder, a folder that keeps its states.
 
     >>> (sentence,) = ClusterFeatures(clusters).transform([["in", "Ulm"]])
     >>> sentence[0]["cluster0.0"] == sentence[1]["cluster0.0[-1]"]
     True
     """
 
-    dense = False  # for pickles from before it was an argument
+    # For pickles from before these were there.
+    dense = False
+    cache: StrPath | None = None
+    _classes: Sequence[StateClasses] = ()
 
     def __init__(
         self,
@@ -38,11 +44,13 @@ class ClusterFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         language: str | None = None,
         encoding: str = "utf-8",
         dense: bool = False,
+        cache: StrPath | None = None,
     ):
         self.clusters = clusters
         self.language = language
         self.encoding = encoding
         self.dense = dense
+        self.cache = cache
 
     def fit(self, X: object = None, y: object = None) -> Self:
         self._dicts()
@@ -50,7 +58,14 @@ class ClusterFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def transform(self, X: Iterable[Sequence[str]]) -> list[list[Features]]:
         """A dict of features for each token of each sentence."""
-        return list(map(self._dicts(), X))
+        sentences = list(map(check_sentence, X))
+        features = list(map(self._dicts(), sentences))
+        for own, more in zip(
+            features, in_context(self._classes, sentences, self.cache), strict=False
+        ):
+            for token, classes in zip(own, more, strict=True):
+                token |= classes
+        return features
 
     def augment(
         self, sentences: Iterable[Sequence[str]], features: Iterable[Iterable[Any]]
@@ -68,9 +83,10 @@ class ClusterFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return {name: value for name, value in super().__getstate__().items() if name != "_cached"}
 
     def _dicts(self) -> FeatureDicts:
-        """Pickles hold `_lookups` and `_settings`, so these two must stay as they are."""
+        """Pickles hold `_lookups`, `_classes` and `_settings`, so these must stay as they are."""
         settings = path_list(self.clusters), self.language, self.encoding
         if getattr(self, "_settings", None) != settings:
+            self._classes = read_state_classes(*settings[:2])
             self._lookups, self._settings = read_lookups(*settings), settings
             self.__dict__.pop("_cached", None)
         cached = self.__dict__.setdefault("_cached", {})

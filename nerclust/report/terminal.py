@@ -41,7 +41,12 @@ def clusters_text(clusters: Clusters) -> str:
         for name, source in clusters.meta.get("vectors", {}).items()
     ]
     tables = [aligned(rows)] if len(rows) > 1 else []
-    return "\n".join([*tables, *links, *vectors])
+    states = [
+        f"{clusters.path / name}: classes of words in context, for ClusterFeatures and annotate"
+        for name in clusters.meta["files"]
+        if name.endswith(".states.npz")
+    ]
+    return "\n".join([*tables, *links, *vectors, *states])
 
 
 def file_report_text(found: FileReport) -> str:

@@ -59,8 +59,10 @@ def make_app(name: str, base: Model, learner: Learner | None) -> FastAPI:
 
 
 def _documents(body: Texts) -> list[Document]:
+    numbered = enumerate(body.documents, 1)
     try:
-        return [native.from_record(dict(record)) for record in body.documents]
+        records = (dict(own) | {"id": n if own.id is None else own.id} for n, own in numbered)
+        return list(map(native.from_record, records))
     except MALFORMED:
         raise DataError('"unlabelled" must be pairs of offsets that lie in the text') from None
 

@@ -1,7 +1,7 @@
 """The routes of a Label Studio ML backend."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from fastapi import APIRouter, HTTPException
@@ -16,7 +16,7 @@ from nerclust.serving.model import Model
 from nerclust.serving.schemas import MAX_CHARACTERS, Event, Setup, Status, Task, Tasks
 
 _PATIENCE, _PAUSE = 2.0, 0.02  # seconds. Label Studio gives `/setup` 3.
-_SUBMITTED = "ANNOTATION_CREATED", "ANNOTATION_UPDATED"
+_SUBMITTED = "ANNOTATION_CREATED", "ANNOTATIONS_CREATED", "ANNOTATION_UPDATED"
 
 
 class Backend:
@@ -29,14 +29,13 @@ class Backend:
 
     async def setup(self, body: Setup) -> Status:
         """Check that the project's labels fit the tagger."""
-        types = self._current().types
-        if not (self._learner or {*self._config(body.config).types} & {*types}):
+        config, types = self._config(body.config), self._current().types
+        if not (self._learner or {*config.types} & {*types}):
             raise DataError(
                 f"none of the project's labels is among the tagger's types, {', '.join(types)}; "
                 'give a label the attribute predicted_values="TYPE", or see `serve --print-config`'
             )
         self._last_config = body.config or self._last_config
-        self._config(None)
         await self._catch_up()
         return Status(model_version=self._current().version)
 
@@ -75,26 +74,26 @@ class Backend:
             learner.journal.change(
                 lambda old: (old.extra.get("project"), old.extra.get("annotation")) in gone
             )
-        elif event.action in _SUBMITTED and (new := self._submitted(event)):
+        elif event.action in _SUBMITTED:
+            new = {(project, document.text): document for document in self._submitted(event)}
             learner.journal.change(
-                lambda old: (old.extra.get("project"), old.text) == (project, new.text), new
+                lambda old: (old.extra.get("project"), old.text) in new, *new.values()
             )
 
-    def _submitted(self, event: Event) -> Document | None:
-        if not (event.task and event.annotation):
+    def _submitted(self, event: Event) -> Iterator[Document]:
+        tasks = event.task if isinstance(event.task, list) else [event.task]
+        annotations = event.annotation if isinstance(event.annotation, list) else [event.annotation]
+        if not len(tasks) == len(annotations) > 0:
             raise DataError("the event lacks its task or its annotation; let the webhook send them")
-        if event.annotation.was_cancelled:
-            return None
         config = self._config(event.project.label_config)
-        text = _text(event.task, config)
-        own = [
-            r for r in event.annotation.result if r.get("to_name", config.object) == config.object
-        ]
-        spans = config.with_types(label_studio.annotated_spans(text, own))
-        extra = {"project": event.project.id, "annotation": event.annotation.id}
-        return Document(
-            text, spans, id=event.task.id, extra={**extra, LABELLED_TYPES: config.types}
-        )
+        for task, annotation in zip(tasks, annotations, strict=True):
+            if not annotation.was_cancelled:
+                text = _text(task, config)
+                keys = {"project": event.project.id, "annotation": annotation.id}
+                spans = config.spans_of(text, annotation.result)
+                yield Document(
+                    text, spans, id=task.id, extra={**keys, LABELLED_TYPES: config.types}
+                )
 
 
 def _text(task: Task, config: LabelConfig) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 from threading import Lock
 
 from nerclust.documents.document import Document
-from nerclust.errors import UsageError
+from nerclust.errors import DataError, UsageError
 from nerclust.formats.input_file import InputFile
 from nerclust.formats.options import ReadOptions
 from nerclust.formats.registry import read_file
@@ -37,6 +37,11 @@ class Journal:
     def _refresh(self) -> None:
         if (stamp := self._stamp_now()) not in (None, self._stamp):
             file = InputFile(self._path, ReadOptions("spans"))
+            if not all(isinstance(own, dict) and "entities" in own for own in file.first_records):
+                raise DataError(
+                    f"{self._path}: is not in the spans format, in which --learn would write it "
+                    "again; name a new file, or `convert` this one"
+                )
             self.documents = list(read_file(file)) if "".join(file.head).strip() else []
             self._stamp = stamp
 

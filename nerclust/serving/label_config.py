@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 from nerclust.documents.document import Document
 from nerclust.documents.span import Span
 from nerclust.errors import DataError
+from nerclust.formats.spans.label_studio import annotated_spans
 
 _NO_KEY = "$undefined$"  # of a text that was uploaded as a plain file
 _ADDRESS = re.compile(r"/data/(upload/|local-files/).+")
@@ -51,10 +52,12 @@ class LabelConfig:
         ]
         return replace(document, predicted=spans)
 
-    def with_types(self, spans: Sequence[Span]) -> list[Span]:
-        """An annotation's spans under the tagger's types."""
+    def spans_of(self, text: str, results: Sequence[Mapping[str, Any]]) -> list[Span]:
+        """An annotation's spans, under the tagger's types."""
         type_of = {label.name: label.types[0] for label in self.labels}
-        return [Span(s.start, s.end, type_of[s.type]) for s in spans if s.type in type_of]
+        own = [result for result in results if result.get("to_name", self.object) == self.object]
+        spans = annotated_spans(text, own)
+        return [Span(span.start, span.end, type_of.get(span.type, span.type)) for span in spans]
 
 
 @lru_cache(16)

@@ -75,6 +75,6 @@ class Project(BaseModel):
 class Event(BaseModel):
     action: str
     project: Project = Project()
-    task: Task | None = None
-    annotation: Annotation | None = None
-    annotations: list[Annotation] = []
+    task: Task | list[Task] = []
+    annotation: Annotation | list[Annotation] = []
+    annotations: list[Annotation] = Field([], description="Those that were deleted.")

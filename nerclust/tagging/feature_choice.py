@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from nerclust.clusters.folder import open_clusters
+from nerclust.clusters.folder import has_states, open_clusters
 from nerclust.clusters.lookups import read_lookups
 from nerclust.documents.document import Document
+from nerclust.errors import log
 from nerclust.features.gazetteer import read_gazetteer
 from nerclust.features.group import FeatureGroup
 from nerclust.features.layout import Layout
@@ -40,6 +41,8 @@ class Features(NamedTuple):
     def groups(self, train: Sequence[Document], encoding: str, learner: str) -> list[FeatureGroup]:
         lookups = read_lookups(self.clusters, self.language, encoding)
         lists = [read_gazetteer(p, encoding, n, learner) for n, p in enumerate(self.gazetteers)]
+        for path in filter(has_states, self.clusters if self.encoder is None else ()):
+            log.info(f"{path}: its classes of states are for other taggers; here, give --encoder")
         report_coverage(self.clusters, self.language, lookups, train)
         for name, gazetteer in zip(self.gazetteers, lists, strict=True):
             warn_of_no_match(name, gazetteer, train)

@@ -1,25 +1,13 @@
 """Both pages in headless Chromium, with no network."""
 
 import json
-import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 import nerclust
 from tests.helpers import table, token_lists, write, write_lines
 
 MARKUP = ["<script>alert(1)</script>", "</script><b>x", "[/red]", "<!--", "{{x}}&amp;", "\x1b[31m"]
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not CHROMIUM:
-        pytest.skip("Chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
 
 
 @pytest.fixture

@@ -49,7 +49,7 @@ def cluster_vectors(
                 f"{source.name} has {len(matrix)} different vectors, too few for -k {max(sizes)}"
             )
         sample = _sample(matrix, np.random.default_rng(seed))
-        centroids = [_k_means(sample, size, seed) for size in track(sizes, "Clustering vectors")]
+        centroids = [k_means(sample, size, seed) for size in track(sizes, "Clustering vectors")]
         parts = [matrix[first : first + _BLOCK] for first in range(0, len(matrix), _BLOCK)]
         clusters = [
             np.concatenate([*pool.map(partial(nearest, centroids=each.astype(np.float32)), parts)])
@@ -129,7 +129,7 @@ def _sample(matrix: Quantized, random: np.random.Generator) -> Quantized:
     return matrix[[*range(half), *half + random.choice(len(matrix) - half, half, replace=False)]]
 
 
-def _k_means(sample: Quantized, k: int, seed: int) -> Quantized:
+def k_means(sample: Quantized, k: int, seed: int) -> Quantized:
     """Careful starts matter only with few rows, and cost too much with many."""
     starts = {"n_init": 10} if len(sample) * k < 100_000 else {"init": "random", "n_init": 1}
     means = KMeans(k, max_iter=15, random_state=seed % 2**32, **starts).fit(

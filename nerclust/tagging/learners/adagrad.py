@@ -41,7 +41,11 @@ class AdagradModel(ChainModel):
         advance: Callable[[float], None],
         start: ChainModel | None = None,
     ) -> Self:
-        """The weights begin as those of `start`. The result has only the features of `data`."""
+        """The result has only the features of `data`.
+
+        The weights begin as those of `start`. Its frequent features have been learned well, and the
+        setting `inertia` slows them down.
+        """
         matrix, random = data.features, np.random.default_rng(seed)
         tags = [data.tags[sentence] for sentence in data.sentences]
         tokens = sum(map(len, tags))
@@ -55,9 +59,10 @@ class AdagradModel(ChainModel):
             aligned_zeros(matrix.feature_count, len(labels)),
             padded(_first_transitions(labels, tags), FORBIDDEN),
         )
-        if start:
-            _take_over(start, matrix.keys, labels, weights)
         optimizer = _new_optimizer(matrix, counts, labels, settings, random)
+        if start:
+            known = _take_over(start, matrix.keys, labels, weights)
+            optimizer.state_squares[known] += settings["inertia"] * counts[known] / tokens
         workspace = new_token_features(matrix), new_lattice(matrix, len(labels))
         steps = 1 + tokens * max(len(labels) ** 2 // 2000, 1) // _STEP_TOKENS
         losses, sums, summed = list[float](), list(map(np.zeros_like, weights)), 0
@@ -89,13 +94,15 @@ class AdagradModel(ChainModel):
         return cls(keys[kept], labels, rounded.astype(np.float32), transitions)
 
 
-def _take_over(start: ChainModel, keys: Ints, labels: Sequence[str], weights: Weights) -> None:
+def _take_over(start: ChainModel, keys: Ints, labels: Sequence[str], weights: Weights) -> Ints:
+    """Returns the features that `start` has."""
     rows = HashIndex(start.feature_keys).rows(keys)
     columns = np.array([labels.index(label) for label in start.labels])
     known = np.flatnonzero(rows >= 0)
     weights.states[np.ix_(known, columns)] = start.states[rows[known]] / _CALIBRATION
     befores = np.append(columns, len(labels))
     weights.transitions[np.ix_(befores, columns)] = start.transitions / _CALIBRATION
+    return known
 
 
 def default_settings(tokens: int, density: float) -> dict[str, float]:

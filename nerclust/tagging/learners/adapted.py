@@ -5,6 +5,7 @@ known of a similar one. Those scores are linear in the old weights, and so fold 
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,6 +17,11 @@ from nerclust.tagging.learners.chain import ChainModel
 from nerclust.tagging.learners.learner import Algorithm, TrainingSet
 
 _SCALE = 0.2  # of the old scores, beside the 1 of other features
+# With the usual steps, a few sentences of known types would undo more than they teach.
+_WITH_NEW_TYPES, _WITH_KNOWN_TYPES = (
+    {"inertia": 300},
+    {"inertia": 3000, "rate": 0.05, "rare_count": 1},
+)
 _MOST_FEATURES = 500_000  # unless the old model has more
 
 
@@ -33,6 +39,9 @@ def adapted(
     numbers = matrix.feature_count + np.arange(count, dtype=np.int32)
     extended = matrix.with_values(np.einsum("tl,lm->tm", scores, centring), numbers)
     extended = extended._replace(keys=np.append(matrix.keys, names))
+    types = {tag[2:] for number in data.sentences for tag in data.tags[number]} - {""}
+    own = _WITH_NEW_TYPES if types - {label[2:] for label in old.labels} else _WITH_KNOWN_TYPES
+    algorithm = replace(algorithm, settings={**own, **algorithm.settings})
     new = AdagradModel.train(data._replace(features=extended), algorithm, seed, advance, old)
 
     keys = np.setdiff1d(np.union1d(old.feature_keys, new.feature_keys), names)

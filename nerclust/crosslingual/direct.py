@@ -1,0 +1,47 @@
+"""A CRF on a multilingual encoder's states, which tags the target with the source's labels."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from nerclust.documents.document import Document, sentences_of
+from nerclust.features.encoder import Encoder
+from nerclust.tagging.cascade import Advance
+from nerclust.tagging.learners.adagrad import AdagradModel
+from nerclust.tagging.learners.registry import ALGORITHMS
+from nerclust.tagging.trainer import Trainer, learning_job
+from nerclust.tokenization.tokenizer import Tokenizer
+from nerclust.transformer.transformer import Transformer
+
+_MOST_TOKENS = 100_000  # of the labels, and of the target's text. More take long and add little.
+_ADAGRAD = ALGORITHMS["adagrad"]
+
+
+class Direct:
+    """It sees no words, since what it would learn of the source's misleads it in the target."""
+
+    def __init__(self, transformer: Transformer, labels: Sequence[Document]) -> None:
+        self.sentences = _thinned(list(sentences_of(labels)))
+        blind = Trainer.of(Tokenizer(), Encoder([]), self.sentences, workers=1)
+        self._trainer = blind.with_states(transformer, self.sentences)
+        self._lessons, self.groups = (
+            self._trainer.lessons(self.sentences),
+            self._trainer.encoder.groups,
+        )
+
+    def learn(self, seed: int, advance: Advance) -> AdagradModel:
+        return AdagradModel.train(self._lessons.data, _ADAGRAD, seed, advance)
+
+    def labelled(self, sentences: Sequence[Document], seed: int) -> list[Document]:
+        """Some of these sentences, with its tags as their labels."""
+        if not sentences:
+            return []
+        job = learning_job(self._lessons, _ADAGRAD, seed, {"text": _thinned(sentences)})
+        (trained,) = self._trainer.run("Tagging the target's text", [job])
+        return [
+            replace(sentence, spans=sentence.entities, predicted=None, unlabelled=())
+            for sentence in trained.predictions["text"]
+        ]
+
+
+def _thinned(sentences: Sequence[Document]) -> Sequence[Document]:
+    return sentences[:: 1 + sum(len(own.token_starts) for own in sentences) // _MOST_TOKENS]

@@ -1,0 +1,89 @@
+import json
+import shutil
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from nerclust import DataError
+from nerclust.transformer.pieces import windows
+from nerclust.transformer.source import Source
+from nerclust.transformer.transformer import Resources, Transformer
+from tests.helpers import token_lists
+
+
+def states(model, sentences, **resources):
+    found = dict(Transformer(Source.of(model), Resources(**resources)).states(sentences))
+    return [found[number] for number in range(len(sentences))]
+
+
+def plain_states(model, words):
+    import transformers
+
+    pieces = transformers.AutoTokenizer.from_pretrained(model)(
+        words, is_split_into_words=True, return_tensors="pt"
+    )
+    network = transformers.AutoModel.from_pretrained(model)
+    layer = network(**pieces, output_hidden_states=True).hidden_states[2][0].detach().numpy()
+    return np.array([layer[np.equal(pieces.word_ids(), n)].mean(0) for n in range(len(words))])
+
+
+@pytest.fixture
+def sentences(sample):
+    return [words[:6] for words in token_lists(sample / "parallel.de")[:40]]
+
+
+def test_a_word_is_the_mean_of_its_pieces_at_two_thirds_of_the_depth(model, sentences):
+    for words, found in zip(sentences[:3], states(model, sentences), strict=False):
+        assert found == pytest.approx(plain_states(model, words), abs=0.005)
+
+
+def test_states_depend_neither_on_other_sentences_nor_on_threads(model, sentences):
+    together = states(model, sentences, threads=3)
+    assert states(model, sentences[7:8], threads=1)[0].tobytes() == together[7].tobytes()
+
+
+@given(st.integers(0, 200), st.integers(8, 40))
+def test_windows_keep_each_piece_once_with_a_margin(length, size):
+    own = list(windows(length, size))
+    assert [at for window in own for at in range(window.first, window.last)] == [*range(length)]
+    for start, stop, first, last in own:
+        assert stop - start <= size
+        assert first - start >= min(size // 8, first)
+        assert stop - last >= min(size // 8, length - last)
+
+
+def test_every_word_of_a_long_or_odd_sentence_has_its_own_state(model):
+    words = ["in", "Hamburg", "", " ", "\u200b", "x" * 5000, "[SEP]"] * 60
+    (found, empty), (changed,) = states(model, [words, []]), states(model, [[*words[:-1], "und"]])
+    assert (found.shape, empty.shape, np.isfinite(found).all()) == ((420, 40), (0, 40), True)
+    assert (found[-1] != changed[-1]).any()
+
+
+def test_a_cache_spares_the_network_and_is_private(model, sentences, monkeypatch):
+    first = states(model, sentences, cache="cache")
+    monkeypatch.delattr(Transformer, "_computed")
+    assert np.array_equal(states(model, sentences[::-1], cache="cache")[0], first[-1])
+    assert Path("cache/states.sqlite").stat().st_mode & 0o077 == 0
+    Path("cache/states.sqlite").write_text("damaged" * 100)
+    with pytest.raises(DataError, match="delete it"):
+        states(model, sentences, cache="cache")
+
+
+def test_pickled_weights_and_a_models_own_code_are_never_loaded(model):
+    shutil.copytree(model, "odd")
+    Path("odd/model.safetensors").rename("odd/pytorch_model.bin")
+    with pytest.raises(DataError, match="never loaded"):
+        Source.of("odd")
+    Path("odd/config.json").write_text(json.dumps({"model_type": "own", "auto_map": {}}))
+    with pytest.raises(DataError, match="never run"):
+        Source.of("odd")
+
+
+def test_a_missing_extra_is_named(command, sample, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    outcome = command("train-ner", sample / "train.conll", "--encoder", "any", "-o", "run")
+    assert (outcome.code, "`transformers` extra" in outcome.err) == (2, True)
