@@ -105,15 +105,14 @@ def classes(lab):
 
 
 def layers(lab):
-    """One seed on the two smallest sets, with another model than the rule was chosen on."""
+    """With another model than the rule was chosen on."""
     from nerclust.transformer import source
 
-    print_header("Layer of multilingual BERT", NEWS.name, SOCIAL.name)
+    print_header("Layer of multilingual BERT", "Dev F1 on news")
     for layer in 4, 8, 12:
         source._DEPTH = layer / 12
-        corpora = (own._replace(name=f"{own.name} BERT {layer}") for own in (NEWS, SOCIAL))
-        runs = (lab.run(own, clusters_for(own), seeds=1, encoder=BERT) for own in corpora)
-        print_row(layer, *(f"{f1(run):.1f}" for run in runs))
+        run = lab.run(NEWS._replace(name=f"BERT {layer}"), clusters_for(NEWS), encoder=BERT)
+        print_row(layer, f"{f1(run):.1f}")
 
 
 def speed(lab):

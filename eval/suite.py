@@ -61,6 +61,17 @@ class Lab:
             nerclust.cluster(files, folder, threads=self.threads, **options)
         return folder
 
+    def carried(self, corpus):
+        """The name of a folder whose only vectors are those of the bitext's other language."""
+        (other,) = {*corpus.clusters.split("-")} - {corpus.language}
+        if not (folder := self.work / f"{corpus.language} from {other}").exists():
+            files = [
+                self.data / corpus.clusters / f"train.{s}.gz" for s in (corpus.language, other)
+            ]
+            vectors = f"{other}={self.source(VECTORS[other])}"
+            nerclust.cluster(files, folder, vectors=vectors, threads=self.threads)
+        return folder.name
+
     def clusters_by(self, release, command, corpus, seed):
         """The name of the folder in WORK that this `nerclust` command makes for a set."""
         if not (folder := self.work / f"{corpus.clusters} {release} {seed}").exists():
@@ -130,6 +141,7 @@ def vectors(lab):
     ):
         runs = [lab.run(s, [s.clusters, *[VECTORS[s.language]] * own, *more]) for s in SUITE]
         print_scores(label, runs, plain)
+    print_scores("and carried vectors", [lab.run(s, [lab.carried(s)]) for s in SUITE], plain)
     print_scores("spaCy's vectors alone", [lab.run(s, [VECTORS[s.language]]) for s in SUITE])
     best = lab.run(GERMEVAL, ["de-wiki", VECTORS["de"]])
     test = nerclust.evaluate(best, lab.data / "germeval2014/test.tsv").f1

@@ -128,7 +128,7 @@ def cluster(
                 raise UsageError("--bilingual-only needs a bitext: give both files")
             languages = list(collection.texts)
         if path_list(vectors):
-            from nerclust.clustering.vectors.add import add_vectors
+            from nerclust.clustering.vectors.add import add_vectors, carry_vectors
 
             sizes = None if has_text or k is None else options.k
             add_vectors(
@@ -139,9 +139,11 @@ def cluster(
 
             workers = stack.enter_context(dask_pool(scheduler)) if scheduler else pool
             checkpoints = stack.enter_context(open_checkpoints(cache, output))
-            add_text(
+            linked = add_text(
                 contents, collection, options, checkpoints, pool, workers, may_lower_k=k is None
             )
+            if contents.vectors:
+                carry_vectors(contents, languages[0], linked, seed, pool)
         if transformer:
             from nerclust.clustering.states import add_states
 

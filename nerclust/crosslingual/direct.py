@@ -12,7 +12,7 @@ from nerclust.tagging.trainer import Trainer, learning_job
 from nerclust.tokenization.tokenizer import Tokenizer
 from nerclust.transformer.transformer import Transformer
 
-_MOST_TOKENS = 100_000  # of the labels, and of the target's text. More take long and add little.
+_MOST_LABELLED, _MOST_TEXT = 200_000, 100_000  # tokens. Encoding more would take long.
 _ADAGRAD = ALGORITHMS["adagrad"]
 
 
@@ -20,7 +20,7 @@ class Direct:
     """It sees no words, since what it would learn of the source's misleads it in the target."""
 
     def __init__(self, transformer: Transformer, labels: Sequence[Document]) -> None:
-        self.sentences = _thinned(list(sentences_of(labels)))
+        self.sentences = _thinned(list(sentences_of(labels)), _MOST_LABELLED)
         blind = Trainer.of(Tokenizer(), Encoder([]), self.sentences, workers=1)
         self._trainer = blind.with_states(transformer, self.sentences)
         self._lessons, self.groups = (
@@ -35,7 +35,7 @@ class Direct:
         """Some of these sentences, with its tags as their labels."""
         if not sentences:
             return []
-        job = learning_job(self._lessons, _ADAGRAD, seed, {"text": _thinned(sentences)})
+        job = learning_job(self._lessons, _ADAGRAD, seed, {"text": _thinned(sentences, _MOST_TEXT)})
         (trained,) = self._trainer.run("Tagging the target's text", [job])
         return [
             replace(sentence, spans=sentence.entities, predicted=None, unlabelled=())
@@ -43,5 +43,5 @@ class Direct:
         ]
 
 
-def _thinned(sentences: Sequence[Document]) -> Sequence[Document]:
-    return sentences[:: 1 + sum(len(own.token_starts) for own in sentences) // _MOST_TOKENS]
+def _thinned(sentences: Sequence[Document], tokens: int) -> Sequence[Document]:
+    return sentences[:: 1 + sum(len(own.token_starts) for own in sentences) // tokens]

@@ -58,7 +58,8 @@ class TargetRecipe:
         if self._self_trains:
             models = [_fit(self._self_labelled(*models), seed, advance_part)]
         if self._direct:
-            models = [AdagradModel.mean([*models, self._direct.learn(seed, advance_part)])]
+            direct = self._direct.learn(seed, advance_part)
+            models = [AdagradModel.mean([*models, direct, direct])]  # The better one counts twice.
         if not self._gold:
             return Cascade(models)
         if self._native:

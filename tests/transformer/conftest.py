@@ -5,7 +5,7 @@ from tests.helpers import token_lists
 
 @pytest.fixture(scope="session")
 def model(sample, tmp_path_factory):
-    """A tiny BERT with random weights. Its pieces are letters, and the sample's common words.
+    """A tiny BERT with random weights. Its pieces are letters, and the sample's names and common words.
 
     As if it had been trained, three components of its embeddings show the types of known names.
     """
@@ -13,6 +13,8 @@ def model(sample, tmp_path_factory):
     words = [word for line in token_lists(sample / "parallel.de") for word in line]
     letters = sorted({*"".join(words)})
     common = sorted({word for word in words if len(word) > 1 and words.count(word) > 1})
+    rows = [row for row in token_lists(sample / "train.conll") if row and row[1] != "O"]
+    common += sorted({word for word, _ in rows} - {*common, *letters})
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *common]
     pieces += (f"##{letter}" for letter in letters)
     folder = tmp_path_factory.mktemp("tiny")
@@ -28,9 +30,8 @@ def model(sample, tmp_path_factory):
         **sizes,
     )
     bert = transformers.BertModel(config)
-    for word, tag in filter(None, token_lists(sample / "train.conll")):
-        if word in common and tag != "O":
-            component = ["PER", "LOC", "ORG"].index(tag[2:])
-            bert.embeddings.word_embeddings.weight.data[pieces.index(word), component] = 3
+    for word, tag in rows:
+        component = ["PER", "LOC", "ORG"].index(tag[2:])
+        bert.embeddings.word_embeddings.weight.data[pieces.index(word), component] = 3
     bert.save_pretrained(folder)
     return folder

@@ -5,7 +5,12 @@ from dataclasses import replace
 from nerclust.clustering.exchange.budget import MemoryBudget
 from nerclust.clustering.exchange.search import most_classes
 from nerclust.clustering.exchange.solver import Solver
-from nerclust.clustering.exchange.statistics import StatisticsReader, translations_of
+from nerclust.clustering.exchange.statistics import (
+    StatisticsReader,
+    WordLinks,
+    links_from,
+    translations_of,
+)
 from nerclust.clustering.exchange.summary import Summary
 from nerclust.clustering.options import Options
 from nerclust.clusters.folder import Contents
@@ -23,8 +28,8 @@ def add_text(
     pool: ThreadPool,
     workers: ThreadPool | DaskPool,
     may_lower_k: bool,
-) -> None:
-    """`workers` count the text, and `pool` does all else."""
+) -> dict[str, WordLinks]:
+    """`workers` count the text, and `pool` does all else. Returns the first language's links."""
     budget = MemoryBudget(most_classes(max(options.k), options.search))
     least = replace(options, k=(2,)) if may_lower_k else options
     languages, link_tables = StatisticsReader(collection, least, checkpoints, pool).read(
@@ -47,3 +52,4 @@ def add_text(
     contents.translations = {
         pair: summary.translations(pair, table) for pair, table in translated.items()
     }
+    return links_from(next(iter(languages)), languages, link_tables)

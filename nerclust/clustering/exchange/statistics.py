@@ -37,6 +37,15 @@ class LinkTable:
 
 
 @dataclass(frozen=True)
+class WordLinks:
+    """Link counts between the numbers of `words` and those of `others`."""
+
+    words: Sequence[str]
+    others: Sequence[str]
+    pairs: Pairs
+
+
+@dataclass(frozen=True)
 class StatisticsReader:
     collection: Collection
     options: Options
@@ -143,4 +152,16 @@ def translations_of(
         for pair, table in tables.items()
         for (source, target), links in ((pair, table.found), (pair[::-1], table.found.swapped()))
         if len(links.counts)
+    }
+
+
+def links_from(
+    first: str, languages: dict[str, Language], tables: dict[LanguagePair, LinkTable]
+) -> dict[str, WordLinks]:
+    """For each language that `first` has a bitext with."""
+    return {
+        other: WordLinks(languages[first].counts.words, languages[other].counts.words, links)
+        for pair, table in tables.items()
+        for (own, other), links in ((pair, table.found), (pair[::-1], table.found.swapped()))
+        if own == first
     }

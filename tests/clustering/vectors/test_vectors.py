@@ -12,6 +12,7 @@ import spacy
 from hypothesis import given
 from hypothesis import strategies as st
 from safetensors.numpy import save_file
+from sklearn.preprocessing import normalize
 
 import nerclust
 from nerclust.clustering.vectors.files import read_vector_file
@@ -198,6 +199,28 @@ def test_the_transformer_gives_tables_and_on_request_dense_values():
     stored = pickle.dumps(dense)
     shutil.rmtree("out")
     assert pickle.loads(stored).transform([["Ida", "MAINZ"]]) == [[first, second]]
+
+
+def test_a_language_without_vectors_gets_the_mean_of_those_of_its_translations(command):
+    random = np.random.default_rng(0)
+    pairs = [(f"d{left}", f"e{right}") for left, right in random.integers(150, size=(600, 2))]
+    for name, side in zip(("f.de", "f.en"), zip(*pairs, strict=True), strict=True):
+        write_lines(name, side)
+    write_lines("links", ["0-0"] * len(pairs))
+    write_lines("v.en", (f"e{n} {' '.join(map(str, random.normal(size=128)))}" for n in range(120)))
+    flags = "cluster", "f.de", "f.en", "--links", "links", "-k", 4, "--vectors", "v.en"
+    assert "de gets the vectors" in command(*flags, "-o", "out").err
+    ours, theirs = (Vectors.load(Path("out"), f"{name}_vectors.vectors") for name in ("de", "en"))
+    sums = {}
+    for left, right in (pair for pair in pairs if pair[1] in theirs.row_of):
+        sums[left] = sums.get(left, 0.0) + theirs.matrix[theirs.row_of[right]]
+    assert sorted(ours.words) == sorted(sums)
+    # The reduction only centres and turns them, which keeps the angles between them.
+    expected = normalize(np.array([sums[word] for word in ours.words]))
+    expected, found = normalize(expected - expected.mean(0)), normalize(ours.matrix[ours.rows])
+    assert found @ found.T == pytest.approx(expected @ expected.T, abs=0.03)
+    assert "vector0.0" in nerclust.ClusterFeatures("out").transform([["d1"]])[0][0]
+    assert "de gets" not in command(*flags, "--vectors", "de=v.en", "-o", "own").err
 
 
 def test_vectors_beside_text_have_tables_of_their_own_that_every_command_takes(
