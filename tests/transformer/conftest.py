@@ -5,7 +5,7 @@ from tests.helpers import token_lists
 
 @pytest.fixture(scope="session")
 def model(sample, tmp_path_factory):
-    """A tiny BERT with random weights. Its pieces are letters, and the sample's names and common words.
+    """A tiny BERT with random weights. Its pieces are letters, names and common words.
 
     As if it had been trained, three components of its embeddings show the types of known names.
     """
