@@ -215,10 +215,10 @@ def test_a_language_without_vectors_gets_the_mean_of_those_of_its_translations(c
     for left, right in (pair for pair in pairs if pair[1] in theirs.row_of):
         sums[left] = sums.get(left, 0.0) + theirs.matrix[theirs.row_of[right]]
     assert sorted(ours.words) == sorted(sums)
-    # The reduction only centres and turns them, which keeps the angles between them.
+    # The reduction centres and turns them, which keeps their angles, and rounds them to bytes.
     expected = normalize(np.array([sums[word] for word in ours.words]))
     expected, found = normalize(expected - expected.mean(0)), normalize(ours.matrix[ours.rows])
-    assert found @ found.T == pytest.approx(expected @ expected.T, abs=0.03)
+    assert np.abs(found @ found.T - expected @ expected.T).mean() < 0.01  # Unrelated ones have 0.1.
     assert "vector0.0" in nerclust.ClusterFeatures("out").transform([["d1"]])[0][0]
     assert "de gets" not in command(*flags, "--vectors", "de=v.en", "-o", "own").err
 
