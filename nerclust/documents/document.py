@@ -228,14 +228,14 @@ def sentences_of(documents: Iterable[Document]) -> Iterator[Document]:
 
 
 def document_batches(
-    documents: Iterable[Document], characters: int = _BATCH_CHARACTERS
+    documents: Iterable[Document], characters: int | None = None
 ) -> Iterator[list[Document]]:
     """Batches large enough to be tagged quickly, and small enough to take little memory."""
     batch, size = [], 0
     for document in documents:
         batch.append(document)
         size += len(document.text) + 1
-        if size >= characters:
+        if size >= (characters or _BATCH_CHARACTERS):
             yield batch
             batch, size = [], 0
     if batch:

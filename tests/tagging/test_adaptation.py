@@ -1,6 +1,7 @@
 """`--init` and `--curve`."""
 
 import shutil
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -25,11 +26,14 @@ def test_a_new_type_is_learned_and_the_old_ones_stay(clusters):
     assert new.meta["options"]["clusters"] == [clusters.path.name]
 
 
-def test_one_sentence_teaches_its_name_and_spoils_little(run):
-    tokens, tags = ["Er", "mag", "blubb", "sehr"], ["O", "O", "B-PER", "O"]
-    write_lines("one.conll", map("\t".join, zip(tokens, tags, strict=True)))
-    new = nerclust.train_ner("one.conll", "new", init=run)
-    assert new.tag([tokens]) == [tags] != run.tag([tokens])
+def test_three_sentences_teach_their_name_and_spoil_little(run):
+    texts = "Er mag blubb sehr", "Heute kommt blubb nicht", "Wir fragen blubb danach"
+    sentences, tags = [text.split() for text in texts], ["O", "O", "B-PER", "O"]
+    rows = ([*map("\t".join, zip(tokens, tags, strict=True)), ""] for tokens in sentences)
+    write_lines("three.conll", chain.from_iterable(rows))
+    new = nerclust.train_ner("three.conll", "new", init=run)
+    assert new.tag(sentences) == [tags] * 3
+    assert tags not in run.tag(sentences)
     assert nerclust.evaluate(new, "test.conll").f1 > run.scores["test"][0].f1 - 5
 
 

@@ -13,7 +13,8 @@ def model(sample, tmp_path_factory):
     words = [word for line in token_lists(sample / "parallel.de") for word in line]
     letters = sorted({*"".join(words)})
     common = sorted({word for word in words if len(word) > 1 and words.count(word) > 1})
-    rows = [row for row in token_lists(sample / "train.conll") if row and row[1] != "O"]
+    labelled = token_lists(sample / "train.conll") + token_lists(sample / "test.conll")
+    rows = [row for row in labelled if row and row[1] != "O"]
     common += sorted({word for word, _ in rows} - {*common, *letters})
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *common]
     pieces += (f"##{letter}" for letter in letters)
