@@ -56,7 +56,7 @@ class Vectors:
 
     @cached_property
     def row_of(self) -> dict[str, int]:
-        return dict(zip(self.words, self.rows.tolist(), strict=True))
+        return dict(zip(self.words, self.rows.tolist(), strict=False))  # A run stores no words.
 
     def from_pieces(self, word: str) -> tuple[Quantized, list[int]] | None:
         """A word's vector and its clusters, unless none of its pieces is known."""

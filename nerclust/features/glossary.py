@@ -33,9 +33,18 @@ class Glossary(NamedTuple):
 
 
 def glossary_of(
-    encoder: Encoder, reader: Reader, keys: Ints, weights: Singles, training: Sequence[Document]
+    encoder: Encoder,
+    reader: Reader,
+    keys: Ints,
+    weights: Singles,
+    training: Sequence[Document],
+    earlier: Glossary | None = None,
 ) -> Glossary:
-    """Name the strongest of the frequent features. The `training` documents have their tokens."""
+    """Name the strongest of the frequent features. The `training` documents have their tokens.
+
+    An adapted run has no words in its tables, and so takes over the `earlier` run's glossary.
+    """
+    earlier = earlier or Glossary([], {})
     documents = list({document.text: document for document in training}.values())
     documents = documents[:: 1 + sum(len(doc.token_starts) for doc in documents) // _SAMPLE]
     batch, index, namer = Batch.of(documents), HashIndex(keys), Namer(encoder.groups)
@@ -60,13 +69,14 @@ def glossary_of(
     names |= {name for name, count in windows.items() if count >= FREQUENT}
     names |= {name for group in encoder.groups for name, _ in group.token_features(batch, words)}
     names |= {f"{name}[{at}]" for g in encoder.groups for name in g.components for at in (-1, 0, 1)}
-    named = sorted(filter(None, names))
+    named = sorted(filter(None, {*names, *earlier.names}))
     named = [
         name
         for name, row in zip(named, index.rows(Strings.of(named).hashes()), strict=True)
         if row >= 0
     ]
     examples = {key: own for group in encoder.groups for key, own in group.examples().items()}
+    examples |= earlier.examples
     return Glossary(named, {key: examples[key] for key in map(_plainest, named) if key in examples})
 
 

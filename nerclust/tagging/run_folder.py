@@ -43,10 +43,11 @@ def write_run(
     seeds: Sequence["Trained"],
     training: Sequence[Document],
     meta: dict[str, Any],
+    earlier: "Glossary | None" = None,
 ) -> None:
     """Keep the first seed's model, and everyone's predictions and losses.
 
-    The `training` documents have their tokens.
+    The `training` documents have their tokens. `earlier` is from the run that this one adapts.
     """
     from nerclust.features.glossary import glossary_of
 
@@ -59,7 +60,7 @@ def write_run(
         write_text(folder / _TOKENIZER, [json_line(_tokenizer_record(trainer.tokenizer))])
         np.save(folder / _WORDS, trainer.reader.common_words)
         if weights := cascade.layers[0].state_weights():
-            glossary = glossary_of(trainer.encoder, trainer.reader, *weights, training)
+            glossary = glossary_of(trainer.encoder, trainer.reader, *weights, training, earlier)
             write_text(folder / _GLOSSARY, [json_line(glossary._asdict())])
         write_text(folder / _NAMES, [json_line(sorted(names))])
         header["feature_groups"] = save_groups(trainer.encoder.groups, folder)
@@ -116,14 +117,22 @@ def _load_tokenizer(folder: Path, meta: dict[str, Any]) -> Tokenizer:
     return Tokenizer(stored["language"], dict(stored["counts"]))
 
 
+def stored_glossary(folder: Path, meta: dict[str, Any]) -> "Glossary | None":
+    from nerclust.features.glossary import Glossary
+
+    if _GLOSSARY not in meta["files"]:
+        return None
+    return Glossary(**json.loads((folder / _GLOSSARY).read_bytes()))
+
+
 def load_glossary(folder: Path, meta: dict[str, Any], tagger: "Tagger") -> "Glossary":
     """An older run holds the names of all its features, and the words of all its tables."""
     from nerclust.features.glossary import Glossary
     from nerclust.features.lookup import LookupGroup
     from nerclust.tagging.learners.crfsuite_internals import unpacked
 
-    if _GLOSSARY in meta["files"]:
-        return Glossary(**json.loads((folder / _GLOSSARY).read_bytes()))
+    if stored := stored_glossary(folder, meta):
+        return stored
     if "model.npz" in meta["files"]:
         with np.load(folder / "model.npz") as arrays:
             names = arrays["features"].tobytes().split(b"\xff")[:-1]

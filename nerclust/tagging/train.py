@@ -28,7 +28,7 @@ from nerclust.tagging.folds import cut_folds
 from nerclust.tagging.learners.registry import ALGORITHMS, DEFAULT_ALGORITHM
 from nerclust.tagging.nesting import layer_count
 from nerclust.tagging.run import Run, open_run
-from nerclust.tagging.run_folder import RUNS, describe_input, write_run
+from nerclust.tagging.run_folder import RUNS, describe_input, stored_glossary, write_run
 from nerclust.tagging.study import Study
 from nerclust.tagging.trainer import Trainer
 from nerclust.tokenization.learned import tokenizer_for
@@ -159,7 +159,8 @@ def train_ner(
     meta: dict[str, Any] = {"learner": chosen.learner, "options": options, "inputs": inputs}
     if curve:
         meta["curve"] = [point._asdict() for point in study.curve(documents, chosen, seed, results)]
-    write_run(output, study.trainer, results, documents, meta)
+    earlier = stored_glossary(old.path, old.meta) if old else None
+    write_run(output, study.trainer, results, documents, meta, earlier)
     return open_run(output)
 
 

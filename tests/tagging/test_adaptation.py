@@ -1,5 +1,6 @@
 """`--init` and `--curve`."""
 
+import json
 import shutil
 from itertools import chain
 from pathlib import Path
@@ -24,6 +25,7 @@ def test_a_new_type_is_learned_and_the_old_ones_stay(clusters):
     assert all(after[type].f1 > before[type].f1 - 5 > 50 for type in ("PER", "LOC"))
     assert list(new.scores["dev"][0].types) == ["ORG"]
     assert new.meta["options"]["clusters"] == [clusters.path.name]
+    assert json.loads(Path("new/features.json").read_bytes())["examples"]  # of the clusters
 
 
 def test_three_sentences_teach_their_name_and_spoil_little(run):

@@ -185,6 +185,7 @@ def test_dense_vectors_carry_labels_to_unseen_words_in_a_run_that_stands_alone(n
     scores = nerclust.evaluate("run", test)
     assert scores == nerclust.open_run("run").scores["test"][0]
     assert scores.f1 > 90
+    assert nerclust.evaluate(nerclust.train_ner(train, "adapted", init="run"), test).f1 > 90
 
 
 def test_the_transformer_gives_tables_and_on_request_dense_values():
