@@ -143,6 +143,9 @@ def test_a_hugging_face_model_builds_unknown_words_from_their_pieces(kind):
     )
     assert (built["vector0.0"], unknown["vector0.0"]) == (town["vector0.0"], "?")
     assert "pieces" in built["vector0.0.by"]
+    train = write("train.conll", "Trier\tB-LOC\nruft\tO\n\n" * 9)
+    old = nerclust.train_ner(train, "run", clusters="out")
+    assert nerclust.train_ner(train, "new", init=old).tag([["Mainzer", "ruft"]]) == [["B-LOC", "O"]]
 
 
 @given(st.integers(0, 1000))
