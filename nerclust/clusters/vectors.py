@@ -56,7 +56,8 @@ class Vectors:
 
     @cached_property
     def row_of(self) -> dict[str, int]:
-        return dict(zip(self.words, self.rows.tolist(), strict=False))  # A run stores no words.
+        """Empty for the vectors of a stored run, which have no words."""
+        return dict(zip(self.words, self.rows.tolist(), strict=True)) if self.words else {}
 
     def from_pieces(self, word: str) -> tuple[Quantized, list[int]] | None:
         """A word's vector and its clusters, unless none of its pieces is known."""
@@ -84,7 +85,7 @@ class Vectors:
         if (arrays := load_arrays(folder / f"{name}.npz")) is None:
             raise DataError(f"{folder / name}.npz: is damaged; copy or make it again")
         return cls(
-            unpack_words(arrays["words"]),
+            unpack_words(arrays["words"]) if arrays["words"].size else [],
             arrays["rows"],
             np.load(folder / f"{name}.npy", mmap_mode="c"),
             arrays["clusters"],

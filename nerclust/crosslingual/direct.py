@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from nerclust.documents.document import Document, sentences_of
+from nerclust.documents.document import Document, sentences_of, thinned
 from nerclust.features.encoder import Encoder
 from nerclust.tagging.cascade import Advance
 from nerclust.tagging.learners.adagrad import AdagradModel
@@ -20,7 +20,7 @@ class Direct:
     """It sees no words, since what it would learn of the source's misleads it in the target."""
 
     def __init__(self, transformer: Transformer, labels: Sequence[Document]) -> None:
-        self.sentences = _thinned(list(sentences_of(labels)), _MOST_LABELLED)
+        self.sentences = thinned(list(sentences_of(labels)), _MOST_LABELLED)
         blind = Trainer.of(Tokenizer(), Encoder([]), self.sentences, workers=1)
         self._trainer = blind.with_states(transformer, self.sentences)
         self._lessons, self.groups = (
@@ -35,13 +35,9 @@ class Direct:
         """Some of these sentences, with its tags as their labels."""
         if not sentences:
             return []
-        job = learning_job(self._lessons, _ADAGRAD, seed, {"text": _thinned(sentences, _MOST_TEXT)})
+        job = learning_job(self._lessons, _ADAGRAD, seed, {"text": thinned(sentences, _MOST_TEXT)})
         (trained,) = self._trainer.run("Tagging the target's text", [job])
         return [
             replace(sentence, spans=sentence.entities, predicted=None, unlabelled=())
             for sentence in trained.predictions["text"]
         ]
-
-
-def _thinned(sentences: Sequence[Document], tokens: int) -> Sequence[Document]:
-    return sentences[:: 1 + sum(len(own.token_starts) for own in sentences) // tokens]

@@ -227,6 +227,11 @@ def sentences_of(documents: Iterable[Document]) -> Iterator[Document]:
     return chain.from_iterable(document.split() for document in documents)
 
 
+def thinned(documents: Sequence[Document], tokens: int) -> Sequence[Document]:
+    """Documents spread evenly over these, with at most about so many tokens together."""
+    return documents[:: 1 + sum(len(own.token_starts) for own in documents) // tokens]
+
+
 def document_batches(
     documents: Iterable[Document], characters: int | None = None
 ) -> Iterator[list[Document]]:

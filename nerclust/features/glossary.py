@@ -11,7 +11,7 @@ import numpy as np
 from nerclust.compiled.arrays import Ints, Singles
 from nerclust.compiled.hashing import HashIndex
 from nerclust.documents.batch import Batch, Words
-from nerclust.documents.document import Document
+from nerclust.documents.document import Document, thinned
 from nerclust.documents.shapes import shape
 from nerclust.documents.strings import Strings
 from nerclust.features.encoder import Encoder
@@ -45,8 +45,7 @@ def glossary_of(
     An adapted run has no words in its tables, and so takes over the `earlier` run's glossary.
     """
     earlier = earlier or Glossary([], {})
-    documents = list({document.text: document for document in training}.values())
-    documents = documents[:: 1 + sum(len(doc.token_starts) for doc in documents) // _SAMPLE]
+    documents = thinned(list({document.text: document for document in training}.values()), _SAMPLE)
     batch, index, namer = Batch.of(documents), HashIndex(keys), Namer(encoder.groups)
     words = reader.words(batch)
     types, spread = words.types.tolist(), _spread(documents, batch, words)

@@ -1,6 +1,6 @@
 """Collect the objective's sufficient statistics: bigram counts and link counts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -149,8 +149,7 @@ def translations_of(
         (source, target): summarize_translations(
             links, languages[source].counts, languages[target].counts
         )
-        for pair, table in tables.items()
-        for (source, target), links in ((pair, table.found), (pair[::-1], table.found.swapped()))
+        for source, target, links in _both_ways(tables)
         if len(links.counts)
     }
 
@@ -161,7 +160,12 @@ def links_from(
     """For each language that `first` has a bitext with."""
     return {
         other: WordLinks(languages[first].counts.words, languages[other].counts.words, links)
-        for pair, table in tables.items()
-        for (own, other), links in ((pair, table.found), (pair[::-1], table.found.swapped()))
+        for own, other, links in _both_ways(tables)
         if own == first
     }
+
+
+def _both_ways(tables: dict[LanguagePair, LinkTable]) -> Iterator[tuple[str, str, Pairs]]:
+    for (left, right), table in tables.items():
+        yield left, right, table.found
+        yield right, left, table.found.swapped()
