@@ -20,28 +20,29 @@ from nerclust.compiled.jit import kernel
 from nerclust.compiled.simd import LANES, aligned_zeros, fill, lane_sum, load, store
 
 _LENGTH = 32_000
-_ROWS = 12 if binding.get_host_cpu_features().get("avx512bw") else 6  # Their sums fill registers.
+# The size of a tile of the result, whose sums fill the registers.
+_ROWS, _COLUMNS = (12, 32) if binding.get_host_cpu_features().get("avx512bw") else (6, 16)
 _BLOCK = 48  # rows, which stay in the cache while all weights pass by
 _INT = ir.IntType(32)
-_SUMS, _FLOATS = ir.VectorType(_INT, LANES), ir.VectorType(ir.FloatType(), LANES)
+_SUMS, _FLOATS = ir.VectorType(_INT, _COLUMNS), ir.VectorType(ir.FloatType(), _COLUMNS)
 _variable: Any = cgutils.alloca_once_value
-_SHORTS, _WIDE = ir.VectorType(ir.IntType(16), 2 * LANES), ir.VectorType(_INT, 2 * LANES)
+_SHORTS, _WIDE = ir.VectorType(ir.IntType(16), 2 * _COLUMNS), ir.VectorType(_INT, 2 * _COLUMNS)
 
 
 class Packed(NamedTuple):
     """Weights for `times`. An entry of `panels` is two neighbours in a row, as 16 bits each."""
 
-    panels: Ids  # for `LANES` rows each, their entries column by column
+    panels: Ids  # for `_COLUMNS` rows each, their entries column by column
     finish: Singles  # Its rows are the value of a 1, and the bias.
     outputs: int
 
     @classmethod
     def of(cls, weights: Singles, bias: Singles) -> Self:
-        pairs, units = _rounded(weights, LANES)
-        panels = aligned_zeros(pairs.size // LANES, LANES).view(np.int32)
-        panels = panels.reshape(-1, pairs.shape[1], LANES)
-        panels[:] = pairs.reshape(-1, LANES, pairs.shape[1]).transpose(0, 2, 1)
-        finish = aligned_zeros(2, len(weights))
+        pairs, units = _rounded(weights, _COLUMNS)
+        panels = aligned_zeros(pairs.size // _COLUMNS, _COLUMNS).view(np.int32)
+        panels = panels.reshape(-1, pairs.shape[1], _COLUMNS)
+        panels[:] = pairs.reshape(-1, _COLUMNS, pairs.shape[1]).transpose(0, 2, 1)
+        finish = aligned_zeros(2, len(pairs))
         finish[:, : len(weights)] = units[: len(weights)], bias
         return cls(panels, finish, len(weights))
 
@@ -55,7 +56,7 @@ class Packed(NamedTuple):
         if pairs.shape[1] != self.panels.shape[1]:
             raise ValueError("the rows and the weights differ in width")
         result = np.empty((len(pairs), self.finish.shape[1]), np.float32)
-        _multiply(pairs, units, self, aligned_zeros(_ROWS, LANES), result)
+        _multiply(pairs, units, self, aligned_zeros(_ROWS, _COLUMNS), result)
         return np.ascontiguousarray(result[: len(rows), : self.outputs])
 
 
@@ -114,7 +115,7 @@ def _sums_of_products(builder: Any, left: Any, right: Any) -> Any:
     """LLVM knows this pattern as one instruction."""
     wide = (builder.sext(builder.bitcast(side, _SHORTS), _WIDE) for side in (left, right))
     products = builder.mul(*wide)
-    lanes = (_SUMS(list(range(first, 2 * LANES, 2))) for first in (0, 1))
+    lanes = (_SUMS(list(range(first, 2 * _COLUMNS, 2))) for first in (0, 1))
     return builder.add(*(builder.shuffle_vector(products, products, own) for own in lanes))
 
 
@@ -126,10 +127,11 @@ _multiply_tile = cast(Callable[[Ids, Ids, Singles], None], _tile)
 def _multiply(pairs: Ids, units: Singles, weights: Packed, sums: Singles, result: Singles) -> None:
     for block in range(0, len(pairs), _BLOCK):
         for panel in range(len(weights.panels)):
-            own, column = weights.panels[panel], panel * LANES
             for first in range(block, min(block + _BLOCK, len(pairs)), _ROWS):
-                _multiply_tile(pairs[first:], own, sums)
-                scales, bias = load(weights.finish, 0, column), load(weights.finish, 1, column)
-                for row in range(_ROWS):
-                    products = load(sums, row, 0) * units[first + row] * scales
-                    store(result, first + row, column, products + bias)
+                _multiply_tile(pairs[first:], weights.panels[panel], sums)
+                for lane in range(0, _COLUMNS, LANES):
+                    column = panel * _COLUMNS + lane
+                    scales, bias = load(weights.finish, 0, column), load(weights.finish, 1, column)
+                    for row in range(_ROWS):
+                        products = load(sums, row, lane) * units[first + row] * scales
+                        store(result, first + row, column, products + bias)
