@@ -66,11 +66,13 @@ class Cascade:
         if learner is AdagradModel:
             algorithm = _fitting(algorithm, lessons)
         if mentions:
-            innermost = data._replace(tags=all_tags[-1])
+            innermost = data._replace(tags=list(map(_as_types, all_tags[-1])))
             first_pass, marginals = _jackknifed(innermost, mentions, algorithm, seed, advance_one)
             data = _with_mentions(data, mentions, first_pass, marginals)
         sets = (data._replace(tags=tags) for tags in all_tags)
         layers = [learner.train(own, algorithm, seed, advance_one) for own in sets]
+        if first_pass:  # With the same features, the two need no renumbering.
+            first_pass = first_pass.over(layers[0].feature_keys)
         return cls(layers, nestings, first_pass)
 
     def adapted(
@@ -103,7 +105,7 @@ class Cascade:
     @cached_property
     def features(self) -> HashIndex:
         """Numbers the features of all the models."""
-        if len(self._models) == 1:
+        if self._have_same_features:
             return HashIndex(self.layers[0].feature_keys)
         return HashIndex(np.unique(np.concatenate([m.feature_keys for m in self._models])))
 
@@ -160,17 +162,28 @@ class Cascade:
     def _models(self) -> list[Model]:
         return [*self.layers, *filter(None, [self.first_pass])]
 
+    @property
+    def _have_same_features(self) -> bool:
+        return all(
+            np.array_equal(m.feature_keys, self.layers[0].feature_keys) for m in self._models
+        )
+
     @cached_property
     def _renumberings(self) -> list[Renumbering]:
         """For each model, from the numbers of `features` to its own."""
-        if len(self._models) == 1:
-            return [lambda numbers: numbers]
+        if self._have_same_features:
+            return [lambda numbers: numbers] * len(self._models)
         return [numbers_in(model.feature_keys, self.features.keys) for model in self._models]
 
 
 def _fitting(algorithm: Algorithm, lessons: Lessons) -> Algorithm:
     own = (_OF_DOCUMENTS if lessons.mentions else {}) | (_OF_LAYERS if lessons.inner_tags else {})
     return replace(algorithm, settings=own | dict(algorithm.settings))
+
+
+def _as_types(tags: Sequence[str]) -> list[str]:
+    """A first pass need not say where an entity begins, and is much quicker with fewer labels."""
+    return [f"B-{tag[2:]}" if tag.startswith("I-") else tag for tag in tags]
 
 
 def _with_mentions(

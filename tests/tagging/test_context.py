@@ -18,6 +18,7 @@ from nerclust.features.layout import Layout
 from nerclust.features.matrix import DENSE_UNIT
 from nerclust.features.mentions import Mentions
 from nerclust.features.reading import as_given
+from nerclust.tagging.learners.adagrad import AdagradModel
 from nerclust.tagging.nesting import merged, nested_layers
 from nerclust.tokenization.tokenizer import by_rules
 from tests.helpers import records, write_lines
@@ -61,6 +62,12 @@ def runs(tmp_path_factory):
 def test_other_mentions_and_layout_are_used_by_default(runs):
     assert runs[True].evaluate(letters(40, 1)).f1 > 97
     assert runs[False].evaluate(letters(40, 1)).f1 < 85
+
+
+def test_a_model_over_other_features_keeps_the_weights_of_those_that_it_had():
+    model = AdagradModel(np.array([7, 3]), ["O"], np.float32([[1], [2]]), np.float32([[4], [5]]))
+    other = model.over(np.array([3, 9, 7]))
+    assert (other.states.tolist(), other.transitions.tolist()) == ([[2], [0], [1]], [[4], [5]])
 
 
 def test_a_documents_result_depends_on_no_other_document(runs, command):

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nerclust.compiled.arrays import Ids, Ints, Singles
+from nerclust.compiled.hashing import HashIndex
 from nerclust.compiled.simd import aligned_zeros
 from nerclust.documents.strings import Strings
 from nerclust.errors import DataError
@@ -49,6 +50,11 @@ class ChainModel(Model):
         states /= len(models)
         transitions /= len(models)
         return cls(keys, labels, states.astype(cls.precision).astype(np.float32), transitions)
+
+    def over(self, keys: Ints) -> Self:
+        """The model with just these features. Those that it lacks weigh nothing."""
+        states = self._weights.states[HashIndex(self.feature_keys).rows(keys) + 1]
+        return type(self)(keys, self.labels, states[:, : len(self.labels)], self.transitions)
 
     def decode(self, features: FeatureMatrix, marginals: bool) -> Decoded:
         return self.search(features, self.scores(features), marginals)

@@ -82,9 +82,12 @@ def score_tokens(
 def score_dense(dense: Signed, features: Ids, states: Singles, scores: Singles) -> None:
     """Add each token's own dense features, of which most may be 0."""
     for token in range(len(dense)):
-        for at in range(len(features)):
+        bits = np.int8(0)
+        for value in dense[token]:
+            bits |= value
+        for at in range(len(features) if bits else 0):
             if dense[token, at]:
-                value = dense[token, at] * np.float32(DENSE_UNIT)
+                share = dense[token, at] * np.float32(DENSE_UNIT)
                 for column in range(0, states.shape[1], LANES):
                     weights = load(states, features[at] + 1, column)
-                    store(scores, token, column, load(scores, token, column) + weights * value)
+                    store(scores, token, column, load(scores, token, column) + weights * share)
