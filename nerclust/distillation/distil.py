@@ -1,7 +1,7 @@
 """The `distil` command: train an ordinary run on another run's tags, and on gold labels."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from operator import index
 from pathlib import Path
@@ -33,8 +33,8 @@ from nerclust.tagging.run import Run, open_run
 from nerclust.tagging.run_folder import RUNS, describe_input, write_run
 from nerclust.tagging.trainer import Trainer, learning_job
 
-_ALGORITHM = ALGORITHMS["adagrad"]
-_GOLD_WEIGHT = 1
+# The teacher was trained to be bold, so its student need not be bolder still.
+_ALGORITHM = replace(ALGORITHMS["adagrad"], settings={"miss_cost": 1})
 
 
 @dataclass(frozen=True)
@@ -115,8 +115,7 @@ def distil(
         tokenized = {split: tokenizer.tokenized(own) for split, own in held_out.items()}
         warn_of_held_out(documents, tokenized)
         trainer = Trainer.of(tokenizer, Encoder(groups), documents, workers)
-        weights = [_GOLD_WEIGHT] * len(gold) + [1] * (len(documents) - len(gold))
-        lessons = trainer.lessons(documents, weights, layers, teacher.tagger.reads_documents)
+        lessons = trainer.lessons(documents, layers=layers, context=teacher.tagger.reads_documents)
         jobs = [learning_job(lessons, _ALGORITHM, seed + n, held_out) for n in range(seeds)]
         results = trainer.run("Training the student", jobs)
         teachers_f1 = {split: teacher.evaluate(own).f1 for split, own in held_out.items()}

@@ -11,6 +11,7 @@ from nerclust.documents.tags import OUTSIDE
 from nerclust.tagging.learners.learner import Decoded
 
 _EFFORT = 5  # of turning to a text at all, in tokens
+_LATER = 0.2  # what a later token of an entity counts, as a long entity is still only one
 
 
 class Chances(NamedTuple):
@@ -19,12 +20,25 @@ class Chances(NamedTuple):
     starts: Ints
     ends: Ints
     inside: Singles  # the chance that it is in an entity
-    doubt: Singles  # the chance that its likeliest tag is wrong
+    doubt: Singles  # as from `token_doubts`
     is_first: Mask  # whether it begins a sentence
 
 
+def token_doubts(decoded: Decoded, labels: Sequence[str]) -> Singles:
+    """The chance that each token's likeliest tag is wrong, lessened if it continues an entity.
+
+    >>> marginals = np.float32([[0.5, 0.5, 0], [0.5, 0, 0.5], [1, 0, 0]])
+    >>> (10 * token_doubts(Decoded(None, marginals), ["O", "B-X", "I-X"])).round().tolist()
+    [5.0, 1.0, 0.0]
+    """
+    marginals = np.asarray(decoded.marginals)
+    first, later = (_chance(marginals, [t[:2] == own for t in labels]) for own in ("B-", "I-"))
+    weights = (first + _LATER * later) / np.maximum(first + later, 1e-9)
+    return np.asarray((1 - marginals.max(axis=1)) * weights)
+
+
 def doubts_between(doubt: Singles, edges: Ints) -> Floats:
-    """For each stretch of tokens, the wrong tags to be expected for each token that is labelled.
+    """For each stretch of tokens, the doubt that is removed for each token that is labelled.
 
     >>> doubts_between(np.float32([0.5, 0.2, 0.3]), np.array([0, 2, 2, 3])).tolist()
     [0.1, 0.0, 0.05]
@@ -60,9 +74,12 @@ def entities_on(
 
 def chance_inside(decoded: Decoded, labels: Sequence[str], types: Collection[str]) -> Singles:
     """Each token's chance of being in an entity of one of the `types`, by default of any."""
-    marginals = np.asarray(decoded.marginals)
+    return _chance(np.asarray(decoded.marginals), _is_wanted(labels, types))
+
+
+def _chance(marginals: Singles, is_counted: Mask | list[bool]) -> Singles:
     chance = np.zeros(len(marginals), np.float32)
-    for column in np.flatnonzero(_is_wanted(labels, types)):
+    for column in np.flatnonzero(is_counted):
         chance += marginals[:, column]
     return chance
 

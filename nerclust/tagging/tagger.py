@@ -21,7 +21,14 @@ from nerclust.tagging.cascade import Cascade
 from nerclust.tagging.learners.learner import Decoded
 from nerclust.tagging.memo import WordMemo
 from nerclust.tagging.nesting import merged
-from nerclust.tagging.paths import Chances, chance_inside, doubts_between, entities_on, path_over
+from nerclust.tagging.paths import (
+    Chances,
+    chance_inside,
+    doubts_between,
+    entities_on,
+    path_over,
+    token_doubts,
+)
 from nerclust.tokenization.tokenizer import Tokenizer
 
 
@@ -97,7 +104,8 @@ class Tagger:
             columns = [np.zeros((2, 0), np.float32)]
 
             def noted(part: _Part, columns: list[Singles] = columns) -> _Part:
-                doubts = [1 - np.asarray(layer.marginals).max(axis=1) for layer in part.layers]
+                labels = (model.labels for model in self.cascade.layers)
+                doubts = list(map(token_doubts, part.layers, labels))
                 columns.append(np.stack([self._inside(part), np.max(doubts, axis=0)]))
                 return part
 
