@@ -41,7 +41,7 @@ def correct(page):
     """Make Hamburg an organisation."""
     page.locator(".lsf-richtext .htx-highlight", has_text="Hamburg").click()
     page.locator(".lsf-label", has_text="ORG").first.click()
-    page.get_by_role("button", name="submit").click()
+    page.get_by_test_id("bottombar-submit-button").click()
 
 
 def label(call, project, run, file):
