@@ -68,16 +68,17 @@ def chosen_in_documents(lab):
 
 
 def domain(lab):
-    print_header("Sentences of law", "From nothing", "`--init` from GermEval", "p")
+    """Each row is another sample of 300 sentences. Types that law lacks are not scored."""
+    print_header("Sample of law", "From nothing", "`--init` from GermEval", "p")
     old = lab.run(GERMEVAL, clusters_for(GERMEVAL), seeds=1)
     sentences = nerclust.read_labelled(lab.data / LAW.train)
-    for count in 300, 1000:
-        own, options = random.Random(0).sample(sentences, count), {"dev": lab.data / LAW.dev}
+    for sample in range(3):
+        own, options = random.Random(sample).sample(sentences, 300), {"dev": lab.data / LAW.dev}
         with scratch() as first, scratch() as second:
             new = trained(lab, LAW, own, first, seeds=3, **options)
             adapted = trained(lab, LAW, own, second, seeds=3, init=old, **options)
             p = nerclust.compare(new, adapted)[0].bootstrap.p
-            print_row(count, f"{f1(new):.1f}", f"{f1(adapted):.1f}", f"{p:.1g}")
+            print_row(sample + 1, f"{f1(new):.1f}", f"{f1(adapted):.1f}", f"{p:.1g}")
 
 
 def new_type(lab):

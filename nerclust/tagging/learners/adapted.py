@@ -16,12 +16,11 @@ from nerclust.tagging.learners.adagrad import AdagradModel
 from nerclust.tagging.learners.chain import ChainModel
 from nerclust.tagging.learners.learner import Algorithm, TrainingSet
 
-_SCALE = 0.2  # of the old scores, beside the 1 of other features
+# Each has the scale of the old scores, beside the 1 of other features, and the learner's settings.
+# New types should lean on the old scores, and not on the few names that they are shown.
+_WITH_NEW_TYPES = 0.5, {"inertia": 300, "rare_count": 8}
 # With the usual steps, a few sentences of known types would undo more than they teach.
-_WITH_NEW_TYPES, _WITH_KNOWN_TYPES = (
-    {"inertia": 300},
-    {"inertia": 3000, "rate": 0.05, "rare_count": 1},
-)
+_WITH_KNOWN_TYPES = 0.2, {"inertia": 3000, "rate": 0.05, "rare_count": 1}
 _MOST_FEATURES = 500_000  # unless the old model has more
 
 
@@ -32,15 +31,16 @@ def adapted(
     seed: int,
     advance: Callable[[float], None],
 ) -> AdagradModel:
+    types = {tag[2:] for number in data.sentences for tag in data.tags[number]} - {""}
+    is_new = types - {label[2:] for label in old.labels}
+    scale, own = _WITH_NEW_TYPES if is_new else _WITH_KNOWN_TYPES
     matrix, count = data.features, len(old.labels)
     scores = old.scores(matrix.renumbered(numbers_in(old.feature_keys, matrix.keys)))[:, :count]
-    centring = (_SCALE * (np.eye(count) - 1 / count)).astype(np.float32)
+    centring = (scale * (np.eye(count) - 1 / count)).astype(np.float32)
     names = Strings.of([f"old score={label}" for label in old.labels]).hashes()
     numbers = matrix.feature_count + np.arange(count, dtype=np.int32)
     extended = matrix.with_values(np.einsum("tl,lm->tm", scores, centring), numbers)
     extended = extended._replace(keys=np.append(matrix.keys, names))
-    types = {tag[2:] for number in data.sentences for tag in data.tags[number]} - {""}
-    own = _WITH_NEW_TYPES if types - {label[2:] for label in old.labels} else _WITH_KNOWN_TYPES
     algorithm = replace(algorithm, settings={**own, **algorithm.settings})
     new = AdagradModel.train(data._replace(features=extended), algorithm, seed, advance, old)
 
