@@ -6,6 +6,7 @@ WORK is that of suite.py. The server has the first core, and the client the seco
 """
 
 import asyncio
+import gc
 import json
 import os
 import re
@@ -106,6 +107,7 @@ def load(lab):
         os.sched_setaffinity(0, {0})
         with served(run, "--learn", folder / "new.jsonl") as (pid, port):
             os.sched_setaffinity(0, {1})
+            gc.disable()  # The client's pauses would count as the server's.
             print_header("Load", "Requests", "A second", "p99, ms", "Failed", "Unlike `tag`", "MB")
             report("500 a second", *asyncio.run(flood(port, bodies, 10_000, 500)))
             for _ in range(2):
