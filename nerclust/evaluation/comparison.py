@@ -15,8 +15,8 @@ from nerclust.evaluation.significance import (
     UNITS,
     Bootstrap,
     McNemar,
+    Tally,
     bootstrap,
-    entity_counts,
     f1_of,
     holm,
     mcnemar,
@@ -29,6 +29,11 @@ ALPHA = 0.05
 class System(NamedTuple):
     name: str
     seeds: list[list[Document]]  # for each, the sentences with their gold and predicted spans
+
+
+class Side(NamedTuple):
+    name: str
+    seeds: list[Tally]
     clusterings: int = 1  # Each has equally many of the seeds, one after the other.
 
 
@@ -88,7 +93,7 @@ def compare_systems(
 ) -> list[Comparison]:
     require_choice("--unit", unit, UNITS)
     require_at_least("--seed", seed, 0)
-    raw = [compare_pair(*_equally_many(baseline, own), split, unit, seed) for own in candidates]
+    raw = [compare_pair(*_tallied(baseline, own, unit), split, seed) for own in candidates]
     corrected = holm([test.mcnemar.p for test in raw]), holm([test.bootstrap.p for test in raw])
     return [
         replace(
@@ -98,6 +103,14 @@ def compare_systems(
         )
         for test, first, second in zip(raw, *corrected, strict=True)
     ]
+
+
+def _tallied(baseline: System, candidate: System, unit: str) -> tuple[Side, Side]:
+    baseline, candidate = _equally_many(baseline, candidate)
+    _check_same_data(baseline, candidate)
+    sides = _with_breaks(baseline.seeds, candidate.seeds)
+    ours, theirs = ([Tally.of(sentences, unit) for sentences in side] for side in sides)
+    return Side(baseline.name, ours), Side(candidate.name, theirs)
 
 
 def _equally_many(baseline: System, candidate: System) -> tuple[System, System]:
@@ -110,16 +123,13 @@ def _equally_many(baseline: System, candidate: System) -> tuple[System, System]:
     return ours, theirs
 
 
-def compare_pair(
-    baseline: System, candidate: System, split: str | None, unit: str, seed: int
-) -> Comparison:
-    _check_same_data(baseline, candidate)
-    ours, theirs = _with_breaks(baseline.seeds, candidate.seeds)
+def compare_pair(baseline: Side, candidate: Side, split: str | None, seed: int) -> Comparison:
+    ours, theirs = baseline.seeds, candidate.seeds
     seeds, clusterings = max(len(ours), len(theirs)), (baseline.clusterings, candidate.clusterings)
-    counts = [list(map(entity_counts, side)) for side in (ours, theirs)]
+    counts = [[tally.counts for tally in side] for side in (ours, theirs)]
     f1s = [[float(f1_of(rows.sum(axis=0))) for rows in side] for side in counts]
     pairs = [(at % len(ours), at % len(theirs)) for at in range(seeds)]
-    exact = sorted((mcnemar(ours[a], theirs[b], unit) for a, b in pairs), key=lambda test: test.p)
+    exact = sorted((mcnemar(ours[a], theirs[b]) for a, b in pairs), key=lambda test: test.p)
     spreads = [stdev(side) if len(side) > 1 else None for side in f1s]
     return Comparison(
         baseline.name,

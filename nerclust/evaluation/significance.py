@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -33,14 +34,26 @@ class Bootstrap:
     p: float
 
 
-def mcnemar(baseline: Sequence[Document], candidate: Sequence[Document], unit: str) -> McNemar:
+class Tally(NamedTuple):
+    """All that the tests need of one model's predictions."""
+
+    counts: Ints
+    unit: str
+    mistakes: set[object]
+
+    @classmethod
+    def of(cls, sentences: Sequence[Document], unit: str) -> Self:
+        return cls(entity_counts(sentences), unit, mistakes(sentences, unit))
+
+
+def mcnemar(baseline: Tally, candidate: Tally) -> McNemar:
     from scipy.special import bdtr
 
-    ours, theirs = mistakes(baseline, unit), mistakes(candidate, unit)
+    ours, theirs = baseline.mistakes, candidate.mistakes
     only_baseline, only_candidate = len(theirs - ours), len(ours - theirs)
     fewer, trials = min(only_baseline, only_candidate), only_baseline + only_candidate
     p = 1.0 if trials - 2 * fewer <= 1 else 2 * float(bdtr(fewer, trials, 0.5))
-    return McNemar(unit, only_baseline, only_candidate, p)
+    return McNemar(baseline.unit, only_baseline, only_candidate, p)
 
 
 def mistakes(sentences: Iterable[Document], unit: str) -> set[object]:

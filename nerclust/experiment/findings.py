@@ -1,10 +1,10 @@
 """Test a finished study's taggers against each other."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
 from itertools import chain
+from pathlib import Path
 
-from nerclust.evaluation.comparison import System, compare_pair
+from nerclust.evaluation.comparison import Side, compare_pair
 from nerclust.evaluation.predictions import read_predictions
 from nerclust.evaluation.results import (
     BILINGUAL,
@@ -17,15 +17,18 @@ from nerclust.evaluation.results import (
     RowResult,
     Trial,
 )
+from nerclust.evaluation.significance import Tally
 from nerclust.experiment.plan import NO_CLUSTERS, Row
 from nerclust.experiment.study import Study, Tagger
 
-_KEPT_FILES = 40  # of predictions. A reference is read again for each of its cells.
+
+def tally_of(predictions: Path) -> Tally:
+    return Tally.of(read_predictions(predictions), "entity")
 
 
 class Findings:
-    def __init__(self, study: Study) -> None:
-        self._study, self._read = study, lru_cache(_KEPT_FILES)(read_predictions)
+    def __init__(self, study: Study, tallies: Mapping[Path, Tally]) -> None:
+        self._study, self._tallies = study, tallies
         self._plain = study.baselines[NO_CLUSTERS]
 
     def results(self) -> Results:
@@ -61,16 +64,16 @@ class Findings:
         }
 
     def _cell(self, tagger: Tagger, reference: Tagger, split: str) -> Cell:
-        ours, theirs = (self._system(side, split) for side in (tagger, reference))
-        result = compare_pair(theirs, ours, split, "entity", seed=0)
+        ours, theirs = (self._side(side, split) for side in (tagger, reference))
+        result = compare_pair(theirs, ours, split, seed=0)
         test, sign = result.bootstrap, result.significant * (1 if result.gain > 0 else -1)
         return Cell(
             result.f1_candidate, sign, result.gain, test.low, test.high, test.p, result.mcnemar.p
         )
 
-    def _system(self, tagger: Tagger, split: str) -> System:
+    def _side(self, tagger: Tagger, split: str) -> Side:
         paths = (self._study.predictions(step, split) for step in chain(*tagger))
-        return System("", list(map(self._read, paths)), len(tagger))
+        return Side("", [self._tallies[path] for path in paths], len(tagger))
 
 
 def _pooled(rows: Sequence[Mapping[str, Tagger]]) -> dict[str, Tagger]:

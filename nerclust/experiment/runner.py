@@ -5,10 +5,11 @@ from contextlib import contextmanager
 from functools import partial
 from operator import methodcaller
 from pathlib import Path
+from typing import Any
 
 from nerclust.errors import log
 from nerclust.evaluation.results import Results
-from nerclust.experiment.findings import Findings
+from nerclust.experiment.findings import Findings, tally_of
 from nerclust.experiment.steps import Step, pending
 from nerclust.experiment.study import Study
 from nerclust.io.executors import dask_pool, map_in_processes, thread_count
@@ -16,7 +17,7 @@ from nerclust.io.files import StrPath
 from nerclust.io.progress import progress
 from nerclust.report.experiment import write_report
 
-Map = Callable[[Callable[[Step], None], Iterable[Step]], Iterator[None]]
+Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 
 
 def run_experiment(
@@ -53,7 +54,10 @@ def run_experiment(
         if study.plan.curve:
             _run_pending("Training for the curve", study.curve_steps(), map_steps)
         _run_pending("Testing", study.score_steps(), map_steps)
-    results = Findings(study).results()
+        log.info("comparing the taggers")
+        paths = study.reported_predictions()
+        tallies = dict(zip(paths, map_steps(tally_of, paths), strict=True))
+    results = Findings(study, tallies).results()
     write_report(Path(output), results)
     return results
 

@@ -83,11 +83,12 @@ class Study:
         return _flat(*(tagger for *_, taggers in self.curve() for tagger in taggers.values()))
 
     def score_steps(self) -> Iterator[ScoreStep]:
-        chosen = (
-            self.tagger(own) for row in self.plan.rows for own in self.chosen(row.name).values()
-        )
-        yield from (self._steps.score(s, "test") for s in _flat(*self.baselines.values(), *chosen))
+        yield from (self._steps.score(step, "test") for step in self._table_steps())
         yield from (self._steps.score(s, split) for s in self.curve_steps() for split in SPLITS)
+
+    def reported_predictions(self) -> list[Path]:
+        steps = *self._table_steps(), *self.curve_steps()
+        return sorted({self.predictions(step, split) for step in steps for split in SPLITS})
 
     def curve(self) -> Iterator[tuple[str, int, dict[str, Tagger]]]:
         """For each row and size, the taggers of `CURVE_COLUMNS` and the one without clusters."""
@@ -115,6 +116,10 @@ class Study:
         if split == "dev" and not step.sample:
             return step.path / "dev.predictions.conll"
         return self._steps.score(step, split).path
+
+    def _table_steps(self) -> Iterator[TrainStep]:
+        chosen = (own for row in self.plan.rows for own in self.chosen(row.name).values())
+        return _flat(*self.baselines.values(), *map(self.tagger, chosen))
 
     def _trained(
         self, step: ClusterStep, repeat: int, sample: Sample | None = None

@@ -1,5 +1,6 @@
 """Threads, processes and Dask workers. Results always come back in the order of the inputs."""
 
+import gc
 import os
 import signal
 import sys
@@ -85,7 +86,8 @@ def map_in_processes(
         return
     from joblib.externals import loky
 
-    executor = loky.ProcessPoolExecutor(processes, initializer=_exit_with, initargs=[os.getpid()])
+    parent = os.getpid(), gc.get_threshold()
+    executor = loky.ProcessPoolExecutor(processes, initializer=_start_worker, initargs=parent)
 
     def submit(item: Item) -> Any:
         with _interrupts_held():  # This may start a worker.
@@ -113,6 +115,11 @@ def _interrupts_held() -> Iterator[None]:
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _start_worker(parent: int, gc_thresholds: tuple[int, int, int]) -> None:
+    gc.set_threshold(*gc_thresholds)
+    _exit_with(parent)
 
 
 def _exit_with(parent: int) -> None:

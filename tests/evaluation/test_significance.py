@@ -14,7 +14,15 @@ from nerclust.documents.tags import to_iob2
 from nerclust.evaluation.comparison import System, compare_systems
 from nerclust.evaluation.predictions import write_predictions
 from nerclust.evaluation.scores import score
-from nerclust.evaluation.significance import McNemar, bootstrap, entity_counts, f1_of, holm, mcnemar
+from nerclust.evaluation.significance import (
+    McNemar,
+    Tally,
+    bootstrap,
+    entity_counts,
+    f1_of,
+    holm,
+    mcnemar,
+)
 from tests.helpers import write
 
 
@@ -34,6 +42,10 @@ def finds(pattern):
     return predictions(*("B-X / B-X" if hit == "1" else "B-X / O" for hit in pattern))
 
 
+def mcnemar_of(baseline, candidate, unit="entity"):
+    return mcnemar(Tally.of(baseline, unit), Tally.of(candidate, unit))
+
+
 def saved(name, sentences):
     write_predictions(name, sentences)
     return name
@@ -47,11 +59,11 @@ def test_mcnemar_matches_hand_computed_cases(only_baseline, only_candidate, p):
     baseline = finds("10" + "1" * only_baseline + "0" * only_candidate)
     candidate = finds("10" + "0" * only_baseline + "1" * only_candidate)
     expected = McNemar("entity", only_baseline, only_candidate, pytest.approx(p))
-    assert mcnemar(baseline, candidate, "entity") == expected
+    assert mcnemar_of(baseline, candidate) == expected
 
 
 def test_mcnemar_is_exact_for_large_counts():
-    result = mcnemar(finds("1" * 400 + "0" * 600), finds("0" * 400 + "1" * 600), "entity")
+    result = mcnemar_of(finds("1" * 400 + "0" * 600), finds("0" * 400 + "1" * 600))
     assert result.p == pytest.approx(2 * sum(comb(1000, n) for n in range(401)) / 2**1000, rel=1e-9)
 
 
@@ -61,7 +73,7 @@ def test_mcnemar_is_exact_for_large_counts():
 def test_the_unit_decides_the_items(unit, expected):
     baseline = predictions("B-X I-X O / B-X O O")  # misses the entity, and makes up a shorter one
     candidate = predictions("B-X I-X O / B-X I-X B-Y")
-    result = mcnemar(baseline, candidate, unit)
+    result = mcnemar_of(baseline, candidate, unit)
     assert (result.only_baseline, result.only_candidate) == expected
 
 
