@@ -14,8 +14,8 @@ from nerclust.tagging.run import open_run
 from nerclust.tagging.train import train_ner
 
 K = 20  # A few hundred sentences cannot fill the usual 100 classes.
-GERMAN = "Anna Berger arbeitet bei Siemens in Hamburg."
-ENGLISH = "Anna Berger works for Siemens in Hamburg."
+GERMAN = "Gestern reiste Anna Berger für die Deutsche Bahn nach Hamburg."
+ENGLISH = "Yesterday Anna Berger travelled to Hamburg for Deutsche Bahn."
 PAGE = "mistakes.html"
 
 
