@@ -1,6 +1,6 @@
 """Score the tagger on four sets from different domains and languages, with three seeds each.
 
-python eval/suite.py DATA WORK [--parts learners germeval calibration text vectors] [--threads N]
+python eval/suite.py DATA WORK [--parts learners germeval calibration text vectors beta]
 
 WORK keeps the clusters and runs, so a second call does only what is missing. `vectors` needs
 spaCy's de_core_news_lg, en_core_web_lg and fr_core_news_md, installed or as folders in DATA.
@@ -8,6 +8,7 @@ spaCy's de_core_news_lg, en_core_web_lg and fr_core_news_md, installed or as fol
 
 import json
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
@@ -48,6 +49,9 @@ class Lab:
     def source(self, name):
         return self.data / name if (self.data / name).exists() else HUB_NAMES.get(name, name)
 
+    def bitext(self, pair):
+        return [self.data / pair / f"train.{side}.gz" for side in pair.split("-")]
+
     def clusters(self, name):
         """`de-en`, `de-fr`, `de-wiki`, which is `de-en` with more German, or a model's vectors."""
         if not (folder := self.work / name).exists() and not name.startswith("de-"):
@@ -57,8 +61,7 @@ class Lab:
             if name == "de-wiki":
                 pair, mono = "de-en", self.data / "de-wiki/wiki.de.gz"
                 options = {"mono": mono, "k": [32, 100, 400, 1000]}
-            files = [self.data / pair / f"train.{side}.gz" for side in pair.split("-")]
-            nerclust.cluster(files, folder, threads=self.threads, **options)
+            nerclust.cluster(self.bitext(pair), folder, threads=self.threads, **options)
         return folder
 
     def carried(self, corpus):
@@ -75,8 +78,7 @@ class Lab:
     def clusters_by(self, release, command, corpus, seed):
         """The name of the folder in WORK that this `nerclust` command makes for a set."""
         if not (folder := self.work / f"{corpus.clusters} {release} {seed}").exists():
-            sides = corpus.clusters.split("-")
-            files = (self.data / corpus.clusters / f"train.{side}.gz" for side in sides)
+            files = self.bitext(corpus.clusters)
             measure(*command, "cluster", *files, "--seed", seed, "--threads", 1, "-o", folder)
         return folder.name
 
@@ -150,6 +152,23 @@ def vectors(lab):
     )
 
 
+def beta(lab):
+    """Each of a cell's three taggers has a clustering of its own."""
+
+    def scored(each, recipe, beta, seed):
+        name = f"{each.clusters} {recipe} {beta} {seed}"
+        if not (lab.work / name).exists():
+            options = {"recipe": recipe, "beta": beta, "seed": seed, "cache": lab.work / "cache"}
+            nerclust.cluster(lab.bitext(each.clusters), lab.work / name, threads=1, **options)
+        return f1(lab.run(each, [name], seeds=1, seed=seed))
+
+    print_header("Recipe", "Beta", *(each.name for each in SUITE), "Mean", "Its sd")
+    for setting in product(("ner", "likelihood"), (0, 0.01, 0.1)):
+        table = np.array([[scored(each, *setting, seed) for each in SUITE] for seed in range(3)])
+        cells = *table.mean(axis=0), table.mean(), table.mean(axis=1).std(ddof=1)
+        print_row(*setting, *(f"{cell:.2f}" for cell in cells))
+
+
 def calibration(lab):
     """The mean gap between confidence and precision, in points, over ten bins of entities."""
     print_header("Set", "Bins of equal size", "Bins of equal width")
@@ -196,4 +215,4 @@ def _glued(lab, each, split):
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, Lab, learners, germeval, calibration, text, vectors)
+    run_parts(__doc__, Lab, learners, germeval, calibration, text, vectors, beta)
