@@ -49,6 +49,12 @@ tagger = {}
 for _ in tagger.pipe(json.loads(line)["text"] for line in open(sys.argv[2], encoding="utf-8")):
     pass
 """
+SPACY_NER = (
+    sys.executable,
+    "-c",
+    PIPE.format("__import__('spacy').load(sys.argv[1], enable=['ner'])"),
+    SPACY_MODEL,
+)
 COMPONENT = (
     "__import__('spacy').blank('de'); tagger.add_pipe('nerclust', config={'run': sys.argv[1]})"
 )
@@ -98,18 +104,19 @@ def tag(lab):
             print_row(name, *cost.cells(), f"{tokens / cost.wall:,.0f}", f"{start[name].wall:.1f}")
 
 
-def documents(lab):
-    """Raw records of thirty sentences become spans. Each release trains its own news tagger."""
-    sentences = list(islice(lines(lab.data / "de-wiki/wiki.de.gz"), 240_000))
+def raw_records(lab, count=8000):
+    """JSON records of thirty lines of de-wiki each, as running text, and their number of tokens."""
+    sentences = wiki(lab, 30 * count)
     texts = (" ".join(sentences[first : first + 30]) for first in range(0, len(sentences), 30))
-    records = [
-        json.dumps(
-            {"id": n, "text": re.sub(r" (?=[,.;:!?)])|(?<=\() ", "", text)}, ensure_ascii=False
-        )
-        for n, text in enumerate(texts)
-    ]
-    tokens = sum(len(sentence.split()) for sentence in sentences)
-    raw, one = write_lines(lab.work / "raw", records), write_lines(lab.work / "one", sentences[:1])
+    typeset = (re.sub(r" (?=[,.;:!?)])|(?<=\() ", "", text) for text in texts)
+    records = [json.dumps({"id": n, "text": t}, ensure_ascii=False) for n, t in enumerate(typeset)]
+    return records, sum(len(sentence.split()) for sentence in sentences)
+
+
+def documents(lab):
+    """Raw records become spans. Each release trains its own news tagger."""
+    records, tokens = raw_records(lab)
+    raw, one = write_lines(lab.work / "raw", records), write_lines(lab.work / "one", wiki(lab, 1))
     flags = "--clusters", lab.clusters("de-en"), "--clusters", lab.clusters(VECTORS["de"])
     commands = {}
     for name, command in RELEASES.items():
@@ -148,8 +155,7 @@ def documents(lab):
         "The spaCy component": (1, *python, PIPE.format(COMPONENT), run, raw),
     }
     if has_spacy_model():
-        script = PIPE.format("__import__('spacy').load(sys.argv[1], enable=['ner'])")
-        others["spaCy's NER, a twentieth"] = 1 / 20, *python, script, SPACY_MODEL, small
+        others["spaCy's NER, a twentieth"] = 1 / 20, *SPACY_NER, small
     for name, (share, *command) in others.items():
         cost = measure(*command)
         print_row(name, *cost.cells(), f"{share * tokens / cost.wall:,.0f}", "")
@@ -222,8 +228,8 @@ def vectors(lab):
         print_row(" and ".join(names), training, f"{size:.0f}", *tagging)
 
 
-def wiki(lab):
-    return list(islice(lines(lab.data / "de-wiki/wiki.de.gz"), 50_000))
+def wiki(lab, count=50_000):
+    return list(islice(lines(lab.data / "de-wiki/wiki.de.gz"), count))
 
 
 def has_spacy_model():
