@@ -5,7 +5,7 @@ python eval/tagging.py DATA WORK [--parts curve peers ablation aligners] [--thre
 WORK keeps the clusters and runs, so a second call does only what is missing.
 """
 
-from contextlib import ExitStack
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
@@ -14,6 +14,9 @@ from unittest.mock import patch
 from measure import print_header, print_row, run_parts
 
 import nerclust
+from nerclust.clusters.folder import Clusters
+from nerclust.compiled.hashing import MISSING
+from nerclust.features.table import _UNKNOWN, NO_ROW, WordTable
 from nerclust.formats.columns.conll import conll_lines
 from nerclust.io.executors import map_in_processes, thread_count
 
@@ -31,12 +34,26 @@ CLUSTERS = {
     "bayes": {"search": "merge", "links": ["bayes"]},
     "combined": {"search": "merge", "links": ["hmm", "bayes"]},
 }
-# Parts of the tagger that have no flag, each with the replacements that switch it off.
-_LOOKUP_GROUPS = "features.clusters", "features.translations"
+
+
+def find_whole_words(table, words, find=WordTable.find):
+    found = find(table, words)
+    related = found.kinds > 0
+    found.own[related], found.kinds[related] = MISSING, _UNKNOWN
+    return found
+
+
+def find_no_first_parts(table, words, find=WordTable.find):
+    found = find(table, words)
+    found.first[:] = NO_ROW
+    return found
+
+
+# Parts of the tagger that have no flag, each with the replacement that switches it off.
 SWITCHES = {
-    "back-off": {f"{each}.back_off": lambda word, _: (word, "word") for each in _LOOKUP_GROUPS},
-    "first parts": {f"{each}.first_part": lambda *_: None for each in _LOOKUP_GROUPS},
-    "translation features": {"clusters.folder.Clusters.translations": lambda *_: {}},
+    "back-off": (WordTable, "find", find_whole_words),
+    "first parts": (WordTable, "find", find_no_first_parts),
+    "translation features": (Clusters, "translations", lambda *_: {}),
 }
 
 
@@ -80,9 +97,7 @@ class Lab:
         """Only the curve sees the test set. Others get the training sentences left over."""
         folder, source = self.data / "germeval2014", tagger.clusters
         test = folder / "test.tsv" if tagger in TESTED else None
-        with ExitStack() as stack:
-            for target, replacement in SWITCHES.get(tagger.without, {}).items():
-                stack.enter_context(patch(f"nerclust.{target}", replacement))
+        with patch.object(*SWITCHES[tagger.without]) if tagger.without else nullcontext():
             nerclust.train_ner(
                 self.work / f"train.{tagger.sentences}",
                 self.work / tagger.name,
@@ -168,6 +183,8 @@ def differences(lab, rows, algorithm="adagrad"):
     """Each row against the first."""
     taggers = [replace(tagger, on_rest=True, algorithm=algorithm) for tagger in rows.values()]
     lab.finish(taggers)
+    first, *others = (nerclust.open_run(lab.work / tagger.name).scores for tagger in taggers)
+    assert first not in others, "a row changes nothing"
     print_header("", "Dev", "Difference", "Rest", "Difference")
     for name, tagger in zip(rows, taggers, strict=True):
         cells = []
