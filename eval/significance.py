@@ -11,6 +11,7 @@ from itertools import product
 import numpy as np
 from measure import parser, print_header, print_row
 
+from nerclust.evaluation import significance
 from nerclust.evaluation.comparison import ALPHA
 from nerclust.evaluation.significance import bootstrap, f1_of
 
@@ -70,7 +71,8 @@ def main():
     arguments.add_argument("--repeats", action="store_true", help="over clusterings too")
     given = arguments.parse_args()
     if given.repeats:
-        plans = (1, 3), (5, 1), (10, 1), (5, 2)
+        significance.RESAMPLES = 1000  # Enough for a p of 0.05, and ten times as quick.
+        plans = (1, 3), (5, 2), (10, 1), (20, 1)
         print_header("Mean gain in F1", "Clusterings' sd", *(f"{c} x {s}" for c, s in plans))
         print_rates(repeated_trial, (0, 0.04), (0, 0.02, 0.04), plans, given.trials)
     else:

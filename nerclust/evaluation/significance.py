@@ -113,7 +113,7 @@ def bootstrap(
     """Resample sentences and seeds together. A side is the `entity_counts` of each seed.
 
     Both sides get the same sentences, and those with equal counts are drawn as one. A side with
-    several `clusterings` has the seeds of one after those of the other, and they are drawn whole.
+    several `clusterings` has the seeds of one after those of the other, and each counts as one.
     """
     random, seeds = np.random.default_rng(seed), [*baseline, *candidate]
     kinds, sizes = np.unique(np.hstack(seeds), axis=0, return_counts=True)
@@ -127,7 +127,7 @@ def bootstrap(
         for side, count in zip(np.hsplit(f1s, [len(baseline)]), clusterings, strict=True)
     ]
     if clusterings[0] == clusterings[1] > 1:  # The sides share each K, or each sample of text.
-        gains = _mean_of_drawn(sides[1] - sides[0], random).round(9)
+        gains = _mean_of_repeats(sides[1] - sides[0], random).round(9)
     else:
         ours, theirs = (_mean_of_drawn(side, random) for side in sides)
         gains = (theirs - ours).round(9)
@@ -144,6 +144,20 @@ def _mean_of_drawn(f1s: Floats, random: np.random.Generator) -> Floats:
     """Of n columns, n - 1 are drawn. Drawing n would understate their variance by (n - 1) / n."""
     drawn = random.integers(f1s.shape[1], size=(len(f1s), max(f1s.shape[1] - 1, 1)))
     return np.take_along_axis(f1s, drawn, axis=1).mean(axis=1)  # type: ignore[no-any-return]
+
+
+def _mean_of_repeats(gains: Floats, random: np.random.Generator) -> Floats:
+    """The mean of each resample's columns, moved by the luck of a fresh set of clusterings.
+
+    Resampling the sentences already shows a clustering's luck with single sentences, so drawing
+    columns would count that thrice. Only the variance beyond it is added, and as in Student's t,
+    that variance is itself drawn, since few clusterings say little about it.
+    """
+    count, mean = gains.shape[1], gains.mean(axis=1)
+    shown = (gains - mean[:, None]).var(axis=0).sum() / (count - 1)
+    whole = count * gains.mean(axis=0).var() / random.chisquare(count - 1, len(mean))
+    moved: Floats = random.normal(mean, np.sqrt(np.maximum(whole - shown, 0) / count))
+    return moved
 
 
 def holm(ps: Sequence[float]) -> list[float]:

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 from seqeval.metrics import classification_report
 
 import nerclust
@@ -199,3 +200,19 @@ def test_types_with_other_names_get_a_warning(command):
         "no predicted type is a gold one"
         in command("evaluate", write("p", "Ida B-PERSON B-PER\n")).err
     )
+
+
+@pytest.mark.parametrize("seeds", [1, 3])
+def test_clusterings_that_differ_alike_on_all_sentences_get_students_interval(seeds):
+    levels = [50, 61, 47, 58, 55], [53, 62, 52, 57, 59]
+    sides = [[np.full((30, 2), (f1, 200)) for f1 in own for _ in range(seeds)] for own in levels]
+    ours, theirs = bootstrap(*sides, 0, (5, 5)), stats.ttest_rel(*reversed(levels))
+    assert (ours.low, ours.high) == pytest.approx(theirs.confidence_interval(), abs=0.2)
+    assert ours.p == pytest.approx(theirs.pvalue, abs=0.01)
+
+
+def test_the_luck_of_clusterings_with_single_sentences_counts_once():
+    right = np.random.default_rng(0).integers(2, size=(2, 40, 300))
+    sides = [[np.column_stack([own, np.full(300, 2)]) for own in side] for side in right]
+    result, error = bootstrap(*sides, 0, (40, 40)), 50 * (2 / (40 * 300)) ** 0.5
+    assert (result.high - result.low) / 2 == pytest.approx(1.96 * error, rel=0.2)
