@@ -6,13 +6,17 @@ WORK is that of `encoders.py --parts student`. Speed is that of raw records on o
 loading. The slow taggers get fewer records.
 """
 
+import sys
+
 from documents import clusters_for
 from encoders import NEWS, with_encoder
 from measure import NERCLUST, measure, print_header, print_row, run_parts, write_lines
-from speed import SPACY_NER, has_spacy_model, raw_records
+from speed import PIPE, SPACY_MODEL, has_spacy_model, raw_records
 from suite import Lab, f1
 
 import nerclust
+
+SPACY_NER = PIPE.format("__import__('spacy').load(sys.argv[1], enable=['ner'])")
 
 
 def speed(lab, command, count, repeats):
@@ -34,7 +38,8 @@ def choices(lab):
         command = *NERCLUST, "tag", run.path, "--format", "spans", "--threads", 1
         print_row(name, f"{f1(run):.1f}", *speed(lab, command, *size))
     if has_spacy_model():
-        print_row("spaCy's NER", "", *speed(lab, SPACY_NER, 400, 1))
+        command = sys.executable, "-c", SPACY_NER, SPACY_MODEL
+        print_row("spaCy's NER", "", *speed(lab, command, 400, 1))
 
 
 if __name__ == "__main__":

@@ -49,12 +49,6 @@ tagger = {}
 for _ in tagger.pipe(json.loads(line)["text"] for line in open(sys.argv[2], encoding="utf-8")):
     pass
 """
-SPACY_NER = (
-    sys.executable,
-    "-c",
-    PIPE.format("__import__('spacy').load(sys.argv[1], enable=['ner'])"),
-    SPACY_MODEL,
-)
 COMPONENT = (
     "__import__('spacy').blank('de'); tagger.add_pipe('nerclust', config={'run': sys.argv[1]})"
 )
@@ -147,15 +141,13 @@ def documents(lab):
         print_row(name, *cost.cells(), f"{tokens / cost.wall:,.0f}", f"{start[name].wall:.2f}")
 
     large, run = write_lines(lab.work / "large", records * 10), lab.work / "nerclust news"
-    small, python = write_lines(lab.work / "small", records[:400]), (sys.executable, "-c")
+    python = sys.executable, "-c"
     others = {
         "Ten times as much": (10, *commands["nerclust"], large),
         "Ten times as much, two threads": (10, *commands["nerclust, two threads"], large),
         "`Run.pipe`": (1, *python, PIPE.format("nerclust.open_run(sys.argv[1])"), run, raw),
         "The spaCy component": (1, *python, PIPE.format(COMPONENT), run, raw),
     }
-    if has_spacy_model():
-        others["spaCy's NER, a twentieth"] = 1 / 20, *SPACY_NER, small
     for name, (share, *command) in others.items():
         cost = measure(*command)
         print_row(name, *cost.cells(), f"{share * tokens / cost.wall:,.0f}", "")
