@@ -90,7 +90,7 @@ class HashIndex:
 
 @helper
 def _mixed(code: int) -> int:
-    code = (code ^ code >> 32) * SCRAMBLE
+    code = (code ^ (code >> 32 & 0xFFFFFFFF)) * SCRAMBLE
     return code ^ (code >> 32 & 0xFFFFFFFF)
 
 

@@ -1,7 +1,7 @@
 import pickle
 
 import numpy as np
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from nerclust.compiled.hashing import MISSING, HashIndex, hashed
@@ -11,6 +11,7 @@ CODES = st.lists(st.integers(-3, 40) | st.integers(-(1 << 63), (1 << 63) - 1))
 
 
 @given(st.lists(CODES, max_size=4), CODES)
+@example([[-1, 7]], [0, ~7])
 def test_an_index_numbers_hashes_as_a_dict_does(batches, asked):
     index, rows = HashIndex(), {0: MISSING}
     for codes in batches:
