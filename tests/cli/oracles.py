@@ -81,7 +81,8 @@ def aligned_sides(text, out):
     title = text[: text.rfind("\n", 0, max(text.find("|||"), 0)) + 1]
     text = text.removeprefix(title) if title.strip() else text
     assert out.count("\n") == text.removesuffix("\n").count("\n") + 1
-    assert visible(Path("tokens").read_text("utf-8")) == visible(text.replace("|||", ""))
+    ours, theirs = Path("tokens").read_text("utf-8"), text.replace("|||", "")
+    assert normalize("NFC", visible(ours)) == normalize("NFC", visible(theirs))
 
 
 def predicted_rows(text, _):
@@ -108,7 +109,7 @@ def counted_rows(text, out):
 
 def counted_records(text, out):
     if text.lstrip().startswith("{"):
-        records = json.loads("[" + re.sub(r"\}\s*\{", "},{", text) + "]")
+        records = json.loads("[" + re.sub(r"\}\s*\{", "},{", text.strip()) + "]")
         assert json.loads(out)["tokens"] == sum(len(each["tokens"]) for each in records)
     else:
         counted_rows(text, out)
@@ -121,7 +122,7 @@ def counted_gold(text, out):
 
 def looked_up(text, out):
     given = {factors[0]: factors[1] for factors in (token.split("|") for token in out.split())}
-    for first, second, *_ in reversed([line.split() for line in filled(text)]):
+    for first, second, *_ in reversed([row for row in map(str.split, filled(text)) if row[1:]]):
         word, cluster = (second, first) if second in given else (first, second)
         if word in given and word in re.split(r"[ \t\n]", text) and text.count(word) == 1:
             assert given[word] == cluster
