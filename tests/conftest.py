@@ -18,7 +18,7 @@ settings.register_profile(
     "quick",
     derandomize=True,
     deadline=None,
-    max_examples=40,
+    max_examples=60,
     suppress_health_check=list(HealthCheck),
     phases=[Phase.explicit, Phase.generate],  # The long profile also shrinks, which takes minutes.
 )
