@@ -26,7 +26,7 @@ from measure import (
 from suite import GERMEVAL, SUITE, Lab, f1, print_scores
 
 import nerclust
-from nerclust.distillation.sides import sides_text
+from nerclust.teaching.sides import sides_text
 from nerclust.transformer.source import Source
 from nerclust.transformer.transformer import Resources, Transformer
 

@@ -28,9 +28,8 @@ from nerclust.compiled.hashing import HashIndex
 from nerclust.documents.batch import Batch
 from nerclust.documents.strings import Strings
 from nerclust.evaluation.predictions import read_predictions
-from nerclust.features.encoder import Encoder
+from nerclust.features.featurizer import Featurizer
 from nerclust.features.gazetteer import read_gazetteer
-from nerclust.features.reading import Reader
 from nerclust.features.spelling import Context, Ngrams, Spelling
 from nerclust.formats.inputs import input_files
 from nerclust.formats.options import ReadOptions
@@ -39,12 +38,13 @@ from nerclust.io.files import read_lines
 from nerclust.text.files import text_opener
 from nerclust.text.sources import Source
 from nerclust.text.vocabulary import encode_block
+from nerclust.tokenization.normalizer import Normalizer
 from nerclust.tokenization.tokenizer import Tokenizer
 from nerclust.translation.arpa import read_arpa
 from nerclust.translation.moses import read_tables
 
-ENCODER, TOKENIZER = Encoder([Spelling(), Context(), Ngrams()]), Tokenizer("de")
-READER = Reader([], Strings.of(["der", "Ulm", "in"]).hashes())
+FEATURIZER, TOKENIZER = Featurizer([Spelling(), Context(), Ngrams()]), Tokenizer("de")
+NORMALIZER = Normalizer([], Strings.of(["der", "Ulm", "in"]).hashes())
 SUFFIXES = {"docbin": ".spacy", "parquet": ".parquet"}
 PIECES = [
     *(bytes([byte]) for byte in b'\t\n\r\0 ,;"#|[]{}<>&=_-O0\xff'),
@@ -87,7 +87,7 @@ def text_to_tag(path):
         for file in input_files(path, ReadOptions(labelled=False, **options)):
             documents = TOKENIZER.tokenized([replace(doc, predicted=[]) for doc in read_file(file)])
             batch = Batch.of(documents)
-            ENCODER.encode(batch, READER.words(batch), HashIndex().add)
+            FEATURIZER.encode(batch, NORMALIZER.words(batch), HashIndex().add)
             for write in WRITERS.values():
                 for written in map(write, documents):
                     if isinstance(written, str):

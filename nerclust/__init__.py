@@ -15,8 +15,6 @@ if TYPE_CHECKING:
     from nerclust.alignment.gold import LinkScores
     from nerclust.clustering.cluster import cluster
     from nerclust.clusters.folder import Clusters, open_clusters
-    from nerclust.crosslingual.transfer import transfer
-    from nerclust.distillation.distil import distil
     from nerclust.documents.document import Document
     from nerclust.documents.iob import Sentence
     from nerclust.documents.span import Entity, Relation, Span
@@ -29,14 +27,16 @@ if TYPE_CHECKING:
     from nerclust.integrations.crf import CRF
     from nerclust.integrations.export import export
     from nerclust.integrations.sklearn import ClusterFeatures, entity_f1
-    from nerclust.labelling.select import select
     from nerclust.redaction.redact import redact
+    from nerclust.runs.compare import compare
+    from nerclust.runs.run import Run, open_run
     from nerclust.serving.serve import serve
-    from nerclust.tagging.compare import compare
     from nerclust.tagging.evaluate import evaluate
-    from nerclust.tagging.run import Run, open_run
     from nerclust.tagging.tag import tag
-    from nerclust.tagging.train import train_ner
+    from nerclust.teaching.crosslingual.transfer import transfer
+    from nerclust.teaching.distil import distil
+    from nerclust.teaching.select import select
+    from nerclust.training.train_ner import train_ner
 
 __version__ = VERSION
 __all__ = [
@@ -85,8 +85,8 @@ _HOMES = {
     "alignment.gold": ["LinkScores"],
     "clustering.cluster": ["cluster"],
     "clusters.folder": ["Clusters", "open_clusters"],
-    "crosslingual.transfer": ["transfer"],
-    "distillation.distil": ["distil"],
+    "teaching.crosslingual.transfer": ["transfer"],
+    "teaching.distil": ["distil"],
     "documents.document": ["Document"],
     "documents.iob": ["Sentence"],
     "documents.span": ["Entity", "Relation", "Span"],
@@ -99,14 +99,14 @@ _HOMES = {
     "integrations.crf": ["CRF"],
     "integrations.export": ["export"],
     "integrations.sklearn": ["ClusterFeatures", "entity_f1"],
-    "labelling.select": ["select"],
+    "teaching.select": ["select"],
     "redaction.redact": ["redact"],
     "serving.serve": ["serve"],
     "tagging.evaluate": ["evaluate"],
-    "tagging.compare": ["compare"],
-    "tagging.run": ["Run", "open_run"],
+    "runs.compare": ["compare"],
+    "runs.run": ["Run", "open_run"],
     "tagging.tag": ["tag"],
-    "tagging.train": ["train_ner"],
+    "training.train_ner": ["train_ner"],
 }
 
 register_former_modules()

@@ -8,13 +8,13 @@ import nerclust
 from nerclust.compiled.hashing import HashIndex, hashed
 from nerclust.documents.batch import Batch
 from nerclust.documents.document import Document
-from nerclust.features.encoder import Encoder
+from nerclust.features.featurizer import Featurizer
 from nerclust.features.matrix import feature_ids
 from nerclust.features.names import Namer
-from nerclust.features.reading import as_given
 from nerclust.text.bitext import Sentences, Side
 from nerclust.text.files import text_opener
 from nerclust.text.sources import parse_source
+from nerclust.tokenization.normalizer import as_given
 
 
 def write(name, content):
@@ -72,7 +72,7 @@ def batch_of(sentences):
 def encoded(groups, sentences, keys=None):
     """With `keys`, only those features are known."""
     batch, index = batch_of(sentences), HashIndex(keys)
-    matrix = Encoder(groups).encode(
+    matrix = Featurizer(groups).encode(
         batch, as_given(batch), index.add if keys is None else index.rows
     )
     return matrix._replace(keys=index.keys)

@@ -14,13 +14,13 @@ import typer
 import nerclust
 from nerclust import translation
 from nerclust.cli import app
+from nerclust.crf.learners import registry as learners
+from nerclust.crf.learners.learner import Algorithm
 from nerclust.features import registry as groups
 from nerclust.formats import registry as formats
 from nerclust.formats.format import Format
 from nerclust.formats.input_file import InputFile
 from nerclust.formats.options import ReadOptions
-from nerclust.tagging.learners import registry as learners
-from nerclust.tagging.learners.learner import Algorithm
 
 ROOT = Path(__file__).parent.parent
 PAGES = "docs/python.md", "docs/other-taggers.md", "README.md"

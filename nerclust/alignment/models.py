@@ -7,7 +7,7 @@ METHODS = *HEURISTICS, "forward", "reverse", "posterior"
 
 
 @dataclass(frozen=True)
-class Model:
+class AlignmentModel:
     diagonal_passes: int
     hmm_passes: int
     agreement: bool  # train the directions to agree; if not, variational Bayes keeps them sparse
@@ -18,13 +18,15 @@ class Model:
     least_probability: float = 1e-6  # A pair that falls below this in both directions leaves it.
 
 
-_HMM = Model(3, 3, agreement=True, stem_letters=5, spelling_weight=1, symmetrize="posterior")
+_HMM = AlignmentModel(
+    3, 3, agreement=True, stem_letters=5, spelling_weight=1, symmetrize="posterior"
+)
 MODELS = {
     "hmm": _HMM,
     "quick": replace(
         _HMM, diagonal_passes=0, hmm_passes=1, least_share=2e-3, least_probability=1e-3
     ),
-    "diagonal": Model(
+    "diagonal": AlignmentModel(
         3, 0, agreement=False, stem_letters=5, spelling_weight=0, symmetrize="intersect"
     ),
 }

@@ -18,7 +18,7 @@ def check(
     """Show how a labelled file is read, and how much of it the clusters know."""
     from nerclust.formats.options import read_options
     from nerclust.report.terminal import file_report_text
-    from nerclust.tagging.checks import check_file
+    from nerclust.training.checks import check_file
 
     report = check_file(file, read_options(reading, check), clusters or (), language)
     show(json.dumps(asdict(report), indent=2) if as_json else file_report_text(report))

@@ -25,7 +25,7 @@ def compare(
     from nerclust.io.folders import check_output_file
     from nerclust.report.comparison import write_comparison
     from nerclust.report.terminal import comparisons_text
-    from nerclust.tagging.compare import read_systems
+    from nerclust.runs.compare import read_systems
 
     if html is not None:
         check_output_file(html, [baseline, *candidates])

@@ -28,8 +28,8 @@ def distil(
     **reading: Any,
 ) -> None:
     """Train a quick run on the tags that a slow one gives to plain text."""
-    from nerclust.distillation.sides import sides_text
     from nerclust.report.terminal import run_text
+    from nerclust.teaching.sides import sides_text
 
     student = nerclust.distil(
         run,

@@ -20,7 +20,7 @@ def inspect(
     from nerclust.clusters.folder import table_names
     from nerclust.io.folders import check_output_file
     from nerclust.report.browser import overview_text, word_text, write_browser
-    from nerclust.tagging.run_folder import RUNS, load_glossary
+    from nerclust.runs.folder import RUNS, load_glossary
 
     if RUNS.holds(clusters):
         from nerclust.report.weights import weights_text

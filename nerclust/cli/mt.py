@@ -13,7 +13,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-Model = Annotated[str, argument("MODEL", "A folder from mt train.")]
+TranslatorFolder = Annotated[str, argument("MODEL", "A folder from mt train.")]
 Folder = Annotated[str, option("--output", "-o", metavar="DIR", help="The folder to write.")]
 Beam = Annotated[int, option(metavar="N", help="Hypotheses kept for each number of words.")]
 Limit = Annotated[int | None, option(metavar="N", help="The longest jump between phrases.")]
@@ -82,7 +82,7 @@ def train(
 
 @app.command(cls=GroupedHelp)
 def tune(
-    model: Model,
+    model: TranslatorFolder,
     source: Annotated[str, argument("SOURCE", "Sentences that training did not see.")],
     reference: Annotated[str, argument("REFERENCE", "Their translations.")],
     rounds: Annotated[int, option(metavar="N", help="Of translating and optimising.")] = 8,
@@ -117,7 +117,7 @@ def tune(
 
 @app.command(cls=GroupedHelp)
 def translate(
-    model: Model,
+    model: TranslatorFolder,
     file: Annotated[str, argument("[FILE]", "A sentence a line; by default standard input.")] = "-",
     output: shared.OutputFile = "-",
     n_best: Annotated[
@@ -170,7 +170,7 @@ def score(
 @app.command(cls=GroupedHelp)
 @shared.reads_labels
 def project(
-    model: Model,
+    model: TranslatorFolder,
     file: Annotated[str, argument("FILE", "Labelled sentences in the source language.")],
     output: shared.OutputFile = "-",
     copy: Annotated[
@@ -198,7 +198,7 @@ def project(
 
 
 @app.command(cls=GroupedHelp)
-def export(model: Model, output: Folder) -> None:
+def export(model: TranslatorFolder, output: Folder) -> None:
     """Write the tables in Moses's text format, and the language models in ARPA."""
     from nerclust import translation
 

@@ -4,7 +4,7 @@ import nerclust
 from nerclust.cli import shared
 from nerclust.cli.output import show
 from nerclust.cli.shared import argument, option
-from nerclust.tagging.learners.registry import ALGORITHMS, DEFAULT_ALGORITHM
+from nerclust.crf.learners.registry import ALGORITHMS, DEFAULT_ALGORITHM
 
 
 @shared.reads_labels
@@ -57,7 +57,7 @@ def train_ner(
 ) -> None:
     """Train a CRF tagger. Without --clusters it is the baseline."""
     from nerclust.report.terminal import curve_text, run_text
-    from nerclust.tagging.run_folder import CURVE
+    from nerclust.runs.folder import CURVE
 
     run = nerclust.train_ner(
         train,

@@ -10,7 +10,7 @@ from nerclust.documents.document import Document, Range
 
 if TYPE_CHECKING:
     from nerclust.compiled.arrays import Ints, Mask
-    from nerclust.tagging.paths import Chances
+    from nerclust.crf.paths import Chances
 
 THRESHOLDS = 0.9, 0.7, 0.5, 0.3, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001
 

@@ -4,14 +4,14 @@ from importlib.resources import files
 from pathlib import Path
 
 from nerclust.clustering.cluster import cluster
-from nerclust.crosslingual.transfer import transfer
 from nerclust.documents.span import Span
 from nerclust.evaluation.comparison import Comparison
 from nerclust.io.files import StrPath
-from nerclust.tagging.compare import compare
+from nerclust.runs.compare import compare
+from nerclust.runs.run import open_run
 from nerclust.tagging.evaluate import evaluate
-from nerclust.tagging.run import open_run
-from nerclust.tagging.train import train_ner
+from nerclust.teaching.crosslingual.transfer import transfer
+from nerclust.training.train_ner import train_ner
 
 K = 20  # A few hundred sentences cannot fill the usual 100 classes.
 GERMAN = "Gestern reiste Anna Berger für die Deutsche Bahn nach Hamburg."

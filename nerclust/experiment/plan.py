@@ -11,12 +11,12 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BeforeValidator, Field
 
 from nerclust.clustering.options import DEFAULT_RECIPE, from_recipe
+from nerclust.crf.learners.registry import ALGORITHMS, DEFAULT_ALGORITHM
 from nerclust.datasets.names import expand, is_name
 from nerclust.errors import DataError, NerclustError, UsageError, require_choice
 from nerclust.evaluation.results import COLUMNS, Setting
 from nerclust.io.files import StrPath
 from nerclust.io.toml import Section, read_toml
-from nerclust.tagging.learners.registry import ALGORITHMS, DEFAULT_ALGORITHM
 from nerclust.text.sources import split_prefix
 
 Item = TypeVar("Item")

@@ -25,10 +25,10 @@ from nerclust.formats.convert import write_documents
 from nerclust.formats.labelled import read_all
 from nerclust.formats.options import ReadOptions
 from nerclust.io.files import digest
+from nerclust.runs.run import open_run
 from nerclust.tagging.evaluate import predict_file
-from nerclust.tagging.run import open_run
-from nerclust.tagging.train import train_ner
 from nerclust.text.sources import parse_source
+from nerclust.training.train_ner import train_ner
 from nerclust.version import VERSION
 
 

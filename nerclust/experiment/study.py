@@ -20,7 +20,7 @@ from nerclust.experiment.steps import (
 )
 from nerclust.formats.labelled import read_documents
 from nerclust.io.files import StrPath, check_writable
-from nerclust.tagging.run import open_run
+from nerclust.runs.run import open_run
 from nerclust.text.bitext import check_line_counts
 from nerclust.text.collection import open_collection
 from nerclust.text.files import text_opener

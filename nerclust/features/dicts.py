@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from nerclust.documents.tokens import normalized
-from nerclust.features.group import ABSENT, VECTOR_UNIT, ColumnRef, FeatureGroup, parse_templates
+from nerclust.features.columns import ABSENT
+from nerclust.features.group import VECTOR_UNIT, ColumnRef, FeatureGroup, parse_templates
 
 # Clusters are strings, as CRFsuite reads a number as a weight. Only a vector's components are such.
 Features = dict[str, str | float]

@@ -13,7 +13,7 @@ from nerclust.compiled.hashing import with_character
 from nerclust.compiled.jit import SCRAMBLE, kernel
 from nerclust.documents.characters import LOWER, TITLE, UPPER, kinds_of, shape_of
 from nerclust.documents.strings import Strings
-from nerclust.features.group import ABSENT, WHOLE, Cut
+from nerclust.features.columns import ABSENT, WHOLE, Cut
 
 _HYPHEN = ord("-")
 

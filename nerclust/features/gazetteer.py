@@ -15,8 +15,8 @@ from nerclust.documents.characters import UPPER, kinds_of
 from nerclust.documents.strings import Strings
 from nerclust.features.forms import slices
 from nerclust.features.group import FeatureGroup
-from nerclust.features.name_list import read_names
 from nerclust.features.table import WordTable
+from nerclust.formats.name_list import read_names
 from nerclust.io.files import StrPath
 
 _PLACES = "SBEI"  # by whether a name goes on after the token, and whether it began before

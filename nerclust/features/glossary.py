@@ -14,9 +14,9 @@ from nerclust.documents.batch import Batch, Words
 from nerclust.documents.document import Document, thinned
 from nerclust.documents.shapes import shape
 from nerclust.documents.strings import Strings
-from nerclust.features.encoder import Encoder
+from nerclust.features.featurizer import Featurizer
 from nerclust.features.names import Namer
-from nerclust.features.reading import Reader
+from nerclust.tokenization.normalizer import Normalizer
 
 FREQUENT = 10  # different documents, or different words of entities
 _STRONGEST = 60  # features for each label
@@ -33,8 +33,8 @@ class Glossary(NamedTuple):
 
 
 def glossary_of(
-    encoder: Encoder,
-    reader: Reader,
+    featurizer: Featurizer,
+    normalizer: Normalizer,
     keys: Ints,
     weights: Singles,
     training: Sequence[Document],
@@ -46,10 +46,10 @@ def glossary_of(
     """
     earlier = earlier or Glossary([], {})
     documents = thinned(list({document.text: document for document in training}.values()), _SAMPLE)
-    batch, index, namer = Batch.of(documents), HashIndex(keys), Namer(encoder.groups)
-    words = reader.words(batch)
+    batch, index, namer = Batch.of(documents), HashIndex(keys), Namer(featurizer.groups)
+    words = normalizer.words(batch)
     types, spread = words.types.tolist(), _spread(documents, batch, words)
-    features = encoder.describe(words.types, index.rows).features
+    features = featurizer.describe(words.types, index.rows).features
     word, column = np.nonzero((features >= 0) & (spread > 0)[:, None])
     counts = np.bincount(features[word, column], spread[word], len(keys))
     places = np.zeros((len(keys), 2), np.int64)
@@ -66,15 +66,17 @@ def glossary_of(
         _window_names(namer, batch, [shown[at] for at in words.ids[:_WINDOWS].tolist()])
     )
     names |= {name for name, count in windows.items() if count >= FREQUENT}
-    names |= {name for group in encoder.groups for name, _ in group.token_features(batch, words)}
-    names |= {f"{name}[{at}]" for g in encoder.groups for name in g.components for at in (-1, 0, 1)}
+    names |= {name for group in featurizer.groups for name, _ in group.token_features(batch, words)}
+    names |= {
+        f"{name}[{at}]" for g in featurizer.groups for name in g.components for at in (-1, 0, 1)
+    }
     named = sorted(filter(None, {*names, *earlier.names}))
     named = [
         name
         for name, row in zip(named, index.rows(Strings.of(named).hashes()), strict=True)
         if row >= 0
     ]
-    examples = {key: own for group in encoder.groups for key, own in group.examples().items()}
+    examples = {key: own for group in featurizer.groups for key, own in group.examples().items()}
     examples |= earlier.examples
     return Glossary(named, {key: examples[key] for key in map(_plainest, named) if key in examples})
 

@@ -6,32 +6,19 @@ from pathlib import Path
 from string import Formatter
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
+from nerclust.features.columns import Cut
+
 if TYPE_CHECKING:  # `ClusterFeatures` imports this module, and must not load numba.
     from numpy.typing import ArrayLike
 
     from nerclust.compiled.arrays import Ints, Signed, Singles
+    from nerclust.compiled.hashing import HashIndex
     from nerclust.documents.batch import Batch, Words
     from nerclust.features.forms import Forms
     from nerclust.features.table import WordTable
 
-# The value of a column that a word lacks. It is a lone surrogate, which no text can hold.
-ABSENT = "\udcfe"
-UNKNOWN = "?"  # the cluster of an OOV word that has no back-off
-WHOLE = 1 << 30  # as the `stop` of a cut
 VECTOR_OFFSETS = -1, 0, 1
 VECTOR_UNIT = 3 / 254  # This gives the vectors of clusters/vectors.py a length of 3.
-
-
-class Cut(NamedTuple):
-    """Characters `start` to `stop` of the form `word`, `lower` or `shape`, as in a slice. It is
-    `ABSENT` unless the form `measure` has at least `least` characters.
-    """
-
-    column: str
-    start: int
-    stop: int
-    measure: str
-    least: int
 
 
 class FeatureGroup:
@@ -100,6 +87,11 @@ class FeatureGroup:
     @classmethod
     def load(cls, folder: Path, settings: dict[str, Any]) -> Self:
         return cls()
+
+
+def spellings_in(groups: Sequence[FeatureGroup]) -> list["HashIndex"]:
+    """The words of each group that knows the language's words, the commonest first."""
+    return [table.index for group in groups if (table := group.spellings)]
 
 
 class ColumnRef(NamedTuple):

@@ -1,4 +1,4 @@
-"""Spell features out, for other taggers and for `inspect`. The encoder knows only their hashes."""
+"""Spell features out, for other taggers and for `inspect`. A run knows only their hashes."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -8,14 +8,15 @@ import numpy as np
 
 from nerclust.documents.batch import Batch, Words
 from nerclust.documents.shapes import shape
-from nerclust.features.encoder import padding
-from nerclust.features.group import ABSENT, ColumnRef, FeatureGroup, Template, split_templates
+from nerclust.features.columns import ABSENT
+from nerclust.features.featurizer import padding
+from nerclust.features.group import ColumnRef, FeatureGroup, Template, split_templates
 
 _CACHED_WORDS = 1 << 14
 
 
 class Namer:
-    """Names the features that `Encoder` numbers, in the same order. An absent one is None."""
+    """Names the features that `Featurizer` numbers, in the same order. An absent one is None."""
 
     def __init__(self, groups: Sequence[FeatureGroup]) -> None:
         self._groups, (self._of_words, self._of_windows) = groups, split_templates(groups)

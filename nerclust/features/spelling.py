@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from nerclust.documents.shapes import shape
-from nerclust.features.group import ABSENT, WHOLE, Cut, FeatureGroup
+from nerclust.features.columns import ABSENT, WHOLE, Cut
+from nerclust.features.group import FeatureGroup
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike

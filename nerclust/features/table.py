@@ -15,8 +15,8 @@ from nerclust.documents.characters import TITLES, UPPER
 from nerclust.documents.strings import Strings
 from nerclust.errors import DataError
 from nerclust.features.backoff import KINDS, LONGEST_ENDING, LONGEST_PART
+from nerclust.features.columns import ABSENT, UNKNOWN
 from nerclust.features.forms import Forms, constants, slices
-from nerclust.features.group import ABSENT, UNKNOWN
 from nerclust.io.npz import load_arrays, save_arrays
 
 NO_ROW = -2  # where a column is absent. Where the word is `MISSING`, it is `UNKNOWN`.

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 from nerclust.clusters.translations import Translation, Translations, read_translations
 from nerclust.documents.shapes import shape
 from nerclust.features.backoff import back_off, first_part
-from nerclust.features.group import ABSENT, UNKNOWN
+from nerclust.features.columns import ABSENT, UNKNOWN
 from nerclust.features.lookup import LookupGroup, first_members, stored_table
 
 if TYPE_CHECKING:

@@ -9,7 +9,8 @@ import numpy as np
 from nerclust.clusters.vectors import Vectors
 from nerclust.documents.shapes import shape
 from nerclust.features.backoff import back_off, first_part
-from nerclust.features.group import ABSENT, UNKNOWN, VECTOR_UNIT
+from nerclust.features.columns import ABSENT, UNKNOWN
+from nerclust.features.group import VECTOR_UNIT
 from nerclust.features.lookup import (
     LookupGroup,
     first_members,

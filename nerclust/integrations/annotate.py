@@ -9,8 +9,8 @@ from nerclust.clusters.lookups import Lookups, read_lookups
 from nerclust.documents.document import Document
 from nerclust.documents.iob import Sentence
 from nerclust.errors import UsageError
+from nerclust.features.columns import UNKNOWN
 from nerclust.features.dicts import FeatureDicts
-from nerclust.features.group import UNKNOWN
 from nerclust.features.registry import default_groups, lookup_groups
 from nerclust.features.state_classes import StateClasses, in_context, read_state_classes
 from nerclust.formats.columns.conll import conll_lines
@@ -145,7 +145,7 @@ def _crfsuite_lines(
     """The features that `train-ner` gives CRFsuite. An unescaped colon would start a weight."""
     from nerclust.documents.batch import Batch
     from nerclust.features.names import Namer
-    from nerclust.features.reading import as_given
+    from nerclust.tokenization.normalizer import as_given
 
     batch = Batch.of([Document.from_tokens(sentence.tokens) for sentence in sentences])
     names = Namer(default_groups(lookups)).of_tokens(batch, as_given(batch))

@@ -13,13 +13,13 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from nerclust.compiled.arrays import Singles
+from nerclust.crf.learners.adagrad import AdagradModel
+from nerclust.crf.learners.lattice import FORBIDDEN
+from nerclust.crf.learners.learner import Decoded, TrainingSet
+from nerclust.crf.learners.registry import ALGORITHMS
 from nerclust.errors import UsageError, excerpt, require_at_least
 from nerclust.features.matrix import NO_FEATURE, FeatureMatrix
 from nerclust.io.progress import progress
-from nerclust.tagging.learners.adagrad import AdagradModel
-from nerclust.tagging.learners.lattice import FORBIDDEN
-from nerclust.tagging.learners.learner import Decoded, TrainingSet
-from nerclust.tagging.learners.registry import ALGORITHMS
 
 Sentences = Iterable[Sequence[Any]]
 

@@ -91,7 +91,7 @@ class EntityRecognizer:
 
     def _files(self) -> list[str]:
         """The predictions are results, which hold the text of dev and test."""
-        from nerclust.tagging.run_folder import RUNS
+        from nerclust.runs.folder import RUNS
 
         return ["meta.json", *RUNS.needed_files(self.run.meta)]
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from nerclust.documents.span import Span
-from nerclust.rules.names import Keys
+from nerclust.taggers.names import Keys
 from nerclust.tokenization.tidy import tidy_text
 
 PLACEHOLDER = "placeholder"  # among a span's other keys

@@ -23,7 +23,7 @@ from nerclust.io.json_text import json_line
 from nerclust.io.progress import progress
 from nerclust.redaction.redactor import Redaction, Redactor
 from nerclust.redaction.review import Review
-from nerclust.tagging.run import open_run
+from nerclust.runs.run import open_run
 from nerclust.tokenization.languages import warn_of_odd_language
 
 Redacted = Generator[tuple[InputFile, Redaction], None, None]

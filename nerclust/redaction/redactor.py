@@ -6,17 +6,17 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from nerclust.crf.paths import Chances
 from nerclust.documents.document import Document
 from nerclust.documents.span import Span, in_order, overlapping
 from nerclust.documents.tags import OUTSIDE
 from nerclust.errors import require_choice
-from nerclust.redaction import contacts
 from nerclust.redaction.placeholders import filled, with_placeholders
 from nerclust.redaction.views import hidden_text, plain_text
-from nerclust.rules.names import Names
-from nerclust.rules.rules import Rules
-from nerclust.tagging.paths import Chances
-from nerclust.tagging.tagger import Tagger
+from nerclust.taggers import contacts
+from nerclust.taggers.crf import Tagger
+from nerclust.taggers.names import Names
+from nerclust.taggers.rules import Rules
 from nerclust.tokenization.tidy import tidy_text, tidy_words
 
 DEFAULT_THRESHOLD = 0.04

@@ -15,8 +15,8 @@ from nerclust.io.json_text import json_line
 from nerclust.report.pages import page_parts
 from nerclust.serving.backend import Backend
 from nerclust.serving.batcher import Batcher
-from nerclust.serving.learner import Learner
-from nerclust.serving.model import Model
+from nerclust.serving.learner import Retrainer
+from nerclust.serving.model import ServedTagger
 from nerclust.serving.schemas import Refusal, Status, TaggedTexts, Texts
 from nerclust.version import VERSION
 
@@ -24,8 +24,8 @@ _REFUSALS: dict[int | str, dict[str, Any]] = {"4XX": {"model": Refusal}}
 _NO_FRAMES = {"Content-Security-Policy": "frame-ancestors 'none'"}
 
 
-def make_app(name: str, base: Model, learner: Learner | None) -> FastAPI:
-    def current() -> Model:
+def make_app(name: str, base: ServedTagger, learner: Retrainer | None) -> FastAPI:
+    def current() -> ServedTagger:
         return learner.model if learner else base
 
     app = FastAPI(title="nerclust", version=VERSION, redoc_url=None, responses=_REFUSALS)

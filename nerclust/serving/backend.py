@@ -11,8 +11,8 @@ from nerclust.errors import DataError
 from nerclust.formats.spans import label_studio
 from nerclust.serving.batcher import Batcher
 from nerclust.serving.label_config import LabelConfig, config_for, read_config
-from nerclust.serving.learner import LABELLED_TYPES, Learner
-from nerclust.serving.model import Model
+from nerclust.serving.learner import LABELLED_TYPES, Retrainer
+from nerclust.serving.model import ServedTagger
 from nerclust.serving.schemas import MAX_CHARACTERS, Event, Setup, Status, Task, Tasks
 
 _PATIENCE, _PAUSE = 2.0, 0.02  # seconds. Label Studio gives `/setup` 3.
@@ -20,7 +20,7 @@ _SUBMITTED = "ANNOTATION_CREATED", "ANNOTATIONS_CREATED", "ANNOTATION_UPDATED"
 
 
 class Backend:
-    def __init__(self, current: Callable[[], Model], learner: Learner | None) -> None:
+    def __init__(self, current: Callable[[], ServedTagger], learner: Retrainer | None) -> None:
         self._current, self._learner, self._examine = current, learner, Batcher(self._examined)
         self._last_config: str | None = None
         self.router = APIRouter(tags=["Label Studio"])
@@ -67,7 +67,7 @@ class Backend:
                 return
             await asyncio.sleep(_PAUSE)
 
-    def _record(self, event: Event, learner: Learner) -> None:
+    def _record(self, event: Event, learner: Retrainer) -> None:
         project = event.project.id
         if event.action == "ANNOTATIONS_DELETED":
             gone = [(project, own.id) for own in event.annotations if own.id is not None]

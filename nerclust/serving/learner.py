@@ -5,23 +5,23 @@ from dataclasses import replace
 from itertools import groupby
 from threading import Condition, Thread
 
+from nerclust.crf.learners.registry import ALGORITHMS
+from nerclust.crf.nesting import layer_count
 from nerclust.documents.document import Document
 from nerclust.documents.span import flattened
 from nerclust.errors import DataError, log
 from nerclust.serving.journal import Journal
-from nerclust.serving.model import Model, version_of
-from nerclust.tagging.adaptation import adapted_tokenizer, further_lessons, with_other_types
-from nerclust.tagging.checks import MAX_LABELS, entity_types
-from nerclust.tagging.learners.registry import ALGORITHMS
-from nerclust.tagging.nesting import layer_count
+from nerclust.serving.model import ServedTagger, version_of
+from nerclust.training.adaptation import adapted_tokenizer, further_lessons, with_other_types
+from nerclust.training.checks import MAX_LABELS, entity_types
 
 LABELLED_TYPES = "labelled_types"  # of a record: those that its annotator could choose from
 
 
-class Learner:
+class Retrainer:
     """Each model is trained from the `base` on the whole journal, so a restart gives the same."""
 
-    def __init__(self, base: Model, journal: Journal) -> None:
+    def __init__(self, base: ServedTagger, journal: Journal) -> None:
         self.journal, self._base, self._changed = journal, base, Condition()
         self._learned = journal.documents
         self.model = learned(base, journal.documents)
@@ -50,7 +50,7 @@ class Learner:
             self._learned = documents
 
 
-def learned(base: Model, annotated: Sequence[Document]) -> Model:
+def learned(base: ServedTagger, annotated: Sequence[Document]) -> ServedTagger:
     old, all_types = base.tagger, list(entity_types(annotated))
     if 2 * len({*all_types, *old.cascade.types}) >= MAX_LABELS:
         raise DataError(f"the annotations have too many types for {MAX_LABELS} tags")
@@ -68,4 +68,4 @@ def learned(base: Model, annotated: Sequence[Document]) -> Model:
     cascade = old.cascade.adapted(lessons, ALGORITHMS["adagrad"], 0, lambda _: None)
     tagger = replace(trainer.tagger(cascade), rules=old.rules, threshold=old.threshold)
     content = [(document.text, [span.key for span in document.spans]) for document in documents]
-    return Model(tagger, version_of(base.version, content))
+    return ServedTagger(tagger, version_of(base.version, content))

@@ -11,8 +11,8 @@ from typing import Self
 from nerclust.documents.document import Document, document_batches
 from nerclust.io.files import digest
 from nerclust.redaction.redactor import Redaction, Redactor
-from nerclust.tagging.run import Run
-from nerclust.tagging.tagger import Tagger
+from nerclust.runs.run import Run
+from nerclust.taggers.crf import Tagger
 
 
 def version_of(*parts: object) -> str:
@@ -20,7 +20,7 @@ def version_of(*parts: object) -> str:
 
 
 @dataclass(frozen=True)
-class Model:
+class ServedTagger:
     tagger: Tagger
     version: str
 

@@ -9,11 +9,11 @@ from nerclust.documents.document import Document
 from nerclust.errors import DataError, UsageError, import_extra, log
 from nerclust.io.files import StrPath, StrPaths
 from nerclust.io.folders import check_output_file
+from nerclust.runs.run import open_run
 from nerclust.serving.journal import Journal
-from nerclust.serving.learner import Learner
-from nerclust.serving.model import Model
-from nerclust.tagging.adaptation import check_adaptable
-from nerclust.tagging.run import open_run
+from nerclust.serving.learner import Retrainer
+from nerclust.serving.model import ServedTagger
+from nerclust.training.adaptation import check_adaptable
 
 TOKEN = "NERCLUST_TOKEN"
 
@@ -63,9 +63,9 @@ def serve(
         check_output_file(learn, opened.rules)
         check_adaptable(opened)
     with _listening(family, address) as listener:
-        base = Model.of(opened)
+        base = ServedTagger.of(opened)
         base.redact([Document("The first text loads the kernels.")])
-        learner = None if learn is None else Learner(base, Journal(learn))
+        learner = None if learn is None else Retrainer(base, Journal(learn))
         app = make_app(opened.path.resolve().name, base, learner)
         given = [allow_hosts] if isinstance(allow_hosts, str) else allow_hosts
         guard = Guard(app, {name.lower() for name in ("localhost", host, *given)}, is_local, token)

@@ -1,1 +1,1 @@
-"""Train, store and apply the CRF."""
+"""Open a tagger of any kind, and put it to work in `tag` and `evaluate`."""

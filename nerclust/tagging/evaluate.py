@@ -15,8 +15,8 @@ from nerclust.io.files import StrPath, StrPaths, path_list
 from nerclust.io.folders import check_output_file
 from nerclust.io.progress import track
 from nerclust.report.mistakes import write_mistakes
-from nerclust.tagging.run import Run, open_run
-from nerclust.tagging.run_folder import training_names
+from nerclust.runs.folder import training_names
+from nerclust.runs.run import Run, open_run
 
 
 def evaluate(

@@ -17,8 +17,8 @@ from nerclust.formats.spans.doccano import for_project
 from nerclust.io.executors import dask_pool, map_in_threads
 from nerclust.io.files import StrPath, StrPaths, is_stream, path_list
 from nerclust.io.progress import progress
-from nerclust.tagging.run import open_run
-from nerclust.tagging.tagger import Tagger
+from nerclust.runs.run import open_run
+from nerclust.taggers.crf import Tagger
 from nerclust.tokenization.languages import warn_of_odd_language
 
 _SUFFIXES = {".jsonl": "jsonl", ".spacy": "docbin", ".parquet": "parquet"}

@@ -10,7 +10,7 @@ from nerclust.compiled.arrays import Floats, Ids, Ints, Mask
 from nerclust.compiled.jit import kernel
 from nerclust.translation import features
 from nerclust.translation.language_model import MARKERS, UNKNOWN, joined
-from nerclust.translation.model import Model
+from nerclust.translation.model import TranslationModel
 from nerclust.translation.phrases import REORDERING, TRANSLATION
 from nerclust.translation.scoring import Options, Scorer, estimate
 from nerclust.translation.source import Source
@@ -25,7 +25,7 @@ _SHORTLIST = 50  # how many translations of a source phrase are rescored with th
 class Vocabulary:
     """A model's word ids and packed language models, which do not depend on the weights."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: TranslationModel) -> None:
         self.source = {word: number for number, word in enumerate(model.table.source_words)}
         self.ngrams, self.roots = joined([reader.model.ngrams for reader in model.readers])
         self._lm_vocabularies = []
@@ -50,7 +50,7 @@ class Chooser:
     is not in the target vocabulary.
     """
 
-    def __init__(self, model: Model, vocabulary: Vocabulary) -> None:
+    def __init__(self, model: TranslationModel, vocabulary: Vocabulary) -> None:
         self._table, self._settings, self._vocabulary = model.table, model.settings, vocabulary
         weights = np.array(list(model.settings.weights.values()))
         self.scorer = Scorer(weights, vocabulary.ngrams, vocabulary.roots)

@@ -16,7 +16,7 @@ from nerclust.translation.features import (
     SHARED,
     WORDS,
 )
-from nerclust.translation.model import Model, load_model
+from nerclust.translation.model import TranslationModel, load_model
 from nerclust.translation.moses import table_lines
 
 EXPORTS = FolderFormat("Moses files", 1)
@@ -50,7 +50,7 @@ def export(model: StrPath, output: StrPath) -> None:
                 write_text(folder / f"lm.{number}.classes", rows)
 
 
-def _configuration(model: Model) -> str:
+def _configuration(model: TranslationModel) -> str:
     """Moses counts words and distortion as negative numbers, so their weights change sign.
 
     It gives each unknown word -100, where we count 1. Paths are relative to the folder.

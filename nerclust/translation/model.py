@@ -36,14 +36,14 @@ class Settings:
 
 
 @dataclass(frozen=True)
-class Model:
+class TranslationModel:
     settings: Settings
     table: PhraseTable
     readers: list[Reader]
     recaser: LanguageModel
 
 
-def save_model(path: StrPath, model: Model, meta: dict[str, Any]) -> None:
+def save_model(path: StrPath, model: TranslationModel, meta: dict[str, Any]) -> None:
     header = {"settings": asdict(model.settings), "language_models": len(model.readers)}
     with TRANSLATORS.create(path, header | meta) as folder:
         save_arrays(folder / _TABLE, _flat(model.table))
@@ -64,7 +64,7 @@ def save_settings(path: StrPath, settings: Settings, tuning: dict[str, Any]) -> 
             copyfile(Path(path) / name, new / name)
 
 
-def load_model(path: StrPath, distortion_limit: int | None = None) -> Model:
+def load_model(path: StrPath, distortion_limit: int | None = None) -> TranslationModel:
     """Load a model folder. A `distortion_limit` overrides the stored one."""
     meta, folder = TRANSLATORS.open(path), Path(path)
     settings, arrays = Settings(**meta["settings"]), _load(folder / _TABLE)
@@ -78,7 +78,7 @@ def load_model(path: StrPath, distortion_limit: int | None = None) -> Model:
         *(arrays[name] for name in PhraseTable._fields[4:]),
     )
     readers = [_reader(folder / f"lm.{n + 1}.npz") for n in range(meta["language_models"])]
-    return Model(settings, table, readers, _reader(folder / _RECASER).model)
+    return TranslationModel(settings, table, readers, _reader(folder / _RECASER).model)
 
 
 def _flat(parts: Any, prefix: str = "") -> Arrays:

@@ -32,7 +32,7 @@ from nerclust.translation.arpa import looks_like_arpa, read_arpa
 from nerclust.translation.extraction import consistent_spans
 from nerclust.translation.features import FIRST_WEIGHTS, LANGUAGE_MODELS_WEIGHT, MAX_PHRASE
 from nerclust.translation.language_model import MARKERS, UNKNOWN, estimate
-from nerclust.translation.model import TRANSLATORS, Model, Reader, Settings, save_model
+from nerclust.translation.model import TRANSLATORS, Reader, Settings, TranslationModel, save_model
 from nerclust.translation.moses import read_tables
 from nerclust.translation.phrases import PhraseTable, build_table
 from nerclust.translation.text import check_language, split_words
@@ -123,7 +123,9 @@ def train(
     share = LANGUAGE_MODELS_WEIGHT / len(readers)
     weights = FIRST_WEIGHTS | {f"lm{number + 1}": share for number in range(len(readers))}
     settings = Settings(source, target, distortion_limit, weights, share=0.5)
-    model = Model(settings, table, readers, estimate(mapped(given.right, unescaped), recaser.ORDER))
+    model = TranslationModel(
+        settings, table, readers, estimate(mapped(given.right, unescaped), recaser.ORDER)
+    )
     meta = {
         "options": {"phrases": phrases, "max_phrase": max_phrase, "order": order, "seed": seed},
         "inputs": [text.description() for part in parts for text in part],

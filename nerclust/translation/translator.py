@@ -12,7 +12,7 @@ from nerclust.errors import UsageError
 from nerclust.translation import features
 from nerclust.translation.choices import Chooser, Vocabulary
 from nerclust.translation.decoder import WINDOW, Constraints, decode
-from nerclust.translation.model import Model
+from nerclust.translation.model import TranslationModel
 from nerclust.translation.paths import best_paths
 from nerclust.translation.recaser import Recaser
 from nerclust.translation.scoring import NONE
@@ -43,7 +43,9 @@ class Translation:
 class Translator:
     """A thread-safe decoder. Translators that differ only in weights can share a `vocabulary`."""
 
-    def __init__(self, model: Model, beam: int, vocabulary: Vocabulary | None = None) -> None:
+    def __init__(
+        self, model: TranslationModel, beam: int, vocabulary: Vocabulary | None = None
+    ) -> None:
         self.model, self._beam, self.vocabulary = model, beam, vocabulary or Vocabulary(model)
         self._chooser = Chooser(model, self.vocabulary)
         limit = model.settings.distortion_limit

@@ -18,7 +18,13 @@ from nerclust.translation.bleu import bleu, statistics
 from nerclust.translation.choices import Vocabulary
 from nerclust.translation.features import AFTER, PHRASES
 from nerclust.translation.mert import NBestLists, optimize
-from nerclust.translation.model import TRANSLATORS, Model, Settings, load_model, save_settings
+from nerclust.translation.model import (
+    TRANSLATORS,
+    Settings,
+    TranslationModel,
+    load_model,
+    save_settings,
+)
 from nerclust.translation.source import Source
 from nerclust.translation.text import split_words
 from nerclust.translation.translate import read_sources
@@ -98,7 +104,7 @@ def tune(
 
 @dataclass(frozen=True)
 class _Tuner:
-    model: Model
+    model: TranslationModel
     vocabulary: Vocabulary
     pairs: Sequence[tuple[Source, list[str]]]
     beam: int

@@ -15,7 +15,7 @@ from nerclust.alignment.aligner import train_aligner
 from nerclust.alignment.batches import Batch, agree
 from nerclust.alignment.estimation import SpellingPrior, estimate
 from nerclust.alignment.lexicon import FLOOR, Lexicon
-from nerclust.alignment.models import MODELS, Model
+from nerclust.alignment.models import MODELS, AlignmentModel
 from nerclust.alignment.spelling import number_stems, signatures
 from nerclust.io.executors import ThreadPool
 from nerclust.text.bitext import Sentences, read_bitext
@@ -152,7 +152,7 @@ sentences = st.lists(st.sampled_from("abcdef"), min_size=1, max_size=5)
 def test_training_in_batches_equals_plain_em(pairs, cells, threads):
     files = [write_lines(str(side), (" ".join(pair[side]) for pair in pairs)) for side in (0, 1)]
     with pytest.MonkeyPatch.context() as patch, texts(*files) as sides, ThreadPool(threads) as pool:
-        patch.setitem(MODELS, "one pass", Model(1, 0, False, 5, 0, "intersect"))
+        patch.setitem(MODELS, "one pass", AlignmentModel(1, 0, False, 5, 0, "intersect"))
         patch.setattr("nerclust.alignment.aligner.MOST_CELLS", cells)
         aligner, _ = train_aligner(read_bitext([sides], pool), "one pass", None, pool)
     lexicon, found = aligner.lexicon, defaultdict(lambda: (0, 0))

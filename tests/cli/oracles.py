@@ -13,7 +13,7 @@ from unicodedata import category, normalize
 
 import pytest
 
-from nerclust.features.name_list import read_names
+from nerclust.formats.name_list import read_names
 from tests.helpers import token_lists
 
 

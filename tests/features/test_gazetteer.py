@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 import nerclust
 from nerclust.features.gazetteer import Gazetteer, read_gazetteer
-from nerclust.features.name_list import read_names
+from nerclust.formats.name_list import read_names
 from tests.helpers import feature_names, names_file, write, write_lines
 
 

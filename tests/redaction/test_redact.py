@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nerclust
-from nerclust.redaction.contacts import find_contacts
+from nerclust.taggers.contacts import find_contacts
 from tests.helpers import records, write, write_lines
 
 SURE = {"threshold": 0.999999}  # Only rules and patterns find anything.

@@ -11,8 +11,8 @@ import pytest
 import nerclust
 from nerclust.clusters.lookups import read_lookups
 from nerclust.features.gazetteer import read_gazetteer
-from nerclust.features.reading import Reader, as_given
 from nerclust.features.registry import default_groups
+from nerclust.tokenization.normalizer import Normalizer, as_given
 from tests.helpers import feature_names
 
 PINS = Path(__file__).parent / "pins"
@@ -52,7 +52,7 @@ def test_a_stored_run_gives_its_tags_and_confidences(command, name, flags):
 
 @pytest.mark.parametrize("algorithm", ["pa", "ap", "l2sgd", "lbfgs"])
 def test_crfsuites_algorithms_train_the_same_taggers(sample, algorithm, monkeypatch):
-    monkeypatch.setattr(Reader, "words", staticmethod(as_given))
+    monkeypatch.setattr(Normalizer, "words", staticmethod(as_given))
     options = {"clusters": "clusters", "gazetteers": "names.tsv", "algorithm": algorithm, "seed": 1}
     run = nerclust.train_ner(sample / "train.conll", "new", **options)
     pinned = json.loads(unzipped("trained.json"))[algorithm]

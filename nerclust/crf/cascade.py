@@ -1,0 +1,229 @@
+"""The models of a run: a first pass over the document, and then one for each layer of entities."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple, Self, cast
+
+import numpy as np
+
+from nerclust.compiled.arrays import Ints, Singles
+from nerclust.compiled.hashing import HashIndex
+from nerclust.crf.learners.adagrad import AdagradModel
+from nerclust.crf.learners.adapted import adapted
+from nerclust.crf.learners.chain import ChainModel
+from nerclust.crf.learners.learner import Algorithm, Decoded, SequenceModel, TrainingSet
+from nerclust.crf.learners.registry import learner_named
+from nerclust.crf.nesting import Nesting
+from nerclust.documents.strings import Strings
+from nerclust.documents.tags import OUTSIDE, UNKNOWN_TAG
+from nerclust.features.matrix import Described, FeatureMatrix, Renumbering, numbers_in
+from nerclust.features.mentions import Mentions, mention_names
+
+Advance = Callable[[float], None]
+
+_LAYERS, _FIRST_PASS = ("model.npz", "inner.1.npz", "inner.2.npz"), "first_pass.npz"
+_FOLDS = 3
+_QUICK = {"epochs": 5}  # for the first pass
+# A name recurs in its document, so its count overstates how well it is known.
+_OF_DOCUMENTS = {"rare_count": 8}
+# Each layer proposes entities, so none needs to be bold.
+_OF_LAYERS = {"miss_cost": 1}
+
+
+class Lessons(NamedTuple):
+    """What a cascade learns from. `data` has the tags of the outer layer."""
+
+    data: TrainingSet
+    inner_tags: Sequence[Sequence[Sequence[str]]] = ()  # for each further layer
+    nestings: Collection[Nesting] = ()
+    mentions: Mentions | None = None  # With these, there is a first pass.
+
+    def limited_to(self, sentences: Sequence[int]) -> "Lessons":
+        labelled = set(self.data.sentences)
+        return self._replace(
+            data=self.data._replace(sentences=[*filter(labelled.__contains__, sentences)])
+        )
+
+
+@dataclass(frozen=True)
+class Cascade:
+    """The `layers` see what the `first_pass` makes of each word's other mentions."""
+
+    layers: Sequence[SequenceModel]
+    nestings: Collection[Nesting] = ()
+    first_pass: AdagradModel | None = None
+
+    @classmethod
+    def train(cls, lessons: Lessons, algorithm: Algorithm, seed: int, advance: Advance) -> Self:
+        (data, inner_tags, nestings, mentions), first_pass = lessons, None
+        learner, all_tags = learner_named(algorithm.learner), [data.tags, *inner_tags]
+
+        def advance_one(share: float) -> None:
+            advance(share / (len(all_tags) + bool(mentions)))
+
+        if learner is AdagradModel:
+            algorithm = _fitting(algorithm, lessons)
+        if mentions:
+            innermost = data._replace(tags=list(map(_as_types, all_tags[-1])))
+            first_pass, marginals = _jackknifed(innermost, mentions, algorithm, seed, advance_one)
+            data = _with_mentions(data, mentions, first_pass, marginals)
+        sets = (data._replace(tags=tags) for tags in all_tags)
+        layers = [learner.train(own, algorithm, seed, advance_one) for own in sets]
+        if first_pass:  # With the same features, the two need no renumbering.
+            first_pass = first_pass.over(layers[0].feature_keys)
+        return cls(layers, nestings, first_pass)
+
+    def adapted(
+        self, lessons: Lessons, algorithm: Algorithm, seed: int, advance: Advance
+    ) -> "Cascade":
+        """Train the layers further. They must be `ChainModel`s. The first pass stays as it is."""
+        data, inner_tags, nestings, mentions = lessons
+        if self.first_pass and mentions:
+            numbers = numbers_in(self.first_pass.feature_keys, data.features.keys)
+            marginals = self.first_pass.marginals(data.features.renumbered(numbers))
+            data = _with_mentions(data, mentions, self.first_pass, marginals)
+        all_tags, algorithm = [data.tags, *inner_tags], _fitting(algorithm, lessons)
+        olds = cast(list[ChainModel], [*self.layers, *[self.layers[-1]] * len(inner_tags)])
+        layers = [
+            adapted(
+                old,
+                data._replace(tags=tags),
+                algorithm,
+                seed,
+                lambda share: advance(share / len(all_tags)),
+            )
+            for old, tags in zip(olds, all_tags, strict=False)
+        ]
+        return Cascade(layers, {*self.nestings, *nestings}, self.first_pass)
+
+    @property
+    def types(self) -> list[str]:
+        return sorted({tag[2:] for model in self.layers for tag in model.labels if tag != OUTSIDE})
+
+    @cached_property
+    def features(self) -> HashIndex:
+        """Numbers the features of all the models."""
+        if self._have_same_features:
+            return HashIndex(self.layers[0].feature_keys)
+        return HashIndex(np.unique(np.concatenate([m.feature_keys for m in self._models])))
+
+    def word_scores(self, described: Described) -> list[Singles]:
+        """Those of each model, or none if their learner has none."""
+        features, offsets, vectors, vector_features, _ = described
+        scores = [
+            model.word_scores(own(features), offsets, vectors, own(vector_features))
+            for model, own in zip(self._models, self._renumberings, strict=True)
+        ]
+        return [own for own in scores if own is not None]
+
+    def decode(
+        self,
+        matrix: FeatureMatrix,
+        mentions: Mentions | None,
+        word_scores: Sequence[Singles],
+        marginals: bool,
+    ) -> list[Decoded]:
+        """Decode each layer. `word_scores` may be empty."""
+
+        def for_model(number: int, matrix: FeatureMatrix) -> FeatureMatrix:
+            own = matrix.renumbered(self._renumberings[number])
+            return own._replace(word_scores=word_scores[number]) if word_scores else own
+
+        if self.first_pass and mentions:
+            first = self.first_pass.marginals(for_model(-1, matrix))
+            values = mentions.values(first, self.first_pass.labels)
+            matrix = matrix.with_dense(values, self.features.rows(_mention_keys(self.first_pass)))
+        return [
+            model.decode(for_model(number, matrix), marginals)
+            for number, model in enumerate(self.layers)
+        ]
+
+    def save(self, folder: Path) -> None:
+        for name, model in zip(_LAYERS, self.layers, strict=False):
+            model.save(folder / name)
+        if self.first_pass:
+            self.first_pass.save(folder / _FIRST_PASS)
+
+    @classmethod
+    def load(
+        cls, folder: Path, files: Collection[str], learner: str, nestings: Collection[Nesting]
+    ) -> Self:
+        names = [_LAYERS[0], *(name for name in _LAYERS[1:] if name in files)]
+        first_pass = AdagradModel.load(folder / _FIRST_PASS) if _FIRST_PASS in files else None
+        layers = [learner_named(learner).load(folder / name) for name in names]
+        return cls(layers, nestings, first_pass)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Cascade, (self.layers, self.nestings, self.first_pass)
+
+    @property
+    def _models(self) -> list[SequenceModel]:
+        return [*self.layers, *filter(None, [self.first_pass])]
+
+    @property
+    def _have_same_features(self) -> bool:
+        return all(
+            np.array_equal(m.feature_keys, self.layers[0].feature_keys) for m in self._models
+        )
+
+    @cached_property
+    def _renumberings(self) -> list[Renumbering]:
+        """For each model, from the numbers of `features` to its own."""
+        if self._have_same_features:
+            return [lambda numbers: numbers] * len(self._models)
+        return [numbers_in(model.feature_keys, self.features.keys) for model in self._models]
+
+
+def _fitting(algorithm: Algorithm, lessons: Lessons) -> Algorithm:
+    own = (_OF_DOCUMENTS if lessons.mentions else {}) | (_OF_LAYERS if lessons.inner_tags else {})
+    return replace(algorithm, settings=own | dict(algorithm.settings))
+
+
+def _as_types(tags: Sequence[str]) -> list[str]:
+    """A first pass need not say where an entity begins, and is much quicker with fewer labels."""
+    return [f"B-{tag[2:]}" if tag.startswith("I-") else tag for tag in tags]
+
+
+def _with_mentions(
+    data: TrainingSet, mentions: Mentions, first_pass: SequenceModel, marginals: Singles
+) -> TrainingSet:
+    matrix, keys = data.features, _mention_keys(first_pass)
+    numbers = matrix.feature_count + np.arange(len(keys), dtype=np.int32)
+    matrix = matrix.with_dense(mentions.values(marginals, first_pass.labels), numbers)
+    return data._replace(features=matrix._replace(keys=np.append(matrix.keys, keys)))
+
+
+def _mention_keys(first_pass: SequenceModel) -> Ints:
+    return Strings.of(mention_names(first_pass.labels)).hashes()
+
+
+def _jackknifed(
+    data: TrainingSet, mentions: Mentions, algorithm: Algorithm, seed: int, advance: Advance
+) -> tuple[AdagradModel, Singles]:
+    """A first pass, and each token's marginals from a model that has not seen its section.
+
+    The second pass would trust a model too much that knew the answers. With too few sections, the
+    folds are stretches of sentences.
+    """
+    matrix, learned = data.features, np.array(data.sentences)
+    sections = np.searchsorted(mentions.section_starts, matrix.sentence_starts[:-1], "right")
+    if len(different := np.unique(sections[learned])) >= _FOLDS:
+        fold_of = np.searchsorted(different, sections) % _FOLDS
+    else:
+        fold_of = np.searchsorted(learned, np.arange(len(sections))) * _FOLDS // (len(learned) + 1)
+    quick = replace(algorithm, settings={**algorithm.settings, **_QUICK})
+    labels = sorted({tag for n in data.sentences for tag in data.tags[n]} - {UNKNOWN_TAG})
+    marginals, models = np.zeros((len(matrix.words), len(labels)), np.float32), []
+    for fold in range(_FOLDS):
+        others = data._replace(
+            sentences=learned[fold_of[learned] != fold].tolist() or data.sentences
+        )
+        model = AdagradModel.train(others, quick, seed, lambda share: advance(share / _FOLDS))
+        found = model.marginals(matrix.renumbered(numbers_in(model.feature_keys, matrix.keys)))
+        tokens = np.repeat(fold_of == fold, np.diff(matrix.sentence_starts))
+        columns = np.array([labels.index(label) for label in model.labels])
+        marginals[np.ix_(tokens, columns)] = found[tokens, : len(columns)]
+        models.append(model)
+    return AdagradModel.mean(models), marginals

@@ -1,0 +1,159 @@
+"""The compiled CRF: first order, trained online by AdaGrad with dropout and a softmax margin."""
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import chain, pairwise
+from typing import Self
+
+import numpy as np
+
+from nerclust.compiled.arrays import Ints, Singles
+from nerclust.compiled.hashing import HashIndex
+from nerclust.compiled.simd import aligned_zeros
+from nerclust.crf.learners.adagrad_kernels import UNLABELLED, Optimizer, learn
+from nerclust.crf.learners.chain import ChainModel, new_lattice, padded
+from nerclust.crf.learners.lattice import FORBIDDEN, Weights
+from nerclust.crf.learners.learner import Algorithm, History, TrainingSet
+from nerclust.documents.tags import OUTSIDE, UNKNOWN_TAG
+from nerclust.features.matrix import (
+    FeatureMatrix,
+    feature_counts,
+    new_token_features,
+)
+
+_STEP_TOKENS = 50_000  # in one call of the kernel, so that the progress bar and Ctrl-C work
+_PATIENCE = 3  # epochs without a new lowest loss, after which training stops
+_LEAST_GRADIENT = 0.007
+_LEAST_WEIGHT = 0.02  # Most features stay below it, and leaving them out costs no accuracy.
+_PRECISION = 2.0**-10  # of stored weights. It spares float16's subnormal numbers, which are slow.
+# The margin makes the weights overconfident. Scaling them changes no tag, and calibrates marginals.
+_CALIBRATION = 0.7
+
+
+class AdagradModel(ChainModel):
+    releases_gil, precision = True, np.float16
+
+    @classmethod
+    def train(
+        cls,
+        data: TrainingSet,
+        algorithm: Algorithm,
+        seed: int,
+        advance: Callable[[float], None],
+        start: ChainModel | None = None,
+    ) -> Self:
+        """The result has only the features of `data`.
+
+        The weights begin as those of `start`. Its frequent features have been learned well, and the
+        setting `inertia` slows them down.
+        """
+        matrix, random = data.features, np.random.default_rng(seed)
+        tags = [data.tags[sentence] for sentence in data.sentences]
+        tokens = sum(map(len, tags))
+        counts, squares = feature_counts(matrix, np.array(data.sentences))
+        settings = {**default_settings(tokens, squares / tokens), **algorithm.settings}
+        epochs = int(settings["epochs"])
+        labels = sorted({*chain(*tags, start.labels if start else ())} - {UNKNOWN_TAG})
+        number = {label: at for at, label in enumerate(labels)}
+        gold = np.array([number.get(tag, UNLABELLED) for tag in chain(*data.tags)], np.int32)
+        weights = Weights(
+            aligned_zeros(matrix.feature_count, len(labels)),
+            padded(_first_transitions(labels, tags), FORBIDDEN),
+        )
+        optimizer = _new_optimizer(matrix, counts, labels, settings, random)
+        if start:
+            known = _take_over(start, matrix.keys, labels, weights)
+            optimizer.state_squares[known] += settings["inertia"] * counts[known] / tokens
+        workspace = new_token_features(matrix), new_lattice(matrix, len(labels))
+        steps = 1 + tokens * max(len(labels) ** 2 // 2000, 1) // _STEP_TOKENS
+        losses, sums, summed = list[float](), list(map(np.zeros_like, weights)), 0
+        while len(losses) < epochs and not _has_converged(losses):
+            losses.append(0.0)
+            for part in np.array_split(
+                random.permutation(np.array(data.sample(random), np.int64)), steps
+            ):
+                losses[-1] += learn(matrix, gold, part, weights, optimizer, *workspace)
+                advance(1 / (epochs * steps))
+            # The model is the mean of the weights after each epoch of the second half.
+            if 2 * len(losses) > epochs or _has_converged(losses):
+                for total, latest in zip(sums, weights, strict=True):
+                    total += latest
+                summed += 1
+        states, transitions = (total[:, : len(labels)] for total in sums)
+        states *= _CALIBRATION / summed
+        transitions *= _CALIBRATION / summed
+        model = cls.pruned(matrix.keys, labels, states, transitions)
+        model.history = History.of(losses, epochs)
+        return model
+
+    @classmethod
+    def pruned(
+        cls, keys: Ints, labels: Sequence[str], states: Singles, transitions: Singles
+    ) -> Self:
+        kept = np.abs(states).max(axis=1) >= _LEAST_WEIGHT
+        rounded = (np.rint(states[kept] / _PRECISION) * _PRECISION).astype(np.float16)
+        return cls(keys[kept], labels, rounded.astype(np.float32), transitions)
+
+
+def _take_over(start: ChainModel, keys: Ints, labels: Sequence[str], weights: Weights) -> Ints:
+    """Returns the features that `start` has."""
+    rows = HashIndex(start.feature_keys).rows(keys)
+    columns = np.array([labels.index(label) for label in start.labels])
+    known = np.flatnonzero(rows >= 0)
+    weights.states[np.ix_(known, columns)] = start.states[rows[known]] / _CALIBRATION
+    befores = np.append(columns, len(labels))
+    weights.transitions[np.ix_(befores, columns)] = start.transitions / _CALIBRATION
+    return known
+
+
+def default_settings(tokens: int, density: float) -> dict[str, float]:
+    """The rule that was chosen on the suite of eval/suite.py. `density` is features per token.
+
+    The more features a token has, the more of them can be dropped, and the less each must move.
+    """
+    return {
+        "epochs": round(np.interp(tokens, [100_000, 400_000], [20, 9])),
+        "rate": float(np.clip(8 / max(density, 1), 0.1, 0.7)),
+        "dropout": float(np.interp(density, [10, 55], [0, 0.3])),
+        "rare_count": float(np.interp(density, [10, 55], [1, 3])),
+        "miss_cost": 2,
+    }
+
+
+def _first_transitions(labels: Sequence[str], tags: Sequence[Sequence[str]]) -> Singles:
+    """Zeros, but if the training tags are IOB2, `I-X` may follow only `B-X` and `I-X`."""
+
+    def is_iob2(before: str, after: str) -> bool:
+        return not after.startswith("I-") or before in (after, f"B{after[1:]}", UNKNOWN_TAG)
+
+    seen = {pair for row in tags for pair in pairwise([OUTSIDE, *row])}
+    allowed = np.array([[is_iob2(a, b) for b in labels] for a in (*labels, OUTSIDE)])
+    enforced = all(is_iob2(*pair) for pair in seen)
+    return np.where(~allowed & enforced, FORBIDDEN, 0).astype(np.float32)
+
+
+def _new_optimizer(
+    matrix: FeatureMatrix,
+    counts: Ints,
+    labels: Sequence[str],
+    settings: Mapping[str, float],
+    random: np.random.Generator,
+) -> Optimizer:
+    costs = 1 - np.eye(len(labels), dtype=np.float32)
+    costs[:, np.array(labels) == OUTSIDE] *= settings["miss_cost"]
+    # Rare features are dropped more often, or the model would learn its training names by heart.
+    keep = (1 - settings["dropout"]) * counts / np.maximum(counts + settings["rare_count"], 1)
+    return Optimizer(
+        float(settings["rate"]),
+        _LEAST_GRADIENT,
+        padded(costs, 0),
+        np.ones(len(counts), np.float32),
+        np.ones(len(labels), np.float32),
+        aligned_zeros(len(labels), len(labels)),
+        aligned_zeros(2 * matrix.longest_sentence, len(labels)),
+        keep.astype(np.float32),
+        random.integers(1 << 62, size=1),
+    )
+
+
+def _has_converged(losses: Sequence[float]) -> bool:
+    return len(losses) > _PATIENCE and min(losses[-_PATIENCE:]) >= min(losses[:-_PATIENCE])

@@ -1,0 +1,165 @@
+"""Decode a linear-chain CRF in compiled code, whichever learner found its weights."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nerclust.compiled.arrays import Ids, Ints, Singles
+from nerclust.compiled.hashing import HashIndex
+from nerclust.compiled.simd import aligned_zeros
+from nerclust.crf.learners.lattice import FORBIDDEN, Lattice, Weights, decode
+from nerclust.crf.learners.learner import Decoded, SequenceModel
+from nerclust.crf.learners.scoring import score_dense, score_tokens, score_vectors, score_words
+from nerclust.documents.strings import Strings
+from nerclust.errors import DataError
+from nerclust.features.group import VECTOR_OFFSETS
+from nerclust.features.matrix import FeatureMatrix
+from nerclust.io.npz import load_arrays, save_arrays
+
+
+class ChainModel(SequenceModel):
+    """A linear-chain CRF.
+
+    `states` has a row for each feature, and `transitions` one for each label and the start.
+    """
+
+    precision: ClassVar[type] = np.float32  # of stored states
+
+    def __init__(
+        self, feature_keys: Ints, labels: Sequence[str], states: Singles, transitions: Singles
+    ) -> None:
+        self.feature_keys, self.labels = feature_keys, list(labels)
+        self._weights = Weights(
+            aligned_zeros(1 + len(states), len(labels)), padded(transitions, FORBIDDEN)
+        )
+        self.states = self._weights.states[1:, : len(labels)]  # as scoring.py needs them
+        self.transitions = self._weights.transitions[:, : len(labels)]
+        self.states[:] = states
+
+    @classmethod
+    def mean(cls, models: Sequence["ChainModel"]) -> Self:
+        """The model with the mean of their weights. They may differ in features and labels."""
+        keys = np.unique(np.concatenate([model.feature_keys for model in models]))
+        labels = sorted({label for model in models for label in model.labels})
+        states = np.zeros((len(keys), len(labels)), np.float32)
+        transitions = np.zeros((len(labels) + 1, len(labels)), np.float32)
+        for model in models:
+            columns = np.array([labels.index(label) for label in model.labels])
+            states[np.ix_(np.searchsorted(keys, model.feature_keys), columns)] += model.states
+            transitions[np.ix_(np.append(columns, len(labels)), columns)] += model.transitions
+        states /= len(models)
+        transitions /= len(models)
+        return cls(keys, labels, states.astype(cls.precision).astype(np.float32), transitions)
+
+    def over(self, keys: Ints) -> Self:
+        """The model with just these features. Those that it lacks weigh nothing."""
+        states = self._weights.states[HashIndex(self.feature_keys).rows(keys) + 1]
+        return type(self)(keys, self.labels, states[:, : len(self.labels)], self.transitions)
+
+    def decode(self, features: FeatureMatrix, marginals: bool) -> Decoded:
+        return self.search(features, self.scores(features), marginals)
+
+    def search(self, matrix: FeatureMatrix, scores: Singles, marginals: bool) -> Decoded:
+        """`decode`, given the result of `scores`, which it uses up."""
+        path, lattice = np.zeros_like(matrix.words), new_lattice(matrix, len(self.labels))
+        decode(matrix.sentence_starts, scores, self._weights.transitions, lattice, path, marginals)
+        return Decoded(path, scores[:, : len(self.labels)] if marginals else None)
+
+    def marginals(self, matrix: FeatureMatrix) -> Singles:
+        """As from `decode`, without the time that the path takes. Rows are padded."""
+        scores, lattice = self.scores(matrix), new_lattice(matrix, len(self.labels))
+        no_path = matrix.words[:0].copy()
+        decode(matrix.sentence_starts, scores, self._weights.transitions, lattice, no_path, True)
+        return scores
+
+    def scores(self, matrix: FeatureMatrix) -> Singles:
+        """The sum of each token's weights for each label, padded to whole vectors."""
+        word_scores, states = matrix.word_scores, self._weights.states
+        if not word_scores.size:
+            dense = matrix.vectors, matrix.vector_features
+            word_scores = self.word_scores(matrix.word_features, matrix.offsets, *dense)
+        scores = aligned_zeros(len(matrix.words), len(self.labels))
+        offsets = _all_offsets(matrix.offsets, matrix.vector_features)
+        score_tokens(matrix, offsets, word_scores.reshape(-1, states.shape[1]), states, scores)
+        if len(matrix.dense_features):
+            score_dense(matrix.dense, matrix.dense_features, states, scores)
+        return scores
+
+    def word_scores(
+        self, features: Ids, offsets: Ids, vectors: Singles, vector_features: Ids
+    ) -> Singles:
+        states, slots = self._weights.states, _all_offsets(offsets, vector_features)
+        sums = aligned_zeros(len(features) * len(slots), len(self.labels))
+        if len(sums):
+            bounds = np.append(np.searchsorted(offsets, slots), len(offsets))
+            score_words(features, bounds, states, sums)
+        if vectors.size:
+            vector_slots = np.searchsorted(slots, VECTOR_OFFSETS)
+            for slot, slot_features in zip(vector_slots, vector_features, strict=True):
+                score_vectors(vectors, slot_features, slot, states, sums)
+        return sums.reshape(len(features), len(slots) * states.shape[1])
+
+    def state_weights(self) -> tuple[Ints, Singles]:
+        return self.feature_keys, self.states
+
+    def __reduce__(self) -> tuple[object, ...]:
+        arrays = self.feature_keys, self.labels, self.states, self.transitions
+        return type(self), arrays, {"history": self.history}
+
+    def save(self, path: Path) -> None:
+        arrays = {"features": self.feature_keys, "labels": np.array(self.labels)}
+        arrays |= {"states": self.states.astype(self.precision), "transitions": self.transitions}
+        save_arrays(path, arrays)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        """Read a model, and check every shape, since kernels check no bounds."""
+        arrays = load_arrays(path) or {}
+        keys, labels, states, transitions = (
+            arrays.get(key, np.zeros(())) for key in ("features", "labels", "states", "transitions")
+        )
+        if (keys.dtype.char, keys.ndim) == ("B", 1):  # Before format version 3, these were names.
+            keys = keys_of(keys.tobytes().split(b"\xff")[:-1])
+        if not (
+            (keys.dtype.name, keys.ndim, labels.dtype.char, labels.ndim) == ("int64", 1, "U", 1)
+            and len(labels)
+            and states.shape == (len(keys), len(labels))
+            and transitions.shape == (len(labels) + 1, len(labels))
+            and _is_finite(states)
+            and _is_finite(transitions)
+        ):
+            raise DataError(f"{path}: its arrays are no model; copy or train it again")
+        return cls(keys, labels.tolist(), states, transitions)
+
+
+def _all_offsets(offsets: Ids, vector_features: Ids) -> Ids:
+    """The places of the neighbours whose words give a token any feature, in rising order."""
+    different = set(offsets.tolist())
+    if vector_features.size:
+        different.update(VECTOR_OFFSETS)
+    return np.array(sorted(different), np.int32)
+
+
+def keys_of(names: Sequence[bytes]) -> Ints:
+    return Strings.of([name.decode(errors="replace") for name in names]).hashes()
+
+
+def _is_finite(weights: NDArray[Any]) -> bool:
+    return weights.dtype.kind == "f" and bool(np.isfinite(weights).all())
+
+
+def padded(weights: Singles, padding: float) -> Singles:
+    """A copy whose rows are whole vectors."""
+    copy = aligned_zeros(*weights.shape)
+    copy[:, : weights.shape[1]], copy[:, weights.shape[1] :] = weights, padding
+    return copy
+
+
+def new_lattice(matrix: FeatureMatrix, labels: int) -> Lattice:
+    longest = matrix.longest_sentence
+    return Lattice(
+        *(aligned_zeros(rows, labels) for rows in (longest, longest, labels + 1, labels))
+    )

@@ -1,0 +1,103 @@
+"""The interface of all learners."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
+
+if TYPE_CHECKING:  # `--help` imports this module, and must load neither numpy nor numba.
+    from numpy.random import Generator
+
+    from nerclust.compiled.arrays import Ids, Ints, Singles
+    from nerclust.features.matrix import FeatureMatrix
+
+
+@dataclass(frozen=True)
+class Algorithm:
+    """A value of `--algorithm`: a learner with its settings."""
+
+    name: str
+    learner: str
+    settings: Mapping[str, float]
+    grid: Mapping[str, Sequence[float]]  # the settings that `--tune` tries
+
+    def variants(self) -> list["Algorithm"]:
+        return [
+            replace(self, settings={**self.settings, **dict(zip(self.grid, values, strict=True))})
+            for values in product(*self.grid.values())
+        ]
+
+
+class TrainingSet(NamedTuple):
+    features: "FeatureMatrix"
+    tags: Sequence[Sequence[str]]  # for each sentence of `features`; IOB2, or `UNKNOWN_TAG`
+    sentences: Sequence[int]  # those to learn from
+    weights: Sequence[float] = ()  # for each sentence of `features`; by default 1
+
+    def sample(self, random: "Generator") -> list[int]:
+        """A sentence of weight 2.5 is drawn twice, and half of the time once more."""
+        if not self.weights:
+            return list(self.sentences)
+        draws = zip(self.sentences, random.random(len(self.sentences)).tolist(), strict=True)
+        return [number for number, draw in draws for _ in range(int(self.weights[number] + draw))]
+
+
+class Decoded(NamedTuple):
+    """The best label of each token in a batch, as its number among the model's `labels`."""
+
+    path: "Ids"
+    marginals: "Singles | None"  # if asked for, each token's probability for every label
+
+
+class History(NamedTuple):
+    """The loss of each epoch, and why training stopped: `max_epochs` or `converged`."""
+
+    losses: list[float]
+    stopped: str
+
+    @classmethod
+    def of(cls, losses: Sequence[float], max_epochs: int) -> Self:
+        reason = "converged" if len(losses) < max_epochs else "max_epochs"
+        return cls([float(f"{loss:.6g}") for loss in losses], reason)
+
+
+class SequenceModel(ABC):
+    """A trained model. Its class is the learner. Threads may share it, and it can be pickled."""
+
+    feature_keys: (
+        "Ints"  # the hashes of the features that `decode` expects, in the order of their numbers
+    )
+    labels: list[str]  # tags in IOB2
+    history: History | None = None  # of a model that was just trained
+    releases_gil: ClassVar[bool] = False  # If so, models train in threads and not in processes.
+
+    @classmethod
+    @abstractmethod
+    def train(
+        cls, data: TrainingSet, algorithm: Algorithm, seed: int, advance: Callable[[float], None]
+    ) -> Self:
+        """Calls `advance` with the share of the work that was done since its last call."""
+
+    @abstractmethod
+    def decode(self, features: "FeatureMatrix", marginals: bool) -> Decoded: ...
+
+    def word_scores(
+        self, features: "Ids", offsets: "Ids", vectors: "Singles", vector_features: "Ids"
+    ) -> "Singles | None":
+        """If the model can say so: for each word type, all that it gives the tokens around it."""
+        return None
+
+    def state_weights(self) -> tuple["Ints", "Singles"] | None:
+        """For `inspect`, if there are any: features' hashes, and their weights for each label."""
+        return None
+
+    @abstractmethod
+    def save(self, path: Path) -> None:
+        """`path` is a new .npz file in a run folder."""
+
+    @classmethod
+    @abstractmethod
+    def load(cls, path: Path) -> Self:
+        """The folder's checksums have been verified."""

@@ -1,0 +1,95 @@
+"""A CRF that also sees what other CRFs, its teachers, make of each token (Wolpert 1992).
+
+The teachers may have other labels. `transfer --train` stacks a few labels on projected ones so.
+"""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from nerclust.compiled.arrays import Ints, Singles
+from nerclust.compiled.hashing import HashIndex
+from nerclust.crf.learners.adagrad import AdagradModel
+from nerclust.crf.learners.learner import Algorithm, Decoded, SequenceModel, TrainingSet
+from nerclust.documents.strings import Strings
+from nerclust.features.matrix import FeatureMatrix, Renumbering, numbers_in
+
+# The values of the teachers' features, beside the 1 of others. Stored runs depend on them.
+_MARGINAL_SCALE, _SCORE_SCALE = 3, 0.4
+
+
+class StackedModel(SequenceModel):
+    releases_gil = True
+
+    def __init__(self, student: AdagradModel, teachers: Sequence[AdagradModel]) -> None:
+        self.student, self.teachers = student, teachers
+        self.labels, self.history = student.labels, student.history
+        models = student, *teachers
+        self.feature_keys = np.unique(np.concatenate([model.feature_keys for model in models]))
+        self._numbers = [numbers_in(model.feature_keys, self.feature_keys) for model in models]
+        self._taught = HashIndex(student.feature_keys).rows(_taught_keys(teachers))
+
+    @classmethod
+    def train(
+        cls,
+        data: TrainingSet,
+        algorithm: Algorithm,
+        seed: int,
+        advance: Callable[[float], None],
+        teachers: Sequence[AdagradModel] = (),
+    ) -> Self:
+        matrix, keys = data.features, _taught_keys(teachers)
+        numbers = [numbers_in(teacher.feature_keys, matrix.keys) for teacher in teachers]
+        values = _opinions(matrix, teachers, numbers)
+        taught = matrix.feature_count + np.arange(values.shape[1], dtype=np.int32)
+        matrix = matrix.with_values(values, taught)._replace(keys=np.append(matrix.keys, keys))
+        return cls(
+            AdagradModel.train(data._replace(features=matrix), algorithm, seed, advance), teachers
+        )
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return StackedModel, (self.student, self.teachers)
+
+    def decode(self, features: FeatureMatrix, marginals: bool) -> Decoded:
+        values = _opinions(features, self.teachers, self._numbers[1:])
+        own = features.renumbered(self._numbers[0])
+        return self.student.decode(own.with_values(values, self._taught), marginals)
+
+    def state_weights(self) -> tuple[Ints, Singles]:
+        return self.student.state_weights()
+
+    def save(self, path: Path) -> None:
+        self.student.save(path)
+        for number, teacher in enumerate(self.teachers):
+            teacher.save(path.with_name(f"teacher.{number}.npz"))
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        teachers = sorted(path.parent.glob("teacher.?.npz"))
+        return cls(AdagradModel.load(path), list(map(AdagradModel.load, teachers)))
+
+
+def _taught_keys(teachers: Sequence[AdagradModel]) -> Ints:
+    names = [
+        f"teacher{number}.{kind}={label}"
+        for number, teacher in enumerate(teachers)
+        for kind in ("score", "marginal")
+        for label in teacher.labels
+    ]
+    return Strings.of(names).hashes()
+
+
+def _opinions(
+    matrix: FeatureMatrix, teachers: Sequence[AdagradModel], numbers: Sequence[Renumbering]
+) -> Singles:
+    """For each token, the values of the features of `_taught_keys`."""
+    columns = [np.zeros((len(matrix.words), 0), np.float32)]
+    for teacher, own in zip(teachers, numbers, strict=True):
+        padded = teacher.scores(matrix.renumbered(own))
+        scores = padded[:, : len(teacher.labels)]
+        columns.append(_SCORE_SCALE * (scores - scores.mean(axis=1, keepdims=True)))
+        teacher.search(matrix, padded, marginals=True)  # This turns the scores into marginals.
+        columns.append(_MARGINAL_SCALE * scores)
+    return np.hstack(columns)

@@ -1,1 +1,0 @@
-"""A quick student learns from a slow teacher's tags."""

@@ -1,1 +1,0 @@
-"""Choose what is most worth labelling."""

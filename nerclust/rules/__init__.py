@@ -1,1 +1,0 @@
-"""Names and patterns that are always an entity, or never one."""

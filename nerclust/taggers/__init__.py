@@ -1,0 +1,1 @@
+"""What a tagger is, and the steps that taggers are made of."""

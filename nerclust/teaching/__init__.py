@@ -1,0 +1,1 @@
+"""Ways to get labels: from another tagger, from another language, or from a person."""

@@ -1,0 +1,58 @@
+"""The word that each token is looked up as: tidy, in its usual case, and without OCR's slips."""
+
+from collections.abc import Sequence
+from unicodedata import normalize
+
+import numpy as np
+
+from nerclust.compiled.arrays import Ints
+from nerclust.compiled.hashing import HashIndex
+from nerclust.documents.batch import Batch, Words
+from nerclust.documents.strings import END, Strings
+from nerclust.tokenization.case import recased
+from nerclust.tokenization.frequencies import KnownWords
+from nerclust.tokenization.ocr import mended
+from nerclust.tokenization.tidy import tidy_words
+
+# A word of these characters is tidy. The last entry stands for all that follow.
+_LATIN = map(chr, range(0x17F))
+_IS_PLAIN = np.array([*(c.isalpha() or c.isdecimal() or c in f"{END}-." for c in _LATIN), False])
+
+
+class Normalizer:
+    """Gives each token the word that it is looked up as. That depends on no other sentence.
+
+    It goes by the `spellings` of a run's tables, and by the `common_words` of its training data.
+    """
+
+    def __init__(self, spellings: Sequence[HashIndex], common_words: Ints) -> None:
+        self.common_words = common_words
+        self._known = KnownWords([*spellings, HashIndex(common_words)])
+
+    def words(self, batch: Batch) -> Words:
+        types, ids = Words.of(batch.tokens)
+        words = Words(_tidied(Strings.split(types.joined())), ids)
+        if not (self._known.size and len(ids)):
+            return words
+        types, ids = recased(words, batch.sentence_starts, self._known)
+        return Words(mended(types, self._known), ids)
+
+
+def as_given(batch: Batch) -> Words:
+    """The tokens in NFC, and no more."""
+    types, ids = Words.of(batch.tokens)
+    return Words(Strings.split(normalize("NFC", types.joined())), ids)
+
+
+def common_words(batch: Batch) -> Ints:
+    """The hashes of the words that occur more than once, the commonest first."""
+    types, ids = as_given(batch)
+    counts = np.bincount(ids, minlength=types.size)
+    return types.hashes()[np.argsort(-counts, kind="stable")[: np.count_nonzero(counts > 1)]]
+
+
+def _tidied(words: Strings) -> Strings:
+    is_odd = ~_IS_PLAIN.take(words.characters, mode="clip")
+    odd = np.flatnonzero(np.logical_or.reduceat(is_odd, words.starts))
+    tidy = Strings.split(tidy_words(words.take(odd).joined()))
+    return Strings.split(words.replaced(odd, tidy).joined())

@@ -1,0 +1,119 @@
+"""Faults in labelled data that are better known before training."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from nerclust.clusters.lookups import Lookups, read_lookups, vocabularies
+from nerclust.crf.nesting import unlearned
+from nerclust.documents.document import Document
+from nerclust.documents.tokens import normalized
+from nerclust.errors import DataError, excerpt, log
+from nerclust.features.coverage import FileReport, coverage, word_counts
+from nerclust.formats.labelled import read_all
+from nerclust.formats.options import ReadOptions
+from nerclust.io.files import StrPath
+
+if TYPE_CHECKING:
+    from nerclust.features.gazetteer import Gazetteer
+
+MAX_LABELS = 1000
+
+
+def check_file(
+    path: StrPath, options: ReadOptions, clusters: Sequence[str], language: str | None
+) -> FileReport:
+    (file,) = read_all([path], options)
+    documents = file.tokenized(language=language)
+    tables = vocabularies(clusters, language, read_lookups(clusters, language, options.encoding))
+    counts = word_counts(documents)
+    return FileReport(
+        file.layout,
+        file.scheme,
+        len(documents),
+        sum(len(document.sentence_ends) for document in documents),
+        sum(len(document.token_starts) for document in documents),
+        entity_types(documents),
+        file.repaired_lines,
+        {name: coverage(*counts, table) for name, table, _ in tables},
+    )
+
+
+def entity_types(documents: Iterable[Document]) -> dict[str, int]:
+    counts = Counter(span.type for document in documents for span in document.spans)
+    return dict(sorted(counts.items()))
+
+
+def check_trainable(name: StrPath, documents: Sequence[Document], layers: int = 1) -> None:
+    """A type has one tag, and a second if any of its entities has several tokens."""
+    ranges = (
+        (span.type, *document.token_range(span.start, span.end))
+        for document in documents
+        for span in document.spans
+    )
+    tags = {(type, at > 0) for type, first, stop in ranges for at in range(min(stop - first, 2))}
+    if not tags:
+        raise DataError(
+            f"{name}: no token is part of an entity; see what was read with `nerclust check`"
+        )
+    if 1 + len(tags) > MAX_LABELS:
+        raise DataError(
+            f"{name}: has {1 + len(tags)} tags, over {MAX_LABELS}; is --tag-column needed?"
+        )
+    if inner := unlearned(documents, layers):
+        log.info(f"{name}: {inner:,} entities lie in or overlap a longer one, and are not learned")
+
+
+def report_coverage(
+    clusters: Sequence[StrPath], language: str | None, lookups: Lookups, train: Sequence[Document]
+) -> None:
+    """Users did not make their vectors, so they are told what those cover even if all is well."""
+    if not (clusters and train):
+        return
+    counts = word_counts(train)
+    for name, words, is_vectors in vocabularies(clusters, language, lookups):
+        found = coverage(*counts, words)
+        shares = (
+            f"{name}: has {found.tokens:.0f}% of the training tokens and "
+            f"{found.entity_tokens:.0f}% of those in entities"
+        )
+        if found.causes:
+            log.warning(f"{shares}; {'; '.join(found.causes)}")
+        elif is_vectors:
+            log.info(shares)
+
+
+def warn_of_no_match(name: StrPath, gazetteer: "Gazetteer", train: Sequence[Document]) -> None:
+    from nerclust.documents.batch import Batch  # It loads numba, which `check` does not need.
+    from nerclust.tokenization.normalizer import as_given
+
+    batch = Batch.of(train)
+    if not len(gazetteer.matched(batch, as_given(batch))[0]):
+        log.warning(
+            f"{name}: none of its names is in the training data, so it teaches nothing; "
+            "each line must be `name` or `name TAB type`"
+        )
+
+
+def warn_of_held_out(
+    train: Sequence[Document],
+    held_out: Mapping[str, Sequence[Document]],
+    known: Collection[str] = (),
+) -> None:
+    """All documents have their tokens. The `known` types have been learned before."""
+    if not held_out:
+        return
+    types, seen = {*entity_types(train), *known}, set(_sentences(train))
+    for split, documents in held_out.items():
+        if new := [excerpt(name) for name in entity_types(documents) if name not in types]:
+            log.warning(f"{split} has types that training lacks: {', '.join(new)}")
+        sentences = _sentences(documents)
+        if shared := sum(sentence in seen for sentence in sentences):
+            log.warning(
+                f"{shared} of the {len(sentences)} {split} sentences are also in training, "
+                "which flatters the score"
+            )
+
+
+def _sentences(documents: Iterable[Document]) -> list[tuple[str, ...]]:
+    return [tuple(normalized(tokens)) for doc in documents for tokens in doc.sentence_tokens()]
