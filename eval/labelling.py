@@ -1,12 +1,13 @@
 """Measure the labels that `select` and `--init` save, as means of three seeds.
 
-python eval/labelling.py DATA WORK [--parts chosen chosen_in_documents domain new_type]
+python eval/labelling.py DATA WORK [--parts chosen chosen_in_documents domain new_type missing_type]
 
 WORK is that of suite.py.
 """
 
 import json
 import random
+from dataclasses import replace
 from itertools import accumulate
 from statistics import fmean
 
@@ -99,5 +100,25 @@ def new_type(lab):
         print_row(name, *(f"{fmean(column):.1f}" for column in zip(*own, strict=True)))
 
 
+def missing_type(lab):
+    """GermEval's first 1,000 sentences are fully labelled, and the next 4,000 lack ORG."""
+    print_header("Dev F1", "ORG", "All types")
+    documents = nerclust.read_documents(lab.data / GERMEVAL.train)
+    first, whole = documents[:1000], documents[1000:5000]
+    second = [replace(d, spans=[s for s in d.spans if s.type != "ORG"]) for d in whole]
+    options = {"dev": lab.data / GERMEVAL.dev, "seeds": 3}
+    for label, names in ("no clusters", []), ("clusters and vectors", clusters_for(GERMEVAL)):
+        features = {"clusters": list(map(lab.clusters, names))}
+        teacher = nerclust.train_ner(second, **features)
+        runs = {
+            "The first file": nerclust.train_ner(first, **features, **options),
+            "Both files": nerclust.train_ner([first, second], **features, **options),
+            "A student": nerclust.distil(teacher, documents[5000:], train=first, **options),
+        }
+        for name, run in runs.items():
+            of_type = fmean(seed.types["ORG"].f1 for seed in run.scores["dev"])
+            print_row(f"{name}, {label}", f"{of_type:.1f}", f"{f1(run):.1f}")
+
+
 if __name__ == "__main__":
-    run_parts(__doc__, Lab, chosen, chosen_in_documents, domain, new_type)
+    run_parts(__doc__, Lab, chosen, chosen_in_documents, domain, new_type, missing_type)

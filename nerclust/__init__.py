@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from nerclust.clusters.folder import Clusters, open_clusters
     from nerclust.documents.document import Document
     from nerclust.documents.iob import Sentence
-    from nerclust.documents.span import Entity, Relation, Span
+    from nerclust.documents.span import Relation, Span
     from nerclust.evaluation.comparison import Comparison
     from nerclust.evaluation.results import Results
     from nerclust.evaluation.scores import Scores
@@ -31,7 +31,9 @@ if TYPE_CHECKING:
     from nerclust.runs.compare import compare
     from nerclust.runs.run import Run, open_run
     from nerclust.serving.serve import serve
+    from nerclust.taggers.tagger import Tagger
     from nerclust.tagging.evaluate import evaluate
+    from nerclust.tagging.opening import open_tagger
     from nerclust.tagging.tag import tag
     from nerclust.teaching.crosslingual.transfer import transfer
     from nerclust.teaching.distil import distil
@@ -46,7 +48,6 @@ __all__ = [
     "Comparison",
     "DataError",
     "Document",
-    "Entity",
     "LinkScores",
     "NerclustError",
     "Relation",
@@ -55,6 +56,7 @@ __all__ = [
     "Scores",
     "Sentence",
     "Span",
+    "Tagger",
     "UsageError",
     "align",
     "cluster",
@@ -66,6 +68,7 @@ __all__ = [
     "export",
     "open_clusters",
     "open_run",
+    "open_tagger",
     "read_documents",
     "read_labelled",
     "redact",
@@ -89,7 +92,7 @@ _HOMES = {
     "teaching.distil": ["distil"],
     "documents.document": ["Document"],
     "documents.iob": ["Sentence"],
-    "documents.span": ["Entity", "Relation", "Span"],
+    "documents.span": ["Relation", "Span"],
     "formats.convert": ["convert", "write_documents"],
     "formats.labelled": ["read_documents", "read_labelled"],
     "evaluation.comparison": ["Comparison"],
@@ -105,6 +108,8 @@ _HOMES = {
     "tagging.evaluate": ["evaluate"],
     "runs.compare": ["compare"],
     "runs.run": ["Run", "open_run"],
+    "taggers.tagger": ["Tagger"],
+    "tagging.opening": ["open_tagger"],
     "tagging.tag": ["tag"],
     "training.train_ner": ["train_ner"],
 }

@@ -22,6 +22,18 @@ class UsageError(NerclustError):
     """An option is out of range or contradicts another. Commands exit with 2."""
 
 
+class TextOrMissingFileError(DataError, UsageError):
+    """A string names no file. It may be the user's text, so `path` has it and the message not."""
+
+    path: str
+
+
+def kind_of(value: object) -> str:
+    """What a wrong argument is, for a message that must not show its content."""
+    name = type(value).__name__
+    return "a string" if name == "str" else f"{'an' if name[0] in 'aeiouAEIOU' else 'a'} {name}"
+
+
 def require_choice(flag: str, value: str, choices: Collection[str]) -> None:
     if value not in choices:
         raise UsageError(f"{flag} {value!r} is unknown; choose from {', '.join(choices)}")

@@ -36,7 +36,7 @@ from nerclust.cli import (
 )
 from nerclust.cli.help import GroupedCommands, GroupedHelp
 from nerclust.cli.output import show
-from nerclust.errors import NerclustError, UsageError, log
+from nerclust.errors import DataError, NerclustError, TextOrMissingFileError, UsageError, log
 from nerclust.version import VERSION
 
 app = typer.Typer(
@@ -108,12 +108,14 @@ def run(arguments: list[str] | None = None) -> None:
     except (NerclustError, OSError, MemoryError) as error:
         traceback.clear_frames(error.__traceback__)  # They may hold all the memory there is.
         show(f"error: {_explain(error)}", to_stderr=True)
-        sys.exit(2 if isinstance(error, UsageError) else 1)
+        sys.exit(2 if isinstance(error, UsageError) and not isinstance(error, DataError) else 1)
     finally:
         log.removeHandler(handler)
 
 
 def _explain(error: Exception) -> str:
+    if isinstance(error, TextOrMissingFileError):
+        return f"{error.path}: {os.strerror(errno.ENOENT)}"
     if isinstance(error, MemoryError):
         return "out of memory; give less data or, to `cluster`, --max-vocabulary or a lower -k"
     if isinstance(error, OSError) and error.strerror:

@@ -8,8 +8,8 @@ from nerclust.cli.shared import argument, option
 @shared.reads_labels
 def convert(
     inputs: Annotated[list[str], argument("INPUT...", "Labelled files or folders.")],
-    format: Annotated[str, option(metavar="NAME", help=f"One of {shared.FORMATS}.")],
     output: shared.OutputFile = "-",
+    format: shared.OutputFormat = None,
     language: Annotated[
         str | None, option(metavar="LANG", help="Whose rules split raw text; by default a guess.")
     ] = None,

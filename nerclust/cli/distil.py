@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Annotated, Any
 
 import nerclust
@@ -8,7 +9,7 @@ from nerclust.cli.shared import argument, option
 
 @shared.reads_labels
 def distil(
-    run: Annotated[str, argument("RUN", "The teacher: any run, such as one with an encoder.")],
+    run: Annotated[str, argument("TAGGER", "The teacher: a run folder, or rules:FILE.")],
     texts: Annotated[list[str], argument("TEXT...", "Unlabelled files or folders, as for tag.")],
     output: Annotated[str, option("--output", "-o", metavar="RUN", help="The folder to write.")],
     train: Annotated[
@@ -18,6 +19,7 @@ def distil(
         list[str] | None,
         option(metavar="DIR|FILE", help="Clusters in place of the teacher's. Repeatable."),
     ] = None,
+    language: shared.TextLanguage = None,
     dev: Annotated[str | None, option(metavar="FILE", help="Labels to score both on.")] = None,
     test: Annotated[str | None, option(metavar="FILE", help="The same, as test.")] = None,
     tokenize: shared.Tokenize = False,
@@ -27,9 +29,8 @@ def distil(
     threads: shared.Threads = None,
     **reading: Any,
 ) -> None:
-    """Train a quick run on the tags that a slow one gives to plain text."""
+    """Train a quick run on the tags that a teacher gives to plain text."""
     from nerclust.report.terminal import run_text
-    from nerclust.teaching.sides import sides_text
 
     student = nerclust.distil(
         run,
@@ -37,6 +38,7 @@ def distil(
         output,
         train=train or (),
         clusters=clusters or (),
+        language=language,
         dev=dev,
         test=test,
         tokenize=tokenize,
@@ -46,5 +48,5 @@ def distil(
         threads=threads,
         **reading,
     )
-    show(run_text(student.path, student.scores), end="\n\n")
-    show(sides_text(student.sides))
+    show(run_text(Path(student), student.scores), end="\n\n")
+    show(student.sides_text())

@@ -11,9 +11,12 @@ from nerclust.cli.shared import argument, option
 @shared.reads_labels
 def evaluate(
     source: Annotated[
-        str, argument("RUN|PREDICTIONS", "A run folder, or lines of `token gold predicted`.")
+        str,
+        argument(
+            "TAGGER|PREDICTIONS", "A run folder, rules:FILE, or lines of `token gold predicted`."
+        ),
     ],
-    gold: Annotated[str | None, argument("[GOLD]", "Labelled data for RUN to tag.")] = None,
+    gold: Annotated[str | None, argument("[GOLD]", "Labelled data for TAGGER to tag.")] = None,
     strict: Annotated[bool, option("--strict", help="Give no credit for ill-formed tags.")] = False,
     as_json: shared.Json = False,
     html: Annotated[
@@ -23,9 +26,10 @@ def evaluate(
     rules: shared.Rules = None,
     threshold: shared.Threshold = None,
     cache: shared.Cache = None,
+    threads: shared.Threads = None,
     **reading: Any,
 ) -> None:
-    """Score a run on labelled data, or score any tagger's predictions."""
+    """Score a tagger on labelled data, or score its predictions."""
     from nerclust.report.terminal import scores_text
 
     scores = nerclust.evaluate(
@@ -37,6 +41,7 @@ def evaluate(
         rules=rules or (),
         threshold=threshold,
         cache=cache,
+        threads=threads,
         **reading,
     )
     show(json.dumps(asdict(scores), indent=2) if as_json else scores_text(scores))

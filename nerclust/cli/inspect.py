@@ -30,10 +30,10 @@ def inspect(
                 "--html, -k and --language are for cluster folders; see evaluate --html"
             )
         run = nerclust.open_run(clusters)
-        model = run.tagger.cascade.layers[0]
+        model = run.model.cascade.layers[0]
         if not (weights := model.state_weights()):
             raise UsageError(f"{clusters}: its learner has no weights to show")
-        glossary = load_glossary(run.path, run.meta, run.tagger)
+        glossary = load_glossary(run.files, run.model)
         lines = weights_text(*weights, model.labels, glossary, words or [])
         show(*lines, sep="\n", end="")
         return

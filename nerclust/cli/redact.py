@@ -6,7 +6,7 @@ from nerclust.cli.shared import argument, option
 
 
 def redact(
-    run: Annotated[str, argument("RUN", "A folder from train-ner.")],
+    run: shared.Tagger,
     inputs: Annotated[list[str], argument("INPUT...", "Texts, JSON Lines, tables or folders.")],
     output: Annotated[
         str, option("--output", "-o", metavar="PATH", help="A file for a file, or a new folder.")
@@ -36,6 +36,7 @@ def redact(
     language: shared.RawLanguage = None,
     encoding: shared.Encoding = "utf-8",
     text_key: shared.TextKey = None,
+    cache: shared.Cache = None,
     threads: shared.Threads = None,
 ) -> None:
     """Replace names and numbers by placeholders. A person must check the result."""
@@ -52,5 +53,6 @@ def redact(
         language=language,
         encoding=encoding,
         text_key=text_key,
+        cache=cache,
         threads=threads,
     )

@@ -6,7 +6,7 @@ from nerclust.cli.shared import argument, option
 
 
 def select(
-    run: Annotated[str, argument("RUN", "A folder from train-ner.")],
+    run: Annotated[str, argument("TAGGER", "A tagger that has chances, such as a run.")],
     pool: Annotated[list[str], argument("POOL...", "Unlabelled files or folders, as for tag.")],
     n: Annotated[int, option("-n", metavar="N", help="How many to choose.")],
     output: shared.OutputFile = "-",
@@ -14,14 +14,16 @@ def select(
         list[str] | None,
         option(metavar="FILE", help="Texts not to choose, such as the labelled ones. Repeatable."),
     ] = None,
-    format: shared.TaggedFormat = None,
+    format: shared.OutputFormat = None,
     unit: Annotated[str, option(metavar="sentence|document", help="What to choose.")] = "sentence",
+    types: shared.Types = None,
     input_format: shared.TextFormat = "auto",
     tokenize: shared.Tokenize = False,
     language: shared.RawLanguage = None,
     encoding: shared.Encoding = "utf-8",
     token_column: shared.TokenColumn = None,
     text_key: shared.TextKey = None,
+    offsets: shared.OutputOffsets = None,
     cache: shared.Cache = None,
     threads: shared.Threads = None,
 ) -> None:
@@ -37,12 +39,14 @@ def select(
         exclude=exclude or (),
         format=format,
         unit=unit,
+        types=types or (),
         input_format=input_format,
         tokenize=tokenize,
         language=language,
         encoding=encoding,
         token_column=token_column,
         text_key=text_key,
+        offsets=offsets,
         cache=cache,
         threads=threads,
     )

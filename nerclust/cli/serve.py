@@ -3,11 +3,11 @@ from typing import Annotated
 import nerclust
 from nerclust.cli import shared
 from nerclust.cli.output import show
-from nerclust.cli.shared import argument, option
+from nerclust.cli.shared import option
 
 
 def serve(
-    run: Annotated[str, argument("RUN", "A folder from train-ner.")],
+    run: shared.Tagger,
     host: Annotated[
         str,
         option(
@@ -17,6 +17,7 @@ def serve(
     port: Annotated[int, option(metavar="N", help="0 is any free port.")] = 8000,
     rules: shared.Rules = None,
     threshold: shared.Threshold = None,
+    types: shared.Types = None,
     learn: Annotated[
         str | None,
         option(metavar="FILE", help="Save Label Studio's annotations here, and learn from them."),
@@ -33,13 +34,11 @@ def serve(
 ) -> None:
     """Tag and redact over HTTP, and pre-annotate for Label Studio."""
     from nerclust.serving.label_config import config_for
+    from nerclust.serving.served import ServedTagger
 
     if print_config:
-        show(
-            config_for(
-                nerclust.open_run(run, rules=rules or (), encoding=encoding).tagger.all_types
-            )
-        )
+        tagger = nerclust.open_tagger(run, rules=rules or (), encoding=encoding)
+        show(config_for(ServedTagger(tagger, tagger.checked_types(types or ())).types))
         return
     nerclust.serve(
         run,
@@ -47,6 +46,7 @@ def serve(
         port=port,
         rules=rules or (),
         threshold=threshold,
+        types=types or (),
         learn=learn,
         allow_hosts=allow_host or (),
         encoding=encoding,

@@ -53,6 +53,9 @@ TagNames = Annotated[
 TextKey = Annotated[
     str | None, option(metavar="NAME", help="The key or column with each text, if not `text`.")
 ]
+TextLanguage = Annotated[
+    str | None, option(metavar="LANG", help="The language of the text, and of the tables to use.")
+]
 RawLanguage = Annotated[
     str | None,
     option(metavar="LANG", help="Split raw text by this language's rules, if it is not the run's."),
@@ -65,11 +68,18 @@ Rules = Annotated[
         "never an entity. Repeatable.",
     ),
 ]
+Tagger = Annotated[str, argument("TAGGER", "A run folder, or rules:FILE.")]
+Types = Annotated[
+    str | None, option(metavar="PER,LOC,...", help="Of the tagger's types, find only these.")
+]
+OutputOffsets = Annotated[
+    str | None, option(metavar="HOW", help="What the doccano project counts, if not utf-16.")
+]
 Threshold = Annotated[
     float | None,
     option(metavar="P", help="Mark every token whose chance of being in an entity is above P."),
 ]
-TaggedFormat = Annotated[
+OutputFormat = Annotated[
     str | None,
     option(
         metavar="NAME", help=f"One of {FORMATS}. By default conll, unless -o has another's suffix."
@@ -160,12 +170,12 @@ def _reading(
 def reads_labels(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command the flags of `_reading`. It takes them as `**reading`."""
     flags = signature(_reading).parameters
-    own = [flag for flag in signature(command).parameters.values() if flag.name != "reading"]
+    others = [flag for flag in signature(command).parameters.values() if flag.name != "reading"]
 
     @wraps(command)
     def with_flags(**given: Any) -> None:
         command(**given)
 
-    with_flags.__signature__ = Signature([*own, *flags.values()])  # type: ignore[attr-defined]
+    with_flags.__signature__ = Signature([*others, *flags.values()])  # type: ignore[attr-defined]
     with_flags.__annotations__ = command.__annotations__ | _reading.__annotations__
     return with_flags

@@ -6,24 +6,23 @@ from nerclust.cli.shared import argument, option
 
 
 def tag(
-    run: Annotated[str, argument("RUN", "A folder from train-ner.")],
+    run: shared.Tagger,
     inputs: Annotated[
         list[str] | None,
         argument("[INPUT]...", "Text, columns, JSON Lines or folders; by default standard input."),
     ] = None,
     output: shared.OutputFile = "-",
-    format: shared.TaggedFormat = None,
+    format: shared.OutputFormat = None,
     rules: shared.Rules = None,
     threshold: shared.Threshold = None,
+    types: shared.Types = None,
     input_format: shared.TextFormat = "auto",
     tokenize: shared.Tokenize = False,
     language: shared.RawLanguage = None,
     encoding: shared.Encoding = "utf-8",
     token_column: shared.TokenColumn = None,
     text_key: shared.TextKey = None,
-    offsets: Annotated[
-        str | None, option(metavar="HOW", help="What the doccano project counts, if not utf-16.")
-    ] = None,
+    offsets: shared.OutputOffsets = None,
     cache: shared.Cache = None,
     threads: shared.Threads = None,
     scheduler: Annotated[
@@ -41,6 +40,7 @@ def tag(
         format=format,
         rules=rules or (),
         threshold=threshold,
+        types=types or (),
         input_format=input_format,
         tokenize=tokenize,
         language=language,

@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Annotated, Any
 
 import nerclust
@@ -29,10 +30,7 @@ def train_ner(
         bool, option("--curve", help="Show what more labels may gain, by training on fewer.")
     ] = False,
     clusters: shared.Clusters = None,
-    language: Annotated[
-        str | None,
-        option(metavar="LANG", help="The language of the text, and of the tables to use."),
-    ] = None,
+    language: shared.TextLanguage = None,
     gazetteer: Annotated[
         list[str] | None,
         option(
@@ -81,8 +79,8 @@ def train_ner(
         threads=threads,
         **reading,
     )
-    show(run_text(run.path, run.scores))
+    show(run_text(Path(run), run.scores))
     if curve:
         show(f"\n{curve_text(run.meta['curve'])}")
     if CURVE in run.meta["files"]:
-        show(f"The plot is {run.path / CURVE}")
+        show(f"The plot is {Path(run, CURVE)}")

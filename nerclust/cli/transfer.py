@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Annotated, Any
 
 import nerclust
@@ -8,7 +9,9 @@ from nerclust.cli.shared import argument, option
 
 @shared.reads_labels
 def transfer(
-    labels: Annotated[str, argument("LABELS", "Labelled data in the source language.")],
+    labels: Annotated[
+        str, argument("LABELS|TAGGER", "Labelled data in the source language, or a tagger for it.")
+    ],
     output: Annotated[str, option("--output", "-o", metavar="RUN", help="The folder to write.")],
     bitext: Annotated[
         str | None,
@@ -66,5 +69,5 @@ def transfer(
         **reading,
     )
     if projection := run.meta.get("projection"):
-        show(projection_text(projection, run.path / projection["file"]), end="\n\n")
-    show(run_text(run.path, run.scores))
+        show(projection_text(projection, Path(run, projection["file"])), end="\n\n")
+    show(run_text(Path(run), run.scores))

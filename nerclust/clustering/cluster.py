@@ -8,8 +8,9 @@ import numpy as np
 
 from nerclust.alignment.models import MODEL_NAMES
 from nerclust.clustering.options import DEFAULT_RECIPE, from_recipe
-from nerclust.clusters.folder import CLUSTERS, Clusters, Contents, write_clusters
+from nerclust.clusters.folder import CLUSTERS, Clusters, Contents, new_clusters
 from nerclust.errors import UsageError, require_at_least, require_choice
+from nerclust.formats.in_memory import Data, inputs_of
 from nerclust.io.checkpoints import check_cache, open_checkpoints
 from nerclust.io.executors import ThreadPool, dask_pool
 from nerclust.io.files import StrPath, StrPaths, path_list
@@ -20,12 +21,12 @@ from nerclust.transformer.transformer import Resources, Transformer
 
 
 def cluster(
-    files: StrPaths,
-    output: StrPath,
+    files: Data,
+    output: StrPath | None = None,
     *,
-    bitexts: Sequence[StrPaths] = (),
+    bitexts: Sequence[Data] = (),
     links: StrPaths = (),
-    mono: StrPaths = (),
+    mono: Data = (),
     vectors: StrPaths = (),
     max_vectors: int | None = None,
     encoder: StrPath | None = None,
@@ -55,9 +56,10 @@ def cluster(
     Options that are left at None come from the recipe.
 
     Args:
-        files: Line-aligned translations or one text, each as `PATH` or `LANG=PATH`.
-        output: The cluster folder to write.
-        bitexts: Further pairs of line-aligned files.
+        files: Line-aligned translations or one text, each as `PATH` or `LANG=PATH`. One text may
+            also be `Document`s or a table. A table of translations has a column for each language.
+        output: The cluster folder to write. Without it, the clusters stay in memory.
+        bitexts: Further pairs of line-aligned files, or such tables.
         links: Another aligner's links, in place of ours.
         mono: Text without translations.
         vectors: Files of word vectors, or the names of spaCy or Hugging Face models.
@@ -112,8 +114,10 @@ def cluster(
         require_at_least("--max-vectors", max_vectors, 2)
         if not vectors:
             raise UsageError("--max-vectors goes with --vectors")
-    groups = [path_list(group) for group in (files, *bitexts)]
-    has_text = any(groups) or path_list(mono) or path_list(links) or not path_list(vectors)
+    groups = [inputs_of(files, "files")]
+    groups += (inputs_of(pair, f"bitexts[{number}]") for number, pair in enumerate(bitexts))
+    untranslated = inputs_of(mono, "mono")
+    has_text = any(groups) or untranslated or path_list(links) or not path_list(vectors)
     if encoder is not None and not has_text:
         raise UsageError("--encoder learns from text; give a file of it")
     transformer = encoder and Transformer(Source.of(encoder), Resources(cache, threads))
@@ -123,7 +127,7 @@ def cluster(
         pool, languages = stack.enter_context(ThreadPool(threads)), []
         if has_text:
             opener = stack.enter_context(text_opener(encoding, tokenize, pool.size))
-            collection = open_collection(groups, path_list(mono), path_list(links), opener)
+            collection = open_collection(groups, untranslated, path_list(links), opener)
             if options.bilingual_only and not collection.bitexts:
                 raise UsageError("--bilingual-only needs a bitext: give both files")
             languages = list(collection.texts)
@@ -148,4 +152,4 @@ def cluster(
             from nerclust.clustering.states import add_states
 
             add_states(contents, collection, transformer, seed)
-        return write_clusters(output, contents)
+        return new_clusters(contents, output)

@@ -1,6 +1,7 @@
 """Cluster folders, whose files docs/formats.md describes."""
 
-from collections.abc import Iterator, Mapping
+import os
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,9 +12,16 @@ from nerclust.clusters.translations import Translations, translation_lines
 from nerclust.clusters.vectors import Vectors
 from nerclust.compiled.arrays import Ids, Ints
 from nerclust.errors import UsageError
-from nerclust.io.files import StrPath, read_rows, write_text
+from nerclust.io.files import StrPath
 from nerclust.io.folders import FolderFormat
-from nerclust.io.npz import Arrays, save_arrays
+from nerclust.io.npz import Arrays
+from nerclust.io.stored import (
+    Files,
+    FilesOnDisk,
+    NewFiles,
+    npz_bytes,
+    read_rows,
+)
 
 CLUSTERS = FolderFormat("clusters", 2)  # Version 1 has no vectors, and is otherwise the same.
 _ROWS_AT_ONCE = 10_000
@@ -34,44 +42,72 @@ class Table:
 
 @dataclass(frozen=True)
 class Clusters:
-    """A cluster folder. It can stand wherever its path can."""
+    """Word clusters, from `cluster` or `open_clusters`. They can stand wherever their path can.
 
-    path: Path
+    Attributes:
+        path: Their folder, or None while they are only in memory.
+        meta: The content of its meta.json.
+    """
+
+    path: Path | None
     meta: dict[str, Any]
+    _in_memory: Files | None = field(default=None, repr=False)
 
     def __fspath__(self) -> str:
+        if self.path is None:
+            raise UsageError("these clusters are only in memory; give `clusters.save(path)`")
         return str(self.path)
+
+    def __str__(self) -> str:
+        return str(self.path or "<clusters>")
+
+    @property
+    def files(self) -> Files:
+        return self._in_memory or FilesOnDisk(Path(self), list(self.meta["files"]))
 
     @property
     def languages(self) -> list[str]:
         return list(self.meta["languages"])
+
+    def save(self, path: StrPath) -> "Clusters":
+        """Write a cluster folder, and return the clusters that it holds."""
+        CLUSTERS.save(path, self.meta, self.files.items())
+        return open_clusters(path)
 
     def tables(self, language: str | None = None) -> dict[int, Path]:
         """The table for each K, of the first language unless another is named.
 
         The vectors of a language that also has text have tables of their own, such as `de_vectors`.
         """
-        name = _chosen(self, language)
-        sizes = self.meta.get("vectors", {}).get(name, self.meta["options"])["k"]
-        return {k: self.path / f"{name}.{k}.tsv" for k in sizes}
+        return {k: Path(self, name) for k, name in table_files(self, language).items()}
 
     def translations(self, language: str | None = None) -> dict[str, Path]:
         """For each language that it was translated into, a language's table of translations."""
-        names = {to: f"{_chosen(self, language)}-{to}.translations" for to in self.languages}
-        return {to: self.path / name for to, name in names.items() if name in self.meta["files"]}
+        return {to: Path(self, name) for to, name in translation_files(self, language).items()}
 
     def size(self, k: int | None = None, language: str | None = None) -> int:
         """`k` if the folder has it; by default its largest K."""
-        sizes = list(self.tables(language))
+        sizes = list(table_files(self, language))
         if k is not None and k not in sizes:
             raise UsageError(
-                f"{self.path} has no table for -k {k}; it has {','.join(map(str, sizes))}"
+                f"{self} has no table for -k {k}; it has {','.join(map(str, sizes))}"
                 + "".join(
                     f", and more with --language {name}"
                     for name in table_names(self)[len(self.languages) :]
                 )
             )
         return k or max(sizes)
+
+
+def table_files(clusters: Clusters, language: str | None) -> dict[int, str]:
+    name = _chosen(clusters, language)
+    sizes = clusters.meta.get("vectors", {}).get(name, clusters.meta["options"])["k"]
+    return {k: f"{name}.{k}.tsv" for k in sizes}
+
+
+def translation_files(clusters: Clusters, language: str | None) -> dict[str, str]:
+    names = {to: f"{_chosen(clusters, language)}-{to}.translations" for to in clusters.languages}
+    return {to: name for to, name in names.items() if name in clusters.meta["files"]}
 
 
 def table_names(clusters: Clusters) -> list[str]:
@@ -82,7 +118,7 @@ def table_names(clusters: Clusters) -> list[str]:
 def _chosen(clusters: Clusters, language: str | None) -> str:
     names = table_names(clusters)
     if language and language not in names and clusters.languages != [ANY_LANGUAGE]:
-        raise UsageError(f"{clusters.path} has no language {language!r}; it has {', '.join(names)}")
+        raise UsageError(f"{clusters} has no language {language!r}; it has {', '.join(names)}")
     return language if language in names else names[0]
 
 
@@ -93,14 +129,30 @@ def sources_of(clusters: Clusters, language: str | None) -> tuple[str | None, li
     return None if name in vectors else name, own
 
 
-def has_states(path: StrPath) -> bool:
+def is_folder(source: StrPath) -> bool:
+    """Whether a value of `--clusters` is a cluster folder, and not another tool's table."""
+    return isinstance(source, Clusters) or Path(source).is_dir()
+
+
+def source_name(source: StrPath) -> str:
+    """What to call a value of `--clusters`, which may have no path."""
+    return str(source) if isinstance(source, Clusters) else os.fspath(source)
+
+
+def paths_of(sources: Iterable[StrPath]) -> list[StrPath]:
+    """The values of `--clusters` that are on disk."""
+    return [source for source in sources if not isinstance(source, Clusters) or source.path]
+
+
+def has_states(source: StrPath) -> bool:
     """Whether this is a cluster folder that was made with an encoder."""
-    return CLUSTERS.holds(path) and "encoder" in CLUSTERS.header(path)
+    if isinstance(source, Clusters):
+        return "encoder" in source.meta
+    return CLUSTERS.holds(source) and "encoder" in CLUSTERS.header(source)
 
 
-def states_file(clusters: Clusters, language: str | None) -> Path | None:
-    name = f"{_chosen(clusters, language)}.states.npz"
-    return clusters.path / name if name in clusters.meta["files"] else None
+def states_file(clusters: Clusters, language: str | None) -> bytes | None:
+    return clusters.files.get(f"{_chosen(clusters, language)}.states.npz")
 
 
 def open_clusters(path: StrPath) -> Clusters:
@@ -112,15 +164,17 @@ def open_clusters(path: StrPath) -> Clusters:
     >>> open_clusters(clusters.path).languages
     ['de', 'en']
     """
+    if isinstance(path, Clusters) and path.path is None:
+        return path
     return Clusters(Path(path), CLUSTERS.open(path))
 
 
-def read_whole_table(clusters: Clusters, language: str, k: int) -> Table:
-    path = clusters.tables(language)[k]
-    cells = path.read_bytes().decode().split()
+def read_whole_table(clusters: Clusters, language: str | None, k: int) -> Table:
+    name = table_files(clusters, language)[k]
+    cells = clusters.files[name].decode().split()
     ids, counts = np.array(cells[1::3], np.int32), np.array(cells[2::3], np.int64)
-    tree = [bits for _, bits in read_rows(path.with_suffix(".tree"))]
-    return Table(language, k, cells[::3], ids, counts, tree)
+    tree = [bits for _, bits in read_rows(clusters.files[f"{name.removesuffix('.tsv')}.tree"])]
+    return Table(_chosen(clusters, language), k, cells[::3], ids, counts, tree)
 
 
 def read_class_links(clusters: Clusters, k: int) -> dict[tuple[str, str], Ints]:
@@ -129,14 +183,17 @@ def read_class_links(clusters: Clusters, k: int) -> dict[tuple[str, str], Ints]:
     for pair in clusters.meta["objective"].get(str(k), {}).get("avi", ()):
         first, second = pair.split("-")
         counts = tables[first, second] = np.zeros((k, k), np.int64)
-        for left, right, count in read_rows(clusters.path / f"{pair}.{k}.links"):
+        for left, right, count in read_rows(clusters.files[f"{pair}.{k}.links"]):
             counts[int(left), int(right)] = count
     return tables
 
 
 @dataclass
 class Contents:
-    """`links` has, for two languages and a K, the number of links between each two clusters."""
+    """What a cluster folder is to hold.
+
+    `links` has, for two languages and a K, the number of links between each two clusters.
+    """
 
     meta: dict[str, Any]
     tables: list[Table] = field(default_factory=list)
@@ -146,30 +203,43 @@ class Contents:
     states: dict[str, Arrays] = field(default_factory=dict)
 
 
-def write_clusters(path: StrPath, contents: Contents) -> Clusters:
-    meta, tables, links, translations, vectors, states = vars(contents).values()
+def new_clusters(contents: Contents, path: StrPath | None) -> Clusters:
+    """Write a cluster folder or, without a `path`, keep its files in memory."""
+    vectors = contents.meta["vectors"]
     sizes = {
         table.language: {"words": len(table.words), "tokens": int(table.counts.sum())}
-        for table in tables
-        if meta["vectors"].get(table.language, {}).get("language", table.language) == table.language
+        for table in contents.tables
+        if vectors.get(table.language, {}).get("language", table.language) == table.language
     }
-    with CLUSTERS.create(path, {"languages": sizes} | meta) as folder:
-        for name, each in vectors.items():
-            each.save(folder, f"{name}.vectors")
-        for language, arrays in states.items():
-            save_arrays(folder / f"{language}.states.npz", arrays)
-        for table in tables:
-            write_text(folder / f"{table.language}.{table.k}.tsv", _table_text(table))
-            tree = (f"{cluster}\t{bits}\n" for cluster, bits in enumerate(table.bit_strings))
-            write_text(folder / f"{table.language}.{table.k}.tree", tree)
-        for (left, right, k), counts in links.items():
-            cells = zip(*counts.nonzero(), counts[counts > 0], strict=True)
-            write_text(
-                folder / f"{left}-{right}.{k}.links", (f"{a}\t{b}\t{n}\n" for a, b, n in cells)
-            )
-        for (source, target), words in translations.items():
-            write_text(folder / f"{source}-{target}.translations", translation_lines(words))
+    meta = {"languages": sizes} | contents.meta
+    if path is None:
+        files = dict(_files(contents))
+        return Clusters(None, CLUSTERS.described(meta, files), files)
+    CLUSTERS.save(path, meta, _files(contents))
     return open_clusters(path)
+
+
+def _files(contents: Contents) -> Iterator[tuple[str, bytes]]:
+    """Yield the files one at a time, as they may be large."""
+    for name, vectors in contents.vectors.items():
+        files: NewFiles = {}
+        vectors.save(files, f"{name}.vectors")
+        yield from files.items()
+    for language, arrays in contents.states.items():
+        yield f"{language}.states.npz", npz_bytes(arrays)
+    for table in contents.tables:
+        yield f"{table.language}.{table.k}.tsv", _encoded(_table_text(table))
+        tree = (f"{cluster}\t{bits}\n" for cluster, bits in enumerate(table.bit_strings))
+        yield f"{table.language}.{table.k}.tree", _encoded(tree)
+    for (left, right, k), counts in contents.links.items():
+        cells = zip(*counts.nonzero(), counts[counts > 0], strict=True)
+        yield f"{left}-{right}.{k}.links", _encoded(f"{a}\t{b}\t{n}\n" for a, b, n in cells)
+    for (source, target), words in contents.translations.items():
+        yield f"{source}-{target}.translations", _encoded(translation_lines(words))
+
+
+def _encoded(lines: Iterable[str]) -> bytes:
+    return b"".join(map(str.encode, lines))
 
 
 def _table_text(table: Table) -> Iterator[str]:

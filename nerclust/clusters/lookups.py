@@ -3,12 +3,18 @@
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from pathlib import Path
 from statistics import mode
 from typing import NamedTuple
 from unicodedata import normalize
 
-from nerclust.clusters.folder import open_clusters, sources_of
+from nerclust.clusters.folder import (
+    is_folder,
+    open_clusters,
+    source_name,
+    sources_of,
+    table_files,
+    translation_files,
+)
 from nerclust.clusters.translations import Translations, read_translations
 from nerclust.clusters.vectors import Vectors
 from nerclust.errors import DataError, excerpt
@@ -40,12 +46,15 @@ def read_lookups(sources: Sequence[StrPath], language: str | None, encoding: str
     clusters, translations, vectors = [], list[Translations](), list[Vectors]()
     frequent = set[str]()
     for source in sources:
-        if Path(source).is_dir():
+        if is_folder(source):
             folder = open_clusters(source)
-            text, names = sources_of(folder, language)
-            clusters += [_side_by_side(folder.tables(text).values(), frequent)] if text else []
-            translations += map(read_translations, folder.translations(language).values())
-            vectors += (Vectors.load(folder.path, f"{name}.vectors") for name in names)
+            files, (text, names) = folder.files, sources_of(folder, language)
+            if text:
+                tables = (files[name] for name in table_files(folder, text).values())
+                clusters.append(_side_by_side(tables, frequent))
+            for name in translation_files(folder, language).values():
+                translations.append(read_translations(files[name]))
+            vectors += (Vectors.load(files, f"{name}.vectors") for name in names)
         else:
             clusters.append(read_table(source, encoding))
     return Lookups(clusters, translations, vectors, frequent)
@@ -56,24 +65,26 @@ def vocabularies(
 ) -> Iterator[tuple[str, Collection[str], bool]]:
     """For each table and each set of vectors: a name, its words, and whether it is vectors."""
     tables, vectors = iter(lookups.clusters), iter(lookups.vectors)
-    for source in (os.fspath(each) for each in sources):
-        is_folder = Path(source).is_dir()
-        text, names = sources_of(open_clusters(source), language) if is_folder else (source, [])
+    for source in sources:
+        name = source_name(source)
+        text, names = (
+            sources_of(open_clusters(source), language) if is_folder(source) else (name, [])
+        )
         if text:
-            yield source, next(tables), False
-        for name in names:
+            yield name, next(tables), False
+        for inner in names:
             alone = not text and len(names) == 1
-            yield source if alone else f"{source} ({name})", next(vectors).row_of, True
+            yield name if alone else f"{name} ({inner})", next(vectors).row_of, True
 
 
-def _side_by_side(tables: Iterable[Path], frequent: set[str]) -> dict[str, str]:
+def _side_by_side(tables: Iterable[bytes], frequent: set[str]) -> dict[str, str]:
     """A folder's tables of one language list the same words in the same order.
 
     Those with a high count are added to `frequent`.
     """
     columns = []
-    for path in tables:
-        cells = path.read_bytes().decode().split()
+    for table in tables:
+        cells = table.decode().split()
         columns.append(cells[1::3])
     frequent.update(w for w, n in zip(cells[::3], cells[2::3], strict=True) if int(n) >= _FREQUENT)
     return dict(zip(cells[::3], map(" ".join, zip(*columns, strict=True)), strict=True))

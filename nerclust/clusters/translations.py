@@ -1,10 +1,9 @@
 """Tables of how each word of one language is translated into another."""
 
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import NamedTuple
 
-from nerclust.io.files import read_columns
+from nerclust.io.stored import read_columns
 
 
 class Translation(NamedTuple):
@@ -24,6 +23,6 @@ def translation_lines(translations: Translations) -> Iterator[str]:
     return ("\t".join([word, *row]) + "\n" for word, row in translations.items())
 
 
-def read_translations(path: Path) -> Translations:
-    words, *columns = read_columns(path, 1 + len(Translation._fields))
+def read_translations(content: bytes) -> Translations:
+    words, *columns = read_columns(content, 1 + len(Translation._fields))
     return dict(zip(words, map(Translation._make, zip(*columns, strict=True)), strict=True))

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nerclust.compiled.arrays import Ids
-from nerclust.errors import DataError, import_extra
-from nerclust.io.npz import load_arrays, pack_words, save_arrays, unpack_words
+from nerclust.errors import import_extra
+from nerclust.io.npz import pack_words, unpack_words
+from nerclust.io.stored import Files, NewFiles, npy_bytes, npz_bytes, read_npy, read_npz
 
 Quantized = NDArray[np.int8]
 
@@ -72,22 +72,20 @@ class Vectors:
         vector = quantize(self.matrix[pieces].sum(axis=0))
         return vector, [int(nearest(vector, each)) for each in centroids]
 
-    def save(self, folder: Path, name: str) -> None:
-        np.save(folder / f"{name}.npy", self.matrix)
+    def save(self, files: NewFiles, name: str) -> None:
+        files[f"{name}.npy"] = npy_bytes(self.matrix)
         arrays: dict[str, NDArray[Any]] = {"rows": self.rows, "clusters": self.clusters}
         arrays |= {"words": pack_words(list(self.words)), "tokenizer": pack_words([self.tokenizer])}
         arrays |= {f"centroids{number}": each for number, each in enumerate(self.centroids)}
-        save_arrays(folder / f"{name}.npz", arrays)
+        files[f"{name}.npz"] = npz_bytes(arrays)
 
     @classmethod
-    def load(cls, folder: Path, name: str) -> Self:
-        """The matrix is memory-mapped. The folder's checksums have been verified."""
-        if (arrays := load_arrays(folder / f"{name}.npz")) is None:
-            raise DataError(f"{folder / name}.npz: is damaged; copy or make it again")
+    def load(cls, files: Files, name: str) -> Self:
+        arrays = read_npz(files[f"{name}.npz"])
         return cls(
             unpack_words(arrays["words"]) if arrays["words"].size else [],
             arrays["rows"],
-            np.load(folder / f"{name}.npy", mmap_mode="c"),
+            read_npy(files, f"{name}.npy"),
             arrays["clusters"],
             [arrays[f"centroids{number}"] for number in range(arrays["clusters"].shape[1])],
             arrays["tokenizer"].tobytes().decode(),

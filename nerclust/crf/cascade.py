@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple, Self, cast
 
 import numpy as np
@@ -16,10 +15,12 @@ from nerclust.crf.learners.chain import ChainModel
 from nerclust.crf.learners.learner import Algorithm, Decoded, SequenceModel, TrainingSet
 from nerclust.crf.learners.registry import learner_named
 from nerclust.crf.nesting import Nesting
+from nerclust.crf.open_types import filled_in
 from nerclust.documents.strings import Strings
 from nerclust.documents.tags import OUTSIDE, UNKNOWN_TAG
 from nerclust.features.matrix import Described, FeatureMatrix, Renumbering, numbers_in
 from nerclust.features.mentions import Mentions, mention_names
+from nerclust.io.stored import Files, NewFiles
 
 Advance = Callable[[float], None]
 
@@ -39,6 +40,7 @@ class Lessons(NamedTuple):
     inner_tags: Sequence[Sequence[Sequence[str]]] = ()  # for each further layer
     nestings: Collection[Nesting] = ()
     mentions: Mentions | None = None  # With these, there is a first pass.
+    open_types: Sequence[frozenset[str]] = ()  # for each sentence, those that nobody looked for
 
     def limited_to(self, sentences: Sequence[int]) -> "Lessons":
         labelled = set(self.data.sentences)
@@ -49,7 +51,7 @@ class Lessons(NamedTuple):
 
 @dataclass(frozen=True)
 class Cascade:
-    """The `layers` see what the `first_pass` makes of each word's other mentions."""
+    """The models of a run. Its `layers` see what a `first_pass` makes of other mentions."""
 
     layers: Sequence[SequenceModel]
     nestings: Collection[Nesting] = ()
@@ -57,20 +59,24 @@ class Cascade:
 
     @classmethod
     def train(cls, lessons: Lessons, algorithm: Algorithm, seed: int, advance: Advance) -> Self:
-        (data, inner_tags, nestings, mentions), first_pass = lessons, None
-        learner, all_tags = learner_named(algorithm.learner), [data.tags, *inner_tags]
+        (data, inner_tags, nestings, mentions, open_types), first_pass = lessons, None
+        learner = learner_named(algorithm.learner)
+        all_tags = [
+            filled_in(data._replace(tags=tags), open_types, seed, advance).tags
+            for tags in (data.tags, *inner_tags)
+        ]
 
         def advance_one(share: float) -> None:
             advance(share / (len(all_tags) + bool(mentions)))
 
-        if learner is AdagradModel:
+        if learner.takes_rich_features:
             algorithm = _fitting(algorithm, lessons)
         if mentions:
             innermost = data._replace(tags=list(map(_as_types, all_tags[-1])))
             first_pass, marginals = _jackknifed(innermost, mentions, algorithm, seed, advance_one)
             data = _with_mentions(data, mentions, first_pass, marginals)
-        sets = (data._replace(tags=tags) for tags in all_tags)
-        layers = [learner.train(own, algorithm, seed, advance_one) for own in sets]
+        sets = [data._replace(tags=tags) for tags in all_tags]
+        layers = [learner.train(layer, algorithm, seed, advance_one) for layer in sets]
         if first_pass:  # With the same features, the two need no renumbering.
             first_pass = first_pass.over(layers[0].feature_keys)
         return cls(layers, nestings, first_pass)
@@ -79,17 +85,17 @@ class Cascade:
         self, lessons: Lessons, algorithm: Algorithm, seed: int, advance: Advance
     ) -> "Cascade":
         """Train the layers further. They must be `ChainModel`s. The first pass stays as it is."""
-        data, inner_tags, nestings, mentions = lessons
+        data, inner_tags, nestings, mentions, open_types = lessons
         if self.first_pass and mentions:
-            numbers = numbers_in(self.first_pass.feature_keys, data.features.keys)
-            marginals = self.first_pass.marginals(data.features.renumbered(numbers))
+            matrix = data.features.for_model(self.first_pass.feature_keys)
+            marginals = self.first_pass.marginals(matrix)
             data = _with_mentions(data, mentions, self.first_pass, marginals)
         all_tags, algorithm = [data.tags, *inner_tags], _fitting(algorithm, lessons)
         olds = cast(list[ChainModel], [*self.layers, *[self.layers[-1]] * len(inner_tags)])
         layers = [
             adapted(
                 old,
-                data._replace(tags=tags),
+                filled_in(data._replace(tags=tags), open_types, seed, advance, old),
                 algorithm,
                 seed,
                 lambda share: advance(share / len(all_tags)),
@@ -110,13 +116,13 @@ class Cascade:
         return HashIndex(np.unique(np.concatenate([m.feature_keys for m in self._models])))
 
     def word_scores(self, described: Described) -> list[Singles]:
-        """Those of each model, or none if their learner has none."""
+        """The `word_scores` of each model, or none if their learner has none."""
         features, offsets, vectors, vector_features, _ = described
         scores = [
-            model.word_scores(own(features), offsets, vectors, own(vector_features))
-            for model, own in zip(self._models, self._renumberings, strict=True)
+            model.word_scores(number(features), offsets, vectors, number(vector_features))
+            for model, number in zip(self._models, self._renumberings, strict=True)
         ]
-        return [own for own in scores if own is not None]
+        return [table for table in scores if table is not None]
 
     def decode(
         self,
@@ -128,8 +134,8 @@ class Cascade:
         """Decode each layer. `word_scores` may be empty."""
 
         def for_model(number: int, matrix: FeatureMatrix) -> FeatureMatrix:
-            own = matrix.renumbered(self._renumberings[number])
-            return own._replace(word_scores=word_scores[number]) if word_scores else own
+            matrix = matrix.renumbered(self._renumberings[number])
+            return matrix._replace(word_scores=word_scores[number]) if word_scores else matrix
 
         if self.first_pass and mentions:
             first = self.first_pass.marginals(for_model(-1, matrix))
@@ -140,19 +146,17 @@ class Cascade:
             for number, model in enumerate(self.layers)
         ]
 
-    def save(self, folder: Path) -> None:
+    def save(self, files: NewFiles) -> None:
         for name, model in zip(_LAYERS, self.layers, strict=False):
-            model.save(folder / name)
+            model.save(files, name)
         if self.first_pass:
-            self.first_pass.save(folder / _FIRST_PASS)
+            self.first_pass.save(files, _FIRST_PASS)
 
     @classmethod
-    def load(
-        cls, folder: Path, files: Collection[str], learner: str, nestings: Collection[Nesting]
-    ) -> Self:
+    def load(cls, files: Files, learner: str, nestings: Collection[Nesting]) -> Self:
         names = [_LAYERS[0], *(name for name in _LAYERS[1:] if name in files)]
-        first_pass = AdagradModel.load(folder / _FIRST_PASS) if _FIRST_PASS in files else None
-        layers = [learner_named(learner).load(folder / name) for name in names]
+        first_pass = AdagradModel.load(files, _FIRST_PASS) if _FIRST_PASS in files else None
+        layers = [learner_named(learner).load(files, name) for name in names]
         return cls(layers, nestings, first_pass)
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -170,29 +174,30 @@ class Cascade:
 
     @cached_property
     def _renumberings(self) -> list[Renumbering]:
-        """For each model, from the numbers of `features` to its own."""
+        """For each model, from the numbers of `features` to those that it expects."""
         if self._have_same_features:
             return [lambda numbers: numbers] * len(self._models)
         return [numbers_in(model.feature_keys, self.features.keys) for model in self._models]
 
 
 def _fitting(algorithm: Algorithm, lessons: Lessons) -> Algorithm:
-    own = (_OF_DOCUMENTS if lessons.mentions else {}) | (_OF_LAYERS if lessons.inner_tags else {})
-    return replace(algorithm, settings=own | dict(algorithm.settings))
+    """The algorithm, with the defaults that suit whole documents or nested entities."""
+    defaults = dict(_OF_DOCUMENTS) if lessons.mentions else {}
+    if lessons.inner_tags:
+        defaults |= _OF_LAYERS
+    return replace(algorithm, settings={**defaults, **algorithm.settings})
 
 
 def _as_types(tags: Sequence[str]) -> list[str]:
-    """A first pass need not say where an entity begins, and is much quicker with fewer labels."""
+    """Tags without `I-`. A first pass needs no more, and is much quicker with fewer labels."""
     return [f"B-{tag[2:]}" if tag.startswith("I-") else tag for tag in tags]
 
 
 def _with_mentions(
     data: TrainingSet, mentions: Mentions, first_pass: SequenceModel, marginals: Singles
 ) -> TrainingSet:
-    matrix, keys = data.features, _mention_keys(first_pass)
-    numbers = matrix.feature_count + np.arange(len(keys), dtype=np.int32)
-    matrix = matrix.with_dense(mentions.values(marginals, first_pass.labels), numbers)
-    return data._replace(features=matrix._replace(keys=np.append(matrix.keys, keys)))
+    values = mentions.values(marginals, first_pass.labels)
+    return data._replace(features=data.features.with_outputs(values, _mention_keys(first_pass)))
 
 
 def _mention_keys(first_pass: SequenceModel) -> Ints:
@@ -221,7 +226,7 @@ def _jackknifed(
             sentences=learned[fold_of[learned] != fold].tolist() or data.sentences
         )
         model = AdagradModel.train(others, quick, seed, lambda share: advance(share / _FOLDS))
-        found = model.marginals(matrix.renumbered(numbers_in(model.feature_keys, matrix.keys)))
+        found = model.marginals(matrix.for_model(model.feature_keys))
         tokens = np.repeat(fold_of == fold, np.diff(matrix.sentence_starts))
         columns = np.array([labels.index(label) for label in model.labels])
         marginals[np.ix_(tokens, columns)] = found[tokens, : len(columns)]

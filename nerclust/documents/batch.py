@@ -109,11 +109,11 @@ class Batch:
         firsts = sections[np.searchsorted(sections, np.arange(0, starts[-1], tokens))]
         cuts = np.searchsorted(starts, firsts)
         for first, stop in pairwise(sorted({*cuts.tolist(), len(starts) - 1})):
-            own = slice(starts[first], starts[stop])
+            kept = slice(starts[first], starts[stop])
             yield replace(
                 self,
-                token_starts=self.token_starts[own],
-                token_ends=self.token_ends[own],
+                token_starts=self.token_starts[kept],
+                token_ends=self.token_ends[kept],
                 sentence_starts=starts[first : stop + 1] - starts[first],
             )
 

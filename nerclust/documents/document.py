@@ -5,10 +5,13 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from itertools import accumulate, chain, pairwise
 from operator import add, attrgetter, itemgetter
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from nerclust.documents.span import Relation, Span, in_order
-from nerclust.errors import UsageError
+from nerclust.documents.span import Relation, Span, as_span, in_order
+from nerclust.errors import UsageError, kind_of
+
+if TYPE_CHECKING:  # Reading documents does not load numpy.
+    from nerclust.documents.chances import Chances
 
 Range = tuple[int, int]
 
@@ -33,21 +36,25 @@ class Document:
     Attributes:
         text: The unchanged text. That of token columns has a space between each two tokens, and a
             line for each sentence.
-        spans: The gold entities, from left to right. They may nest and overlap.
+        spans: The gold entities, from left to right. They may nest and overlap. One may be given
+            as a tuple `(start, end, type)`.
         predicted: A tagger's entities, or None if no tagger has seen the document.
         id: Its name or number in its file.
         extra: The other keys of its record.
         relations: The links between its gold spans.
         unlabelled: The `(start, end)` of each part that nobody has labelled, in order. Training
             learns nothing about these parts, and scores ignore them.
+        labelled_types: The types that were looked for in it, or None for all. Training learns
+            nothing about the other types from it, and scores ignore them.
         token_starts: Where each token begins. A raw document has no tokens.
         token_ends: Where each token ends.
         sentence_ends: For each sentence, the number of the token after it.
         offset: Where `text` begins in its file, or None if the file does not hold it as it is.
         original: What only its own format can hold.
         doubt: From 0 to 1, how unsure a tagger is of its tokens, as `select` measures it.
+        chances: Not public: what the tagger makes of each token.
 
-    >>> document = Document("Die Uni Ulm baut.", [Span(8, 11, "LOC"), Span(4, 11, "ORG")])
+    >>> document = Document("Die Uni Ulm baut.", [(8, 11, "LOC"), Span(4, 11, "ORG")])
     >>> [span.text for span in document.spans]
     ['Uni Ulm', 'Ulm']
     """
@@ -60,20 +67,29 @@ class Document:
     extra: dict[str, Any] = field(default_factory=dict)
     relations: Sequence[Relation] = ()
     unlabelled: Sequence[Range] = ()
+    labelled_types: Collection[str] | None = None
     token_starts: Sequence[int] = field(default=(), repr=False)
     token_ends: Sequence[int] = field(default=(), repr=False)
     sentence_ends: Sequence[int] = field(default=(), repr=False)
     offset: int | None = field(default=0, repr=False)
     original: Original | None = field(default=None, repr=False)
     doubt: float | None = field(default=None, repr=False, compare=False)
+    chances: "Chances | None" = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:
-        if self.spans:
-            self.spans = in_order(map(self._with_text, self.spans))
+        if not isinstance(self.text, str):
+            raise UsageError(
+                f"the text of a `Document` is a string, not {kind_of(self.text)}; "
+                "for tokens, call `Document.from_tokens(tokens)`"
+            )
+        if len(self.spans):
+            self.spans = in_order(map(self._with_text, map(as_span, self.spans)))
 
     def _with_text(self, span: Span) -> Span:
         if not 0 <= span.start <= span.end <= len(self.text):
-            raise UsageError(f"{span} does not lie in its text of {len(self.text)} characters")
+            raise UsageError(
+                f"the span {span.key} does not lie in its text of {len(self.text)} characters"
+            )
         covered = self.text[span.start : span.end]
         return span if span.text == covered else replace(span, text=covered)
 
@@ -134,6 +150,10 @@ class Document:
         """Whether these characters lie within a part that nobody has labelled."""
         before = bisect_right(self.unlabelled, start, key=itemgetter(0))
         return before > 0 and end <= self.unlabelled[before - 1][1]
+
+    def is_labelled_for(self, type: str) -> bool:
+        """Whether somebody has looked for the entities of this type."""
+        return self.labelled_types is None or type in self.labelled_types
 
     def with_tokens(self, sentences: Sequence[Sequence[Range]]) -> Self:
         """A copy whose sentences have tokens at these places."""
@@ -199,6 +219,7 @@ class Document:
                 id=self.id,
                 extra=self.extra,
                 unlabelled=_ranges_between(self.unlabelled, start, end),
+                labelled_types=self.labelled_types,
                 token_starts=[offset - start for offset in self.token_starts[first:stop]],
                 token_ends=[offset - start for offset in self.token_ends[first:stop]],
                 sentence_ends=[stop - first],
@@ -227,9 +248,15 @@ def sentences_of(documents: Iterable[Document]) -> Iterator[Document]:
     return chain.from_iterable(document.split() for document in documents)
 
 
+def chances_of(document: Document) -> "Chances":
+    """The chances of a document whose tagger was asked for them."""
+    assert document.chances is not None
+    return document.chances
+
+
 def thinned(documents: Sequence[Document], tokens: int) -> Sequence[Document]:
     """Documents spread evenly over these, with at most about so many tokens together."""
-    return documents[:: 1 + sum(len(own.token_starts) for own in documents) // tokens]
+    return documents[:: 1 + sum(len(doc.token_starts) for doc in documents) // tokens]
 
 
 def document_batches(

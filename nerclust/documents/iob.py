@@ -6,7 +6,9 @@ from itertools import groupby
 
 from nerclust.documents.document import Document, Range
 from nerclust.documents.span import Span, flattened
-from nerclust.documents.tags import OUTSIDE, UNKNOWN_TAG, token_spans
+from nerclust.documents.tags import OUTSIDE, UNKNOWN_TAG, to_iob2, token_spans
+from nerclust.documents.tokens import check_sentence
+from nerclust.errors import UsageError
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,14 @@ def from_tags(tokens: Sequence[str], tags: Sequence[str]) -> Document:
         edges = zip(document.token_starts, document.token_ends, strict=True)
         document.unlabelled = unlabelled_parts(edges, [tag == UNKNOWN_TAG for tag in tags])
     return document
+
+
+def from_sentence(sentence: Sentence) -> Document:
+    """Make a document of a user's sentence, whose tags may be in any scheme."""
+    tokens, tags = check_sentence(sentence.tokens), to_iob2(sentence.tags)
+    if len(tokens) != len(tags):
+        raise UsageError("a `Sentence` must have a tag for each token")
+    return from_tags(tokens, tags)
 
 
 def spans_of(document: Document, tags: Sequence[str]) -> list[Span]:

@@ -3,7 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
+from numbers import Integral
 from typing import Any
+
+from nerclust.errors import UsageError, kind_of
 
 SpanKey = tuple[int, int, str]
 
@@ -44,7 +47,14 @@ class Span:
         return replace(self, start=self.start + distance, end=self.end + distance)
 
 
-Entity = Span  # what a tagger's spans are called where only they are meant
+def as_span(given: Any) -> Span:
+    """A span, which a user may give as `(start, end, type)`."""
+    if isinstance(given, Span):
+        return given
+    match given:
+        case [Integral() as start, Integral() as end, str() as type]:
+            return Span(int(start), int(end), type)
+    raise UsageError(f"a span is a `Span` or a tuple `(start, end, type)`, not {kind_of(given)}")
 
 
 @dataclass(frozen=True, slots=True)

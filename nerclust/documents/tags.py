@@ -40,22 +40,6 @@ def scheme_of(tags: Iterable[str], first_tags: Sequence[str]) -> str:
     return "IOB1" if 2 * sum(tag[0] in "Ii" for tag in first_tags) > len(first_tags) else "IOB2"
 
 
-def well_formed(sentences: Sequence[Sequence[str]], gold_scheme: str) -> list[list[str]]:
-    """Replace each entity whose tags break their scheme by `O`, as seqeval's strict mode does.
-
-    An entity may start with `I-` only if the gold tags are IOB1.
-    """
-    scheme = scheme_of({tag for tags in sentences for tag in tags}, ["B"])
-    prefixes = {"IOBES": "BI*E|S", "BMES": "BM*E|S", "BILOU": "BI*L|U", "bare labels": ".*"}
-    pattern = prefixes.get(scheme, "[BI]I*" if gold_scheme == "IOB1" else "BI*")
-    kept = list(map(list, sentences))
-    for tags in kept:
-        for first, stop, _ in token_spans(to_iob2(tags)):
-            if not re.fullmatch(pattern, "".join(tag[0].upper() for tag in tags[first:stop])):
-                tags[first:stop] = [OUTSIDE] * (stop - first)
-    return kept
-
-
 def token_spans(tags: Sequence[str]) -> list[tuple[int, int, str]]:
     """The first token, the one after the last, and the type of each entity in valid IOB2 tags."""
     found: list[tuple[int, int, str]] = []

@@ -3,24 +3,23 @@
 from collections.abc import Iterable, Mapping, Sequence, Set
 from unicodedata import normalize
 
-from nerclust.errors import UsageError, excerpt
+from nerclust.errors import UsageError, kind_of
 
 
 def check_sentence(tokens: Sequence[str]) -> Sequence[str]:
-    if isinstance(tokens, str):
-        raise UsageError(f"a sentence is a list of tokens, not a string such as {excerpt(tokens)}")
     if type(tokens) is not list:
-        if isinstance(tokens, Mapping | bytes | Set) or not isinstance(tokens, Iterable):
+        is_other = isinstance(tokens, str | Mapping | bytes | Set) or hasattr(tokens, "columns")
+        if is_other or not isinstance(tokens, Iterable):
             raise UsageError(
-                f"a sentence is a list of tokens, not a {type(tokens).__name__}; "
-                "of a row or a record, give its tokens or its text"
+                f'a sentence is a list of tokens, as in `["In", "Ulm"]`, not {kind_of(tokens)}; '
+                "give texts and tables to `run.pipe(texts)`"
             )
         tokens = list(tokens)
     try:
         "".join(tokens)
     except TypeError:
         wrong = next(token for token in tokens if not isinstance(token, str))
-        raise UsageError(f"a token is a string, not {excerpt(repr(wrong))}") from None
+        raise UsageError(f"a token is a string, not {kind_of(wrong)}") from None
     return tokens
 
 

@@ -2,15 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from nerclust.documents.document import Document, Range
-
-if TYPE_CHECKING:
-    from nerclust.compiled.arrays import Ints, Mask
-    from nerclust.crf.paths import Chances
+from nerclust.compiled.arrays import Ints, Mask
+from nerclust.documents.document import Document, Range, chances_of
 
 THRESHOLDS = 0.9, 0.7, 0.5, 0.3, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001
 
@@ -27,10 +23,11 @@ class Cover:
     marked: float
 
 
-def covers(examined: Iterable[tuple[Document, "Chances"]]) -> list[Cover]:
-    """Tokens that nobody has labelled do not count."""
+def covers(documents: Iterable[Document]) -> list[Cover]:
+    """What each threshold covers of documents that have chances, less their unlabelled tokens."""
     all_gold, all_chances = [np.zeros(0, bool)], [np.zeros(0, np.float32)]
-    for document, (starts, ends, inside, *_) in examined:
+    for document in documents:
+        _, starts, ends, _, inside, *_ = chances_of(document)
         is_gold = _touched(starts, ends, (span.key[:2] for span in document.spans))
         counts = is_gold | ~_touched(starts, ends, document.unlabelled)
         all_gold.append(is_gold[counts])
@@ -44,7 +41,7 @@ def covers(examined: Iterable[tuple[Document, "Chances"]]) -> list[Cover]:
     return found
 
 
-def _touched(starts: "Ints", ends: "Ints", ranges: Iterable[Range]) -> "Mask":
+def _touched(starts: Ints, ends: Ints, ranges: Iterable[Range]) -> Mask:
     touched = np.zeros(len(starts), bool)
     for start, end in ranges:
         touched[ends.searchsorted(start, "right") : starts.searchsorted(end)] = True

@@ -14,11 +14,13 @@ _PARAGRAPH = regex.compile(r"\S.*?(?=\n\s*\n|\Z)", regex.DOTALL)
 
 
 def judged_spans(document: Document) -> list[Span]:
-    """The predicted spans, less those in a part that nobody has labelled."""
+    """The predicted spans, less those of a part or a type that nobody has labelled."""
     spans = document.predicted or []
-    if not document.unlabelled:
-        return spans
-    return [span for span in spans if not document.lies_unlabelled(span.start, span.end)]
+    if document.labelled_types is not None:
+        spans = [span for span in spans if span.type in document.labelled_types]
+    if document.unlabelled:
+        spans = [span for span in spans if not document.lies_unlabelled(span.start, span.end)]
+    return spans
 
 
 def span_sets(document: Document) -> tuple[set[SpanKey], set[SpanKey]]:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from nerclust.documents.document import Document
 from nerclust.documents.iob import spans_of
 from nerclust.documents.span import Span, in_order
-from nerclust.documents.tags import OUTSIDE, is_tag, scheme_of, to_iob2, token_spans, well_formed
+from nerclust.documents.tags import OUTSIDE, is_tag, scheme_of, to_iob2, token_spans
 from nerclust.documents.tokens import normalized
 from nerclust.errors import DataError
 from nerclust.evaluation.matching import judged_sentences
@@ -19,9 +19,11 @@ from nerclust.formats.columns.layout import holds_chunks, parse_columns
 from nerclust.formats.columns.stacks import stacked_tags
 from nerclust.formats.input_file import InputFile
 from nerclust.formats.options import ReadOptions
-from nerclust.io.files import StrPath, write_text
+from nerclust.io.files import StrPath
 
 Layers = Sequence[Sequence[str]]  # a sentence's tags
+
+_TO_IOBES = str.maketrans("MLU", "IES")  # BMES and BILOU differ from it only in their letters.
 
 
 def gold_data(sentences: Iterable[Document]) -> Iterator[tuple[list[str], list[str]]]:
@@ -38,12 +40,12 @@ def data_hash(documents: Iterable[Document]) -> str:
     return digest.hexdigest()[:8]
 
 
-def write_predictions(path: StrPath, documents: Iterable[Document]) -> None:
-    """Where entities nest, a cell has a tag for each layer."""
+def predictions_text(documents: Iterable[Document]) -> str:
+    """A line `token gold predicted` for each token. Nested entities share a cell."""
     sentences = list(judged_sentences(documents))
     gold = (stacked_tags(sentence, _once(sentence.spans)) for sentence in sentences)
     found = (stacked_tags(sentence, _once(sentence.entities)) for sentence in sentences)
-    write_text(path, conll_lines(map(Document.tokens, sentences), gold, found))
+    return "".join(conll_lines(map(Document.tokens, sentences), gold, found))
 
 
 def _once(spans: Iterable[Span]) -> list[Span]:
@@ -63,8 +65,12 @@ def read_predictions(
     Each sentence becomes a document. If `strict`, predicted tags that break their scheme are read
     as no entity.
     """
-    name = os.fspath(path)
-    columns = parse_columns(InputFile(path, ReadOptions(encoding=encoding)).lines(), name)
+    lines = InputFile(path, ReadOptions(encoding=encoding)).lines()
+    return parse_predictions(lines, os.fspath(path), strict)
+
+
+def parse_predictions(lines: Sequence[str], name: str, strict: bool = False) -> list[Document]:
+    columns = parse_columns(lines, name)
     counts = columns.values(-2) if columns.width > 2 else Counter()
     has_tags = OUTSIDE in counts or any(map(is_tag, counts))
     # GermEval's nested layer and CoNLL's chunks would pass for a second column of tags.
@@ -87,9 +93,22 @@ def _spans(sentence: Document, layers: Layers) -> list[Span]:
     return in_order(span for tags in layers for span in spans_of(sentence, to_iob2(tags)))
 
 
-def _strictly(found: Sequence[Layers], gold: Sequence[Layers]) -> list[list[list[str]]]:
+def _strictly(found: list[list[list[str]]], gold: Sequence[Layers]) -> list[list[list[str]]]:
+    """The predicted tags with only those entities that seqeval's strict mode finds in them."""
+    from seqeval.scheme import IOB2, IOBES, Tokens
+
     rows = (tags for layers in gold for tags in layers)
     firsts = [tags[first] for tags in rows for first, _, _ in token_spans(to_iob2(tags))]
-    scheme = scheme_of(all_tags(gold), firsts)
-    kept = iter(well_formed([tags for layers in found for tags in layers], scheme))
-    return [[next(kept) for _ in layers] for layers in found]
+    scheme = scheme_of(all_tags(found), ["B"])
+    # seqeval's IOB1 would refuse the IOB2 tags that most taggers answer it with.
+    if scheme == "bare labels" or (scheme, scheme_of(all_tags(gold), firsts)) == ("IOB2", "IOB1"):
+        return found
+
+    def well_formed(tags: Sequence[str]) -> list[str]:
+        as_iobes = [tag[0].upper().translate(_TO_IOBES) + tag[1:] for tag in tags]
+        kept = [OUTSIDE] * len(tags)
+        for entity in Tokens(as_iobes, IOB2 if scheme == "IOB2" else IOBES).entities:
+            kept[entity.start : entity.end] = tags[entity.start : entity.end]
+        return kept
+
+    return [list(map(well_formed, layers)) for layers in found]

@@ -6,7 +6,6 @@ A step's output is whole or absent, so a step is done exactly if its path exists
 import hashlib
 import json
 import logging
-import tempfile
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from functools import cache, partial
@@ -18,15 +17,14 @@ import numpy as np
 from nerclust.clusters.folder import CLUSTERS, open_clusters
 from nerclust.datasets.names import is_name
 from nerclust.documents.document import Document
-from nerclust.evaluation.predictions import write_predictions
+from nerclust.evaluation.predictions import predictions_text
 from nerclust.evaluation.results import Setting
 from nerclust.experiment.plan import Ner, Row
-from nerclust.formats.convert import write_documents
 from nerclust.formats.labelled import read_all
 from nerclust.formats.options import ReadOptions
-from nerclust.io.files import digest
+from nerclust.io.files import digest, write_text
 from nerclust.runs.run import open_run
-from nerclust.tagging.evaluate import predict_file
+from nerclust.tagging.evaluate import predict_labelled
 from nerclust.text.sources import parse_source
 from nerclust.training.train_ner import train_ner
 from nerclust.version import VERSION
@@ -88,10 +86,7 @@ class TrainStep:
             return
         documents = labelled_documents(self.sample.file, self.ner)
         places = np.linspace(0, len(documents), self.sample.size, endpoint=False, dtype=int)
-        format = "spans" if any(document.is_raw for document in documents) else "conll"
-        with tempfile.TemporaryDirectory(prefix="nerclust-") as scratch:
-            write_documents([documents[at] for at in places], f"{scratch}/sample", format=format)
-            train(f"{scratch}/sample", algorithm=self.ner.algorithm, empty="labelled")
+        train([documents[at] for at in places], algorithm=self.ner.algorithm)
 
 
 @dataclass(frozen=True)
@@ -103,7 +98,7 @@ class ScoreStep:
 
     def run(self) -> None:
         options, run = ReadOptions(**self.trained.ner.reading()), open_run(self.trained.path)
-        write_predictions(self.path, predict_file(run, self.gold, options))
+        write_text(self.path, [predictions_text(predict_labelled(run, self.gold, options))])
 
 
 def labelled_documents(file: str, ner: Ner) -> list[Document]:
@@ -173,7 +168,7 @@ def _content(argument: str) -> Any:
     if CLUSTERS.holds(source.path):
         folder = open_clusters(source.path)
         paths = *folder.tables().values(), *folder.translations().values()
-        return list(map(digest, [*paths, *sorted(folder.path.glob("*.vectors.*"))]))
+        return list(map(digest, [*paths, *sorted(Path(folder).glob("*.vectors.*"))]))
     if Path(source.path).is_dir():
         return [digest(path) for path in sorted(Path(source.path).rglob("*")) if path.is_file()]
     return source.languages, source.path if is_name(source.path) else digest(Path(source.path))

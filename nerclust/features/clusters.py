@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from nerclust.documents.shapes import shape
@@ -16,7 +15,7 @@ from nerclust.features.lookup import (
     part_templates,
     stored_table,
 )
-from nerclust.io.files import read_columns
+from nerclust.io.stored import Files, read_columns
 
 if TYPE_CHECKING:
     from nerclust.compiled.arrays import Ints
@@ -82,10 +81,10 @@ class ClusterGroup(LookupGroup):
         return first_members(self._keys, rows)
 
     @classmethod
-    def load(cls, folder: Path, settings: dict[str, Any]) -> Self:
-        if hashed := stored_table(folder, settings):
+    def load(cls, files: Files, settings: dict[str, Any]) -> Self:
+        if hashed := stored_table(files, settings):
             return cls({}, settings["number"], hashed)
-        table = dict(zip(*read_columns(folder / settings["file"], 2), strict=True))
+        table = dict(zip(*read_columns(files[settings["file"]], 2), strict=True))
         return cls(table, settings["number"])
 
     def _hash(self) -> "WordTable":

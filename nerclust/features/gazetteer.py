@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -18,6 +17,7 @@ from nerclust.features.group import FeatureGroup
 from nerclust.features.table import WordTable
 from nerclust.formats.name_list import read_names
 from nerclust.io.files import StrPath
+from nerclust.io.stored import Files, NewFiles
 
 _PLACES = "SBEI"  # by whether a name goes on after the token, and whether it began before
 _UNLISTED = {-1: "upper", -2: "lower", -3: "edge"}  # the kinds of tokens that are in no name
@@ -67,16 +67,16 @@ class Gazetteer(FeatureGroup):
         places = (tokens + 1 < stops[name]) + 2 * (tokens > firsts[name])
         return tokens, 8 * self.table.values[rows, 0][name] + 2 * places + is_upper[name]
 
-    def save(self, folder: Path) -> dict[str, Any]:
+    def save(self, files: NewFiles) -> dict[str, Any]:
         name = f"gazetteer.{self.number}.table.npz"
-        self.table.save(folder / name)
+        files[name] = self.table.to_bytes()
         return {"table": name, "types": self.types, "longest": self.longest, "number": self.number}
 
     @classmethod
-    def load(cls, folder: Path, settings: dict[str, Any]) -> Self:
+    def load(cls, files: Files, settings: dict[str, Any]) -> Self:
         if "table" not in settings:  # before format version 3
-            return cls.of(json.loads((folder / settings["file"]).read_bytes()), settings["number"])
-        table = WordTable.load(folder / settings["table"])
+            return cls.of(json.loads(files[settings["file"]]), settings["number"])
+        table = WordTable.from_bytes(files[settings["table"]])
         return cls(table, settings["types"], settings["longest"], settings["number"])
 
 
@@ -126,11 +126,9 @@ def _look(kind: int) -> str:
     return f"{_PLACES[kind // 2 % 4]} {'upper' if kind % 2 else 'lower'}"
 
 
-def read_gazetteer(
-    path: StrPath, encoding: str, number: int = 0, learner: str = "crfsuite"
-) -> Gazetteer:
-    """CRFsuite keeps the features that its settings were chosen with."""
-    group = Gazetteer if learner == "crfsuite" else GazetteerInContext
+def read_gazetteer(path: StrPath, encoding: str, number: int = 0, rich: bool = False) -> Gazetteer:
+    """A list of names as a feature group. `rich` is as for `default_groups`."""
+    group = GazetteerInContext if rich else Gazetteer
     return group.of(read_names(path, encoding), number)
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
-from pathlib import Path
 from string import Formatter
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from nerclust.features.columns import Cut
+from nerclust.io.stored import Files, NewFiles
 
 if TYPE_CHECKING:  # `ClusterFeatures` imports this module, and must not load numba.
     from numpy.typing import ArrayLike
@@ -80,12 +80,12 @@ class FeatureGroup:
         """For `inspect`: a few frequent words of each cluster, under its plainest feature."""
         return {}
 
-    def save(self, folder: Path) -> dict[str, Any]:
-        """Write what the group looks up into a run folder, and return the settings for `load`."""
+    def save(self, files: NewFiles) -> dict[str, Any]:
+        """Add what the group looks up to the files of a run, and return the settings for `load`."""
         return {}
 
     @classmethod
-    def load(cls, folder: Path, settings: dict[str, Any]) -> Self:
+    def load(cls, files: Files, settings: dict[str, Any]) -> Self:
         return cls()
 
 

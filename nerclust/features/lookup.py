@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from nerclust.features.group import FeatureGroup
+from nerclust.io.stored import Files, NewFiles
 
 if TYPE_CHECKING:
     from nerclust.features.table import WordTable
@@ -29,17 +29,17 @@ class LookupGroup(FeatureGroup):
     def _hash(self) -> "WordTable":
         raise NotImplementedError
 
-    def save(self, folder: Path) -> dict[str, Any]:
+    def save(self, files: NewFiles) -> dict[str, Any]:
         name = f"{self.name}.{self.number}.table.npz"
-        self.hashed.save(folder / name)
+        files[name] = self.hashed.to_bytes()
         return {"table": name, "number": self.number}
 
 
-def stored_table(folder: Path, settings: dict[str, Any]) -> "WordTable | None":
-    """Runs before format version 3 have none, but the words themselves."""
+def stored_table(files: Files, settings: dict[str, Any]) -> "WordTable | None":
+    """A group's table. Runs before format version 3 have none, but the words themselves."""
     from nerclust.features.table import WordTable
 
-    return WordTable.load(folder / settings["table"]) if "table" in settings else None
+    return WordTable.from_bytes(files[settings["table"]]) if "table" in settings else None
 
 
 def first_members(

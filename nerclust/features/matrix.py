@@ -90,15 +90,20 @@ class FeatureMatrix(NamedTuple):
             token_values=np.insert(np.ones(ones, np.float32), places, values.ravel()),
         )
 
-    def from_sentence(self, sentence: int) -> "FeatureMatrix":
-        """Leave out the sentences before this one."""
-        first = self.sentence_starts[sentence]
-        return self._replace(
-            sentence_starts=self.sentence_starts[sentence:] - first,
-            words=self.words[first:],
-            token_starts=self.token_starts[first:],
-            dense=self.dense[first:],
-        )
+    def with_outputs(self, values: "Signed | Singles", keys: Ints) -> "FeatureMatrix":
+        """Give each token another model's output as new features, to train on.
+
+        `values` has a row for each token, and `keys` the hash of each column's name.
+        """
+        numbers = self.feature_count + np.arange(len(keys), dtype=np.int32)
+        add: Callable[..., FeatureMatrix] = self.with_values
+        if values.dtype == np.int8:
+            add = self.with_dense
+        return add(values, numbers)._replace(keys=np.append(self.keys, keys))
+
+    def for_model(self, feature_keys: Ints) -> "FeatureMatrix":
+        """A training matrix, numbered as a model with these features expects it."""
+        return self.renumbered(numbers_in(feature_keys, self.keys))
 
 
 def numbers_in(known: Ints, keys: Ints) -> Renumbering:

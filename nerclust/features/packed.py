@@ -1,6 +1,5 @@
 """Word vectors as a run holds them. A large matrix has several components in each byte."""
 
-from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -10,6 +9,7 @@ from nerclust.compiled.arrays import Bytes, Ids, Singles
 from nerclust.compiled.intrinsics import prefetch
 from nerclust.compiled.jit import kernel
 from nerclust.features.group import VECTOR_UNIT
+from nerclust.io.stored import Files, NewFiles, npy_bytes, read_npy
 
 _ENOUGH_BYTES = 24_000_000
 _MOST_SHARED = 3  # components in a byte. Each then has six levels, which costs no accuracy.
@@ -56,15 +56,13 @@ class Packed(NamedTuple):
         )
         return unpacked[:, :size]
 
-    def save(self, folder: Path, name: str) -> None:
+    def save(self, files: NewFiles, name: str) -> None:
         for field, array in self._asdict().items():
-            np.save(folder / f"{name}.{field}.npy", array)
+            files[f"{name}.{field}.npy"] = npy_bytes(array)
 
     @classmethod
-    def load(cls, folder: Path, name: str) -> Self:
-        """The arrays are mapped from disk. The folder's checksums have been verified."""
-        paths = (folder / f"{name}.{field}.npy" for field in cls._fields)
-        return cls(*(np.asarray(np.load(path, mmap_mode="c")) for path in paths))
+    def load(cls, files: Files, name: str) -> Self:
+        return cls(*(read_npy(files, f"{name}.{field}.npy") for field in cls._fields))
 
 
 def _levels(sample: Quantized, count: int) -> Singles:

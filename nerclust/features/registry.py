@@ -1,7 +1,6 @@
 """The table of feature groups, and the choice of those that a new tagger gets."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from nerclust.clusters.lookups import Lookups
@@ -12,6 +11,7 @@ from nerclust.features.lookup import LookupGroup
 from nerclust.features.spelling import Context, Ngrams, Spelling, Surroundings
 from nerclust.features.translations import TranslationGroup
 from nerclust.features.vectors import VectorGroup
+from nerclust.io.stored import Files, NewFiles
 
 _GROUPS = Spelling, Context, Ngrams, Surroundings, ClusterGroup, TranslationGroup, VectorGroup
 
@@ -28,24 +28,21 @@ def lookup_groups(lookups: Lookups, dense: bool = False) -> list[FeatureGroup]:
 
 
 def default_groups(
-    lookups: Lookups, gazetteers: Sequence[FeatureGroup] = (), learner: str = "crfsuite"
+    lookups: Lookups, gazetteers: Sequence[FeatureGroup] = (), rich: bool = False
 ) -> list[FeatureGroup]:
-    """CRFsuite keeps the features that its settings were chosen with, and gets no dense ones."""
-    is_ours = learner != "crfsuite"
-    groups = [Spelling(), *lookup_groups(lookups, dense=is_ours), Context(), *gazetteers]
-    if is_ours:
+    """The groups of a new tagger. `rich` adds the vectors themselves, and n-grams of letters."""
+    groups = [Spelling(), *lookup_groups(lookups, dense=rich), Context(), *gazetteers]
+    if rich:
         groups.append(Ngrams())
     return groups
 
 
-def save_groups(groups: Sequence[FeatureGroup], folder: Path) -> list[dict[str, Any]]:
-    """Write the groups' files into a run folder, and return the list for its meta.json."""
-    return [
-        {"name": group.name, "version": group.version, **group.save(folder)} for group in groups
-    ]
+def save_groups(groups: Sequence[FeatureGroup], files: NewFiles) -> list[dict[str, Any]]:
+    """Add the groups' files to those of a run, and return the list for its meta.json."""
+    return [{"name": group.name, "version": group.version, **group.save(files)} for group in groups]
 
 
-def load_groups(listed: Sequence[dict[str, Any]], folder: Path) -> list[FeatureGroup]:
+def load_groups(listed: Sequence[dict[str, Any]], files: Files) -> list[FeatureGroup]:
     # These load numba, unlike the others.
     from nerclust.features.gazetteer import Gazetteer, GazetteerInContext
     from nerclust.features.layout import Layout
@@ -58,7 +55,7 @@ def load_groups(listed: Sequence[dict[str, Any]], folder: Path) -> list[FeatureG
         name, version = settings["name"], settings["version"]
         if (name, version) not in known:
             raise DataError(
-                f"{folder}: needs version {version} of the feature group {name!r}; upgrade nerclust"
+                f"the run needs version {version} of the feature group {name!r}; upgrade nerclust"
             )
-        groups.append(known[name, version].load(folder, settings))
+        groups.append(known[name, version].load(files, settings))
     return groups

@@ -11,6 +11,7 @@ from nerclust.clusters.vectors import Quantized, nearest, quantize
 from nerclust.compiled.arrays import Singles
 from nerclust.documents.tokens import normalized
 from nerclust.io.files import StrPath
+from nerclust.io.stored import read_npz
 from nerclust.transformer.source import Source
 from nerclust.transformer.transformer import Resources, Sentence, Transformer
 
@@ -36,10 +37,9 @@ def read_state_classes(sources: Sequence[StrPath], language: str | None) -> list
     """Those of the `sources` that were made with an encoder."""
     found = []
     for clusters in (open_clusters(path) for path in sources if has_states(path)):
-        if path := states_file(clusters, language):
-            with np.load(path) as arrays:
-                transformer = Transformer(Source.stored(clusters.meta["encoder"]))
-                found.append(StateClasses(transformer, arrays["scale"], arrays["centroids"]))
+        if content := states_file(clusters, language):
+            arrays, source = read_npz(content), Source.stored(clusters.meta["encoder"])
+            found.append(StateClasses(Transformer(source), arrays["scale"], arrays["centroids"]))
     return found
 
 

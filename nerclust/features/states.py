@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +10,7 @@ from nerclust.compiled.arrays import Signed, Singles
 from nerclust.documents.batch import Batch, Words
 from nerclust.features.group import FeatureGroup
 from nerclust.features.matrix import DENSE_UNIT
+from nerclust.io.stored import Files, NewFiles, npy_bytes, read_npy
 from nerclust.transformer.scale import moments
 from nerclust.transformer.source import Source
 from nerclust.transformer.transformer import Transformer
@@ -40,13 +40,13 @@ class States(FeatureGroup):
             values[first : first + len(states)] = np.rint((states - mean) * factor).clip(-127, 127)
         return values
 
-    def save(self, folder: Path) -> dict[str, Any]:
-        np.save(folder / _FILE, self._scale)
+    def save(self, files: NewFiles) -> dict[str, Any]:
+        files[_FILE] = npy_bytes(self._scale)
         return self.transformer.source._asdict()
 
     @classmethod
-    def load(cls, folder: Path, settings: dict[str, Any]) -> Self:
-        return cls(Transformer(Source.stored(settings)), np.load(folder / _FILE))
+    def load(cls, files: Files, settings: dict[str, Any]) -> Self:
+        return cls(Transformer(Source.stored(settings)), read_npy(files, _FILE))
 
 
 def transformers_in(groups: Sequence[FeatureGroup]) -> list[Transformer]:

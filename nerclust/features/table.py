@@ -1,7 +1,6 @@
 """A table of words as a run holds it: by their hashes, and searched in compiled code."""
 
 from collections.abc import Collection, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -13,11 +12,10 @@ from nerclust.compiled.jit import kernel
 from nerclust.documents.batch import Words
 from nerclust.documents.characters import TITLES, UPPER
 from nerclust.documents.strings import Strings
-from nerclust.errors import DataError
 from nerclust.features.backoff import KINDS, LONGEST_ENDING, LONGEST_PART
 from nerclust.features.columns import ABSENT, UNKNOWN
 from nerclust.features.forms import Forms, constants, slices
-from nerclust.io.npz import load_arrays, save_arrays
+from nerclust.io.stored import npz_bytes, read_npz
 
 NO_ROW = -2  # where a column is absent. Where the word is `MISSING`, it is `UNKNOWN`.
 
@@ -91,15 +89,12 @@ class WordTable:
         numbers = np.where(rows < 0, rows, self.values.take(rows, axis=0, mode="clip").T[which])
         return list(self._with_defaults.take(numbers, axis=0))
 
-    def save(self, path: Path) -> None:
-        save_arrays(path, {"keys": self.index.keys, "values": self.values, "cells": self.cells})
+    def to_bytes(self) -> bytes:
+        return npz_bytes({"keys": self.index.keys, "values": self.values, "cells": self.cells})
 
     @classmethod
-    def load(cls, path: Path) -> Self:
-        """The folder's checksums have been verified."""
-        if (arrays := load_arrays(path)) is None:
-            raise DataError(f"{path}: is damaged; copy or make it again")
-        return cls(arrays["keys"], arrays["values"], arrays["cells"])
+    def from_bytes(cls, content: bytes) -> Self:
+        return cls(**read_npz(content))
 
 
 @kernel

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from nerclust.clusters.translations import Translation, Translations, read_translations
@@ -10,6 +9,7 @@ from nerclust.documents.shapes import shape
 from nerclust.features.backoff import back_off, first_part
 from nerclust.features.columns import ABSENT, UNKNOWN
 from nerclust.features.lookup import LookupGroup, first_members, stored_table
+from nerclust.io.stored import Files
 
 if TYPE_CHECKING:
     from nerclust.compiled.arrays import Ints
@@ -83,10 +83,10 @@ class TranslationGroup(LookupGroup):
         return first_members(self._keys, rows)
 
     @classmethod
-    def load(cls, folder: Path, settings: dict[str, Any]) -> Self:
-        if hashed := stored_table(folder, settings):
+    def load(cls, files: Files, settings: dict[str, Any]) -> Self:
+        if hashed := stored_table(files, settings):
             return cls({}, settings["number"], hashed)
-        return cls(read_translations(folder / settings["file"]), settings["number"])
+        return cls(read_translations(files[settings["file"]]), settings["number"])
 
     def _values(self, row: Translation) -> list[str]:
         clusters = row.clusters.split()

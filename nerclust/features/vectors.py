@@ -1,7 +1,6 @@
 """A token's word vector and its k-means clusters, and those of its neighbours, as features."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -19,6 +18,7 @@ from nerclust.features.lookup import (
     part_templates,
     stored_table,
 )
+from nerclust.io.stored import Files, NewFiles
 
 if TYPE_CHECKING:
     from nerclust.compiled.arrays import Ints, Singles
@@ -96,25 +96,25 @@ class VectorGroup(LookupGroup):
         clusters = self.vectors.clusters[self.vectors.rows[:count]].tolist()
         return first_members(self._keys, zip(self.vectors.words, clusters, strict=False))
 
-    def save(self, folder: Path) -> dict[str, Any]:
+    def save(self, files: NewFiles) -> dict[str, Any]:
         name, source = f"vectors.{self.number}", self.vectors
         kept = slice(None if source.tokenizer else 0)
         arrays = source.rows[kept], source.matrix[kept], source.clusters[:0], source.centroids
-        Vectors([], *arrays, source.tokenizer).save(folder, name)
+        Vectors([], *arrays, source.tokenizer).save(files, name)
         if self.components and not source.tokenizer:
-            self.packed.save(folder, name)
-        return super().save(folder) | {"dense": bool(self.components)}
+            self.packed.save(files, name)
+        return super().save(files) | {"dense": bool(self.components)}
 
     @classmethod
-    def load(cls, folder: Path, settings: dict[str, Any]) -> Self:
+    def load(cls, files: Files, settings: dict[str, Any]) -> Self:
         from nerclust.features.packed import Packed
 
-        name, hashed = f"vectors.{settings['number']}", stored_table(folder, settings)
-        group = cls(Vectors.load(folder, name), settings["number"], settings["dense"], hashed)
+        name, hashed = f"vectors.{settings['number']}", stored_table(files, settings)
+        group = cls(Vectors.load(files, name), settings["number"], settings["dense"], hashed)
         if len(group.vectors.matrix):  # An older run learned from the vectors as they are.
             group._packed = Packed.of(group.vectors, shrink=False)
         elif group.components:
-            group._packed = Packed.load(folder, name)
+            group._packed = Packed.load(files, name)
         return group
 
     def _hash(self) -> "WordTable":

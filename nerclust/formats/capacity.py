@@ -16,6 +16,7 @@ class Capacity(NamedTuple):
     keys: bool = False  # of documents
     nested: bool = False
     confidence: bool = False
+    doubt: bool = False  # of documents
     span_keys: Collection[str] | None = ()  # None stands for any
     relations: bool = False
     unlabelled_documents: bool = False

@@ -3,26 +3,30 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Unpack
 
 from nerclust.documents.document import Document
-from nerclust.errors import DataError, log, require_choice
+from nerclust.errors import UsageError, kind_of, log
 from nerclust.formats.capacity import reduced
+from nerclust.formats.in_memory import Data, inputs_of, paths_among
 from nerclust.formats.labelled import AMBIGUOUS_FORMATS, counted, fit_tokens, read_all
 from nerclust.formats.options import Reading, read_options
-from nerclust.formats.registry import FORMATS, WRITERS
-from nerclust.formats.spans.repairs import drop_loose_relations
-from nerclust.io.files import StrPath, StrPaths, check_writable, path_list
-from nerclust.io.folders import check_output_file
+from nerclust.formats.output import Output
+from nerclust.formats.records import with_labelled_types_key
+from nerclust.formats.registry import FORMATS
+from nerclust.formats.repairs import drop_loose_relations
+from nerclust.io.files import StrPath
 from nerclust.tokenization.learned import tokenizer_for
+
+# Where the input leaves no doubt about its offsets, these values are for the output.
+_DOCCANOS_OFFSETS = "code-points", "utf-16", "graphemes"
 
 
 def convert(
-    inputs: StrPaths,
+    inputs: Data,
     output: StrPath,
     *,
-    format: str,
+    format: str | None = None,
     language: str | None = None,
     **reading: Unpack[Reading],
 ) -> None:
@@ -31,7 +35,7 @@ def convert(
     Args:
         inputs: One or more labelled files or folders, which are joined.
         output: The file to write, or for `brat` a new folder. `-` is standard output.
-        format: The output's format, such as `spans`, `conll` or `doccano`.
+        format: The output's format, such as `spans` or `doccano`; by default as for `tag`.
         language: Whose rules split raw text, if the format needs tokens; by default a guess.
         **reading: As for `read_documents`.
 
@@ -39,42 +43,60 @@ def convert(
     >>> nerclust.read_documents("test.jsonl")[0].id
     1
     """
-    options = read_options(reading, convert)
-    check_output(format, output, path_list(inputs))
-    if format in AMBIGUOUS_FORMATS:  # Whoever reads the output can still be asked.
+    options, sources = read_options(reading, convert), inputs_of(inputs, "inputs")
+    out = Output.checked(output, format, None, paths_among(sources))
+    if out.name in AMBIGUOUS_FORMATS:  # Whoever reads the output can still be asked.
         options = replace(options, empty=options.empty or "labelled")
-    documents = []
-    for file in read_all(path_list(inputs), options):
-        documents += _for_format(file.documents, format, language, file.repairs, file.unread)
-        file.warn(_left_out(format, file.unread))
-    _save(documents, output, format)
+    documents, files = [], read_all(sources, options)
+    for file in files:
+        documents += _for_format(file.documents, out.name, language, file.repairs, file.unread)
+        file.warn(_left_out(out.name, file.unread))
+    is_spare = options.offsets in _DOCCANOS_OFFSETS and not any(f.needs_offsets for f in files)
+    if is_spare and out.name.startswith("doccano"):
+        out = replace(out, offsets=options.offsets)
+    _save(documents, out)
 
 
 def write_documents(
-    documents: Iterable[Document], output: StrPath, *, format: str, language: str | None = None
+    documents: Iterable[Document],
+    output: StrPath,
+    *,
+    format: str | None = None,
+    language: str | None = None,
+    offsets: str | None = None,
 ) -> None:
     """Write documents: their predicted spans if a tagger has seen them, or else their gold ones.
 
     Args:
         documents: The documents, as from `read_documents` or `Run.predict`.
         output: The file to write, or for `brat` a new folder. `-` is standard output.
-        format: The output's format. A warning counts what it cannot hold.
+        format: The output's format, as for `tag`. A warning counts what it cannot hold.
         language: Whose rules split raw text, if the format needs tokens; by default a guess.
+        offsets: What doccano's project counts, if not UTF-16 units.
 
     >>> document = Document("In Ulm.", [nerclust.Span(3, 6, "LOC")], id="a")
     >>> write_documents([document], "out.jsonl", format="doccano")
     >>> Path("out.jsonl").read_text()
     '{"id": "a", "text": "In Ulm.", "label": [[3, 6, "LOC"]]}\\n'
     """
-    check_output(format, output, [])
+    out = Output.checked(output, format, offsets, [])
     repairs, losses = Counter[str](), Counter[str]()
-    checked = [replace(document) for document in documents]  # This puts their spans in order.
+    checked = list(map(_checked, documents))
     for document in checked:
         drop_loose_relations(document, repairs)
-    written = _for_format(checked, format, language, repairs, losses)
-    if notes := "; ".join(filter(None, [counted(repairs), _left_out(format, losses)])):
+    written = _for_format(checked, out.name, language, repairs, losses)
+    if notes := "; ".join(filter(None, [counted(repairs), _left_out(out.name, losses)])):
         log.warning(f"{output}: {notes}")
-    _save(written, output, format)
+    _save(written, out)
+
+
+def _checked(document: object) -> Document:
+    if not isinstance(document, Document):
+        raise UsageError(
+            f"`write_documents` takes `Document`s, not {kind_of(document)}; "
+            "for a table, call `nerclust.convert(frame, output)`"
+        )
+    return replace(document)  # This puts its spans in order.
 
 
 def _for_format(
@@ -89,6 +111,8 @@ def _for_format(
     for document in documents:
         if document.predicted is not None:
             document = replace(document, spans=[], relations=(), unlabelled=(), original=None)
+        else:
+            document = with_labelled_types_key(document)
         is_own = document.original and name in document.original.formats
         if is_own and (format.holds.unlabelled_documents or not document.is_unlabelled):
             kept.append(document)
@@ -107,21 +131,8 @@ def _left_out(format: str, losses: Counter[str]) -> str:
     return f"{format} cannot hold, and so leaves out: {counted(losses)}" if +losses else ""
 
 
-def _save(documents: list[Document], output: StrPath, name: str) -> None:
-    format = FORMATS[name]
+def _save(documents: list[Document], output: Output) -> None:
     for number, document in enumerate(documents, 1):
-        if document.id is None and format.holds.ids:
+        if document.id is None and output.format.holds.ids:
             document.id = number
-    format.save(output, [list(map(WRITERS[name], format.prepare(documents)))])
-
-
-def check_output(format: str, output: StrPath, inputs: Sequence[StrPath]) -> None:
-    """Fail before the work if the output cannot be written, or is or would be read as input."""
-    require_choice("--format", format, WRITERS)
-    if format == "brat":
-        check_writable(output)
-    else:
-        check_output_file(output, inputs)
-    for folder in (path for path in inputs if Path(path).is_dir() and str(output) != "-"):
-        if Path(output).resolve().is_relative_to(Path(folder).resolve()):
-            raise DataError(f"{output} lies in the input folder {folder}; choose another output")
+    output.save([output.pieces(output.format.prepare(documents))])

@@ -18,7 +18,7 @@ _MANY = 5  # entities, which a labelled document does not lack by chance
 def settle_empty(documents: Sequence[Document], choice: str | None, name: str) -> None:
     """Mark the documents without entities as `--empty` says. Without it, refuse doubtful data."""
     known = [doc for doc in documents if doc.text.strip() and not doc.is_unlabelled]
-    if choice is None and (doubt := _doubt(known)):
+    if choice is None and (doubt := _doubt([d for d in known if d.labelled_types is None])):
         raise DataError(
             f"{name}: {doubt}, and may never have been labelled. Give --empty unlabelled to leave "
             "out all documents without entities, --empty trailing to leave out those after the "

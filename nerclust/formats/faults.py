@@ -7,11 +7,11 @@ from pathlib import Path
 
 from nerclust.documents.document import Document
 from nerclust.errors import DataError, log
+from nerclust.formats.in_memory import Input, name_of
 from nerclust.formats.input_file import InputFile
 from nerclust.formats.inputs import input_files, is_collection
 from nerclust.formats.options import ReadOptions
 from nerclust.formats.registry import read_batches
-from nerclust.io.files import StrPath
 
 _MOST_NAMED = 100  # bad files and records
 
@@ -33,10 +33,11 @@ class Faults:
 
 
 def read_inputs(
-    paths: Sequence[StrPath], options: ReadOptions, faults: Faults
+    paths: Sequence[Input], options: ReadOptions, faults: Faults
 ) -> Iterator[tuple[InputFile, list[Document]]]:
-    """A document without an id gets its number or, where several files give sentences, its file.
+    """Yield each batch of documents with its file.
 
+    A document without an id gets its number or, where several files give sentences, its file.
     If nothing can be read, the error comes from here, so that an earlier output stays.
     """
     several, numbers, read = len(paths) > 1 or any(map(is_collection, paths)), count(1), 0
@@ -70,10 +71,10 @@ def _good_batches(file: InputFile, faults: Faults, among_others: bool) -> Iterat
         faults.add(error, "The rest of the file is" if has_begun else "The file is")
 
 
-def _files(path: StrPath, options: ReadOptions, among_others: bool) -> Iterator[InputFile]:
+def _files(path: Input, options: ReadOptions, among_others: bool) -> Iterator[InputFile]:
     """The texts in a folder are documents, whatever the output's format."""
     is_folder = is_collection(path)
     for file in input_files(path, replace(options, whole=options.whole or is_folder)):
         if is_folder and among_others:
-            file.id = f"{Path(path).name}/{file.id}"
+            file.id = f"{Path(name_of(path)).name}/{file.id}"
         yield file

@@ -11,8 +11,9 @@ from typing import Any
 from nerclust.datasets.names import locate
 from nerclust.documents.tags import is_tag
 from nerclust.errors import DataError
+from nerclust.formats.in_memory import InMemory, Input
 from nerclust.formats.options import MAX_TOKENS, ReadOptions
-from nerclust.io.files import Block, StrPath, read_blocks
+from nerclust.io.files import Block, read_blocks
 from nerclust.io.json_text import is_json, is_json_lines, json_values, leading_values
 from nerclust.io.memory import within_memory
 
@@ -23,18 +24,23 @@ _OF_TEXTS = ".txt", ".text", ".md", ".html", ".htm", ".eml", ".log"
 class InputFile:
     """A file that is being read. It may be a pipe, so its content can be taken only once.
 
+    A table or documents in memory stand in for a file as its `content`.
+
     A reader of labels notes what it found in `layout`, `scheme`, `repaired_lines` and `repairs`.
     `unread` counts what the file has beside its text and entities, and no document holds.
     """
 
     def __init__(
-        self, path: StrPath, options: ReadOptions, name: str | None = None, id: str | None = None
+        self, source: Input, options: ReadOptions, name: str | None = None, id: str | None = None
     ) -> None:
+        path = source.name if isinstance(source, InMemory) else source
+        self.content: Any = source.content if isinstance(source, InMemory) else None
         self.path, self.name, self.options = locate(path), name or os.fspath(path), options
         self.id = id or Path(path).name  # of a document that is the whole file
         self.suffixes = Path(path).suffixes
         self.format = self.layout = self.scheme = ""
         self.rejected = 0  # records
+        self.needs_offsets = False  # whether `--offsets` says anything about it
         self.repaired_lines: list[int] = []
         self.repairs, self.unread = Counter[str](), Counter[str]()
         any_length = ".json" in self.suffixes  # Label Studio exports all in one line.
@@ -42,6 +48,10 @@ class InputFile:
         is_text = options.whole and self.is_named_as_text
         self._rest = read_blocks(self.path, options.encoding, self.name, any_length, is_text)
         self._first: list[Block] = []
+
+    def hold(self, text: str) -> None:
+        """Let this text stand in for the file."""
+        self._rest = iter([Block(text, 1, 0)])
 
     @cached_property
     def head(self) -> list[str]:

@@ -8,23 +8,24 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from nerclust.errors import DataError
+from nerclust.formats.in_memory import InMemory, Input
 from nerclust.formats.input_file import InputFile
 from nerclust.formats.options import ReadOptions
-from nerclust.io.files import StrPath
+from nerclust.io.files import StrPath, is_path
 
 MAX_UNPACKED = 4_000_000_000  # bytes in one zip archive
 
 
-def is_collection(path: StrPath) -> bool:
-    return Path(path).is_dir() or Path(path).suffix.lower() == ".zip"
+def is_collection(path: Input) -> bool:
+    return is_path(path) and (Path(path).is_dir() or Path(path).suffix.lower() == ".zip")
 
 
-def input_files(path: StrPath, options: ReadOptions) -> Iterator[InputFile]:
+def input_files(path: Input, options: ReadOptions) -> Iterator[InputFile]:
     """A file, or those in a folder or a zip archive in the order of their names, less hidden ones.
 
     A file from an archive must be read before the next one is asked for.
     """
-    if not is_collection(path):
+    if isinstance(path, InMemory) or not is_collection(path):
         yield InputFile(path, options)
     elif Path(path).is_dir():
         yield from _in_folder(Path(path), os.fspath(path), options)

@@ -1,25 +1,24 @@
 """Read a labelled file or folder in any format."""
 
-import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
-from typing import Unpack
+from typing import Self, Unpack
 
 from nerclust.documents.document import Document, sentences_of
 from nerclust.documents.iob import Sentence, tagged_sentences
 from nerclust.documents.span import Span, flattened, tidy_type
 from nerclust.errors import DataError, UsageError, log
 from nerclust.formats.empty import settle_empty
+from nerclust.formats.in_memory import Data, InMemory, Input, name_of, one_input, paths_among
 from nerclust.formats.input_file import InputFile
 from nerclust.formats.inputs import input_files
-from nerclust.formats.options import Reading, ReadOptions, read_options
+from nerclust.formats.options import Reading, ReadOptions, chosen_types, listed, read_options
 from nerclust.formats.plausibility import doubts, first_rows
 from nerclust.formats.registry import read_file
+from nerclust.formats.repairs import drop_loose_relations
 from nerclust.formats.spans.doccano import joined_members
-from nerclust.formats.spans.repairs import drop_loose_relations
-from nerclust.io.files import StrPath, path_list
 from nerclust.tokenization.learned import tokenizer_for
 from nerclust.tokenization.tokenizer import Tokenizer
 
@@ -32,12 +31,12 @@ _SAMPLE = 2000  # sentences that show whether a file was read as it was meant
 class Labelled:
     """The documents of one file or folder, and what was noticed in reading them."""
 
-    def __init__(self, source: StrPath | InputFile, options: ReadOptions) -> None:
+    def __init__(self, source: Input | InputFile, options: ReadOptions) -> None:
         files = [source] if isinstance(source, InputFile) else input_files(source, options)
-        self.name = source.name if isinstance(source, InputFile) else os.fspath(source)
+        self.name = source.name if isinstance(source, InputFile) else name_of(source)
         self.repaired_lines, self.repairs, self.unread = list[int](), Counter[str](), Counter[str]()
         documents, layouts, schemes = list[Document](), dict[str, None](), dict[str, None]()
-        formats = set[str]()
+        formats, self.needs_offsets = set[str](), False
         for file in files:
             documents += read_file(file)
             formats.add(file.format)
@@ -45,6 +44,7 @@ class Labelled:
             self.repaired_lines += file.repaired_lines
             self.repairs += file.repairs
             self.unread += file.unread
+            self.needs_offsets |= file.needs_offsets
         self.layout, self.scheme = " and ".join(layouts), " and ".join(schemes)
         self.documents = joined_members(documents, self.repairs)
         self.types = {span.type for document in self.documents for span in document.spans}
@@ -54,10 +54,20 @@ class Labelled:
             self.types = set(map(tidy_type, self.types))
         if options.empty or formats <= AMBIGUOUS_FORMATS:
             settle_empty(self.documents, options.empty, self.name)
+        # The user has said so, and it counts against every type.
+        self.has_no_entities = options.empty == "labelled" and not self.types
         if options.rename or options.types:
             for document in self.documents:
                 document.spans = chosen_types(document.spans, options)
                 drop_loose_relations(document, self.repairs)
+        for document in self.documents:
+            if document.labelled_types is not None:
+                document.labelled_types = _labelled_types(document, options)
+
+    @classmethod
+    def of(cls, name: str, documents: Sequence[Document]) -> Self:
+        """Copies of documents that were made, and not read."""
+        return cls(InMemory(name, documents), ReadOptions())
 
     def labelled(self) -> list[Document]:
         """The documents that somebody has labelled."""
@@ -80,9 +90,11 @@ class Labelled:
         if any(document.is_raw for document in documents):
             tokenizer = tokenizer or tokenizer_for(documents, language)
             split = zip(documents, tokenizer.tokenized(documents), strict=True)
-            documents = [self._fitted(own, nested) if doc.is_raw else doc for doc, own in split]
+            documents = [
+                self._fitted(tokenized, nested) if doc.is_raw else doc for doc, tokenized in split
+            ]
         self.warn()
-        sample = tagged_sentences(islice(sentences_of(documents), _SAMPLE))
+        sample = tagged_sentences(islice(sentences_of(documents), _SAMPLE if self.layout else 0))
         for doubt in doubts(sample):
             log.warning(f"{self.name}: {doubt} It was read as {self.layout}: {first_rows(sample)}")
         return documents
@@ -111,15 +123,17 @@ def fit_tokens(document: Document, spans: Sequence[Span], repairs: Counter[str])
     return fitted
 
 
-def chosen_types(spans: Iterable[Span], options: ReadOptions) -> list[Span]:
-    """Apply `--rename`, and then `--types`."""
-    renamed = (replace(span, type=options.rename.get(span.type, span.type)) for span in spans)
-    return [span for span in renamed if not options.types or span.type in options.types]
+def _labelled_types(document: Document, options: ReadOptions) -> list[str]:
+    """The types that a document says it has, as they are now called, and those that it uses."""
+    said = map(tidy_type, listed(document.labelled_types or ()))
+    renamed = {options.rename.get(type, type) for type in said}
+    chosen = {type for type in renamed if not options.types or type in options.types}
+    return sorted(chosen | {span.type for span in document.spans})
 
 
-def read_all(paths: Sequence[StrPath], options: ReadOptions) -> list[Labelled]:
-    """Also warn of `--types` and `--rename` that match nothing, which may be typing errors."""
-    if sum(str(path) == "-" for path in path_list(paths)) > 1:
+def read_all(paths: Sequence[Input], options: ReadOptions) -> list[Labelled]:
+    """Read each input, and warn of `--types` and `--rename` that match nothing in any."""
+    if sum(str(path) == "-" for path in paths_among(paths)) > 1:
         raise UsageError("standard input, `-`, can be given only once")
     files = [Labelled(path, options) for path in paths]
     written = set[str]().union(*(file.types for file in files))
@@ -128,20 +142,28 @@ def read_all(paths: Sequence[StrPath], options: ReadOptions) -> list[Labelled]:
         ("--rename", options.rename, written),
         ("--types", options.types, renamed),
     ):
-        if missing := [name for name in asked if name not in present]:
+        if files and (missing := [name for name in asked if name not in present]):
             log.warning(
                 f"{flag} names {', '.join(missing)}, but the types are {', '.join(sorted(present))}"
             )
     return files
 
 
-def read_documents(path: StrPath, **reading: Unpack[Reading]) -> list[Document]:
+def read_named(
+    inputs: Sequence[Input], named: Mapping[str, Input], options: ReadOptions
+) -> tuple[list[Labelled], dict[str, Labelled]]:
+    """`read_all` for some inputs, and for further ones such as `dev`, which keep their names."""
+    files = read_all([*inputs, *named.values()], options)
+    return files[: len(inputs)], dict(zip(named, files[len(inputs) :], strict=True))
+
+
+def read_documents(path: Data, **reading: Unpack[Reading]) -> list[Document]:
     """Read a labelled file, folder or zip archive in any format, and drop nothing.
 
     Every function that reads labels takes these keyword arguments.
 
     Args:
-        path: The file or folder, or a registered name such as `germeval2014:dev`.
+        path: The file or folder, a registered name such as `germeval2014:dev`, or a DataFrame.
         input_format: A format such as `conll` or `doccano`, in place of the guess.
         encoding: The encoding of text files; UTF-8 by default.
         token_column: The column with the tokens, counted from 1.
@@ -158,12 +180,12 @@ def read_documents(path: StrPath, **reading: Unpack[Reading]) -> list[Document]:
     >>> [(span.text, span.type) for span in first.spans]
     [('Bielefeld', 'LOC')]
     """
-    (file,) = read_all([path], read_options(reading, read_documents))
+    (file,) = read_all([one_input(path, "path")], read_options(reading, read_documents))
     file.warn()
     return file.documents
 
 
-def read_labelled(path: StrPath, **reading: Unpack[Reading]) -> list[Sentence]:
+def read_labelled(path: Data, **reading: Unpack[Reading]) -> list[Sentence]:
     """Read labelled data as sentences of tokens and IOB2 tags, which is what other taggers take.
 
     Raw documents are tokenised, and of entities that overlap the longest stays.
@@ -176,12 +198,12 @@ def read_labelled(path: StrPath, **reading: Unpack[Reading]) -> list[Sentence]:
     >>> sentence.tokens[:3], sentence.tags[:3]
     (['In', 'Bielefeld', 'wird'], ['O', 'B-LOC', 'O'])
     """
-    (file,) = read_all([path], read_options(reading, read_labelled))
+    (file,) = read_all([one_input(path, "path")], read_options(reading, read_labelled))
     return flat_sentences(file)
 
 
 def flat_sentences(file: Labelled) -> list[Sentence]:
-    """Sentences that nobody has labelled are left out. A warning counts what tags cannot say."""
+    """The labelled sentences with their tags. A warning counts what tags cannot say."""
     for document in file.labelled():
         inner = len(document.spans) - len(flattened(document.spans))
         file.repairs["nested or overlapping spans, left out for a longer one"] += inner

@@ -1,12 +1,13 @@
 """The arguments that say how a file is to be read."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from inspect import signature
 from itertools import chain
 from typing import Any, TypedDict
 
+from nerclust.documents.span import Span
 from nerclust.errors import DataError, UsageError, require_choice
 from nerclust.tokenization.tokenizer import Tokenizer
 
@@ -55,6 +56,7 @@ class ReadOptions:
     tokenizer: Tokenizer | None = None  # for raw text
     whole: bool = False  # A file of plain text is one raw document.
     in_context: bool = False  # The sentences of a document are wanted together.
+    by_row: bool = False  # Each row of a table gives just one document.
     max_tokens: float = MAX_TOKENS
     on_bad_record: Callable[[DataError], None] | None = None  # By default the error is raised.
 
@@ -77,6 +79,14 @@ def read_options(reading: Mapping[str, Any], function: Callable[..., object]) ->
         given["tag_column"], *given["inner_columns"] = _columns(given["tag_column"])
     given["rename"] = _new_names(given.get("rename", {}))
     return ReadOptions(**given)
+
+
+def chosen_types(spans: Iterable[Span], options: ReadOptions) -> list[Span]:
+    """Apply `--rename`, and then `--types`."""
+    if not (options.rename or options.types):
+        return list(spans)
+    renamed = (replace(span, type=options.rename.get(span.type, span.type)) for span in spans)
+    return [span for span in renamed if not options.types or span.type in options.types]
 
 
 def _columns(given: int | str | Iterable[int]) -> list[int]:

@@ -18,6 +18,7 @@ Records = list[tuple[int, Record]]  # each with its line
 
 MALFORMED = AttributeError, LookupError, TypeError, ValueError, msgspec.ValidationError
 SPAN_KEYS = "entities", "label", "labels", "spans", "ents", "annotations"
+LABELLED_TYPES = "labelled_types"
 _TYPE_KEYS = "label", "type", "entity", "entity_group"
 
 
@@ -66,6 +67,8 @@ def to_span(item: Any) -> Span:
     >>> to_span({"start_offset": 3.0, "end_offset": "6", "label": "LOC", "kb_id": "Q3012"})
     Span(start=3, end=6, type='LOC', text='', confidence=None, extra={'kb_id': 'Q3012'})
     """
+    if isinstance(item, Span):
+        return item
     keys = dict(zip(("start", "end", "type"), item, strict=False) if type(item) is list else item)
     named = {
         edge: keys.pop(edge if edge in keys else f"{edge}_offset") for edge in ("start", "end")
@@ -145,6 +148,22 @@ def forget_plain_ids(document: Document, pattern: str) -> None:
         ]
 
 
+def take_labelled_types(document: Document) -> None:
+    """Move the key `labelled_types` to its field."""
+    types = document.extra.get(LABELLED_TYPES)
+    if isinstance(types, list) and all(isinstance(type, str) for type in types):
+        document.labelled_types = types
+        document.extra = {k: value for k, value in document.extra.items() if k != LABELLED_TYPES}
+
+
+def with_labelled_types_key(document: Document) -> Document:
+    """The document with its `labelled_types` among its other keys, which is how formats hold it."""
+    if document.labelled_types is None:
+        return document
+    extra = {**document.extra, LABELLED_TYPES: sorted(document.labelled_types)}
+    return replace(document, extra=extra, labelled_types=None)
+
+
 def merged(own: Mapping[str, Any], extra: Mapping[str, Any]) -> dict[str, Any]:
     """A format's own keys, and other keys beside them.
 
@@ -173,8 +192,10 @@ def check_text(text: str, place: str) -> None:
         ) from None
 
 
-def shown(record: Record) -> str:
+def shown(record: Record, file: InputFile) -> str:
     """The start of a record for an error, and its keys if that does not show them all."""
+    if file.content is not None:  # A notebook or a log would keep it.
+        return "a row that lacks these, or has values of other kinds"
     text = json.dumps(record, ensure_ascii=False, default=str)
     if not isinstance(record, dict) or text in excerpt(text):
         return excerpt(text)

@@ -5,11 +5,13 @@ from functools import partial
 
 from nerclust.documents.document import Document
 from nerclust.errors import DataError, UsageError, require_choice
+from nerclust.formats import frames, parquet
 from nerclust.formats.capacity import Capacity
-from nerclust.formats.columns import conll, jsonl, parquet, webanno
+from nerclust.formats.columns import conll, jsonl, webanno
 from nerclust.formats.format import Format, as_it_is, save_json_array
 from nerclust.formats.input_file import InputFile
 from nerclust.formats.plain import lines, text, tmx, wit3
+from nerclust.formats.records import take_labelled_types
 from nerclust.formats.spans import (
     brat,
     brat_folder,
@@ -58,7 +60,9 @@ FORMATS = {
         label_studio.read,
         label_studio.write,
         save_json_array,
-        _Record(confidence=True, span_keys=None, relations=True, unlabelled_documents=True),
+        _Record(
+            confidence=True, doubt=True, span_keys=None, relations=True, unlabelled_documents=True
+        ),
     ),
     "spacy": _OfSpans(
         spacy_json.matches,
@@ -125,15 +129,23 @@ def looks_labelled(head: Sequence[str]) -> bool:
 
 
 def read_batches(file: InputFile) -> Iterator[list[Document]]:
-    found, file.format = False, format_of(file)
+    if file.content is None:
+        file.format = format_of(file)
+    found, read = False, FORMATS[file.format].read if file.content is None else frames.read
     if file.options.inner_columns and file.format in ("parquet", "webanno"):
         raise UsageError(f"{file.name}: of this format, --tag-column can name only one column")
-    for documents in FORMATS[file.format].read(file):
+    for documents in read(file):
+        for document in documents:
+            if document.extra:
+                take_labelled_types(document)
+                if not file.options.labelled:  # It said something about labels that were dropped.
+                    document.labelled_types = None
         found = found or any(d.id is not None or d.text.strip() for d in documents)
         yield documents
-    if not (found or file.rejected):
+    if not (found or file.rejected or file.options.by_row):
         reasons = "".join(f"; {what} ({count:,})" for what, count in (+file.repairs).items())
-        raise DataError(f"{file.name}: the file has no sentences{reasons}")
+        subject = "the file " if file.content is None else ""
+        raise DataError(f"{file.name}: {subject}has no sentences{reasons}")
 
 
 def read_file(file: InputFile) -> Iterator[Document]:

@@ -16,8 +16,8 @@ from nerclust.compiled.arrays import Singles
 from nerclust.crf.learners.adagrad import AdagradModel
 from nerclust.crf.learners.lattice import FORBIDDEN
 from nerclust.crf.learners.learner import Decoded, TrainingSet
-from nerclust.crf.learners.registry import ALGORITHMS
-from nerclust.errors import UsageError, excerpt, require_at_least
+from nerclust.crf.learners.registry import ADAGRAD
+from nerclust.errors import UsageError, require_at_least
 from nerclust.features.matrix import NO_FEATURE, FeatureMatrix
 from nerclust.io.progress import progress
 
@@ -91,7 +91,7 @@ class CRF(BaseEstimator):  # type: ignore[misc]
         data = TrainingSet(
             matrix._replace(keys=np.arange(len(ids)), token_values=values), tags, range(len(tags))
         )
-        algorithm = replace(ALGORITHMS["adagrad"], settings=settings)
+        algorithm = replace(ADAGRAD, settings=settings)
         with progress("Training", 1) as advance:
             model = AdagradModel.train(data, algorithm, self.seed, advance)
         model.states /= scales[model.feature_keys, None]
@@ -183,7 +183,7 @@ def _flattened(sentence: Any) -> list[dict[str, float]]:
         pass
     raise UsageError(
         "a sentence must have a dict or a list of strings for each token, and a dict's values must "
-        f"be strings, numbers, lists or dicts; found {excerpt(repr(sentence))}"
+        "be strings, numbers, lists or dicts"
     )
 
 

@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from nerclust.clusters.folder import open_clusters
+from nerclust.clusters.folder import Table, open_clusters, read_whole_table
 from nerclust.errors import log, require_choice
 from nerclust.integrations.export_formats import EXPORT_FORMATS
-from nerclust.io.files import StrPath, read_rows, write_text
+from nerclust.io.files import StrPath, write_text
 from nerclust.io.folders import check_output_file
 
 
@@ -34,21 +34,21 @@ def export(
     """
     require_choice("--format", format, EXPORT_FORMATS)
     folder = open_clusters(clusters)
-    table = folder.tables(language)[folder.size(k, language)]
+    table = read_whole_table(folder, language, folder.size(k, language))
     check_output_file(output)
     write_text(output, ["".join(_lines(table, format))])
     file = Path("FILE" if str(output) == "-" else output)
     log.info(EXPORT_FORMATS[format].replace("NAME", file.name).replace("FILE", str(file)))
 
 
-def _lines(table: Path, format: str) -> Iterator[str]:
-    rows = read_rows(table)
+def _lines(table: Table, format: str) -> Iterator[str]:
+    rows = zip(table.words, table.clusters.tolist(), table.counts.tolist(), strict=True)
     if format == "brown":
-        bits = {row[0]: row[1] for row in read_rows(table.with_suffix(".tree"))}
+        bits = table.bit_strings
         in_order = sorted(rows, key=lambda row: bits[row[1]])
         yield from (f"{bits[cluster]}\t{word}\t{count}\n" for word, cluster, count in in_order)
         return
-    numbers = {word: int(cluster) + 1 for word, cluster, _ in rows}  # 0 is for unknown words.
+    numbers = {word: cluster + 1 for word, cluster, _ in rows}  # 0 is for unknown words.
     if format == "spacy":
         yield json.dumps(numbers, indent=0) + "\n"
     else:

@@ -6,11 +6,9 @@ from typing import Any, Self
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from nerclust.clusters.lookups import read_lookups
-from nerclust.documents.iob import from_tags, spans_of
 from nerclust.documents.tags import to_iob2
 from nerclust.documents.tokens import check_sentence
 from nerclust.errors import UsageError
-from nerclust.evaluation.significance import entity_counts, f1_of
 from nerclust.features.dicts import FeatureDicts, Features
 from nerclust.features.registry import lookup_groups
 from nerclust.features.state_classes import StateClasses, in_context, read_state_classes
@@ -119,10 +117,9 @@ def entity_f1(estimator: Any, X: Any, y: Sequence[Sequence[str]]) -> float:
     >>> entity_f1(nerclust.CRF().fit(X, y), X, y)
     1.0
     """
+    from seqeval.metrics import f1_score
+
     gold, predicted = ([to_iob2(tags) for tags in side] for side in (y, estimator.predict(X)))
     if list(map(len, gold)) != list(map(len, predicted)):
         raise UsageError("y must have a tag for each token of each sentence")
-    sentences = [from_tags(tags, tags) for tags in gold]  # Any tokens will do.
-    for sentence, tags in zip(sentences, predicted, strict=True):
-        sentence.predicted = spans_of(sentence, tags)
-    return float(f1_of(entity_counts(sentences).sum(axis=0))) / 100
+    return float(f1_score(gold, predicted, zero_division=0))

@@ -55,7 +55,7 @@ class EntityRecognizer:
         """spaCy also asks while it loads a pipeline, before the run is in its place."""
         if not (self._path and self._path.is_dir()):
             return ()
-        return tuple(self.run.tagger.cascade.types)
+        return tuple(self.run.types)
 
     def score(self, examples: Iterable[Example], **_: Any) -> dict[str, Any]:
         return get_ner_prf(examples)
@@ -64,14 +64,14 @@ class EntityRecognizer:
         if Path(path).resolve() != self.run.path:
             Path(path).mkdir(parents=True, exist_ok=True)
             for name in self._files():
-                shutil.copyfile(self.run.path / name, Path(path, name))
+                shutil.copyfile(Path(self.run, name), Path(path, name))
 
     def from_disk(self, path: Path, *, exclude: Iterable[str] = ()) -> Self:
         self._path, self._opened, self._scratch = Path(path).resolve(), None, None
         return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        files = {name: (self.run.path / name).read_bytes() for name in self._files()}
+        files = {name: Path(self.run, name).read_bytes() for name in self._files()}
         return bytes(srsly.msgpack_dumps(files))
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:

@@ -17,11 +17,15 @@ reuse_log = log.getChild("checkpoints")
 
 
 class Checkpoints:
-    def __init__(self, folder: Path) -> None:
+    """The saved steps of a job. Without a folder, nothing is saved."""
+
+    def __init__(self, folder: Path | None) -> None:
         self._folder, self._reused = folder, set[str]()
 
     def get(self, name: str, inputs: object, compute: Callable[[], Arrays]) -> Arrays:
         """The result of `compute`, which must depend only on `inputs`, a JSON value."""
+        if self._folder is None:
+            return compute()
         key = hashlib.sha256(json.dumps([VERSION, inputs]).encode()).hexdigest()
         path = self._folder / f"{name}.{key[:20]}.npz"
         if path.exists():
@@ -37,11 +41,14 @@ class Checkpoints:
 
 
 @contextmanager
-def open_checkpoints(cache: StrPath | None, output: StrPath) -> Iterator[Checkpoints]:
+def open_checkpoints(cache: StrPath | None, output: StrPath | None) -> Iterator[Checkpoints]:
     """Without a `cache`, checkpoints lie beside the output, and stay only if the job is cut off."""
     if cache is not None:
         check_writable(Path(cache) / "checkpoint")
         yield Checkpoints(Path(cache))
+        return
+    if output is None:
+        yield Checkpoints(None)
         return
     target = Path(output).resolve()
     folder = target.with_name(f".{target.name}.checkpoints")
@@ -59,6 +66,6 @@ def open_checkpoints(cache: StrPath | None, output: StrPath) -> Iterator[Checkpo
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def check_cache(cache: StrPath | None, output: StrPath) -> None:
-    if cache is not None and Path(cache).resolve().is_relative_to(Path(output).resolve()):
+def check_cache(cache: StrPath | None, output: StrPath | None) -> None:
+    if cache and output and Path(cache).resolve().is_relative_to(Path(output).resolve()):
         raise UsageError(f"--cache {cache} must lie outside the output, which is replaced whole")

@@ -5,15 +5,15 @@ import hashlib
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from io import BufferedIOBase, RawIOBase
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, cast
+from typing import Any, BinaryIO, NamedTuple, TypeGuard, cast
 
 from xopen import xopen
 
-from nerclust.errors import DataError, UsageError, excerpt
+from nerclust.errors import DataError, UsageError, kind_of
 from nerclust.io.atomic import replace_atomically, temporary_beside
 
 StrPath = str | os.PathLike[str]
@@ -26,10 +26,21 @@ MAX_LINE = 10_000_000  # characters
 _CONTROL = re.compile(rb"[\0-\x08\x0e-\x1a]")
 
 
+def is_path(given: object) -> TypeGuard[StrPath]:
+    return isinstance(given, str | os.PathLike)
+
+
+def is_table(given: object) -> bool:
+    """Whether this is a DataFrame or a data set. To iterate over one may give its columns."""
+    has_columns = hasattr(given, "columns") or hasattr(given, "column_names")
+    return has_columns and not isinstance(given, Mapping)
+
+
 def path_list(paths: StrPaths) -> list[StrPath]:
-    listed = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
-    for wrong in (path for path in listed if not isinstance(path, str | os.PathLike)):
-        raise UsageError(f"expected the path of a file or a folder, not {excerpt(repr(wrong))}")
+    is_several = isinstance(paths, Iterable) and not (is_path(paths) or is_table(paths))
+    listed: list[Any] = list(cast(Iterable[Any], paths)) if is_several else [paths]
+    for wrong in (path for path in listed if not is_path(path)):
+        raise UsageError(f"expected the path of a file or a folder, not {kind_of(wrong)}")
     return listed
 
 
@@ -147,17 +158,6 @@ def read_blocks(
 
 def read_lines(path: StrPath, encoding: str = "utf-8", name: str | None = None) -> Iterator[str]:
     return (line for block in read_blocks(path, encoding, name) for line in block.lines())
-
-
-def read_rows(path: Path) -> Iterator[list[str]]:
-    """The cells of a tab-separated file that nerclust wrote, and whose checksum is right."""
-    return (line.split("\t") for line in path.read_bytes().decode().split("\n")[:-1])
-
-
-def read_columns(path: Path, width: int) -> list[list[str]]:
-    """The same as `read_rows`, by column, which is several times faster."""
-    cells = path.read_bytes().decode().replace("\n", "\t").split("\t")
-    return [cells[column:-1:width] for column in range(width)]
 
 
 def digest(path: Path) -> str:

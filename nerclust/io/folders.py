@@ -47,8 +47,10 @@ class FolderFormat:
             return bool(self.header(path))
         return False
 
-    def check_output(self, path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
+    def check_output(self, path: StrPath | None, inputs: Iterable[StrPath] = ()) -> None:
         """Fail unless `path` is new, empty, or an earlier folder of this kind that is no input."""
+        if path is None:  # The result stays in memory.
+            return
         if is_stream(path):
             raise UsageError(f"{path} cannot be the output, which is a folder")
         folder = Path(path).resolve()
@@ -68,22 +70,33 @@ class FolderFormat:
 
     @contextmanager
     def create(self, path: StrPath, meta: dict[str, Any]) -> Iterator[Path]:
-        """Yield an empty folder to fill. It takes the place of `path` once the block succeeds.
-
-        The block may still add to `meta`.
-        """
+        """Yield an empty folder to fill. It takes the place of `path` once the block succeeds."""
         folder = Path(path).resolve()
         with temporary_beside(folder, folder=True) as temporary:
             yield temporary
             files = {file.name: digest(file) for file in sorted(temporary.iterdir())}
-            header = {"format": self.name, "format_version": self.version, "nerclust": VERSION}
-            whole = json.loads(json.dumps(header | meta | {"files": files}))
+            whole = self._whole(meta, files)
             write_json(temporary / META, whole | {_CHECKSUM: _checksum(whole)})
             with locked(folder.parent):  # Another command may be about to replace it too.
                 self.check_output(path)
                 if (folder / META).exists():
                     _copy_users_files(folder, self.header(folder)["files"], temporary)
                 replace_atomically(temporary, folder)
+
+    def described(self, meta: dict[str, Any], files: Mapping[str, bytes]) -> dict[str, Any]:
+        """The meta.json of a folder with these files, which is only in memory so far."""
+        return self._whole(meta, {n: hashlib.sha256(files[n]).hexdigest() for n in sorted(files)})
+
+    def save(self, path: StrPath, meta: dict[str, Any], files: Iterable[tuple[str, bytes]]) -> None:
+        """Write a folder with these files, each of which comes with its name."""
+        self.check_output(path)
+        with self.create(path, meta) as folder:
+            for name, content in files:
+                (folder / name).write_bytes(content)
+
+    def _whole(self, meta: dict[str, Any], checksums: dict[str, str]) -> dict[str, Any]:
+        header = {"format": self.name, "format_version": self.version, "nerclust": VERSION}
+        return dict(json.loads(json.dumps(header | meta | {"files": checksums})))
 
     def open(self, path: StrPath) -> dict[str, Any]:
         """Return meta.json, having checked the files, since kernels check no bounds."""

@@ -10,28 +10,28 @@ from pathlib import Path, PurePosixPath
 
 from nerclust.documents.document import Document, document_batches
 from nerclust.errors import UsageError, log
-from nerclust.formats.convert import check_output
-from nerclust.formats.faults import Faults, read_inputs
+from nerclust.formats.in_memory import Data
 from nerclust.formats.input_file import InputFile
 from nerclust.formats.inputs import is_collection
-from nerclust.formats.options import ReadOptions, listed
+from nerclust.formats.options import ReadOptions
+from nerclust.formats.output import check_output
 from nerclust.formats.spans import native
 from nerclust.io.executors import map_in_threads, thread_count
-from nerclust.io.files import StrPath, StrPaths, new_file, path_list, write_text
+from nerclust.io.files import StrPath, StrPaths, new_file, write_text
 from nerclust.io.folders import FreshNames, check_output_file, new_folder
 from nerclust.io.json_text import json_line
 from nerclust.io.progress import progress
 from nerclust.redaction.redactor import Redaction, Redactor
 from nerclust.redaction.review import Review
-from nerclust.runs.run import open_run
-from nerclust.tokenization.languages import warn_of_odd_language
+from nerclust.tagging.inputs import TextInputs
+from nerclust.tagging.opening import AnyTagger, open_tagger
 
 Redacted = Generator[tuple[InputFile, Redaction], None, None]
 
 
 def redact(
-    run: StrPath,
-    inputs: StrPaths,
+    run: AnyTagger,
+    inputs: Data,
     output: StrPath,
     *,
     rules: StrPaths = (),
@@ -43,6 +43,7 @@ def redact(
     language: str | None = None,
     encoding: str = "utf-8",
     text_key: str | None = None,
+    cache: StrPath | None = None,
     threads: int | None = None,
 ) -> None:
     """Replace entities by placeholders. Some will be missed, so a person must check the result.
@@ -50,8 +51,8 @@ def redact(
     A bad record or file is logged and left out, and the error comes once all else is written.
 
     Args:
-        run: A run folder.
-        inputs: One or more files or folders. `-` is standard input.
+        run: Any tagger, as for `open_tagger`.
+        inputs: Files, folders, `Document`s or a table. `-` is standard input.
         output: A file for one file, or else a new folder. `-` is standard output.
         rules: Files of names and patterns that are always replaced, or never.
         threshold: Replace every token whose chance of being in an entity is above this.
@@ -62,6 +63,7 @@ def redact(
         language: Whose rules split the text, if not as the training data was split.
         encoding: The encoding of the inputs, and of the text files that are written.
         text_key: The key or column that has each record's text, if that is not `text`.
+        cache: As for `tag`.
         threads: How many cores to use; by default all.
 
     >>> _ = Path("letter.txt").write_text("Er wohnt in Hamburg.")
@@ -69,40 +71,35 @@ def redact(
     >>> Path("redacted.txt").read_text()
     'Er wohnt in [LOC-1].'
     """
-    warn_of_odd_language(language)
-    paths, faults, threads = path_list(inputs), Faults(), thread_count(threads)
-    opened = open_run(run, rules=rules, threshold=threshold, encoding=encoding, threads=threads)
-    to_folder = len(paths) > 1 or any(map(is_collection, paths))
-    _check_outputs(output, to_folder, [*filter(None, [key, html])], [*paths, *opened.rules])
-    redactor, review = Redactor(opened.tagger, listed(types), language), Review()
-    options = ReadOptions(
-        input_format,
-        encoding,
-        text_key=text_key,
-        labelled=False,
-        whole=True,
-        on_bad_record=faults.add,
+    options, threads = ReadOptions(input_format, encoding, text_key=text_key), thread_count(threads)
+    texts = TextInputs(inputs, "inputs", options, language=language)
+    tagger = open_tagger(
+        run, rules=rules, threshold=threshold, encoding=encoding, cache=cache, threads=threads
     )
+    to_folder = len(texts.inputs) > 1 or any(map(is_collection, texts.inputs))
+    _check_outputs(output, to_folder, [*filter(None, [key, html])], [*texts.paths, *tagger.inputs])
+    redactor = Redactor(tagger, types, language)
+    review = Review(redactor.threshold)
     with progress("Redacting"), ExitStack() as stack:
         folder = stack.enter_context(new_folder(output)) if to_folder else None
-        redacted = _redacted(read_inputs(paths, options, faults), redactor, threads)
+        redacted = _redacted(texts.batches(tagger, whole=True), redactor, threads)
         stack.enter_context(closing(redacted))
         noted = stack.enter_context(closing(_noted(redacted, key, review, html)))
         place = partial(_place_in, folder, FreshNames(), redactor) if folder else None
-        for file, own in groupby(noted, itemgetter(0)):
-            redactions = (redaction for _, redaction in own)
+        for file, of_file in groupby(noted, itemgetter(0)):
+            redactions = (redaction for _, redaction in of_file)
             first = next(redactions)
             _write(place(file, first) if place else output, file, chain([first], redactions))
     log.info(f"{review.summary}. Some names will have been missed, so a person must check")
-    faults.raise_if_any("redacted")
+    texts.faults.raise_if_any("redacted")
 
 
 def _check_outputs(
     output: StrPath, to_folder: bool, secrets: Sequence[StrPath], inputs: Sequence[StrPath]
 ) -> None:
-    check_output("brat" if to_folder else "spans", output, inputs)
+    check_output(output, inputs, to_folder)
     for number, secret in enumerate(secrets):
-        check_output("spans", secret, inputs)
+        check_output(secret, inputs)
         check_output_file(secret, secrets[:number])
         if Path(secret).resolve().is_relative_to(Path(output).resolve()):
             raise UsageError(f"{secret} holds the original text, so keep it out of {output}")
@@ -120,7 +117,7 @@ def _redacted(
 def _noted(
     redacted: Redacted, key: StrPath | None, review: Review, html: StrPath | None
 ) -> Redacted:
-    """The key and the page are whole before the output is."""
+    """Pass the redactions on, and write the key and the page, which are whole before the output."""
     with ExitStack() as stack:
         key_file = key and stack.enter_context(new_file(key, private=True))
         for file, redaction in redacted:
@@ -144,7 +141,7 @@ def _original(redaction: Redaction) -> Document:
 def _place_in(
     folder: Path, names: FreshNames, redactor: Redactor, file: InputFile, first: Redaction
 ) -> Path:
-    """A text keeps its name, less the names that were replaced. Records become JSON Lines."""
+    """Where a file's output goes. Its name loses what was replaced, and records become .jsonl."""
     if file.format == "text":
         path = PurePosixPath(str(first.id))
     else:

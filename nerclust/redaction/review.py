@@ -1,18 +1,22 @@
 """A page on which a person checks a redaction, with the doubtful places first."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from operator import attrgetter
 from typing import NamedTuple
 
+from nerclust.documents.document import Document
 from nerclust.documents.span import Span, in_order
 from nerclust.io.files import StrPath
 from nerclust.redaction.placeholders import PLACEHOLDER
-from nerclust.redaction.redactor import SURE, Redaction
+from nerclust.redaction.redactor import Redaction
 from nerclust.report.pages import write_page
+from nerclust.taggers.mentions import SURE
 
 _MOST_PLACES = 1000  # of each kind
 _MOST_CHARACTERS = 2_000_000  # of whole documents
 _CONTEXT = 70  # characters on each side
+_NEAR = 5  # A token that is left is doubtful if it has more than the threshold divided by this.
 
 
 class _Place(NamedTuple):
@@ -26,12 +30,13 @@ class _Place(NamedTuple):
 
 
 class Review:
-    """Its memory does not grow with the number of documents."""
+    """Collects what the page shows. Its memory does not grow with the number of documents."""
 
-    def __init__(self) -> None:
+    def __init__(self, threshold: float) -> None:
+        self._threshold = threshold
         self._documents = self._entities = self._characters = 0
         self._left, self._replaced = list[_Place](), list[_Place]()
-        self._shown: list[Redaction] = []
+        self._shown: list[tuple[Document, list[Span]]] = []
 
     @property
     def summary(self) -> str:
@@ -42,12 +47,13 @@ class Review:
         self._entities += len(redaction.document.entities)
 
     def add(self, redaction: Redaction) -> None:
+        doubtful = _near_misses(redaction.document, self._threshold)
         size, number = len(redaction.document.text) + 100, None
         if self._characters + size <= _MOST_CHARACTERS:
             number, self._characters = len(self._shown), self._characters + size
-            self._shown.append(redaction)
+            self._shown.append((redaction.document, doubtful))
         unsure = (s for s in redaction.document.entities if (s.confidence or 0) < SURE)
-        self._left += (_place(redaction, number, span) for span in redaction.doubtful)
+        self._left += (_place(redaction, number, span) for span in doubtful)
         self._replaced += (_place(redaction, number, span) for span in unsure)
         if len(self._left) + len(self._replaced) > 4 * _MOST_PLACES:
             self._keep_most_doubtful()
@@ -59,7 +65,7 @@ class Review:
             "left": self._left,
             "replaced": self._replaced,
             "most": _MOST_PLACES,
-            "documents": [(own.document.id, _pieces(own)) for own in self._shown],
+            "documents": [(doc.id, _pieces(doc, doubtful)) for doc, doubtful in self._shown],
             "not_shown": self._documents - len(self._shown),
         }
         write_page(path, "review.html", content, private=True)
@@ -67,6 +73,20 @@ class Review:
     def _keep_most_doubtful(self) -> None:
         self._left = sorted(self._left, key=attrgetter("chance"), reverse=True)[:_MOST_PLACES]
         self._replaced = sorted(self._replaced, key=attrgetter("chance"))[:_MOST_PLACES]
+
+
+def _near_misses(document: Document, threshold: float) -> list[Span]:
+    """The words that were left, though they came near the threshold."""
+    if (chances := document.chances) is None:
+        return []
+    hidden, near = document.entities, (chances.inside > threshold / _NEAR).nonzero()[0]
+    columns, ends = (chances.starts, chances.ends, chances.inside), [span.end for span in hidden]
+    return [
+        Span(start, end, "", confidence=chance)
+        for start, end, chance in zip(*(column[near].tolist() for column in columns), strict=True)
+        if (at := bisect_right(ends, start)) == len(hidden) or hidden[at].start >= end
+        if any(map(str.isalnum, document.text[start:end]))
+    ]
 
 
 def _place(redaction: Redaction, number: int | None, span: Span) -> _Place:
@@ -82,10 +102,10 @@ def _place(redaction: Redaction, number: int | None, span: Span) -> _Place:
     )
 
 
-def _pieces(redaction: Redaction) -> Iterator[tuple[str, Span | None]]:
+def _pieces(document: Document, doubtful: list[Span]) -> Iterator[tuple[str, Span | None]]:
     """The whole text in pieces, each with its span if it has one."""
-    text, done = redaction.document.text, 0
-    for span in in_order([*redaction.document.entities, *redaction.doubtful]):
+    text, done = document.text, 0
+    for span in in_order([*document.entities, *doubtful]):
         yield text[done : span.start], None
         yield text[span.start : span.end], span
         done = span.end

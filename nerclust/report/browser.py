@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from unicodedata import normalize
 
 import numpy as np
@@ -75,7 +76,7 @@ def write_browser(path: StrPath, sizes: Sequence[Classes], shown: int) -> None:
         ]
         for each in sizes
     }
-    content = {"name": sizes[0].clusters.path.resolve().name, "sizes": list(links), "shown": shown}
+    content = {"name": Path(sizes[0].clusters).resolve().name, "sizes": list(links), "shown": shown}
     write_page(path, "browser.html", content | {"data": {"languages": languages, "links": links}})
 
 

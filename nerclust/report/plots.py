@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from importlib.util import find_spec
+from io import BytesIO
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 from nerclust.errors import log
 from nerclust.evaluation.curve import Point
@@ -26,28 +27,28 @@ def can_plot() -> bool:
 
 
 @contextmanager
-def _plot(path: Path, xlabel: str, ylabel: str = "F1 on dev") -> Iterator["Axes"]:
+def _plot(file: BinaryIO, xlabel: str, ylabel: str = "F1 on dev") -> Iterator["Axes"]:
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(7.5, 4.5), layout="constrained")
     yield figure.add_subplot(xlabel=xlabel, ylabel=ylabel)
-    with new_file(path) as file:
-        figure.savefig(file, format="png", dpi=130)
+    figure.savefig(file, format="png", dpi=130)
 
 
-def plot_curve(path: Path, points: Sequence[Point]) -> None:
-    with _plot(path, "labelled tokens") as axes:
+def curve_png(points: Sequence[Point]) -> bytes:
+    with _plot(picture := BytesIO(), "labelled tokens") as axes:
         tokens = [point.tokens for point in points]
         axes.semilogx(tokens, [point.f1 for point in points], marker="o")
         axes.set_xticks(tokens, [f"{count:,}" for count in tokens])
         axes.minorticks_off()
+    return picture.getvalue()
 
 
 def write_plots(folder: Path, results: Results) -> list[Path]:
     paths = []
     for option, (short, label) in _AXES.items():
         paths.append(folder / f"f1-against-{short}.png")
-        with _plot(paths[-1], label) as axes:
+        with new_file(paths[-1]) as file, _plot(file, label) as axes:
             name, plain = next(iter(results.baselines.items()))
             lines = [axes.axhline(plain["dev"].f1, color="grey", linestyle="--")]
             for row in results.rows:
@@ -65,7 +66,10 @@ def write_plots(folder: Path, results: Results) -> list[Path]:
 
 
 def _plot_gains(path: Path, curve: Sequence[CurvePoint]) -> None:
-    with _plot(path, "labelled sentences", "gain in F1 on test, with its 95% interval") as axes:
+    with (
+        new_file(path) as file,
+        _plot(file, "labelled sentences", "gain in F1 on test, with its 95% interval") as axes,
+    ):
         lines, names = [], []
         for row in dict.fromkeys(point.row for point in curve):
             points = sorted((p for p in curve if p.row == row), key=lambda point: point.sentences)

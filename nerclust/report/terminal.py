@@ -35,14 +35,14 @@ def clusters_text(clusters: Clusters) -> str:
             for pair, avi in terms["avi"].items()
         ]
     vectors = [
-        f"{clusters.path / name}.K.tsv, K = {','.join(map(str, source['k']))}: "
+        f"{Path(clusters, name)}.K.tsv, K = {','.join(map(str, source['k']))}: "
         f"{source['words']:,} words in {source['dimensions']} dimensions, "
         f"from {printable(source['source'])}"
         for name, source in clusters.meta.get("vectors", {}).items()
     ]
     tables = [aligned(rows)] if len(rows) > 1 else []
     states = [
-        f"{clusters.path / name}: classes of words in context, for ClusterFeatures and annotate"
+        f"{Path(clusters, name)}: classes of words in context, for ClusterFeatures and annotate"
         for name in clusters.meta["files"]
         if name.endswith(".states.npz")
     ]

@@ -1,4 +1,4 @@
-"""Compare what is on disk: run folders, and prediction files from any tagger."""
+"""The `compare` command, for runs and for the prediction files of any tagger."""
 
 import os
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from pathlib import Path
 from nerclust.errors import DataError, UsageError, require_choice
 from nerclust.evaluation.comparison import Comparison, System, compare_systems
 from nerclust.evaluation.predictions import read_predictions
-from nerclust.io.files import StrPath
+from nerclust.io.files import StrPath, path_list
 from nerclust.runs.folder import stored_predictions
 from nerclust.runs.run import Run, open_run
 
@@ -25,7 +25,7 @@ def compare(
     """Test whether each candidate's F1 differs significantly from the baseline's.
 
     Args:
-        baseline: A run folder, or a file of any tagger's predictions.
+        baseline: A run, or a file of any tagger's predictions.
         *candidates: One or more of the same, scored on the same data.
         split: `dev` or `test`; by default `test` if all the runs have it.
         unit: The items of McNemar's test: `entity`, `token` or `sentence`.
@@ -48,16 +48,22 @@ def read_systems(
     """Each one's predictions, and the split that those of run folders are for."""
     if split is not None:
         require_choice("--split", split, SPLITS)
-    names = [os.fspath(path) for path in paths]
-    runs = {name: open_run(name) for name in names if Path(name).is_dir()}
+    given = path_list(paths)
+    runs = {n: open_run(path) for n, path in enumerate(given) if _is_run(path)}
     split = (split or _shared_split(list(runs.values()))) if runs else None
-    systems = [
-        System(name, stored_predictions(runs[name].path, runs[name].meta, split))
-        if split and name in runs
-        else System(name, [read_predictions(name, encoding)])
-        for name in names
-    ]
+    systems = []
+    for number, path in enumerate(given):
+        is_unsaved = isinstance(path, Run) and path.path is None
+        name = f"run {number + 1}" if is_unsaved else os.fspath(path)
+        if split and (run := runs.get(number)):
+            systems.append(System(name, stored_predictions(run.files, run.meta, split, name)))
+        else:
+            systems.append(System(name, [read_predictions(name, encoding)]))
     return systems, split
+
+
+def _is_run(path: StrPath) -> bool:
+    return isinstance(path, Run) or Path(path).is_dir()
 
 
 def _shared_split(runs: list[Run]) -> str:
@@ -65,6 +71,6 @@ def _shared_split(runs: list[Run]) -> str:
         if all(split in run.meta["splits"] for run in runs):
             return split
     raise DataError(
-        f"{' and '.join(str(run.path) for run in runs)} share no split with predictions; "
+        f"{' and '.join(run.name for run in runs)} share no split with predictions; "
         "train each with --dev, --test or --folds"
     )

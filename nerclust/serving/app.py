@@ -15,18 +15,18 @@ from nerclust.io.json_text import json_line
 from nerclust.report.pages import page_parts
 from nerclust.serving.backend import Backend
 from nerclust.serving.batcher import Batcher
-from nerclust.serving.learner import Retrainer
-from nerclust.serving.model import ServedTagger
+from nerclust.serving.retrainer import Retrainer
 from nerclust.serving.schemas import Refusal, Status, TaggedTexts, Texts
+from nerclust.serving.served import ServedTagger
 from nerclust.version import VERSION
 
 _REFUSALS: dict[int | str, dict[str, Any]] = {"4XX": {"model": Refusal}}
 _NO_FRAMES = {"Content-Security-Policy": "frame-ancestors 'none'"}
 
 
-def make_app(name: str, base: ServedTagger, learner: Retrainer | None) -> FastAPI:
+def make_app(name: str, base: ServedTagger, retrainer: Retrainer | None) -> FastAPI:
     def current() -> ServedTagger:
-        return learner.model if learner else base
+        return retrainer.served if retrainer else base
 
     app = FastAPI(title="nerclust", version=VERSION, redoc_url=None, responses=_REFUSALS)
     front = "".join(page_parts("front.html", {"name": name}))
@@ -51,7 +51,7 @@ def make_app(name: str, base: ServedTagger, learner: Retrainer | None) -> FastAP
     async def front_page() -> HTMLResponse:
         return HTMLResponse(front, headers=_NO_FRAMES)
 
-    app.include_router(Backend(current, learner).router)
+    app.include_router(Backend(current, retrainer).router)
     app.exception_handler(RequestValidationError)(_invalid)
     app.exception_handler(DataError)(_unusable)
     app.exception_handler(OSError)(_unsaved)
@@ -61,7 +61,7 @@ def make_app(name: str, base: ServedTagger, learner: Retrainer | None) -> FastAP
 def _documents(body: Texts) -> list[Document]:
     numbered = enumerate(body.documents, 1)
     try:
-        records = (dict(own) | {"id": n if own.id is None else own.id} for n, own in numbered)
+        records = (dict(text) | {"id": n if text.id is None else text.id} for n, text in numbered)
         return list(map(native.from_record, records))
     except MALFORMED:
         raise DataError('"unlabelled" must be pairs of offsets that lie in the text') from None

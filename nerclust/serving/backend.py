@@ -11,17 +11,17 @@ from nerclust.errors import DataError
 from nerclust.formats.spans import label_studio
 from nerclust.serving.batcher import Batcher
 from nerclust.serving.label_config import LabelConfig, config_for, read_config
-from nerclust.serving.learner import LABELLED_TYPES, Retrainer
-from nerclust.serving.model import ServedTagger
+from nerclust.serving.retrainer import Retrainer
 from nerclust.serving.schemas import MAX_CHARACTERS, Event, Setup, Status, Task, Tasks
+from nerclust.serving.served import ServedTagger
 
 _PATIENCE, _PAUSE = 2.0, 0.02  # seconds. Label Studio gives `/setup` 3.
 _SUBMITTED = "ANNOTATION_CREATED", "ANNOTATIONS_CREATED", "ANNOTATION_UPDATED"
 
 
 class Backend:
-    def __init__(self, current: Callable[[], ServedTagger], learner: Retrainer | None) -> None:
-        self._current, self._learner, self._examine = current, learner, Batcher(self._examined)
+    def __init__(self, current: Callable[[], ServedTagger], retrainer: Retrainer | None) -> None:
+        self._current, self._retrainer, self._examine = current, retrainer, Batcher(self._examined)
         self._last_config: str | None = None
         self.router = APIRouter(tags=["Label Studio"])
         for route in self.setup, self.predict, self.webhook:
@@ -30,7 +30,7 @@ class Backend:
     async def setup(self, body: Setup) -> Status:
         """Check that the project's labels fit the tagger."""
         config, types = self._config(body.config), self._current().types
-        if not (self._learner or {*config.types} & {*types}):
+        if types and not (self._retrainer or {*config.types} & {*types}):
             raise DataError(
                 f"none of the project's labels is among the tagger's types, {', '.join(types)}; "
                 'give a label the attribute predicted_values="TYPE", or see `serve --print-config`'
@@ -48,14 +48,14 @@ class Backend:
 
     async def webhook(self, event: Event) -> Status:
         """With `--learn`, save a submitted annotation or forget a deleted one, and train again."""
-        if self._learner:
-            await asyncio.to_thread(self._record, event, self._learner)
-            self._learner.notify()
+        if self._retrainer:
+            await asyncio.to_thread(self._record, event, self._retrainer)
+            self._retrainer.notify()
         return Status(model_version=self._current().version)
 
     def _examined(self, documents: Sequence[Document]) -> list[tuple[Document, str]]:
-        model = self._current()
-        return [(document, model.version) for document in model.with_doubts(documents)]
+        served = self._current()
+        return [(document, served.version) for document in served.tag(documents, doubts=True)]
 
     def _config(self, given: str | None) -> LabelConfig:
         return read_config(given or self._last_config or config_for(self._current().types))
@@ -63,20 +63,20 @@ class Backend:
     async def _catch_up(self) -> None:
         """Label Studio calls `/setup` before each task, which should profit from the last one."""
         for _ in range(round(_PATIENCE / _PAUSE)):
-            if not (self._learner and self._learner.is_behind):
+            if not (self._retrainer and self._retrainer.is_behind):
                 return
             await asyncio.sleep(_PAUSE)
 
-    def _record(self, event: Event, learner: Retrainer) -> None:
+    def _record(self, event: Event, retrainer: Retrainer) -> None:
         project = event.project.id
         if event.action == "ANNOTATIONS_DELETED":
             gone = [(project, own.id) for own in event.annotations if own.id is not None]
-            learner.journal.change(
+            retrainer.journal.change(
                 lambda old: (old.extra.get("project"), old.extra.get("annotation")) in gone
             )
         elif event.action in _SUBMITTED:
             new = {(project, document.text): document for document in self._submitted(event)}
-            learner.journal.change(
+            retrainer.journal.change(
                 lambda old: (old.extra.get("project"), old.text) in new, *new.values()
             )
 
@@ -91,9 +91,7 @@ class Backend:
                 text = _text(task, config)
                 keys = {"project": event.project.id, "annotation": annotation.id}
                 spans = config.spans_of(text, annotation.result)
-                yield Document(
-                    text, spans, id=task.id, extra={**keys, LABELLED_TYPES: config.types}
-                )
+                yield Document(text, spans, id=task.id, extra=keys, labelled_types=config.types)
 
 
 def _text(task: Task, config: LabelConfig) -> str:

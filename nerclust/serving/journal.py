@@ -8,6 +8,7 @@ from nerclust.documents.document import Document
 from nerclust.errors import DataError, UsageError
 from nerclust.formats.input_file import InputFile
 from nerclust.formats.options import ReadOptions
+from nerclust.formats.records import with_labelled_types_key
 from nerclust.formats.registry import read_file
 from nerclust.formats.spans import native
 from nerclust.io.atomic import locked
@@ -31,7 +32,9 @@ class Journal:
         with self._lock, locked(self._path.parent):
             self._refresh()
             documents = [*(own for own in self.documents if not is_outdated(own)), *new]
-            write_text(self._path, map(native.write, documents), durable=True)
+            write_text(
+                self._path, map(native.write, map(with_labelled_types_key, documents)), durable=True
+            )
             self.documents, self._stamp = documents, self._stamp_now()
 
     def _refresh(self) -> None:

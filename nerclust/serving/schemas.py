@@ -20,7 +20,7 @@ class Texts(BaseModel):
     documents: list[Text] = Field(max_length=MAX_DOCUMENTS)
 
 
-class Entity(BaseModel):
+class TaggedSpan(BaseModel):
     start: int = Field(description="In code points.")
     end: int
     type: str
@@ -29,7 +29,7 @@ class Entity(BaseModel):
 
 
 class TaggedText(Text):
-    entities: list[Entity]
+    entities: list[TaggedSpan]
 
 
 class TaggedTexts(BaseModel):

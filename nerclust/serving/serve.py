@@ -1,19 +1,20 @@
-"""The `serve` command: answer HTTP requests with a run, until a signal stops it."""
+"""The `serve` command: answer HTTP requests with a tagger, until a signal stops it."""
 
 import ipaddress
 import os
 import socket
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from pathlib import Path
 
 from nerclust.documents.document import Document
 from nerclust.errors import DataError, UsageError, import_extra, log
 from nerclust.io.files import StrPath, StrPaths
 from nerclust.io.folders import check_output_file
-from nerclust.runs.run import open_run
 from nerclust.serving.journal import Journal
-from nerclust.serving.learner import Retrainer
-from nerclust.serving.model import ServedTagger
-from nerclust.training.adaptation import check_adaptable
+from nerclust.serving.retrainer import Retrainer
+from nerclust.serving.served import ServedTagger
+from nerclust.tagging.opening import AnyTagger, open_tagger
+from nerclust.training.adaptation import adaptable
 
 TOKEN = "NERCLUST_TOKEN"
 
@@ -22,12 +23,13 @@ _LAST_SECONDS = 10  # for the requests that are waiting when it is stopped
 
 
 def serve(
-    run: StrPath,
+    run: AnyTagger,
     *,
     host: str = "127.0.0.1",
     port: int = 8000,
     rules: StrPaths = (),
     threshold: float | None = None,
+    types: Collection[str] = (),
     learn: StrPath | None = None,
     allow_hosts: Sequence[str] = (),
     encoding: str = "utf-8",
@@ -38,11 +40,12 @@ def serve(
     If the environment has `NERCLUST_TOKEN`, requests must send that.
 
     Args:
-        run: A run folder.
+        run: Any tagger, as for `open_tagger`.
         host: The address to listen on. Any but this machine's own needs a token.
         port: The port, or 0 for any free one.
         rules: Files of names and patterns that are always an entity, or never one.
         threshold: Mark every token whose chance of being in an entity is above this.
+        types: Of the tagger's types, find only these.
         learn: A file in which to save Label Studio's annotations, and from which to learn.
         allow_hosts: Further names under which clients know this server.
         encoding: The encoding of the rules.
@@ -58,15 +61,15 @@ def serve(
     family, address = _resolved(host, port)
     is_local = ipaddress.ip_address(address[0]).is_loopback
     token = _token(host, is_local)
-    opened = open_run(run, rules=rules, threshold=threshold, encoding=encoding, cache=cache)
+    opened = open_tagger(run, rules=rules, threshold=threshold, encoding=encoding, cache=cache)
     if learn is not None:
-        check_output_file(learn, opened.rules)
-        check_adaptable(opened)
+        check_output_file(learn, opened.inputs)
+        adaptable(opened)
     with _listening(family, address) as listener:
-        base = ServedTagger.of(opened)
+        base = ServedTagger(opened, opened.checked_types(types))
         base.redact([Document("The first text loads the kernels.")])
-        learner = None if learn is None else Retrainer(base, Journal(learn))
-        app = make_app(opened.path.resolve().name, base, learner)
+        retrainer = None if learn is None else Retrainer(base, Journal(learn))
+        app = make_app(Path(opened.name).resolve().name, base, retrainer)
         given = [allow_hosts] if isinstance(allow_hosts, str) else allow_hosts
         guard = Guard(app, {name.lower() for name in ("localhost", host, *given)}, is_local, token)
         config = uvicorn.Config(
@@ -79,7 +82,7 @@ def serve(
             timeout_graceful_shutdown=_LAST_SECONDS,
         )
         name = f"[{host}]" if ":" in host else host
-        log.info(f"serving {opened.path} at http://{name}:{listener.getsockname()[1]}")
+        log.info(f"serving {opened.name} at http://{name}:{listener.getsockname()[1]}")
         uvicorn.Server(config).run([listener])
 
 

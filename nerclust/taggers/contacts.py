@@ -4,11 +4,13 @@ No pattern may look far ahead from many places, as that would take quadratic tim
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from nerclust.documents.span import Span
-
-TYPES = "EMAIL", "URL", "PHONE", "ACCOUNT", "CARD"
+from nerclust.documents.document import Document
+from nerclust.documents.span import Span, in_order
+from nerclust.taggers.step import Match, Request, Step
+from nerclust.taggers.views import views_of
 
 _UNSEEN = r"\xad\u200b\u2060\ufdd0"  # The last two are what tidying leaves of a break or an entity.
 _LABEL = rf"[\w\u0300-\u036f{_UNSEEN}-]{{1,100}}+"
@@ -34,8 +36,25 @@ _ORDINARY = re.compile(
 _FEWEST_DIGITS, _CARD_DIGITS = 7, range(13, 20)
 
 
+class Contacts(Step):
+    """Adds a `Match` for each address on the net and each long number, even if they overlap."""
+
+    types = "EMAIL", "URL", "PHONE", "ACCOUNT", "CARD"
+
+    def __call__(self, documents: Sequence[Document], request: Request) -> list[Document]:
+        wanted, tagged = request.types or self.types, []
+        for document in documents:
+            views = views_of([document.text], request.in_markup)
+            found = (span for (view,) in views for span in find_contacts(view))
+            added = [Match(*span.key, confidence=1.0) for span in found if span.type in wanted]
+            tagged.append(
+                replace(document, predicted=in_order([*(document.predicted or ()), *added]))
+            )
+        return tagged
+
+
 def find_contacts(text: str) -> Iterator[Span]:
-    """The spans may overlap.
+    """Yield the matches of the built-in patterns, which may overlap.
 
     >>> [span.type for span in find_contacts("ida@example.org, 0731 161-0, am 01.02.2003")]
     ['EMAIL', 'PHONE']

@@ -1,180 +1,116 @@
-"""The one way to tag: tokenise, read, encode, decode, take the spans, and apply the rules."""
+"""A trained CRF as a step: tokenise, look the words up, decode, and take the spans."""
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
-from nerclust.compiled.arrays import Singles
+from nerclust.compiled.arrays import Ints
 from nerclust.crf.cascade import Cascade
+from nerclust.crf.frontend import Frontend
 from nerclust.crf.learners.learner import Decoded
 from nerclust.crf.memo import WordMemo
 from nerclust.crf.nesting import merged
-from nerclust.crf.paths import (
-    Chances,
-    chance_inside,
-    doubts_between,
-    entities_on,
-    path_over,
-    token_doubts,
-)
+from nerclust.crf.paths import chance_inside, entities_on, entity_tags, token_doubts
 from nerclust.documents.batch import Batch
+from nerclust.documents.chances import Chances, doubts_between
 from nerclust.documents.document import Document
-from nerclust.documents.span import Span, in_order, overlapping
+from nerclust.documents.span import Span
 from nerclust.documents.tags import OUTSIDE
-from nerclust.features.featurizer import Featurizer
 from nerclust.features.mentions import Mentions
-from nerclust.taggers.rules import Rules
-from nerclust.tokenization.normalizer import Normalizer, as_given
-from nerclust.tokenization.tokenizer import Tokenizer
+from nerclust.taggers.step import Request, Step
+from nerclust.tokenization.normalizer import as_given
 
 
-class Examined(NamedTuple):
-    document: Document
-    chances: Chances
+class CrfStep(Step):
+    """Finds the entities in documents with a trained CRF.
 
-
-class _Part(NamedTuple):
-    batch: Batch
-    layers: list[Decoded]
-
-
-@dataclass(frozen=True)
-class Tagger:
-    """Threads may share it, and it can be pickled.
-
-    With `trusts_tokens`, only raw text is tidied, as runs before format version 3 need. With a
-    `threshold`, the entities are the tokens that have more than that chance of being in one of the
-    `types`, by default in any.
+    With `trusts_tokens`, only raw text is tidied, as runs before format version 3 need.
     """
 
-    tokenizer: Tokenizer
-    normalizer: Normalizer
-    featurizer: Featurizer
-    cascade: Cascade
-    trusts_tokens: bool = False
-    rules: Rules | None = None
-    threshold: float | None = None
-    types: Collection[str] = ()
+    has_chances = keeps_to_tokens = True
+
+    def __init__(self, frontend: Frontend, cascade: Cascade, trusts_tokens: bool = False) -> None:
+        self.frontend, self.cascade, self._trusts_tokens = frontend, cascade, trusts_tokens
+        self.tokenizer, self.types = frontend.tokenizer, cascade.types
+        self.reads_documents, self.nests = cascade.first_pass is not None, len(cascade.layers) > 1
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds nothing of the texts that were tagged."""
+        return {name: value for name, value in vars(self).items() if name != "_memo"}
+
+    def __call__(self, documents: Sequence[Document], request: Request) -> list[Document]:
+        tagged = {}
+        if raw := [document for document in documents if document.is_raw]:
+            batch = self.tokenizer.for_language(request.language).batch([d.text for d in raw])
+            found = self._tagged(raw, batch, request)
+            tagged[True] = iter(batch.with_tokens(found) if request.tokens else found)
+        if given := [document for document in documents if not document.is_raw]:
+            tagged[False] = iter(self._tagged(given, Batch.of(given), request))
+        return [next(tagged[document.is_raw]) for document in documents]
+
+    def _tagged(self, documents: list[Document], batch: Batch, request: Request) -> list[Document]:
+        """Tag documents that are all raw, or that all have their tokens."""
+        models, wants_chances = self.cascade.layers, request.chances or request.doubts
+        marginals = request.confidence or wants_chances or self.nests
+        layers: list[list[list[Span]]] = [[[] for _ in documents] for _ in models]
+        chances = []
+        for part, paths in self._decoded(batch, documents[0].is_raw, marginals):
+            for found, path, model in zip(layers, paths, models, strict=True):
+                for number, start, end, type, confidence in entities_on(part, path, model.labels):
+                    text = documents[number].text[start:end]
+                    found[number].append(Span(start, end, type, text, confidence))
+            if wants_chances:
+                chances.append(self._chances(part, paths, request))
+        spans = layers[0]
+        if self.nests:
+            spans = [merged(found, self.cascade.nestings) for found in zip(*layers, strict=True)]
+        tagged = [
+            replace(doc, predicted=found) for doc, found in zip(documents, spans, strict=True)
+        ]
+        if wants_chances:
+            _add_chances(tagged, Chances.joined(chances), batch.first_tokens, request.doubts)
+        return tagged
+
+    def _decoded(
+        self, batch: Batch, is_raw: bool, marginals: bool
+    ) -> Iterator[tuple[Batch, list[Decoded]]]:
+        """Each part of the batch with the path of each layer."""
+        _, normalizer, featurizer = self.frontend
+        for part in batch.parts():
+            words = as_given(part) if self._trusts_tokens and not is_raw else normalizer.words(part)
+            described, word_scores = self._memo.recall(words.types)
+            matrix = featurizer.in_context(part, words, described, self.cascade.features.rows)
+            mentions = Mentions.of(part, words) if self.reads_documents else None
+            yield part, self.cascade.decode(matrix, mentions, word_scores, marginals)
+
+    def _chances(self, part: Batch, paths: Sequence[Decoded], request: Request) -> Chances:
+        labels = [model.labels for model in self.cascade.layers]
+        layers = list(zip(paths, labels, strict=True))
+        inside = np.max([chance_inside(*layer, request.types) for layer in layers], axis=0)
+        doubt = np.zeros_like(inside)
+        if request.doubts:
+            doubt = np.max([token_doubts(*layer, request.types) for layer in layers], axis=0)
+        is_first = np.zeros(len(inside), bool)
+        is_first[part.sentence_starts[:-1]] = True
+        shifts = np.repeat(part.document_starts[:-1], np.diff(part.first_tokens))
+        places = part.token_starts - shifts, part.token_ends - shifts, is_first
+        tags = entity_tags(*layers[0], request.types)
+        return Chances([*labels[0], OUTSIDE], *places, inside, *tags, doubt)
 
     @cached_property  # Two threads may both make one, which does no harm.
     def _memo(self) -> WordMemo:
-        return WordMemo(self.featurizer, self.cascade)
-
-    def __reduce__(self) -> tuple[object, ...]:
-        """A pickle holds nothing of the texts that were tagged."""
-        return Tagger, tuple(value for name, value in vars(self).items() if name != "_memo")
-
-    @property
-    def reads_documents(self) -> bool:
-        """Whether a sentence's entities depend on the other sentences of its document."""
-        return self.cascade.first_pass is not None
-
-    @property
-    def all_types(self) -> list[str]:
-        """Those of the models, and those of the rules."""
-        ruled = [*self.rules.types, *(p.type for p in self.rules.patterns)] if self.rules else []
-        return sorted({*self.cascade.types, *ruled} - {OUTSIDE})
-
-    def predict(
-        self,
-        documents: Sequence[Document],
-        confidence: bool = True,
-        language: str | None = None,
-        tokens: bool = False,
-    ) -> list[Document]:
-        """Copies of the documents with their `predicted` spans. Raw ones get `tokens` if asked."""
-        marginals = confidence or self.threshold is not None or len(self.cascade.layers) > 1
-        tagged = {}
-        for is_raw, own, batch in self._batches(documents, language):
-            done = self._tagged(own, self._parts(batch, is_raw, marginals))
-            if is_raw and tokens:
-                done = batch.with_tokens(done)
-                done = [doc.fitted(doc.entities) for doc in done] if self.rules else done
-            tagged[is_raw] = iter(done)
-        return [next(tagged[document.is_raw]) for document in documents]
-
-    def examine(self, documents: Sequence[Document], language: str | None = None) -> list[Examined]:
-        """As `predict`, with each document's `doubt`, and the chances of its tokens."""
-        examined = {}
-        for is_raw, own, batch in self._batches(documents, language):
-            columns = [np.zeros((2, 0), np.float32)]
-
-            def noted(part: _Part, columns: list[Singles] = columns) -> _Part:
-                labels = (model.labels for model in self.cascade.layers)
-                doubts = list(map(token_doubts, part.layers, labels))
-                columns.append(np.stack([self._inside(part), np.max(doubts, axis=0)]))
-                return part
-
-            done = self._tagged(own, map(noted, self._parts(batch, is_raw, True)))
-            inside, doubt = np.hstack(columns)
-            doubts = doubts_between(doubt, batch.first_tokens).tolist()
-            for document, own_doubt in zip(done, doubts, strict=True):
-                document.doubt = own_doubt
-            examined[is_raw] = map(Examined, done, _chances(batch, inside, doubt))
-        return [next(examined[document.is_raw]) for document in documents]
-
-    def _batches(
-        self, documents: Sequence[Document], language: str | None
-    ) -> Iterator[tuple[bool, list[Document], Batch]]:
-        """The raw documents, and those whose tokens are given."""
-        if raw := [document for document in documents if document.is_raw]:
-            yield True, raw, self.tokenizer.for_language(language).batch([d.text for d in raw])
-        if given := [document for document in documents if not document.is_raw]:
-            yield False, given, Batch.of(given)
-
-    def _parts(self, batch: Batch, is_raw: bool, marginals: bool) -> Iterator[_Part]:
-        for part in batch.parts():
-            words = (
-                as_given(part) if self.trusts_tokens and not is_raw else self.normalizer.words(part)
-            )
-            described, word_scores = self._memo.recall(words.types)
-            matrix = self.featurizer.in_context(part, words, described, self.cascade.features.rows)
-            mentions = Mentions.of(part, words) if self.reads_documents else None
-            yield _Part(part, self.cascade.decode(matrix, mentions, word_scores, marginals))
-
-    def _tagged(self, documents: Sequence[Document], parts: Iterator[_Part]) -> list[Document]:
-        models = self.cascade.layers
-        layers: list[list[list[Span]]] = [[[] for _ in documents] for _ in models]
-        for part in parts:
-            paths = list(zip(part.layers, (model.labels for model in models), strict=True))
-            if self.threshold is not None:
-                paths[0] = path_over(self._inside(part) > self.threshold, *paths[0], self.types)
-            for found, path in zip(layers, paths, strict=True):
-                for number, start, end, type, sureness in entities_on(part.batch, *path):
-                    text = documents[number].text[start:end]
-                    found[number].append(Span(start, end, type, text, sureness))
-        spans = layers[0] if len(layers) == 1 else map(self._nested, *layers)
-        tagged = [replace(doc, predicted=own) for doc, own in zip(documents, spans, strict=True)]
-        return self.rules.apply(tagged, may_nest=len(layers) > 1) if self.rules else tagged
-
-    def _nested(self, *layers: list[Span]) -> list[Span]:
-        """Under a threshold the outer layer has all the marked tokens, and so none of it may go."""
-        spans = merged(layers, self.cascade.nestings)
-        if self.threshold is None:
-            return spans
-        met = zip(spans, overlapping(spans, layers[0]), strict=True)
-        inner = (
-            span
-            for span, around in met
-            if any(outer.holds(span) and not span.holds(outer) for outer in around)
-            and (not self.types or span.type in self.types)
-        )
-        return in_order([*layers[0], *inner])
-
-    def _inside(self, part: _Part) -> Singles:
-        layers = zip(part.layers, self.cascade.layers, strict=True)
-        chances = [chance_inside(layer, model.labels, self.types) for layer, model in layers]
-        return np.maximum.reduce(chances)  # type: ignore[no-any-return]
+        return WordMemo(self.frontend.featurizer, self.cascade)
 
 
-def _chances(batch: Batch, inside: Singles, doubt: Singles) -> Iterator[Chances]:
-    firsts, is_first = batch.first_tokens, np.zeros(len(inside) + 1, bool)
-    is_first[batch.sentence_starts] = True
-    shifts = np.repeat(batch.document_starts[:-1], np.diff(firsts))
-    columns = batch.token_starts - shifts, batch.token_ends - shifts, inside, doubt, is_first
-    for first, stop in pairwise(firsts.tolist()):
-        yield Chances._make(column[first:stop] for column in columns)
+def _add_chances(documents: list[Document], chances: Chances, firsts: Ints, doubts: bool) -> None:
+    """Give each document its share of a batch's chances. `firsts` are their first tokens."""
+    for document, tokens in zip(documents, pairwise(firsts.tolist()), strict=True):
+        document.chances = chances.part(*tokens)
+    if doubts:
+        all_doubts = doubts_between(chances.doubt, firsts).tolist()
+        for document, doubt in zip(documents, all_doubts, strict=True):
+            document.doubt = doubt

@@ -8,6 +8,7 @@ import regex
 
 from nerclust.documents.span import Span
 from nerclust.errors import DataError, excerpt
+from nerclust.taggers.step import Match
 
 WRITTEN = regex.compile(r"/(?P<pattern>.+)/(?P<flags>[gimsux]*)")
 
@@ -49,4 +50,4 @@ class Pattern(NamedTuple):
         for match in matches:
             if covered := (match[group] or "").strip():
                 start = text.index(covered, match.start(group))
-                yield Span(start, start + len(covered), self.type, covered)
+                yield Match(start, start + len(covered), self.type, covered, 1.0)

@@ -1,21 +1,23 @@
-"""Read files of rules, and let them overrule a tagger."""
+"""Names and patterns that are always an entity, or never one, and the files that list them."""
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+import hashlib
+from bisect import bisect_right
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import regex
 
 from nerclust.documents.batch import BETWEEN, starts_of
 from nerclust.documents.document import Document
-from nerclust.documents.span import Span, flattened, in_order, overlapping, tidy_type
+from nerclust.documents.span import Span, in_order, tidy_type
 from nerclust.documents.tags import OUTSIDE
 from nerclust.errors import DataError, excerpt
 from nerclust.formats.name_list import Listed, read_list
 from nerclust.io.files import StrPaths, path_list
 from nerclust.taggers.names import Names
 from nerclust.taggers.patterns import WRITTEN, Pattern
-from nerclust.tokenization.tidy import tidy_text
+from nerclust.taggers.step import Match, Request, Step
+from nerclust.taggers.views import views_of
 
 UNTYPED = "NAME"
 
@@ -24,64 +26,43 @@ _LAST_WORD = regex.compile(r"(?r)[\s,;]([^\s,;]+)$")
 _LONGEST_NAME = 1000  # characters
 
 
-@dataclass(frozen=True)
-class Rules:
-    """`types` has the type of each of `names`. The type `O` means "never an entity"."""
+class Rules(Step):
+    """Adds a `Match` wherever one of the names or patterns is found, even if they overlap.
 
-    names: Names
-    types: Sequence[str]
-    patterns: Sequence[Pattern] = ()
+    `name_types` has the type of each name. The type `O` means "never an entity".
+    """
 
-    def find(self, texts: Sequence[str], views: Iterable[Sequence[str]] = ()) -> list[list[Span]]:
-        """All matches in each text, which may overlap. Of equal ones, the last pattern's is first.
+    def __init__(
+        self, names: Sequence[str], name_types: Sequence[str], patterns: Sequence[Pattern] = ()
+    ) -> None:
+        self._names, self._name_types, self._patterns = Names(names), name_types, patterns
+        self.types = sorted({*name_types, *(pattern.type for pattern in patterns)} - {OUTSIDE})
+        written = [*names, *name_types, *(f"{p.compiled.pattern}\t{p.type}" for p in patterns)]
+        self.identity = hashlib.sha256("\n".join(written).encode(errors="replace")).hexdigest()
 
-        Names are looked for in the tidy texts, or else in each of `views`, which has an equally
-        long form of each text.
-        """
-        found = [[s for rule in self.patterns[::-1] for s in rule.find(text)] for text in texts]
-        shifts = starts_of(texts).tolist()
-        for view in (views or [list(map(tidy_text, texts))]) if self.types else ():
-            for start, end, name in self.names.find(BETWEEN.join(view)):
-                number = bisect_right(shifts, start) - 1
-                start, end = start - shifts[number], end - shifts[number]
-                found[number].append(Span(start, end, self.types[name], texts[number][start:end]))
-        return list(map(in_order, found))
-
-    def apply(self, documents: Sequence[Document], may_nest: bool) -> list[Document]:
-        """Overrule the `predicted` spans. With `may_nest`, a match may lie inside one of them."""
-        matches = self.find([document.text for document in documents])
+    def __call__(self, documents: Sequence[Document], request: Request) -> list[Document]:
+        found = self.find([document.text for document in documents], request.in_markup)
         return [
-            _overruled(document, flattened(list(_on_tokens(document, own))), may_nest)
-            for document, own in zip(documents, matches, strict=True)
+            replace(document, predicted=in_order([*matches, *(document.predicted or ())]))
+            for document, matches in zip(documents, found, strict=True)
         ]
 
-
-def _on_tokens(document: Document, spans: Iterable[Span]) -> Iterator[Span]:
-    """Tokens that were given stay whole, and so do their sentences."""
-    if document.is_raw:
-        yield from spans
-        return
-    for span in spans:
-        first = bisect_right(document.token_ends, span.start)
-        stop = bisect_left(document.token_starts, span.end)
-        if first < stop <= document.sentence_ends[bisect_right(document.sentence_ends, first)]:
-            yield document.token_span(first, stop, span.type)
-
-
-def _overruled(document: Document, matches: Sequence[Span], may_nest: bool) -> Document:
-    def stays(span: Span, match: Span) -> bool:
-        if match.type == OUTSIDE:
-            return not match.holds(span)
-        return may_nest and match.holds(span) != span.holds(match)
-
-    pairs = zip(document.entities, overlapping(document.entities, matches), strict=True)
-    kept = [span for span, met in pairs if all(stays(span, match) for match in met)]
-    added = [replace(match, confidence=1.0) for match in matches if match.type != OUTSIDE]
-    return replace(document, predicted=in_order([*kept, *added]))
+    def find(self, texts: Sequence[str], in_markup: bool = False) -> list[list[Span]]:
+        """The matches in each text, in order. Of equal ones, the last pattern's is first."""
+        found = [[s for rule in self._patterns[::-1] for s in rule.find(text)] for text in texts]
+        if self._name_types:
+            shifts = starts_of(texts).tolist()
+            for view in views_of(texts, in_markup):
+                for start, end, name in self._names.find(BETWEEN.join(view)):
+                    number = bisect_right(shifts, start) - 1
+                    start, end = start - shifts[number], end - shifts[number]
+                    text = texts[number][start:end]
+                    found[number].append(Match(start, end, self._name_types[name], text, 1.0))
+        return list(map(in_order, found))
 
 
 def read_rules(paths: StrPaths, encoding: str = "utf-8", known: Collection[str] = ()) -> Rules:
-    """Each line is `name TAB type` or `/pattern/ TAB type`. `known` are the tagger's types."""
+    """Read lines of `name TAB type` or `/pattern/ TAB type`. `known` are the tagger's types."""
     names, types, patterns = list[str](), list[str](), list[Pattern]()
     for path in map(str, path_list(paths)):
         listed = read_list(path, encoding, keeps_doubtful=True)
@@ -95,7 +76,7 @@ def read_rules(paths: StrPaths, encoding: str = "utf-8", known: Collection[str] 
             else:
                 names.append(name)
                 types.append(tidy[type])
-    return Rules(Names(names), types, patterns)
+    return Rules(names, types, patterns)
 
 
 def _pattern(text: str, type: str, place: str) -> Pattern:
@@ -105,7 +86,7 @@ def _pattern(text: str, type: str, place: str) -> Pattern:
 
 
 def _check_columns(path: str, listed: Listed, known: set[str]) -> None:
-    """A rule that was misread would never match, and its name would be missed without a word."""
+    """Refuse what would be misread, as its name would then be missed without a word."""
     is_reversed = all(name in known or name.isupper() for name in listed.names)
     if is_reversed and not any(type in known or type == type.upper() for type in listed.types):
         raise DataError(f"{path}:{listed.lines[0]}: put each name first, and then its type")

@@ -1,50 +1,56 @@
-"""The `evaluate` command: score a run on labelled data, or any tagger's predictions."""
+"""The `evaluate` command: score a tagger on labelled data, or its predictions."""
 
 from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
-from nerclust.documents.document import Document, document_batches
+from nerclust.documents.document import Document
 from nerclust.errors import UsageError
-from nerclust.evaluation.covers import Cover, covers
+from nerclust.evaluation.covers import covers
 from nerclust.evaluation.predictions import read_predictions
 from nerclust.evaluation.scores import Scores, score
-from nerclust.formats.labelled import chosen_types, read_all
-from nerclust.formats.options import Reading, ReadOptions, read_options
-from nerclust.io.files import StrPath, StrPaths, path_list
+from nerclust.formats.in_memory import Data, InMemory, Input, name_of, one_input, paths_among
+from nerclust.formats.labelled import read_all
+from nerclust.formats.options import Reading, ReadOptions, chosen_types, read_options
+from nerclust.io.files import StrPath, StrPaths, is_path
 from nerclust.io.folders import check_output_file
-from nerclust.io.progress import track
 from nerclust.report.mistakes import write_mistakes
 from nerclust.runs.folder import training_names
-from nerclust.runs.run import Run, open_run
+from nerclust.runs.run import Run
+from nerclust.taggers.step import Request
+from nerclust.taggers.tagger import Tagger
+from nerclust.tagging.opening import AnyTagger, names_tagger, open_tagger
 
 
 def evaluate(
-    run: StrPath | None = None,
-    gold: StrPath | None = None,
+    run: AnyTagger | Data | None = None,
+    gold: Data | None = None,
     *,
-    predictions: StrPath | None = None,
+    predictions: Data | None = None,
     strict: bool = False,
     html: StrPath | None = None,
     language: str | None = None,
     rules: StrPaths = (),
     threshold: float | None = None,
     cache: StrPath | None = None,
+    threads: int | None = None,
     **reading: Unpack[Reading],
 ) -> Scores:
-    """Score a run on labelled data, or score any tagger's predictions. Every gold entity counts.
+    """Score a tagger on labelled data, or score its predictions. Every gold entity counts.
 
     Args:
-        run: A run folder. Given alone, this argument stands for `predictions`.
-        gold: The labelled data that the run is to tag. Documents with spans are scored from their
+        run: Any tagger, as for `open_tagger`. Given alone, this argument stands for `predictions`.
+        gold: The labelled data that it is to tag. Documents with spans are scored from their
             raw text.
-        predictions: A file with `token gold predicted` on each line.
+        predictions: A file with `token gold predicted` on each line, or `Document`s from
+            `predict`.
         strict: Whether an entity gets no credit if its predicted tags break their scheme.
         html: A file to write a page of the mistakes to.
         language: Whose rules split raw text, if not as the training data was split.
         rules: As for `tag`.
         threshold: As for `tag`.
         cache: As for `tag`.
+        threads: How many cores an encoder uses; by default all.
         **reading: As for `read_documents`.
 
     >>> scores = evaluate(run=run, gold="test.conll")
@@ -53,49 +59,68 @@ def evaluate(
     """
     options, source = read_options(reading, evaluate), predictions if run is None else run
     if source is None or (run is not None and predictions is not None):
-        raise UsageError("give either a run and its gold data, or a file of predictions")
-    if html is not None:
-        check_output_file(html, [source, gold or source, *path_list(rules)])
+        raise UsageError("give either a tagger and its gold data, or its predictions")
+    thresholds, seen = [], None
     if gold is not None:
-        opened = open_run(
-            source, rules=rules, threshold=threshold, encoding=options.encoding, cache=cache
+        labelled = one_input(gold, "gold")
+        tagger = open_tagger(
+            source,  # type: ignore[arg-type]
+            rules=rules,
+            threshold=threshold,
+            encoding=options.encoding,
+            cache=cache,
+            threads=threads,
         )
-        documents, thresholds = _examined(opened, gold, options, language)
-        seen = training_names(opened.path, opened.meta)
-    elif Path(source).is_dir():
-        raise UsageError(f"give labelled data to score on: nerclust evaluate {Path(source)} GOLD")
+        _check_page(html, [labelled, *tagger.inputs])
+        documents = predict_labelled(tagger, labelled, options, language)
+        title = f"{Path(tagger.name).resolve().name} on {Path(name_of(labelled)).name}"
+        if tagger.model.has_chances:
+            thresholds = covers(documents)
+        if isinstance(tagger, Run):
+            seen = training_names(tagger.files, tagger.meta)
+    elif names_tagger(source) or (is_path(source) and Path(source).is_dir()):
+        raise UsageError("give labelled data to score on: nerclust evaluate TAGGER GOLD")
     elif rules or threshold is not None:
-        raise UsageError("--rules and --threshold need a run; these predictions are made already")
+        raise UsageError(
+            "--rules and --threshold need a tagger; these predictions are made already"
+        )
     else:
-        documents, seen, thresholds = read_predictions(source, options.encoding, strict), None, []
-        for document in documents:
-            document.spans = chosen_types(document.spans, options)
+        predicted = one_input(source, "predictions")  # type: ignore[arg-type]
+        _check_page(html, [predicted])
+        documents, title = _predictions(predicted, options, strict), Path(name_of(predicted)).name
     for document in documents:
         document.predicted = chosen_types(document.entities, options)
     scores = replace(score(documents, "strict" if strict else "conlleval"), thresholds=thresholds)
     if html is not None:
-        title = Path(source).resolve().name + (f" on {Path(gold).name}" if gold else "")
         write_mistakes(html, title, scores, documents, seen)
     return scores
 
 
-def predict_file(
-    run: Run, gold: StrPath, options: ReadOptions, language: str | None = None
+def predict_labelled(
+    tagger: Tagger, gold: Input, options: ReadOptions, language: str | None = None
 ) -> list[Document]:
-    """The labelled documents of a file, with the run's predictions."""
-    return _examined(run, gold, options, language)[0]
-
-
-def _examined(
-    run: Run, gold: StrPath, options: ReadOptions, language: str | None
-) -> tuple[list[Document], list[Cover]]:
+    """The labelled documents of an input, with the tagger's predictions and chances."""
     (file,) = read_all([gold], options)
-    batches, tagger = list(document_batches(file.labelled())), run.tagger
+    documents = file.labelled()
     file.warn()
-    if options.types:
-        kept = (t for t in tagger.cascade.types if options.rename.get(t, t) in options.types)
-        tagger = replace(tagger, types=list(kept))
-    examined = [
-        own for batch in track(batches, "Tagging") for own in tagger.examine(batch, language)
-    ]
-    return [document for document, _ in examined], covers(examined)
+    types = [type for type in tagger.model.types if options.rename.get(type, type) in options.types]
+    return tagger.apply_with_progress(
+        documents, Request(chances=True, language=language, types=types)
+    )
+
+
+def _predictions(given: Input, options: ReadOptions, strict: bool) -> list[Document]:
+    if isinstance(given, InMemory):
+        documents = read_all([given], options)[0].labelled()
+        if any(document.predicted is None for document in documents):
+            raise UsageError("these documents have no predictions; call `evaluate(tagger, gold)`")
+        return documents
+    documents = read_predictions(given, options.encoding, strict)
+    for document in documents:
+        document.spans = chosen_types(document.spans, options)
+    return documents
+
+
+def _check_page(html: StrPath | None, inputs: list[Input]) -> None:
+    if html is not None:
+        check_output_file(html, paths_among(inputs))

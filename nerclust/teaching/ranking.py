@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nerclust.crf.paths import doubts_between
-from nerclust.documents.document import Document
-from nerclust.taggers.crf import Examined, Tagger
+from nerclust.documents.chances import Chances, doubts_between
+from nerclust.documents.document import Document, chances_of
+from nerclust.taggers.step import Request
+from nerclust.taggers.tagger import Tagger
 from nerclust.teaching.repeats import fingerprint
 
 
@@ -28,10 +29,10 @@ class Ranking:
     """
 
     tagger: Tagger
+    request: Request
     count: int
     of_documents: bool
     excluded: Container[bytes]
-    language: str | None
     best: list[Candidate] = field(default_factory=list)
 
     def add(self, candidates: Iterable[Candidate]) -> None:
@@ -40,7 +41,7 @@ class Ranking:
     def candidates(self, documents: Sequence[Document]) -> list[Candidate]:
         best = self.best
         floor = best[-1].doubt if len(best) == self.count else -1
-        return self._first(self._above(floor, self.tagger.examine(documents, self.language)))
+        return self._first(self._above(floor, self.tagger.apply(documents, self.request)))
 
     def _first(self, ranked: Iterable[Candidate]) -> list[Candidate]:
         kept: dict[bytes, Candidate] = {}
@@ -51,28 +52,30 @@ class Ranking:
                 break
         return list(kept.values())
 
-    def _above(self, floor: float, examined: Sequence[Examined]) -> Iterator[Candidate]:
-        firsts = np.cumsum([0, *(len(chances.doubt) for _, chances in examined)])
-        begins = np.flatnonzero(np.concatenate([chances.is_first for _, chances in examined]))
+    def _above(self, floor: float, tagged: Sequence[Document]) -> Iterator[Candidate]:
+        parts = list(map(chances_of, tagged))
+        chances, firsts = Chances.joined(parts), np.cumsum([0, *(len(p.doubt) for p in parts)])
+        begins = np.flatnonzero(chances.is_first)
         edges = np.unique(firsts) if self.of_documents else np.append(begins, firsts[-1])
-        doubts = doubts_between(np.concatenate([chances.doubt for _, chances in examined]), edges)
+        doubts = doubts_between(chances.doubt, edges)
         numbers = np.searchsorted(firsts, edges[:-1], "right") - 1
         for at in np.argsort(-doubts, kind="stable")[: np.count_nonzero(doubts > floor)]:
             first, stop = edges[at : at + 2] - firsts[numbers[at]]
-            part = _with_tokens(examined[numbers[at]], slice(first, stop))
+            part = _with_tokens(tagged[numbers[at]], slice(first, stop))
             if not self.of_documents:
                 (part,) = part.split()
             part.doubt = float(doubts[at])
             yield Candidate(part.doubt, fingerprint(part.tokens()), part)
 
 
-def _with_tokens(examined: Examined, tokens: slice) -> Document:
+def _with_tokens(document: Document, tokens: slice) -> Document:
     """The document, as if it had only these tokens."""
-    document, chances = examined
+    chances = chances_of(document)
     starts, ends = chances.starts[tokens].tolist(), chances.ends[tokens].tolist()
     breaks = np.flatnonzero(chances.is_first[tokens])[1:].tolist()
     return replace(
         document,
+        chances=None,
         token_starts=starts,
         token_ends=ends,
         sentence_ends=[*breaks, len(starts)],

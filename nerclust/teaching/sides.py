@@ -1,51 +1,64 @@
-"""Measure a run for the table that sets teacher and student side by side."""
+"""The table that sets a student beside its teacher."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from statistics import fmean
 from time import perf_counter
-from typing import NamedTuple
+from typing import Any
 
 from nerclust.documents.document import Document
 from nerclust.features.states import transformers_in
 from nerclust.report.terminal import aligned
 from nerclust.runs.folder import RUNS
 from nerclust.runs.run import Run
+from nerclust.taggers.step import Request
+from nerclust.taggers.tagger import Tagger
 from nerclust.transformer.transformer import Resources
 
-_ENOUGH_SECONDS = 0.5
+_ENOUGH_SECONDS, _ENOUGH_DOCUMENTS = 0.5, 20_000
 
 
-class Side(NamedTuple):
-    f1: Mapping[str, float]  # of each split
-    tokens_per_second: float  # on one core, or on a GPU
-    size: int  # in bytes, with the encoder's weights
+class Student(Run):
+    """A run that `distil` has just made. It still has its teacher, and some tokenised text."""
+
+    def __init__(self, run: Run, teacher: Tagger, text: Sequence[Document]) -> None:
+        super().__init__(run.path, run.meta, run.files)
+        self._teacher, self._text = teacher, text[-_ENOUGH_DOCUMENTS:]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle is an ordinary run."""
+        return Run, (self.path, self.meta, self.__getstate__()["files"])
+
+    def sides_text(self) -> str:
+        """Measure both on one core, and give their F1, speed and size as a table."""
+        teachers_f1 = self.meta["teacher"]["f1"]
+        students_f1 = [fmean(seed.f1 for seed in self.scores[split]) for split in teachers_f1]
+        rows = [["", *(f"{split} F1" for split in teachers_f1), "tokens a second", "MB"]]
+        sides = ("teacher", self._teacher, teachers_f1.values()), ("student", self, students_f1)
+        for name, tagger, f1s in sides:
+            size = f"{_size(tagger) / 1e6:,.1f}" if isinstance(tagger, Run) else ""
+            speed = float(f"{_speed(tagger, self._text):.2g}")
+            rows.append([name, *(f"{f1:.2f}" for f1 in f1s), f"{speed:,.0f}", size])
+        return aligned(rows)
 
 
-def measured(run: Run, f1: Mapping[str, float], text: Sequence[Document]) -> Side:
-    size = sum((run.path / name).stat().st_size for name in RUNS.needed_files(run.meta))
-    for transformer in transformers_in(run.tagger.featurizer.groups):
-        transformer.use(Resources(threads=1))
-        size += transformer.source.size()
-    return Side(f1, _speed(run, text), size)
+def _size(run: Run) -> int:
+    """The bytes that it needs, with its encoder's weights."""
+    weights = (one.source.size() for one in transformers_in(run.model.frontend.groups))
+    return sum(len(run.files[name]) for name in RUNS.needed_files(run.meta)) + sum(weights)
 
 
-def _speed(run: Run, text: Sequence[Document]) -> float:
-    """Tag ever longer stretches, until one takes long enough. The first only loads the run."""
-    run.tagger.predict(text[-1:])
+def _speed(tagger: Tagger, text: Sequence[Document]) -> float:
+    """Its tokens a second, on ever longer stretches of text until one takes long enough."""
+    if isinstance(tagger, Run):
+        for transformer in transformers_in(tagger.model.frontend.groups):
+            transformer.use(Resources(threads=1))
+    tagger.apply(text[-1:], Request())  # This loads it.
     first, speed = 0, 0.0
     while part := text[first : 4 * first + 1]:
         start = perf_counter()
-        run.tagger.predict(part)
+        tagger.apply(part, Request())
         seconds, first = perf_counter() - start, first + len(part)
         speed = max(speed, sum(len(document.token_starts) for document in part) / seconds)
         if seconds > _ENOUGH_SECONDS:
             break
     return speed
-
-
-def sides_text(sides: Mapping[str, Side]) -> str:
-    splits = list(sides["teacher"].f1)
-    rows = [["", *(f"{split} F1" for split in splits), "tokens a second", "MB"]]
-    for name, (f1, speed, size) in sides.items():
-        figures = (f"{f1[split]:.2f}" for split in splits)
-        rows.append([name, *figures, f"{float(f'{speed:.2g}'):,.0f}", f"{size / 1e6:,.1f}"])
-    return aligned(rows)

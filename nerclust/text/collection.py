@@ -7,9 +7,11 @@ from pathlib import Path
 
 from nerclust.datasets.names import expand
 from nerclust.errors import UsageError
+from nerclust.formats.in_memory import InMemory, Input, paths_among
 from nerclust.formats.plain.tmx import is_tmx
 from nerclust.io.files import StrPath
 from nerclust.text.files import Text, TextOpener
+from nerclust.text.in_memory import texts_in_memory
 from nerclust.text.sources import UNDETERMINED, Source, parse_source, split_prefix
 
 LanguagePair = tuple[str, str]
@@ -56,16 +58,26 @@ class Collection:
 
 
 def open_collection(
-    groups: Sequence[Sequence[StrPath]],
-    mono: Sequence[StrPath],
+    groups: Sequence[Sequence[Input]],
+    mono: Sequence[Input],
     links: Sequence[StrPath],
     opener: TextOpener,
 ) -> Collection:
-    """A group is line-aligned translations, with the first as hub. Group 0 may be one text."""
+    """Open all the texts of a job.
+
+    A group is line-aligned translations, with the first as hub. Group 0 may be one text.
+    """
     collection, sides = Collection(), cache(opener.sides)
     for number, group in enumerate(groups):
-        sources = [parse_source(argument) for given in group for argument in expand(given)]
-        if len(sources) == 1 and is_tmx(sources[0].path) and not sources[0].languages:
+        sources = [parse_source(part) for given in paths_among(group) for part in expand(given)]
+        if in_memory := [given for given in group if isinstance(given, InMemory)]:
+            if len(group) > 1:
+                raise UsageError(
+                    "give further text as `mono`, and translations as one table with a column for "
+                    'each language, as in `pandas.DataFrame({"de": german, "en": english})`'
+                )
+            collection.add_translations(texts_in_memory(in_memory[0], UNDETERMINED, opener))
+        elif len(sources) == 1 and is_tmx(sources[0].path) and not sources[0].languages:
             collection.add_translations(sides(sources[0]))
         elif len(sources) == 1 and len(sources[0].languages) < 2:
             if number:
@@ -74,16 +86,24 @@ def open_collection(
         else:
             _check_languages(sources)
             collection.add_translations([text for source in sources for text in sides(source)])
-    for source in map(parse_source, mono):
-        if len(source.languages) > 1:
-            raise UsageError(f"--mono takes one language; name it, as in --mono de={source.path}")
-        language = source.languages or (next(iter(collection.texts), UNDETERMINED),)
-        collection.add_text(opener.monolingual(replace(source, languages=language)))
+    for given in mono:
+        for text in open_mono(given, next(iter(collection.texts), UNDETERMINED), opener):
+            collection.add_text(text)
     if not collection.texts:
         raise UsageError("give at least one text file")
     for argument in links:
         collection.add_links(split_prefix(argument), opener)
     return collection
+
+
+def open_mono(given: Input, language: str, opener: TextOpener) -> list[Text]:
+    """Text without translations, which is in this `language` unless it names another."""
+    if isinstance(given, InMemory):
+        return texts_in_memory(given, language, opener)
+    source = parse_source(given)
+    if len(source.languages) > 1:
+        raise UsageError(f"--mono takes one language; name it, as in --mono de={source.path}")
+    return [opener.monolingual(replace(source, languages=source.languages or (language,)))]
 
 
 def _check_languages(sources: Sequence[Source]) -> None:

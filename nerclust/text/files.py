@@ -115,15 +115,15 @@ class TextOpener:
     def sides(self, source: Source) -> list[Text]:
         """One text, or two from a file that holds a language pair."""
         if is_tmx(source.path):
-            return [self._tokenized(text) for text in self._tmx_sides(source)]
+            return [self.tokenized(text) for text in self._tmx_sides(source)]
         text = self._without_markup(source)
         if is_conllu(text.head()):
             if source.languages[1:]:
                 raise DataError(f"{text.name}: CoNLL-U holds one language; give a file for each")
             return [self._tokens_of(text)]
         if len(source.languages) < 2:
-            return [self._tokenized(text)]
-        return [self._tokenized(side) for side in self._split(text, source.languages)]
+            return [self.tokenized(text)]
+        return [self.tokenized(side) for side in self._split(text, source.languages)]
 
     def _split(self, text: Text, languages: Sequence[str]) -> Iterator[Text]:
         head = list(islice(text.lines(), 100))
@@ -158,13 +158,13 @@ class TextOpener:
         if looks_labelled(text.head()):
             return self._tokens_of(text)
         warn_if_two_sided(text.name, text.head())
-        return self._tokenized(text)
+        return self.tokenized(text)
 
     def _tokens_of(self, text: Text) -> Text:
         format = "auto" if is_json(text.head()) or is_webanno(text.head()) else "columns"
         options = ReadOptions(format, text.encoding, labelled=False, max_tokens=inf)
         documents = read_file(InputFile(text.path, options, text.name))
-        return self.rewritten(text, "tokens", _sentences(documents, by_rules(text.language)))
+        return self.rewritten(text, "tokens", sentence_lines(documents, by_rules(text.language)))
 
     def _tmx_sides(self, source: Source) -> list[Text]:
         """Languages that are not named are the file's first."""
@@ -184,7 +184,7 @@ class TextOpener:
             return self.rewritten(text, "wit3", wit3_sentences(text.lines(), text.name))
         return text
 
-    def _tokenized(self, text: Text) -> Text:
+    def tokenized(self, text: Text) -> Text:
         if self._warn:
             warn_if_csv(text.name, text.head())
         if self._tokenize:
@@ -193,6 +193,12 @@ class TextOpener:
         if self._warn:
             warn_if_untokenized(text.name, text.head())
         return text
+
+    def written(self, name: str, language: str, lines: Iterable[str]) -> Text:
+        """A text that has no file of the user's."""
+        path = next(self._spare_paths)
+        write_text(path, (f"{line}\n" for line in lines))
+        return Text(name, language, path, "utf-8", digest(path))
 
     def rewritten(self, text: Text, step: str, lines: Iterable[str]) -> Text:
         path = next(self._spare_paths)
@@ -209,7 +215,7 @@ def text_opener(
         yield TextOpener(Path(scratch), encoding, tokenize, threads, warn)
 
 
-def _sentences(documents: Iterable[Document], tokenizer: Tokenizer) -> Iterator[str]:
+def sentence_lines(documents: Iterable[Document], tokenizer: Tokenizer) -> Iterator[str]:
     for batch in document_batches(documents):
         for given, document in zip(batch, tokenizer.tokenized(batch), strict=True):
             sentences = list(map(" ".join, document.sentence_tokens()))

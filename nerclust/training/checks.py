@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import product
 from typing import TYPE_CHECKING
 
 from nerclust.clusters.lookups import Lookups, read_lookups, vocabularies
@@ -44,18 +45,23 @@ def entity_types(documents: Iterable[Document]) -> dict[str, int]:
     return dict(sorted(counts.items()))
 
 
-def check_trainable(name: StrPath, documents: Sequence[Document], layers: int = 1) -> None:
-    """A type has one tag, and a second if any of its entities has several tokens."""
+def check_trainable(
+    name: StrPath, documents: Sequence[Document], layers: int = 1, known: Collection[str] = ()
+) -> None:
+    """Refuse labels that teach nothing or have too many tags. `known` are an old run's types."""
     ranges = (
         (span.type, *document.token_range(span.start, span.end))
         for document in documents
         for span in document.spans
     )
+    # A type has one tag, and a second if any of its entities has several tokens.
     tags = {(type, at > 0) for type, first, stop in ranges for at in range(min(stop - first, 2))}
-    if not tags:
+    corrects = known and any(d.labelled_types for d in documents if d.sentence_ends)
+    if not (tags or corrects):
         raise DataError(
             f"{name}: no token is part of an entity; see what was read with `nerclust check`"
         )
+    tags.update(product(known, (False, True)))
     if 1 + len(tags) > MAX_LABELS:
         raise DataError(
             f"{name}: has {1 + len(tags)} tags, over {MAX_LABELS}; is --tag-column needed?"
@@ -67,7 +73,7 @@ def check_trainable(name: StrPath, documents: Sequence[Document], layers: int = 
 def report_coverage(
     clusters: Sequence[StrPath], language: str | None, lookups: Lookups, train: Sequence[Document]
 ) -> None:
-    """Users did not make their vectors, so they are told what those cover even if all is well."""
+    """Warn of tables that cover the data badly. What vectors cover is always said."""
     if not (clusters and train):
         return
     counts = word_counts(train)
@@ -100,7 +106,7 @@ def warn_of_held_out(
     held_out: Mapping[str, Sequence[Document]],
     known: Collection[str] = (),
 ) -> None:
-    """All documents have their tokens. The `known` types have been learned before."""
+    """Warn of splits that training cannot foresee, or has seen. All documents have tokens."""
     if not held_out:
         return
     types, seen = {*entity_types(train), *known}, set(_sentences(train))

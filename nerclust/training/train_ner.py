@@ -1,48 +1,35 @@
-"""The `train-ner` command: train a tagger on labelled files, and write its run folder."""
+"""The `train-ner` command: train a tagger on labelled data."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
-from operator import index
-from typing import Any, Unpack
+from collections.abc import Iterable, Sequence
+from typing import Unpack
 
-from nerclust.crf.learners.registry import ALGORITHMS, DEFAULT_ALGORITHM
-from nerclust.crf.nesting import layer_count
-from nerclust.errors import UsageError, require_at_least, require_choice
-from nerclust.features.featurizer import Featurizer
-from nerclust.formats.labelled import read_all
+from nerclust.clusters.folder import paths_of
+from nerclust.crf.learners.registry import ALGORITHMS, DEFAULT_ALGORITHM, learner_named
+from nerclust.errors import UsageError, require_choice
+from nerclust.features.states import transformers_in
+from nerclust.formats.in_memory import Data, inputs_of, named_inputs, paths_among
+from nerclust.formats.labelled import read_named
 from nerclust.formats.options import Reading, read_options
+from nerclust.io.checkpoints import check_cache
 from nerclust.io.executors import thread_count
 from nerclust.io.files import StrPath, StrPaths, path_list
-from nerclust.runs.folder import RUNS, describe_input, stored_glossary, write_run
+from nerclust.runs.folder import RUNS
 from nerclust.runs.run import Run, open_run
-from nerclust.tokenization.learned import tokenizer_for
-from nerclust.training.adaptation import (
-    adapted_tokenizer,
-    further_lessons,
-    inherited,
-    open_to_adapt,
-    with_other_types,
-)
-from nerclust.training.checks import (
-    check_trainable,
-    entity_types,
-    warn_of_held_out,
-)
+from nerclust.training import train as training
+from nerclust.training.adaptation import adaptable, check_same_features
 from nerclust.training.feature_choice import Features
-from nerclust.training.folds import cut_folds
-from nerclust.training.study import Study
-from nerclust.training.trainer import Trainer
+from nerclust.training.recipe import Recipe
 from nerclust.transformer.transformer import Resources, open_transformer
 
 _MAX_WEIGHT = 100
 
 
 def train_ner(
-    train: StrPaths,
-    output: StrPath,
+    train: Data,
+    output: StrPath | None = None,
     *,
-    dev: StrPath | None = None,
-    test: StrPath | None = None,
+    dev: Data | None = None,
+    test: Data | None = None,
     folds: int | None = None,
     weight: float | Sequence[float] = (),
     init: StrPath | None = None,
@@ -60,18 +47,18 @@ def train_ner(
     threads: int | None = None,
     **reading: Unpack[Reading],
 ) -> Run:
-    """Train a tagger, and write it to a run folder.
+    """Train a tagger.
 
     Args:
-        train: One or more labelled files or folders, in any formats.
-        output: The folder to write.
+        train: A labelled file or folder in any format, `Document`s or a table; or a list of these.
+        output: The run folder to write. Without it, the run stays in memory.
         dev: Labelled data to score as `dev`.
         test: Labelled data to score as `test`.
         folds: In place of `dev`, cross-validate on this many parts of `train`.
-        weight: How much each of the training files counts.
+        weight: How much each source in `train` counts.
         init: A run to train further. The new run has its features, and keeps its types.
         curve: Whether to train on shares of the data too, for `curve` in `meta` and curve.png.
-        clusters: Cluster folders, or other tools' tables.
+        clusters: Clusters or their folders, or other tools' tables.
         language: The code of the text's language, for the tokeniser and the choice of tables.
         gazetteers: Files of known names.
         encoder: The name or folder of a Hugging Face encoder, whose states become features.
@@ -88,109 +75,68 @@ def train_ner(
     >>> run.scores["test"][0].f1 > 50
     True
     """
-    reading_options, paths = read_options(reading, train_ner), path_list(train)
-    seed, seeds, folds = index(seed), index(seeds), folds and index(folds)  # from NumPy, say
-    _check_choices(algorithm, seed, seeds, folds, dev, {"--tune": tune, "--curve": curve})
-    weights, workers = _checked_weights(weight, paths), thread_count(threads)
-    splits = {name: path for name, path in (("dev", dev), ("test", test)) if path is not None}
-    clusters, gazetteers, learner = (
+    options, sources = read_options(reading, train_ner), inputs_of(train, "train")
+    splits, workers = named_inputs(dev=dev, test=test), thread_count(threads)
+    require_choice("--algorithm", algorithm, ALGORITHMS)
+    features = Features(
         path_list(clusters),
         path_list(gazetteers),
-        ALGORITHMS[algorithm].learner,
+        language,
+        options.encoding,
+        encoder,
+        None,
+        context,
     )
-    RUNS.check_output(output, [*paths, *splits.values(), *clusters, *gazetteers])
-    if learner != "adagrad" and (encoder is not None or init is not None):
-        raise UsageError(f"--encoder and --init need the default --algorithm, and not {algorithm}")
-    features = Features(clusters, gazetteers, language, encoder, context)
+    recipe = Recipe(
+        features,
+        algorithm=ALGORITHMS[algorithm],
+        weights=_checked_weights(weight, len(sources)),
+        seed=seed,
+        seeds=seeds,
+        folds=folds,
+        tune=tune,
+        curve=curve,
+        threads=workers,
+    )
+    _check_choices(recipe, "dev" in splits, init is not None)
+    inputs = *sources, *splits.values(), *paths_of(features.clusters), *features.gazetteers
+    RUNS.check_output(output, paths_among(inputs))
+    check_cache(cache, output)
     resources = Resources(cache, workers, remember=True)
-    old = None if init is None else open_to_adapt(init, features, resources, output)
-    transformer = None if old else open_transformer(encoder, resources, output)
-
-    files = read_all([*paths, *splits.values()], reading_options)
-    sources, held_out = files[: len(paths)], dict(zip(splits, files[len(paths) :], strict=True))
-    name = " and ".join(source.name for source in sources)
-    raw = [document for source in sources for document in source.labelled()]
-    if old:
-        tokenizer = adapted_tokenizer(old.tagger.tokenizer, raw)
+    if init is None:
+        recipe.features = features._replace(transformer=open_transformer(encoder, resources))
     else:
-        tokenizer = tokenizer_for(raw, language, features.first_language())
-    layers = layer_count(raw)
-    parts = [source.tokenized(tokenizer, nested=layers > 1) for source in sources]
-    documents = list(chain(*parts))
-    check_trainable(name, documents, layers)
-    cut = cut_folds(documents, folds, name) if folds else []
-    tokenized = {split: file.tokenized(tokenizer) for split, file in held_out.items()}
-    warn_of_held_out(documents, tokenized, old.tagger.cascade.types if old else ())
-
-    each_weight = [share for share, part in zip(weights, parts, strict=False) for _ in part]
-    tests = {split: file.labelled() for split, file in held_out.items()}
-    if old:
-        types, start = entity_types(documents), old.tagger.cascade
-        whole = with_other_types(old.tagger, documents, types)
-        prepared = further_lessons(old.tagger, tokenizer, whole, each_weight, workers)
-        study = Study(*prepared, tests, cut, start, {*start.types} - {*types})
-    else:
-        groups = features.groups(documents, reading_options.encoding, learner)
-        wider = features.wider_groups(documents, any(d.is_raw for d in raw), learner)
-        trainer = Trainer.of(tokenizer, Featurizer(groups + wider), documents, workers)
-        trainer = trainer.with_states(transformer, documents) if transformer else trainer
-        study = Study(
-            trainer, trainer.lessons(documents, each_weight, layers, bool(wider)), tests, cut
-        )
-    chosen, results = (
-        study.tuned(ALGORITHMS[algorithm], seed) if tune else (ALGORITHMS[algorithm], [])
-    )
-    results += study.train("Training", [(chosen, seed + n) for n in range(len(results), seeds)])
-
-    options = {
-        "algorithm": algorithm,
-        "settings": chosen.settings,
-        "tune": tune,
-        "seed": seed,
-        "seeds": seeds,
-        "folds": folds,
-        "weight": weights,
-        **(inherited(old) if old else features.description()),
-        "context": study.lessons.mentions is not None,
-        "init": old and old.path.resolve().name,
-    }
-    inputs = {"train": describe_input(paths, documents)}
-    inputs |= {split: describe_input([splits[split]], part) for split, part in tokenized.items()}
-    meta: dict[str, Any] = {"learner": chosen.learner, "options": options, "inputs": inputs}
-    if curve:
-        meta["curve"] = [point._asdict() for point in study.curve(documents, chosen, seed, results)]
-    earlier = stored_glossary(old.path, old.meta) if old else None
-    write_run(output, study.trainer, results, documents, meta, earlier)
-    return open_run(output)
+        recipe.start = adaptable(open_run(init))
+        check_same_features(recipe.start, features)
+        for transformer in transformers_in(recipe.start.model.frontend.groups):
+            transformer.use(resources)
+    labelled, held_out = read_named(sources, splits, options)
+    run = training.train(labelled, recipe, held_out).as_run()
+    return run if output is None else run.save(output)
 
 
-def _check_choices(
-    algorithm: str,
-    seed: int,
-    seeds: int,
-    folds: int | None,
-    dev: StrPath | None,
-    by_dev: Mapping[str, bool],
-) -> None:
-    require_choice("--algorithm", algorithm, ALGORITHMS)
-    require_at_least("--seed", seed, 0)
-    require_at_least("--seeds", seeds, 1)
-    if folds is not None:
-        require_at_least("--folds", folds, 2)
-        if dev is not None:
-            raise UsageError("--folds stands in for a dev set; give it or --dev, not both")
-    for flag in filter(by_dev.get, by_dev):
-        if dev is None and folds is None:
+def _check_choices(recipe: Recipe, has_dev: bool, has_init: bool) -> None:
+    if recipe.folds and has_dev:
+        raise UsageError("--folds stands in for a dev set; give it or --dev, not both")
+    for flag, is_given in ("--tune", recipe.tune), ("--curve", recipe.curve):
+        if is_given and not (has_dev or recipe.folds):
             raise UsageError(f"{flag} goes by dev F1; give --dev or --folds")
+    learner = learner_named(recipe.algorithm.learner)
+    for flag, is_given, is_able in (
+        ("--encoder", recipe.features.encoder is not None, learner.takes_rich_features),
+        ("--init", has_init, learner.trains_further),
+    ):
+        if is_given and not is_able:
+            raise UsageError(f"{flag} needs the default --algorithm, not {recipe.algorithm.name}")
 
 
-def _checked_weights(weight: float | Sequence[float], paths: Sequence[StrPath]) -> list[float]:
+def _checked_weights(weight: float | Sequence[float], sources: int) -> list[float]:
     weights = list(map(float, weight if isinstance(weight, Iterable) else [weight]))
-    if not paths:
+    if not sources:
         raise UsageError("give at least one file to train on")
-    if weights and len(weights) != len(paths):
+    if weights and len(weights) != sources:
         raise UsageError(
-            f"give --weight once for each of the {len(paths)} training files, or not at all"
+            f"give --weight once for each of the {sources} training files, or not at all"
         )
     if not all(0 < share <= _MAX_WEIGHT for share in weights):
         raise UsageError(f"--weight must be above 0, and at most {_MAX_WEIGHT}")

@@ -11,8 +11,6 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nerclust.errors import UsageError
-from nerclust.io.checkpoints import check_cache
 from nerclust.io.executors import map_in_threads
 from nerclust.io.files import StrPath
 from nerclust.io.progress import progress
@@ -116,13 +114,8 @@ class Transformer:
         return results
 
 
-def open_transformer(
-    model: StrPath | None, resources: Resources, output: StrPath
-) -> Transformer | None:
-    """The `--encoder` of a command that writes the folder `output`, if it has one."""
-    check_cache(resources.cache, output)
-    if model is None and resources.cache is not None:
-        raise UsageError("--cache keeps an encoder's states, and so goes with --encoder")
+def open_transformer(model: StrPath | None, resources: Resources) -> Transformer | None:
+    """The `--encoder` of a command, if it has one."""
     return None if model is None else Transformer(Source.of(model), resources)
 
 

@@ -1,7 +1,6 @@
 """The `mt train` command: train a translation model on a bitext."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 import numpy as np
 
@@ -9,13 +8,16 @@ from nerclust.alignment.aligner import train_aligner
 from nerclust.alignment.association import read_links
 from nerclust.alignment.bayes import sample_alignment
 from nerclust.alignment.links import Links, Spans
-from nerclust.clusters.folder import open_clusters
+from nerclust.clusters.folder import is_folder, open_clusters, table_files
 from nerclust.clusters.lookups import read_table
 from nerclust.datasets.names import expand
 from nerclust.errors import DataError, UsageError, log, require_at_least, require_choice
 from nerclust.io.executors import ThreadPool
-from nerclust.io.files import StrPath, StrPaths, path_list, read_rows
+from nerclust.io.files import StrPath, StrPaths, path_list
 from nerclust.io.progress import progress
+from nerclust.io.stored import (
+    read_rows,
+)
 from nerclust.text.bitext import (
     Bitext,
     Side,
@@ -187,9 +189,10 @@ def _cluster_reader(path: StrPath, language: str, encoding: str, text: Side, ord
 
     A lower-cased word takes the class of its most frequent cased form.
     """
-    if Path(path).is_dir():
+    if is_folder(path):
         folder = open_clusters(path)
-        table = {row[0]: row[1] for row in read_rows(folder.tables(language)[folder.size()])}
+        rows = read_rows(folder.files[table_files(folder, language)[folder.size()]])
+        table = {row[0]: row[1] for row in rows}
     else:
         table = read_table(path, encoding)
     cluster_of = {unescaped(w).lower(): found.split()[0] for w, found in reversed(table.items())}

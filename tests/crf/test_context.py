@@ -94,7 +94,7 @@ def test_a_long_document_is_read_in_sections_whatever_its_batch(runs, monkeypatc
 
 
 def test_a_file_of_sentences_is_no_document(run):
-    assert (run.meta["options"]["context"], run.tagger.reads_documents) == (False, False)
+    assert (run.meta["options"]["context"], run.model.reads_documents) == (False, False)
 
 
 @given(st.lists(st.lists(st.lists(st.sampled_from("abAc"), min_size=1), min_size=1), min_size=1))
@@ -169,7 +169,7 @@ def test_nested_entities_are_learned_stored_and_scored_by_layer(command, algorit
 
 def test_without_the_flag_only_the_outer_layer_is_read_and_one_model_trained():
     run = nerclust.train_ner(two_layers("train.tsv", 80, 0), "run")
-    assert len(run.tagger.cascade.layers) == 1
+    assert len(run.model.cascade.layers) == 1
 
 
 def test_an_inner_entity_found_as_an_outer_one_is_wrong_by_the_official_metric():

@@ -13,7 +13,7 @@ import nerclust
 from nerclust.documents.iob import from_tags, spans_of
 from nerclust.documents.tags import to_iob2
 from nerclust.evaluation.comparison import System, compare_systems
-from nerclust.evaluation.predictions import write_predictions
+from nerclust.evaluation.predictions import predictions_text
 from nerclust.evaluation.scores import score
 from nerclust.evaluation.significance import (
     McNemar,
@@ -48,7 +48,7 @@ def mcnemar_of(baseline, candidate, unit="entity"):
 
 
 def saved(name, sentences):
-    write_predictions(name, sentences)
+    write(name, predictions_text(sentences))
     return name
 
 

@@ -30,5 +30,5 @@ def test_the_python_runs(sample_here, capsys):
     printed = capsys.readouterr().out
     assert "B-LOC" in printed
     assert printed.endswith("Hamburg,)\n")
-    assert isinstance(names["entities"][0], nerclust.Entity)
+    assert isinstance(names["entities"][0], nerclust.Span)
     assert names["search"].best_score_ > 0.4

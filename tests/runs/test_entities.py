@@ -94,7 +94,7 @@ def test_generators_and_tuples_give_what_lists_give(run, sample):
         ("pipe", "Ulm ruft", "several texts"),
         ("pipe", [{"text": "Ulm"}], "takes strings"),
         ("evaluate", "gold.conll", "nerclust.evaluate"),
-        ("evaluate", [{"tokens": ["Ulm"], "tags": ["O"]}], "Sentence"),
+        ("evaluate", [{"tokens": ["Ulm"], "tags": ["O"]}], "DataFrame"),
         ("evaluate", [nerclust.Sentence(["Ulm"], [])], "a tag for each token"),
     ],
 )

@@ -6,6 +6,7 @@ import pickle
 import shutil
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -68,11 +69,11 @@ Strings.of(["a"]).hashes(), Strings.of(["a"]).joined()"""
 
 
 def test_dask_gives_the_local_bytes_though_a_worker_dies(sample, client, monkeypatch):
-    def dying(self, documents):
-        if documents[0].id > 60 and not marker.exists():
+    def dying(*arguments):
+        if arguments[-1][0].id > 60 and not marker.exists():
             marker.touch()
             os._exit(1)
-        return super(type(self), self).__call__(documents)
+        return import_module("nerclust.tagging.tag")._tagged_pieces(*arguments)
 
     marker, lines = (
         Path("died").resolve(),
@@ -83,7 +84,7 @@ def test_dask_gives_the_local_bytes_though_a_worker_dies(sample, client, monkeyp
     monkeypatch.setattr("nerclust.documents.document._BATCH_CHARACTERS", 2000)
     nerclust.tag(run, "in", "local", format="spans", threads=1)
     nerclust.tag(run, "in", "threads", format="spans", threads=3)
-    monkeypatch.setattr(tag, "_Work", type("Dying", (tag._Work,), {"__call__": dying}))
+    monkeypatch.setattr(tag, "_tagged_pieces", dying)
     nerclust.tag(run, "in", "remote", format="spans", scheduler=client.scheduler.address)
     assert Path("local").read_bytes() == Path("threads").read_bytes() == Path("remote").read_bytes()
     assert marker.exists()

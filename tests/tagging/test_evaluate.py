@@ -9,7 +9,7 @@ from seqeval.scheme import IOB2, IOBES
 import nerclust
 from nerclust import Document, Span
 from nerclust.evaluation.mistakes import find_mistakes, scores_by_novelty
-from nerclust.evaluation.predictions import write_predictions
+from nerclust.evaluation.predictions import predictions_text
 from nerclust.evaluation.scores import score
 from tests.helpers import write, write_lines
 
@@ -91,7 +91,7 @@ def test_nested_results_are_scored_as_sets_and_survive_their_file(gold, found):
     tagged = document(sorted(gold), sorted(found, key=lambda span: (span[0], -span[1])))
     scores = score([tagged])
     assert scores.f1 == pytest.approx(200 * len(gold & found) / max(len(gold) + len(found), 1))
-    write_predictions("f", [tagged])
+    write("f", predictions_text([tagged]))
     assert nerclust.evaluate("f") == scores
 
 

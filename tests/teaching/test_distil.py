@@ -27,7 +27,7 @@ def test_labels_in_the_text_are_ignored_and_those_of_train_count(run):
     write_lines("odd.conll", ["Er\tO", "isst\tO", "Grünkohl\tB-FOOD", ""] * 20)
     plain = nerclust.distil(run, ["text.de", "odd.conll"], "plain")
     gold = nerclust.distil(run, ["text.de", "odd.conll"], "gold", train="odd.conll")
-    assert "FOOD" not in plain.tagger.cascade.types
+    assert "FOOD" not in plain.types
     assert gold.tag([["Er", "isst", "Grünkohl"]]) == [["O", "O", "B-FOOD"]]
 
 

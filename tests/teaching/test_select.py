@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import nerclust
 from nerclust import Document
-from nerclust.crf.paths import doubts_between
+from nerclust.documents.chances import doubts_between
 from nerclust.documents.document import document_batches
 from nerclust.formats.registry import FORMATS, WRITERS
 from nerclust.teaching import select

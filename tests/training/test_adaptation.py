@@ -42,12 +42,12 @@ def test_three_sentences_teach_their_name_and_spoil_little(run):
 def test_adapting_in_place_again_and_again_stays_bounded(run, monkeypatch):
     monkeypatch.setattr(adapted, "_MOST_FEATURES", 0)
     shutil.copytree(run.path, "run")
-    size = len(run.tagger.cascade.features.keys)
+    size = len(run.model.cascade.features.keys)
     for _ in range(3):
         new = nerclust.train_ner("test.conll", "run", init="run")
-        assert len(new.tagger.cascade.features.keys) <= size
+        assert len(new.model.cascade.features.keys) <= size
         assert new.meta["files"].keys() <= run.meta["files"].keys()
-    assert np.abs(new.tagger.cascade.layers[0].states).max() < 20
+    assert np.abs(new.model.cascade.layers[0].states).max() < 20
     assert nerclust.evaluate(new, "test.conll").f1 > 95
 
 

@@ -30,7 +30,10 @@ _CALIBRATION = 0.7
 
 
 class AdagradModel(ChainModel):
-    releases_gil, precision = True, np.float16
+    """A CRF that the kernels of adagrad_kernels.py have trained."""
+
+    precision = np.float16
+    releases_gil = takes_rich_features = trains_further = True
 
     @classmethod
     def train(
@@ -41,7 +44,7 @@ class AdagradModel(ChainModel):
         advance: Callable[[float], None],
         start: ChainModel | None = None,
     ) -> Self:
-        """The result has only the features of `data`.
+        """Train a model, which has only the features of `data`.
 
         The weights begin as those of `start`. Its frequent features have been learned well, and the
         setting `inertia` slows them down.
@@ -95,7 +98,7 @@ class AdagradModel(ChainModel):
 
 
 def _take_over(start: ChainModel, keys: Ints, labels: Sequence[str], weights: Weights) -> Ints:
-    """Returns the features that `start` has."""
+    """Copy the weights of `start` into `weights`, and return the features that it has."""
     rows = HashIndex(start.feature_keys).rows(keys)
     columns = np.array([labels.index(label) for label in start.labels])
     known = np.flatnonzero(rows >= 0)
@@ -106,7 +109,7 @@ def _take_over(start: ChainModel, keys: Ints, labels: Sequence[str], weights: We
 
 
 def default_settings(tokens: int, density: float) -> dict[str, float]:
-    """The rule that was chosen on the suite of eval/suite.py. `density` is features per token.
+    """The settings for so many tokens with `density` features each, as chosen on eval/suite.py.
 
     The more features a token has, the more of them can be dropped, and the less each must move.
     """

@@ -28,6 +28,8 @@ _f32 = np.float32
 
 
 class Optimizer(NamedTuple):
+    """The settings and the state of one training."""
+
     rate: float
     least_gradient: float  # A token whose gradient is shorter than this is not learned from.
     costs: Singles  # for each gold label, what softmax-margin adds to the score of each label
@@ -139,7 +141,7 @@ def _subtract_partial_gold(
 
 @helper
 def _update_transitions(transitions: Singles, optimizer: Optimizer) -> None:
-    """The start keeps its weights of 0: a token's features say whether it is the first."""
+    """Take a step for the transitions. The start keeps its 0, as features mark a first token."""
     gradient = optimizer.gradient
     for label in range(len(gradient)):
         optimizer.transition_squares[label] += _squared_norm(gradient, label)
@@ -192,9 +194,10 @@ def learn(
                 _descend(scores, token, optimizer.costs, gold[token], _f32(-1))
                 gold_score += scores[token, gold[token]] + weights.transitions[before, gold[token]]
                 before = gold[token]
-        for token in range(len(gold) * is_partial):
-            for column in range(0, scores.shape[1], LANES):
-                store(copy, token, column, load(scores, token, column))
+        if is_partial:
+            for token in range(len(gold)):
+                for column in range(0, scores.shape[1], LANES):
+                    store(copy, token, column, load(scores, token, column))
         largest = exponentiate_transitions(weights.transitions, lattice)
         loss += forward_backward(scores, lattice)
         if is_partial:

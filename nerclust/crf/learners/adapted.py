@@ -14,7 +14,6 @@ from nerclust.crf.learners.adagrad import AdagradModel
 from nerclust.crf.learners.chain import ChainModel
 from nerclust.crf.learners.learner import Algorithm, TrainingSet
 from nerclust.documents.strings import Strings
-from nerclust.features.matrix import numbers_in
 
 # Each has the scale of the old scores, beside the 1 of other features, and the learner's settings.
 # New types should lean on the old scores, and not on the few names that they are shown.
@@ -31,16 +30,15 @@ def adapted(
     seed: int,
     advance: Callable[[float], None],
 ) -> AdagradModel:
+    """The `old` model, trained further on `data`."""
     types = {tag[2:] for number in data.sentences for tag in data.tags[number]} - {""}
     is_new = types - {label[2:] for label in old.labels}
     scale, settings = _WITH_NEW_TYPES if is_new else _WITH_KNOWN_TYPES
     matrix, count = data.features, len(old.labels)
-    scores = old.scores(matrix.renumbered(numbers_in(old.feature_keys, matrix.keys)))[:, :count]
+    scores = old.scores(matrix.for_model(old.feature_keys))[:, :count]
     centring = (scale * (np.eye(count) - 1 / count)).astype(np.float32)
     names = Strings.of([f"old score={label}" for label in old.labels]).hashes()
-    numbers = matrix.feature_count + np.arange(count, dtype=np.int32)
-    extended = matrix.with_values(np.einsum("tl,lm->tm", scores, centring), numbers)
-    extended = extended._replace(keys=np.append(matrix.keys, names))
+    extended = matrix.with_outputs(np.einsum("tl,lm->tm", scores, centring), names)
     algorithm = replace(algorithm, settings={**settings, **algorithm.settings})
     new = AdagradModel.train(data._replace(features=extended), algorithm, seed, advance, old)
 

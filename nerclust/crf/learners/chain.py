@@ -1,7 +1,6 @@
 """Decode a linear-chain CRF in compiled code, whichever learner found its weights."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -17,7 +16,7 @@ from nerclust.documents.strings import Strings
 from nerclust.errors import DataError
 from nerclust.features.group import VECTOR_OFFSETS
 from nerclust.features.matrix import FeatureMatrix
-from nerclust.io.npz import load_arrays, save_arrays
+from nerclust.io.stored import Files, NewFiles, npz_bytes, read_npz
 
 
 class ChainModel(SequenceModel):
@@ -27,6 +26,7 @@ class ChainModel(SequenceModel):
     """
 
     precision: ClassVar[type] = np.float32  # of stored states
+    can_be_continued = True
 
     def __init__(
         self, feature_keys: Ints, labels: Sequence[str], states: Singles, transitions: Singles
@@ -109,15 +109,18 @@ class ChainModel(SequenceModel):
         arrays = self.feature_keys, self.labels, self.states, self.transitions
         return type(self), arrays, {"history": self.history}
 
-    def save(self, path: Path) -> None:
+    def save(self, files: NewFiles, name: str) -> None:
         arrays = {"features": self.feature_keys, "labels": np.array(self.labels)}
         arrays |= {"states": self.states.astype(self.precision), "transitions": self.transitions}
-        save_arrays(path, arrays)
+        files[name] = npz_bytes(arrays)
 
     @classmethod
-    def load(cls, path: Path) -> Self:
+    def load(cls, files: Files, name: str) -> Self:
         """Read a model, and check every shape, since kernels check no bounds."""
-        arrays = load_arrays(path) or {}
+        try:
+            arrays = read_npz(files[name])
+        except ValueError:  # It holds pickled objects.
+            arrays = {}
         keys, labels, states, transitions = (
             arrays.get(key, np.zeros(())) for key in ("features", "labels", "states", "transitions")
         )
@@ -131,7 +134,7 @@ class ChainModel(SequenceModel):
             and _is_finite(states)
             and _is_finite(transitions)
         ):
-            raise DataError(f"{path}: its arrays are no model; copy or train it again")
+            raise DataError(f"{name}: its arrays are no model; copy or train it again")
         return cls(keys, labels.tolist(), states, transitions)
 
 

@@ -15,6 +15,7 @@ from nerclust.crf.learners.learner import Algorithm, History, TrainingSet
 from nerclust.documents.tags import UNKNOWN_TAG
 from nerclust.errors import DataError
 from nerclust.features.matrix import feature_ids
+from nerclust.io.stored import Files
 
 _FILE = "model.crfsuite"
 # pa and ap do not train probabilities. These factors calibrate their marginals on GermEval.
@@ -71,16 +72,15 @@ class CrfsuiteModel(ChainModel):
         return model
 
     @classmethod
-    def load(cls, path: Path) -> Self:
-        if path.exists():
-            return super().load(path)
-        older = path.with_name(_FILE)  # before format version 3
-        names, labels, states, transitions = unpacked(older.read_bytes())
+    def load(cls, files: Files, name: str) -> Self:
+        if name in files:
+            return super().load(files, name)
+        names, labels, states, transitions = unpacked(files[_FILE])  # before format version 3
         return cls(keys_of(names), labels, states, transitions)
 
 
 def _labelled_stretches(tags: Sequence[str]) -> list[slice]:
-    """CRFsuite needs a tag for every token, so it learns from the runs of those that have one."""
+    """The stretches of tokens that have a tag. CRFsuite can learn only from these."""
     if UNKNOWN_TAG not in tags:
         return [slice(None)]
     runs = groupby(range(len(tags)), key=lambda token: tags[token] != UNKNOWN_TAG)

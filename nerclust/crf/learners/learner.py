@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
 if TYPE_CHECKING:  # `--help` imports this module, and must load neither numpy nor numba.
@@ -12,6 +11,7 @@ if TYPE_CHECKING:  # `--help` imports this module, and must load neither numpy n
 
     from nerclust.compiled.arrays import Ids, Ints, Singles
     from nerclust.features.matrix import FeatureMatrix
+    from nerclust.io.stored import Files, NewFiles
 
 
 @dataclass(frozen=True)
@@ -31,13 +31,15 @@ class Algorithm:
 
 
 class TrainingSet(NamedTuple):
+    """The features and the tags of sentences, which is all that a learner is given."""
+
     features: "FeatureMatrix"
     tags: Sequence[Sequence[str]]  # for each sentence of `features`; IOB2, or `UNKNOWN_TAG`
     sentences: Sequence[int]  # those to learn from
     weights: Sequence[float] = ()  # for each sentence of `features`; by default 1
 
     def sample(self, random: "Generator") -> list[int]:
-        """A sentence of weight 2.5 is drawn twice, and half of the time once more."""
+        """One epoch's sentences. One of weight 2.5 is drawn twice, and half of the time thrice."""
         if not self.weights:
             return list(self.sentences)
         draws = zip(self.sentences, random.random(len(self.sentences)).tolist(), strict=True)
@@ -66,19 +68,22 @@ class History(NamedTuple):
 class SequenceModel(ABC):
     """A trained model. Its class is the learner. Threads may share it, and it can be pickled."""
 
-    feature_keys: (
-        "Ints"  # the hashes of the features that `decode` expects, in the order of their numbers
-    )
+    feature_keys: "Ints"  # the hashes of the features that `decode` expects, in their order
     labels: list[str]  # tags in IOB2
     history: History | None = None  # of a model that was just trained
-    releases_gil: ClassVar[bool] = False  # If so, models train in threads and not in processes.
+
+    # What the learner can do.
+    releases_gil: ClassVar[bool] = False  # Its models train in threads, and not in processes.
+    takes_rich_features: ClassVar[bool] = False  # vectors, states, n-grams and a document's context
+    trains_further: ClassVar[bool] = False  # from the weights of `--init`
+    can_be_continued: ClassVar[bool] = False  # Its weights can be those of `--init`.
 
     @classmethod
     @abstractmethod
     def train(
         cls, data: TrainingSet, algorithm: Algorithm, seed: int, advance: Callable[[float], None]
     ) -> Self:
-        """Calls `advance` with the share of the work that was done since its last call."""
+        """Train a model, and call `advance` with each share of the work that is done."""
 
     @abstractmethod
     def decode(self, features: "FeatureMatrix", marginals: bool) -> Decoded: ...
@@ -86,18 +91,18 @@ class SequenceModel(ABC):
     def word_scores(
         self, features: "Ids", offsets: "Ids", vectors: "Singles", vector_features: "Ids"
     ) -> "Singles | None":
-        """If the model can say so: for each word type, all that it gives the tokens around it."""
+        """All that each word type gives the tokens around it, if the model can say so."""
         return None
 
     def state_weights(self) -> tuple["Ints", "Singles"] | None:
-        """For `inspect`, if there are any: features' hashes, and their weights for each label."""
+        """The features' hashes and their weights for each label, if there are any to inspect."""
         return None
 
     @abstractmethod
-    def save(self, path: Path) -> None:
-        """`path` is a new .npz file in a run folder."""
+    def save(self, files: "NewFiles", name: str) -> None:
+        """Add the model to the files of a run, under a `name` that ends in .npz."""
 
     @classmethod
     @abstractmethod
-    def load(cls, path: Path) -> Self:
-        """The folder's checksums have been verified."""
+    def load(cls, files: "Files", name: str) -> Self:
+        """Read what `save` has stored. The checksums of the files have been verified."""

@@ -12,9 +12,10 @@ _LEARNERS = {
     "stacked": "nerclust.crf.learners.stacked:StackedModel",
 }
 
-# adagrad chooses its own settings by the data. CRFsuite's were chosen on GermEval's dev set.
+# adagrad chooses its settings by the data. CRFsuite's were chosen on GermEval's dev set.
+ADAGRAD = Algorithm("adagrad", "adagrad", {}, {"dropout": [0.1, 0.3], "miss_cost": [1, 2, 4]})
 _ALGORITHMS = (
-    Algorithm("adagrad", "adagrad", {}, {"dropout": [0.1, 0.3], "miss_cost": [1, 2, 4]}),
+    ADAGRAD,
     Algorithm("pa", "crfsuite", {"max_iterations": 12, "c": 1}, {"c": [0.003, 0.01, 0.03, 1]}),
     Algorithm("ap", "crfsuite", {"max_iterations": 10}, {"max_iterations": [5, 10, 20, 40]}),
     Algorithm("l2sgd", "crfsuite", {"max_iterations": 15, "c2": 0.5}, {"c2": [0.03, 0.1, 0.5, 2]}),
@@ -26,7 +27,7 @@ _ALGORITHMS = (
     ),
 )
 ALGORITHMS = {algorithm.name: algorithm for algorithm in _ALGORITHMS}
-DEFAULT_ALGORITHM = "adagrad"
+DEFAULT_ALGORITHM = ADAGRAD.name
 
 
 def learner_named(name: str) -> type[SequenceModel]:

@@ -4,7 +4,6 @@ The teachers may have other labels. `transfer --train` stacks a few labels on pr
 """
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -15,13 +14,16 @@ from nerclust.crf.learners.adagrad import AdagradModel
 from nerclust.crf.learners.learner import Algorithm, Decoded, SequenceModel, TrainingSet
 from nerclust.documents.strings import Strings
 from nerclust.features.matrix import FeatureMatrix, Renumbering, numbers_in
+from nerclust.io.stored import Files, NewFiles
 
 # The values of the teachers' features, beside the 1 of others. Stored runs depend on them.
 _MARGINAL_SCALE, _SCORE_SCALE = 3, 0.4
 
 
 class StackedModel(SequenceModel):
-    releases_gil = True
+    """A `student` with its `teachers`, whose scores and marginals are among its features."""
+
+    releases_gil = takes_rich_features = True
 
     def __init__(self, student: AdagradModel, teachers: Sequence[AdagradModel]) -> None:
         self.student, self.teachers = student, teachers
@@ -40,35 +42,32 @@ class StackedModel(SequenceModel):
         advance: Callable[[float], None],
         teachers: Sequence[AdagradModel] = (),
     ) -> Self:
-        matrix, keys = data.features, _taught_keys(teachers)
-        numbers = [numbers_in(teacher.feature_keys, matrix.keys) for teacher in teachers]
-        values = _opinions(matrix, teachers, numbers)
-        taught = matrix.feature_count + np.arange(values.shape[1], dtype=np.int32)
-        matrix = matrix.with_values(values, taught)._replace(keys=np.append(matrix.keys, keys))
-        return cls(
-            AdagradModel.train(data._replace(features=matrix), algorithm, seed, advance), teachers
-        )
+        numbers = [numbers_in(teacher.feature_keys, data.features.keys) for teacher in teachers]
+        opinions = _opinions(data.features, teachers, numbers)
+        data = data._replace(features=data.features.with_outputs(opinions, _taught_keys(teachers)))
+        return cls(AdagradModel.train(data, algorithm, seed, advance), teachers)
 
     def __reduce__(self) -> tuple[object, ...]:
         return StackedModel, (self.student, self.teachers)
 
     def decode(self, features: FeatureMatrix, marginals: bool) -> Decoded:
         values = _opinions(features, self.teachers, self._numbers[1:])
-        own = features.renumbered(self._numbers[0])
-        return self.student.decode(own.with_values(values, self._taught), marginals)
+        matrix = features.renumbered(self._numbers[0])
+        return self.student.decode(matrix.with_values(values, self._taught), marginals)
 
     def state_weights(self) -> tuple[Ints, Singles]:
         return self.student.state_weights()
 
-    def save(self, path: Path) -> None:
-        self.student.save(path)
+    def save(self, files: NewFiles, name: str) -> None:
+        self.student.save(files, name)
         for number, teacher in enumerate(self.teachers):
-            teacher.save(path.with_name(f"teacher.{number}.npz"))
+            teacher.save(files, f"teacher.{number}.npz")
 
     @classmethod
-    def load(cls, path: Path) -> Self:
-        teachers = sorted(path.parent.glob("teacher.?.npz"))
-        return cls(AdagradModel.load(path), list(map(AdagradModel.load, teachers)))
+    def load(cls, files: Files, name: str) -> Self:
+        names = name, *sorted(other for other in files if other.startswith("teacher."))
+        student, *teachers = (AdagradModel.load(files, other) for other in names)
+        return cls(student, teachers)
 
 
 def _taught_keys(teachers: Sequence[AdagradModel]) -> Ints:
@@ -86,8 +85,8 @@ def _opinions(
 ) -> Singles:
     """For each token, the values of the features of `_taught_keys`."""
     columns = [np.zeros((len(matrix.words), 0), np.float32)]
-    for teacher, own in zip(teachers, numbers, strict=True):
-        padded = teacher.scores(matrix.renumbered(own))
+    for teacher, renumbering in zip(teachers, numbers, strict=True):
+        padded = teacher.scores(matrix.renumbered(renumbering))
         scores = padded[:, : len(teacher.labels)]
         columns.append(_SCORE_SCALE * (scores - scores.mean(axis=1, keepdims=True)))
         teacher.search(matrix, padded, marginals=True)  # This turns the scores into marginals.

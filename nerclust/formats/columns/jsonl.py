@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, groupby, repeat
+from itertools import chain, groupby
 from operator import attrgetter
 from typing import Any
 
@@ -67,13 +67,17 @@ def read_sentences(
     rows, kept = [], []
     for line, record in records:
         try:
-            if (found := _rows(line, record, key, file)).tokens:
-                rows.append(found)
-                kept.append(record)
+            rows.append(_rows(line, record, key, file))
+            kept.append(record)
         except DataError as error:
             file.reject(error)
-    sentences = list(map(_with_keys, to_documents(rows, file), kept, repeat(key)))
-    if not file.options.labelled:
+    filled = iter(to_documents([row for row in rows if row.tokens], file))
+    sentences = [
+        _with_keys(next(filled) if row.tokens else Document(""), record, key)
+        for row, record in zip(rows, kept, strict=True)
+        if row.tokens or file.options.by_row
+    ]
+    if file.options.by_row or not file.options.labelled:
         return sentences
     runs = [(id, list(run)) for id, run in groupby(sentences, attrgetter("id"))]
     return [part for id, run in runs for part in (run if id is None else [_joined(run)])]
@@ -91,7 +95,7 @@ def _rows(line: int, record: Record, key: str, file: InputFile) -> Rows:
     if not valid:
         raise DataError(
             f"{file.name}:{line}: expected JSON Lines: on each line an object with equally "
-            f'long lists "tokens" and "ner_tags"; found {shown(record)}'
+            f'long lists "tokens" and "ner_tags"; found {shown(record, file)}'
         )
     if file.options.labelled:
         tokens = [token.strip() or token for token in tokens]

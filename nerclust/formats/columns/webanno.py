@@ -8,7 +8,7 @@ from nerclust.documents.document import Document
 from nerclust.documents.span import Span
 from nerclust.errors import DataError, excerpt
 from nerclust.formats.input_file import InputFile
-from nerclust.formats.spans.repairs import trimmed_spans
+from nerclust.formats.repairs import trimmed_spans
 
 _ROW = re.compile(r"(\d+)-\d+(\.\d+)?\t(\d{1,12})-(\d{1,12})\t")
 _ANNOTATION = re.compile(r"((?:\\.|[^|\\\[])+)(?:\[(\d+)\])?")

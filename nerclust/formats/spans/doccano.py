@@ -19,10 +19,10 @@ from nerclust.formats.records import (
     to_document,
     with_ids,
 )
+from nerclust.formats.repairs import joined_labels
 from nerclust.formats.spans.counting import CODE_POINTS, UTF_16, positions, recounted
 from nerclust.formats.spans.offsets import COUNTING_KEY
 from nerclust.formats.spans.reading import read_spans
-from nerclust.formats.spans.repairs import joined_labels
 from nerclust.io.json_text import json_line
 
 _KEYS = "label", "labels", "entities", "annotations"  # in doccano's several versions

@@ -12,6 +12,7 @@ from nerclust.documents.span import Span
 from nerclust.errors import DataError, excerpt, log
 from nerclust.formats.input_file import InputFile
 from nerclust.formats.options import OFFSETS
+from nerclust.formats.repairs import drop_loose_relations, trimmed_spans
 from nerclust.formats.spans.counting import (
     CODE_POINTS,
     COMPOSED,
@@ -20,7 +21,6 @@ from nerclust.formats.spans.counting import (
     is_ambiguous,
     located,
 )
-from nerclust.formats.spans.repairs import drop_loose_relations, trimmed_spans
 
 COUNTING_KEY = "offsets"  # of a record that says how it counts
 
@@ -46,8 +46,9 @@ def settled(parsed: Sequence[tuple[int, Document]], file: InputFile) -> list[Doc
     """Give each document, which comes with its line, clean spans of code points."""
     batch = [_Given(line, document, _own_counting(document)) for line, document in parsed]
     with_spans, counting = [given for given in batch if given.document.spans], file.options.offsets
+    unquoted = [given for given in with_spans if not given.has_quotes]
+    file.needs_offsets |= bool(unquoted)
     if counting is None:
-        unquoted = [given for given in with_spans if not given.has_quotes]
         counting = _counting_by_words(unquoted, file)
         _check_ends(unquoted, counting, file.name)
     for given in with_spans:

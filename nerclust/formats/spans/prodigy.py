@@ -9,8 +9,8 @@ from nerclust.documents.document import Document, Original, Range
 from nerclust.documents.span import Relation, Span, flattened
 from nerclust.formats.input_file import InputFile
 from nerclust.formats.records import MALFORMED, Record, any_record, merged, take_spans, to_document
+from nerclust.formats.repairs import joined_labels
 from nerclust.formats.spans.reading import read_spans
-from nerclust.formats.spans.repairs import joined_labels
 from nerclust.io.json_text import json_line
 
 _OF_TASK = "spans", "tokens", "answer", "_task_hash", "_view_id"

@@ -32,5 +32,5 @@ def read_spans(
             except DataError as error:
                 file.reject(error)
             except MALFORMED:
-                file.reject(DataError(f"{place}: expected {expected}; found {shown(record)}"))
+                file.reject(DataError(f"{place}: expected {expected}; found {shown(record, file)}"))
         yield settled(parsed, file)

@@ -1,96 +1,101 @@
 """All that the source's labels and the texts say about the target language."""
 
-import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from nerclust.clustering.cluster import cluster
-from nerclust.clusters.lookups import read_lookups
 from nerclust.documents.document import Document, sentences_of
 from nerclust.errors import DataError, log
-from nerclust.features.featurizer import Featurizer
-from nerclust.features.registry import default_groups
+from nerclust.features.group import FeatureGroup
 from nerclust.formats.labelled import Labelled
+from nerclust.formats.options import ReadOptions
 from nerclust.io.executors import ThreadPool
 from nerclust.io.files import StrPath
+from nerclust.taggers.tagger import Tagger
 from nerclust.teaching.crosslingual import steps
 from nerclust.teaching.crosslingual.glossing import Glosser
+from nerclust.teaching.crosslingual.inputs import split_clusters
 from nerclust.teaching.crosslingual.projection import Pair, Projection, project
 from nerclust.text.files import TextOpener
 from nerclust.text.sources import UNDETERMINED, parse_source
 from nerclust.training.checks import entity_types
+from nerclust.training.recipe import Recipe
 
 
 class Evidence(NamedTuple):
+    """What the target's tagger can learn from. All documents have their tokens."""
+
     language: str | None
-    featurizer: Featurizer
-    unlabelled: list[Document]
+    groups: Sequence[FeatureGroup]  # the target's features
+    labels: Sequence[Document]  # in the source language
+    unlabelled: Sequence[Document]  # target text, for an encoder to label
     inputs: dict[str, Any]  # for meta.json
     projection: Projection | None = None
     glossed: Sequence[Document] = ()
 
+    @property
+    def projected(self) -> Sequence[Document]:
+        return self.projection.sentences if self.projection else []
+
 
 def from_bitext(
+    source: Tagger | Sequence[Document],
     files: Mapping[str, Labelled],
-    labels: Sequence[Document],
     texts: steps.Texts,
-    clusters: Sequence[StrPath],
-    seed: int,
-    threads: int,
+    options: ReadOptions,
+    recipe: Recipe,
     opener: TextOpener,
 ) -> Evidence:
-    given_tags = files.get("source_tags")
+    """Carry the entities of the source side over. `source` is a tagger for it, or labels."""
+    given_tags, languages = files.get("source_tags"), (texts.target.language, texts.source.language)
     steps.check_languages(files, texts)
-    target_encoder, source_encoder = steps.encoders(texts, clusters, seed, threads, opener)
-    with ThreadPool(threads) as pool:
-        pairs = steps.linked_pairs(texts, given_tags, seed, pool)
-    if not given_tags:
-        pairs = steps.with_tagged_sources(pairs, labels, source_encoder, seed)
+    clusters = recipe.features.clusters or steps.clustered(texts[:2], texts.mono, recipe, opener)
+    of_target, of_source = split_clusters(clusters, *languages)
+    with ThreadPool(recipe.threads) as pool:
+        pairs = steps.linked_pairs(texts, given_tags, recipe.seed, pool)
+    if isinstance(source, Tagger):
+        pairs = steps.with_tagged_sources(pairs, source, options)
+    elif not given_tags:
+        groups = steps.feature_groups(of_source, languages[1], opener)
+        tagger = steps.source_tagger(source, groups, recipe.seed)
+        pairs = steps.with_tagged_sources(pairs, tagger, ReadOptions())
     projection = _projection(pairs, texts)
-    if given_tags and not entity_types(projection.sentences).keys() <= entity_types(labels).keys():
-        log.warning(
-            f"{given_tags.name} has types that {files['labels'].name} lacks; "
-            "make them agree with --rename"
-        )
-    glosser = Glosser(pairs, projection.sentences, seed)
+    if isinstance(source, Tagger):
+        labels, glossed = [pair.source for pair in pairs], []
+    else:
+        if (
+            given_tags
+            and not entity_types(projection.sentences).keys() <= entity_types(source).keys()
+        ):
+            log.warning(
+                f"{given_tags.name} has types that {files['labels'].name} lacks; "
+                "make them agree with --rename"
+            )
+        glosser = Glosser(pairs, projection.sentences, recipe.seed)
+        labels, glossed = list(source), list(map(glosser.gloss, sentences_of(source)))
     inputs = {
         "bitext": [texts.target.description(), texts.source.description()],
         "mono": [text.description() for text in texts.mono],
     }
-    return Evidence(
-        texts.target.language,
-        target_encoder,
-        steps.unlabelled_sentences(texts.mono, seed),
-        inputs,
-        projection,
-        list(map(glosser.gloss, sentences_of(labels))),
-    )
+    groups = steps.feature_groups(of_target, languages[0], opener)
+    unlabelled = steps.text_for_encoder(texts.mono, recipe)
+    return Evidence(languages[0], groups, labels, unlabelled, inputs, projection, glossed)
 
 
 def without_bitext(
-    mono: Sequence[StrPath],
-    language: str | None,
-    clusters: Sequence[StrPath],
-    seed: int,
-    threads: int,
-    opener: TextOpener,
+    labels: Sequence[Document], mono: Sequence[StrPath], recipe: Recipe, opener: TextOpener
 ) -> Evidence:
-    """Without `clusters`, some are made of `mono`, if there is any."""
+    """The evidence for an encoder. Without clusters, some are made of `mono`, if there is any."""
     sources = list(map(parse_source, mono))
     named = (code for source in sources for code in source.languages if code != UNDETERMINED)
-    language = language or next(named, None)
+    language, clusters = recipe.features.language or next(named, None), recipe.features.clusters
     code = language or UNDETERMINED
     texts = [opener.monolingual(replace(source, languages=(code,))) for source in sources]
-    with tempfile.TemporaryDirectory(prefix="nerclust-") as scratch:
-        if texts and not clusters:
-            clusters = [Path(scratch, "clusters")]
-            first, *more = steps.plain_copies(texts, opener)
-            cluster(first, clusters[0], mono=more, seed=seed, threads=threads)
-        groups = default_groups(read_lookups(clusters, language, opener.encoding), (), "adagrad")
+    if texts and not clusters:
+        clusters = steps.clustered(texts[:1], texts[1:], recipe, opener)
+    groups = steps.feature_groups(clusters, language, opener)
     inputs = {"mono": [text.description() for text in texts]}
-    return Evidence(language, Featurizer(groups), steps.unlabelled_sentences(texts, seed), inputs)
+    return Evidence(language, groups, labels, steps.text_for_encoder(texts, recipe), inputs)
 
 
 def _projection(pairs: Sequence[Pair], texts: steps.Texts) -> Projection:

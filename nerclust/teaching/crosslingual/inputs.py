@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
-from pathlib import Path
 
-from nerclust.clusters.folder import ANY_LANGUAGE, open_clusters
+from nerclust.clusters.folder import ANY_LANGUAGE, is_folder, open_clusters
 from nerclust.datasets.names import expand
 from nerclust.documents.document import Document
 from nerclust.errors import UsageError
@@ -38,10 +37,10 @@ def _guess(text: Text) -> str | None:
 def split_clusters(
     clusters: Sequence[StrPath], target: str, source: str
 ) -> tuple[list[StrPath], list[StrPath]]:
-    """Those that serve the target language, and those for the source. A table is the target's."""
+    """The clusters for the target language, and those for the source. A table is the target's."""
     sides: tuple[list[StrPath], list[StrPath]] = [], []
     for path in clusters:
-        has = open_clusters(path).languages if Path(path).is_dir() else [target]
+        has = open_clusters(path).languages if is_folder(path) else [target]
         if not {target, source, ANY_LANGUAGE} & {*has}:
             raise UsageError(
                 f"{path} has neither {target} nor {source}, but {', '.join(has)}; "

@@ -1,10 +1,8 @@
 """The steps of `transfer` that read its texts: from a bitext to pairs whose source is tagged."""
 
-import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
-from pathlib import Path
 from sys import intern
 from typing import NamedTuple
 
@@ -12,28 +10,31 @@ from nerclust.alignment.bayes import find_links
 from nerclust.alignment.models import DEFAULT_MODEL
 from nerclust.clustering.cluster import cluster
 from nerclust.clusters.lookups import read_lookups
-from nerclust.documents.document import Document, document_batches
+from nerclust.crf.frontend import Frontend
+from nerclust.documents.document import Document
+from nerclust.documents.span import flattened
 from nerclust.errors import DataError, log
-from nerclust.features.featurizer import Featurizer
+from nerclust.features.group import FeatureGroup
 from nerclust.features.registry import default_groups
 from nerclust.formats.labelled import Labelled
-from nerclust.formats.options import MAX_TOKENS
+from nerclust.formats.options import MAX_TOKENS, ReadOptions, chosen_types
 from nerclust.io.executors import ThreadPool
 from nerclust.io.files import StrPath
-from nerclust.io.progress import track
-from nerclust.teaching.crosslingual.inputs import open_bitext, split_clusters
+from nerclust.taggers.step import Request
+from nerclust.taggers.tagger import Tagger
+from nerclust.teaching.crosslingual.inputs import open_bitext
 from nerclust.teaching.crosslingual.projection import Pair
 from nerclust.teaching.crosslingual.source import copy_spans, language_fault, profile
-from nerclust.teaching.crosslingual.training import ADAGRAD
 from nerclust.text.bitext import read_bitext
 from nerclust.text.files import Text, TextOpener
 from nerclust.text.sampling import sample
 from nerclust.text.sources import parse_source
 from nerclust.tokenization.tokenizer import Tokenizer
-from nerclust.training.trainer import Trainer, learning_job
+from nerclust.training.recipe import Recipe
+from nerclust.training.train import train
 
 _MOST_PAIRS = 200_000  # More cost memory and add little. Clusters and links still learn from all.
-_MOST_UNLABELLED = 40_000  # sentences of --mono to self-train on
+_MOST_UNLABELLED = 40_000  # sentences of --mono
 
 
 class Texts(NamedTuple):
@@ -62,31 +63,23 @@ def check_languages(files: Mapping[str, Labelled], texts: Texts) -> None:
             log.warning(fault)
 
 
-def encoders(
-    texts: Texts, clusters: Sequence[StrPath], seed: int, threads: int, opener: TextOpener
-) -> tuple[Featurizer, Featurizer]:
-    """The features of the target and of the source. Without `clusters`, some are made."""
-    languages = texts.target.language, texts.source.language
-    with tempfile.TemporaryDirectory(prefix="nerclust-") as scratch:
-        if not clusters:
-            clusters = [Path(scratch, "clusters")]
-            names = plain_copies([texts.target, texts.source, *texts.mono], opener)
-            cluster(names[:2], clusters[0], mono=names[2:], seed=seed, threads=threads)
-        target, source = (
-            Featurizer(default_groups(read_lookups(own, language, opener.encoding), (), "adagrad"))
-            for own, language in zip(split_clusters(clusters, *languages), languages, strict=True)
-        )
-    return target, source
+def clustered(
+    aligned: Sequence[Text], mono: Sequence[Text], recipe: Recipe, opener: TextOpener
+) -> list[StrPath]:
+    """Make clusters. `cluster` gets plain copies, and so need not know how the texts were read."""
+    copies = (opener.rewritten(text, "copy", text.lines()) for text in (*aligned, *mono))
+    names, count = [f"{text.language}={text.path}" for text in copies], len(aligned)
+    return [cluster(names[:count], mono=names[count:], seed=recipe.seed, threads=recipe.threads)]
 
 
-def plain_copies(texts: Sequence[Text], opener: TextOpener) -> list[str]:
-    """Arguments for `cluster`, which then needs to know nothing of how the texts were read."""
-    copies = (opener.rewritten(text, "copy", text.lines()) for text in texts)
-    return [f"{text.language}={text.path}" for text in copies]
+def feature_groups(
+    clusters: Sequence[StrPath], language: str | None, opener: TextOpener
+) -> list[FeatureGroup]:
+    return default_groups(read_lookups(clusters, language, opener.encoding), rich=True)
 
 
 def linked_pairs(texts: Texts, tags: Labelled | None, seed: int, pool: ThreadPool) -> list[Pair]:
-    """With `tags`, the source sides have their spans."""
+    """The pairs of sentences that have links. With `tags`, the source sides have their spans."""
     target, source, _ = texts
     blocks = find_links(read_bitext([(source, target)], pool), DEFAULT_MODEL, seed, pool)
     lines: Iterable[Document] = (Document.from_tokens(line.split()) for line in source.lines())
@@ -96,24 +89,36 @@ def linked_pairs(texts: Texts, tags: Labelled | None, seed: int, pool: ThreadPoo
     rows = sample(
         zip(lines, target.lines(), links, strict=True), source.line_count, _MOST_PAIRS, seed
     )
-    return [Pair(line, list(map(intern, words.split())), own) for line, words, own in rows if own]
+    return [
+        Pair(line, list(map(intern, words.split())), found) for line, words, found in rows if found
+    ]
 
 
-def with_tagged_sources(
-    pairs: Sequence[Pair], labels: Sequence[Document], encoder: Featurizer, seed: int
-) -> list[Pair]:
-    trainer = Trainer.of(Tokenizer(), encoder, labels, workers=1)
-    job = learning_job(trainer.lessons(labels), ADAGRAD, seed, held_out={})
-    (trained,) = trainer.run("Training the source's tagger", [job])
-    batches = track(list(document_batches(pair.source for pair in pairs)), "Tagging the source")
-    tagged = chain.from_iterable(map(trainer.tagger(trained.cascade).predict, batches))
-    return [pair._replace(source=source) for pair, source in zip(pairs, tagged, strict=True)]
+def source_tagger(labels: Sequence[Document], groups: Sequence[FeatureGroup], seed: int) -> Tagger:
+    source, frontend = (
+        Labelled.of("the labels", labels),
+        Frontend.fitted(Tokenizer(), groups, labels),
+    )
+    training = train(
+        [source], Recipe(frontend=frontend, seed=seed), {}, "Training the source's tagger"
+    )
+    return Tagger(training.crf(), "the source's tagger")
 
 
-def unlabelled_sentences(texts: Sequence[Text], seed: int) -> list[Document]:
+def with_tagged_sources(pairs: Sequence[Pair], tagger: Tagger, options: ReadOptions) -> list[Pair]:
+    """The pairs with the tagger's entities in their sources, as the `options` choose them."""
+    tagged = tagger.apply_with_progress((pair.source for pair in pairs), Request())
+    sources = (
+        replace(one, spans=flattened(chosen_types(one.entities, options)), predicted=None)
+        for one in tagged
+    )
+    return [pair._replace(source=source) for pair, source in zip(pairs, sources, strict=True)]
+
+
+def text_for_encoder(texts: Sequence[Text], recipe: Recipe) -> list[Document]:
+    """A sample of the sentences, if there is an encoder to label them."""
+    if not recipe.features.transformer:
+        return []
     lines = chain.from_iterable(text.lines() for text in texts)
-    chosen = sample(lines, sum(text.line_count for text in texts), _MOST_UNLABELLED, seed)
-    sentences = [Document.from_tokens(line.split()[:MAX_TOKENS]) for line in chosen if line.split()]
-    for sentence in sentences:
-        sentence.unlabelled = [(0, len(sentence.text))]
-    return sentences
+    chosen = sample(lines, sum(text.line_count for text in texts), _MOST_UNLABELLED, recipe.seed)
+    return [Document.from_tokens(line.split()[:MAX_TOKENS]) for line in chosen if line.split()]

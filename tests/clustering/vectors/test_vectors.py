@@ -106,7 +106,7 @@ def test_a_spacy_model_gives_its_language_and_shares_its_rows():
     nlp.to_disk("model")
     nerclust.cluster([], "out", vectors="model", k=3)
     assert groups("out") == sorted([[*GROUPS[0], "Ems"], *GROUPS[1:]])
-    assert len(Vectors.load(Path("out"), "de.vectors").matrix) == 9
+    assert len(Vectors.load(contents("out"), "de.vectors").matrix) == 9
 
 
 def test_a_floret_pipeline_is_refused():
@@ -214,7 +214,9 @@ def test_a_language_without_vectors_gets_the_mean_of_those_of_its_translations(c
     write_lines("v.en", (f"e{n} {' '.join(map(str, random.normal(size=128)))}" for n in range(120)))
     flags = "cluster", "f.de", "f.en", "--links", "links", "-k", 4, "--vectors", "v.en"
     assert "de gets the vectors" in command(*flags, "-o", "out").err
-    ours, theirs = (Vectors.load(Path("out"), f"{name}_vectors.vectors") for name in ("de", "en"))
+    ours, theirs = (
+        Vectors.load(contents("out"), f"{name}_vectors.vectors") for name in ("de", "en")
+    )
     sums = {}
     for left, right in (pair for pair in pairs if pair[1] in theirs.row_of):
         sums[left] = sums.get(left, 0.0) + theirs.matrix[theirs.row_of[right]]

@@ -1,7 +1,6 @@
 import json
 import pickle
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -22,7 +21,7 @@ from nerclust.features.matrix import (
     feature_ids,
     new_token_features,
 )
-from tests.helpers import write_lines
+from tests.helpers import contents, write_lines
 
 FEATURES = 9
 CASES = st.tuples(st.integers(0, 10**6), st.sampled_from([(1, 3), (3, 1), (3, 5), (17, 2), (4, 4)]))
@@ -192,8 +191,8 @@ def test_a_model_survives_saving_and_pickling():
     model = AdagradModel(
         case.matrix.keys, ["O", "B-X", "B-Y"], case.states.round(), case.transitions
     )
-    model.save(Path("model.npz"))
-    for copy in AdagradModel.load(Path("model.npz")), pickle.loads(pickle.dumps(model)):
+    model.save(files := {}, "model.npz")
+    for copy in AdagradModel.load(files, "model.npz"), pickle.loads(pickle.dumps(model)):
         decoded = copy.decode(case.matrix, True), model.decode(case.matrix, True)
         assert all(map(np.array_equal, *decoded))
 
@@ -215,4 +214,4 @@ def test_arrays_that_do_not_fit_are_refused(run, name, change):
     with np.load(run.path / "model.npz") as archive:
         np.savez("model.npz", **{**archive, name: change(archive[name])})
     with pytest.raises(nerclust.DataError, match="its arrays are no model"):
-        AdagradModel.load(Path("model.npz"))
+        AdagradModel.load(contents("."), "model.npz")

@@ -28,9 +28,9 @@ def test_our_kernels_give_crfsuites_own_tags_and_every_marginal(sample, algorith
     files = []
     monkeypatch.setattr(crfsuite, "unpacked", lambda file: files.append(file) or unpacked(file))
     monkeypatch.setattr(crfsuite, "_WEIGHT_SCALES", {})
-    tagger = nerclust.train_ner(sample / "test.conll", "run", algorithm=algorithm).tagger
+    tagger = nerclust.train_ner(sample / "test.conll", "run", algorithm=algorithm).model
     sentences = [sentence.tokens for sentence in nerclust.read_labelled(sample / "train.conll")]
-    matrix = encoded(tagger.encoder.groups, sentences, tagger.cascade.layers[0].feature_keys)
+    matrix = encoded(tagger.frontend.groups, sentences, tagger.cascade.layers[0].feature_keys)
     path, marginals = tagger.cascade.layers[0].decode(matrix, marginals=True)
     theirs, names, tags, expected = pycrfsuite.Tagger(), unpacked(files[0])[0], [], []
     theirs.open_inmemory(files[0])

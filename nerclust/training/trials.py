@@ -1,63 +1,57 @@
 """Train on one set of labels in several ways: with seeds, folds, settings and shares of it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import accumulate, pairwise
 from random import Random
 from statistics import fmean
 
-from nerclust.crf.cascade import Cascade, Lessons
+from nerclust.crf.cascade import Lessons
+from nerclust.crf.frontend import Frontend
 from nerclust.crf.learners.learner import Algorithm
+from nerclust.crf.learners.registry import learner_named
 from nerclust.documents.document import Document
 from nerclust.errors import log
 from nerclust.evaluation.curve import Point
 from nerclust.evaluation.scores import score
 from nerclust.training.folds import Fold, rejoined
-from nerclust.training.trainer import Splits, Trained, Trainer, learning_job
+from nerclust.training.jobs import Job, Splits, Trained, run_jobs
+from nerclust.training.recipe import Recipe
 
 _HALVINGS = 4
 
 
 @dataclass(frozen=True)
-class Study:
-    """One training set and what it is scored on. With `folds`, their predictions are `dev`.
+class Trials:
+    """One training set and what it is scored on. With `folds`, their predictions are `dev`."""
 
-    Training goes on from `start`. Its `unlabelled_types` count only in data that has some.
-    """
-
-    trainer: Trainer
+    recipe: Recipe
+    frontend: Frontend
     lessons: Lessons
     held_out: Splits
     folds: Sequence[Fold]
-    start: Cascade | None = None
-    unlabelled_types: Collection[str] = ()
 
     def train(self, description: str, settings: Sequence[tuple[Algorithm, int]]) -> list[Trained]:
         """Train on all the data, and on each fold, with each algorithm and seed."""
-        parts = [(self.lessons, self.held_out)]
+        recipe, parts = self.recipe, [(self.lessons, self.held_out)]
         for fold in self.folds:
             parts.append((self.lessons.limited_to(fold.training), {"dev": fold.documents}))
+        learn = recipe.start.model.cascade.adapted if recipe.start else recipe.learn
         jobs = [
-            learning_job(data, *pair, tests, self.start)
-            for pair in settings
-            for data, tests in parts
+            Job(partial(learn, lessons, algorithm, seed), self.frontend, tests)
+            for algorithm, seed in settings
+            for lessons, tests in parts
         ]
-        trained, results = self.trainer.run(description, jobs), []
+        in_threads = learner_named(recipe.algorithm.learner).releases_gil
+        trained, results = run_jobs(description, jobs, recipe.threads, in_threads), []
         for first in range(0, len(jobs), len(parts)):
             whole, *folds = trained[first : first + len(parts)]
             if folds:
                 tagged = [fold.predictions["dev"] for fold in folds]
                 whole.predictions["dev"] = rejoined(self.folds, tagged)
-            for documents in whole.predictions.values():
-                self._drop_unlabelled_types(documents)
             results.append(whole)
         return results
-
-    def _drop_unlabelled_types(self, documents: Sequence[Document]) -> None:
-        gold = {span.type for document in documents for span in document.spans}
-        if unjudged := {*self.unlabelled_types} - gold:
-            for document in documents:
-                document.predicted = [s for s in document.entities if s.type not in unjudged]
 
     def tuned(self, algorithm: Algorithm, seed: int) -> tuple[Algorithm, list[Trained]]:
         """The variant that is best on dev, and its result."""
@@ -84,14 +78,14 @@ class Study:
         edges = accumulate((len(document.sentence_ends) for document in documents), initial=0)
         ranges, learned = list(pairwise(edges)), {*self.lessons.data.sentences}
         seeds, points = range(seed, seed + len(whole)), []
-        shuffled = (Random(own).sample(ranges, len(ranges)) for own in seeds)
-        orders = [[n for pair in own for n in range(*pair) if n in learned] for own in shuffled]
+        shuffled = (Random(n).sample(ranges, len(ranges)) for n in seeds)
+        orders = [[n for pair in row for n in range(*pair) if n in learned] for row in shuffled]
         for count in (len(learned) >> halvings for halvings in range(_HALVINGS, -1, -1)):
-            studies = [self._limited_to(order[:count]) for order in orders]
-            if not (count and all(fold.training for study in studies for fold in study.folds)):
+            smaller = [self._limited_to(order[:count]) for order in orders]
+            if not (count and all(fold.training for one in smaller for fold in one.folds)):
                 continue
-            pairs = zip(studies, seeds, strict=True)
-            trained = (own.train(f"{count:,} sentences", [(algorithm, n)])[0] for own, n in pairs)
+            pairs = zip(smaller, seeds, strict=True)
+            trained = (one.train(f"{count:,} sentences", [(algorithm, n)])[0] for one, n in pairs)
             f1 = fmean(
                 score(t.predictions["dev"]).f1
                 for t in (whole if count == len(learned) else trained)
@@ -100,10 +94,10 @@ class Study:
             points.append(Point(count, round(tokens), f1))
         return points
 
-    def _limited_to(self, sentences: Sequence[int]) -> "Study":
+    def _limited_to(self, sentences: Sequence[int]) -> "Trials":
         kept = {*sentences}
         folds = [f._replace(training=[n for n in f.training if n in kept]) for f in self.folds]
-        held_out = {split: own for split, own in self.held_out.items() if split == "dev"}
+        held_out = {split: test for split, test in self.held_out.items() if split == "dev"}
         return replace(
             self, lessons=self.lessons.limited_to(sentences), held_out=held_out, folds=folds
         )

@@ -1,6 +1,7 @@
 """Texts as long as a document's, each of which shows a part of what the document gives away."""
 
 import re
+from collections.abc import Sequence
 from urllib.parse import unquote
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from nerclust.documents.batch import BETWEEN
 from nerclust.documents.strings import code_points, text_of
 from nerclust.tokenization.markup import without_markup
-from nerclust.tokenization.tidy import COVERED, tidy_characters
+from nerclust.tokenization.tidy import COVERED, tidy_characters, tidy_text
 
 _SYNTAX = re.compile(
     r"""</?[\w:-]++|<!--|-->|\x1b\[[\d;?]*+[A-Za-z]"""
@@ -18,6 +19,14 @@ _SYNTAX = re.compile(
 _ESCAPE = re.compile(
     r"%[0-7][\dA-F]|%[CD][\dA-F]%[89AB][\dA-F]|%E[\dA-F](?:%[89AB][\dA-F]){2}", re.I
 )
+
+
+def views_of(texts: Sequence[str], in_markup: bool) -> list[list[str]]:
+    """The texts as a reader sees them and, if that differs and is asked for, with their markup."""
+    views = [list(map(tidy_text, texts))]
+    if in_markup and (plain := list(map(plain_text, texts))) != views[0]:
+        views.append(plain)
+    return views
 
 
 def hidden_text(text: str) -> str:

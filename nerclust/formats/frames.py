@@ -1,0 +1,119 @@
+"""Read what is in memory as the file with the same content would be read."""
+
+import csv
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from io import StringIO
+from itertools import chain, islice
+from typing import Any
+
+from nerclust.documents.document import Document, document_batches
+from nerclust.documents.iob import Sentence, from_sentence
+from nerclust.errors import UsageError, kind_of
+from nerclust.formats.columns import conll, jsonl
+from nerclust.formats.input_file import InputFile
+from nerclust.formats.records import SPAN_KEYS, Record, check_text, holds_spans
+from nerclust.formats.repairs import trimmed_spans
+from nerclust.formats.typed_tables import TOKEN_KEYS, class_names, read_table
+from nerclust.io.files import is_table
+
+_BATCH_ROWS = 2000
+_TOKEN_COLUMNS = "token", "word", "form"  # of a table with a row for each token
+
+
+def read(file: InputFile) -> Iterator[list[Document]]:
+    return _read_table(file) if is_table(file.content) else _read_documents(file)
+
+
+def has_labels(table: Any) -> bool:
+    """Whether a table has a column of tags or of spans. Classes of whole texts are neither."""
+    rows = list(islice(rows_of(table), _BATCH_ROWS))
+    has_spans = any(holds_spans(row.get(key)) for row in rows for key in SPAN_KEYS)
+    return has_spans or any(map(_has_tags, rows))
+
+
+def rows_of(table: Any) -> Iterator[Record]:
+    """Each row as a dict of Python's values. A missing one is None."""
+    if hasattr(table, "features") and hasattr(table, "with_format"):
+        return map(_plain, table.with_format(None))
+    names = list(table.column_names if hasattr(type(table), "column_names") else table.columns)
+    if len({*names}) < len(names):
+        raise UsageError("two columns of the table have the same name; rename or drop one")
+    rows = zip(*(table[name] for name in names), strict=True)
+    return (dict(zip(map(str, names), map(_plain, row), strict=True)) for row in rows)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, str | int):
+        return value
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    for method in "tolist", "to_list", "as_py":  # of NumPy, Polars and Arrow
+        if hasattr(value, method):
+            return _plain(getattr(value, method)())
+    return None if str(value) in ("nan", "<NA>", "NaT") else value
+
+
+def _has_tags(row: Record) -> bool:
+    """Whether the row has tokens, and beside them a list that is named like tags or may be tags."""
+    tags = (row.get(key) for key in jsonl.TAG_KEYS)
+    is_tags = any(isinstance(cell, list) and not holds_spans(cell) and cell for cell in tags)
+    return is_tags and any(key in row for key in TOKEN_KEYS)
+
+
+def _read_table(file: InputFile) -> Iterator[list[Document]]:
+    rows, options = rows_of(file.content), file.options
+    if not (first := list(islice(rows, _BATCH_ROWS))):
+        return iter(())
+    columns, rows = list(first[0]), chain(first, rows)
+    if options.text_key or (
+        "text" in columns and not (options.labelled and any(map(_has_tags, first)))
+    ):
+        file.format, file.options = "spans", replace(options, text_key=options.text_key or "text")
+    elif {*TOKEN_KEYS}.isdisjoint(columns) and _has_row_for_each_token(columns, file):
+        return _read_token_rows(file, columns, rows)
+    if {*([file.options.text_key] if file.options.text_key else TOKEN_KEYS)}.isdisjoint(columns):
+        raise UsageError(  # The names of the columns may be a first row of texts.
+            f"{file.name}: has no column `{options.text_key or 'text'}`, nor `tokens`; "
+            'rename the one with the texts, as in `frame.rename(columns={"body": "text"})`'
+        )
+    records, size = enumerate(rows, 1), None if options.labelled else _BATCH_ROWS
+    features = getattr(file.content, "features", None)
+    names = class_names(features.to_dict()) if isinstance(features, Mapping) else {}  # type: ignore[attr-defined]
+    batches = iter(lambda: list(islice(records, size)), [])
+    return read_table(file, "a table", columns, batches, names)
+
+
+def _has_row_for_each_token(columns: Sequence[str], file: InputFile) -> bool:
+    is_named = any(column.lower() in _TOKEN_COLUMNS for column in columns)
+    return (is_named or bool(file.options.token_column)) and not file.options.by_row
+
+
+def _read_token_rows(
+    file: InputFile, columns: Sequence[str], rows: Iterator[Record]
+) -> Iterator[list[Document]]:
+    csv.writer(text := StringIO(), delimiter="\t").writerows([columns, *map(dict.values, rows)])
+    file.hold(text.getvalue())
+    return conll.read(file)
+
+
+def _read_documents(file: InputFile) -> Iterator[list[Document]]:
+    copies = (_copy(given, number, file) for number, given in enumerate(file.content, 1))
+    return document_batches(copies)
+
+
+def _copy(given: object, number: int, file: InputFile) -> Document:
+    """A copy for us to change, with the same repairs as a file's documents get."""
+    if isinstance(given, Sentence):
+        given = from_sentence(given)
+    if not isinstance(given, Document):
+        raise UsageError(f"{file.name}: item {number} is {kind_of(given)}, and not a `Document`")
+    check_text(given.text, f"{file.name}:{number}")
+    if not file.options.labelled:
+        return replace(given, spans=[], relations=(), unlabelled=(), labelled_types=None)
+    document = replace(given)
+    if document.is_raw:
+        document.spans = trimmed_spans(document.text, document.spans, file, number)
+    return document

@@ -1,0 +1,58 @@
+"""Keep the served tagger up to date with the annotations that have been submitted."""
+
+from collections.abc import Sequence
+from threading import Condition, Thread
+
+from nerclust.documents.document import Document
+from nerclust.errors import DataError, log
+from nerclust.formats.labelled import Labelled
+from nerclust.serving.journal import Journal
+from nerclust.serving.served import ServedTagger
+from nerclust.taggers.tagger import Tagger
+from nerclust.training.adaptation import adaptable
+from nerclust.training.recipe import Recipe
+from nerclust.training.train import train
+
+
+class Retrainer:
+    """Trains `base` further on the whole journal after each change, so a restart gives the same."""
+
+    def __init__(self, base: ServedTagger, journal: Journal) -> None:
+        self.journal, self._base, self._changed = journal, base, Condition()
+        self._learned = journal.documents
+        self.served = learned(base, journal.documents)
+        Thread(target=self._keep_up, daemon=True).start()
+
+    def notify(self) -> None:
+        """Say that the journal has changed."""
+        with self._changed:
+            self._changed.notify()
+
+    @property
+    def is_behind(self) -> bool:
+        return self._learned is not self.journal.documents
+
+    def _keep_up(self) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self.is_behind)
+            documents = self.journal.documents
+            try:
+                self.served = learned(self._base, documents)
+                log.info(f"{self.served.version} has learned from {len(documents):,} annotations")
+            except Exception as error:
+                reason = error if isinstance(error, DataError) else type(error).__name__
+                log.warning(f"{self.served.version} stays, as training failed: {reason}")
+            self._learned = documents
+
+
+def learned(base: ServedTagger, annotated: Sequence[Document]) -> ServedTagger:
+    """What `train-ner --init` would make of the annotations, with the rules of the `base`."""
+    if not any(doc.text.strip() and (doc.spans or doc.labelled_types) for doc in annotated):
+        return base
+    run, source = adaptable(base.tagger), Labelled.of("the annotations", annotated)
+    tagger = Tagger(train([source], Recipe(start=run)).crf(), run.name)
+    content = [(d.text, [span.key for span in d.spans], d.labelled_types) for d in annotated]
+    tagger.model.identity = run.model.identity, content
+    tagger.later, tagger.threshold = run.later, run.threshold
+    return ServedTagger(tagger, base.chosen)

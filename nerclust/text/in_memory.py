@@ -1,0 +1,52 @@
+"""Turn documents and tables into text files that can be read more than once."""
+
+from collections.abc import Iterator
+from math import inf
+from typing import Any
+
+from nerclust.errors import DataError
+from nerclust.formats.frames import rows_of
+from nerclust.formats.in_memory import InMemory
+from nerclust.formats.input_file import InputFile
+from nerclust.formats.options import ReadOptions
+from nerclust.formats.records import Record
+from nerclust.formats.registry import read_file
+from nerclust.formats.typed_tables import TOKEN_KEYS
+from nerclust.io.files import is_table
+from nerclust.text.files import Text, TextOpener, sentence_lines
+from nerclust.tokenization.languages import is_language_code
+from nerclust.tokenization.tokenizer import by_rules
+
+
+def texts_in_memory(given: InMemory, language: str, opener: TextOpener) -> list[Text]:
+    """One text in this `language`, or one for each column that is named for a language."""
+    if codes := _languages(given.content):
+        return [
+            opener.tokenized(opener.written(given.name, code, _column(given, code)))
+            for code in codes
+        ]
+    documents = read_file(InputFile(given, ReadOptions(labelled=False, max_tokens=inf)))
+    return [opener.written(given.name, language, sentence_lines(documents, by_rules(language)))]
+
+
+def _languages(table: Any) -> list[str]:
+    row: Record = next(_rows(table), {}) if is_table(table) else {}
+    if not {"text", *TOKEN_KEYS}.isdisjoint(row):
+        return []
+    # `id` is also the code of Indonesian.
+    return [
+        k for k, cell in row.items() if k != "id" and isinstance(cell, str) and is_language_code(k)
+    ]
+
+
+def _rows(table: Any) -> Iterator[Record]:
+    """Hugging Face's translations have their languages inside one column."""
+    nested = ((row, row.get("translation")) for row in rows_of(table))
+    return (inner if isinstance(inner, dict) else row for row, inner in nested)
+
+
+def _column(given: InMemory, language: str) -> Iterator[str]:
+    for number, row in enumerate(_rows(given.content), 1):
+        if not isinstance(row.get(language), str):
+            raise DataError(f"{given.name}:{number}: has no text in the column {language}")
+        yield " ".join(row[language].split())

@@ -1,0 +1,50 @@
+"""`Recipe`, which says how to train."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from operator import index
+
+from nerclust.crf.cascade import Advance, Cascade, Lessons
+from nerclust.crf.frontend import Frontend
+from nerclust.crf.learners.learner import Algorithm
+from nerclust.crf.learners.registry import ADAGRAD
+from nerclust.errors import require_at_least
+from nerclust.runs.run import Run
+from nerclust.training.feature_choice import Features
+
+# Trains the models of one seed, and reports each share of its work that is done.
+Learn = Callable[[Lessons, Algorithm, int, Advance], Cascade]
+
+
+@dataclass
+class Recipe:
+    """All that a training depends on, other than its documents.
+
+    Attributes:
+        features: What the user has asked for.
+        frontend: Features that are ready, in place of those. They see single, flat sentences.
+        start: A run to train further, which keeps its features and its types.
+        learn: What learns, if it is not the algorithm's learner alone.
+        weights: How much each source counts; by default 1.
+    """
+
+    features: Features = field(default_factory=Features)
+    frontend: Frontend | None = None
+    start: Run | None = None
+    algorithm: Algorithm = ADAGRAD
+    learn: Learn = Cascade.train
+    weights: Sequence[float] = ()
+    seed: int = 0
+    seeds: int = 1
+    folds: int | None = None
+    tune: bool = False
+    curve: bool = False
+    threads: int = 1
+
+    def __post_init__(self) -> None:
+        self.seed, self.seeds = index(self.seed), index(self.seeds)  # from NumPy, say
+        require_at_least("--seed", self.seed, 0)
+        require_at_least("--seeds", self.seeds, 1)
+        if self.folds is not None:
+            self.folds = index(self.folds)
+            require_at_least("--folds", self.folds, 2)

@@ -1,0 +1,86 @@
+"""What a training has made, and the one place where that becomes a run."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from nerclust.crf.frontend import Frontend
+from nerclust.crf.learners.learner import Algorithm
+from nerclust.documents.document import Document
+from nerclust.documents.iob import tagged_sentences
+from nerclust.evaluation.curve import Point
+from nerclust.formats.labelled import Labelled
+from nerclust.io.stored import NewFiles
+from nerclust.report.plots import can_plot, curve_png
+from nerclust.runs.folder import CURVE, RUNS, save_crf, save_results, stored_glossary
+from nerclust.runs.run import Run
+from nerclust.taggers.crf import CrfStep
+from nerclust.training.feature_choice import features_of
+from nerclust.training.jobs import Trained
+from nerclust.training.recipe import Recipe
+
+
+@dataclass(frozen=True)
+class Training:
+    """The result of `train`.
+
+    Attributes:
+        algorithm: The recipe's, with the settings that tuning has chosen.
+        seeds: Each seed's models and predictions.
+        inputs: For `train` and each held-out split, its sources and their tokenised documents.
+    """
+
+    recipe: Recipe
+    algorithm: Algorithm
+    frontend: Frontend
+    seeds: Sequence[Trained]
+    inputs: Mapping[str, tuple[Sequence[Labelled], Sequence[Document]]]
+    curve: Sequence[Point] | None
+
+    def crf(self) -> CrfStep:
+        """The first seed's tagger."""
+        return CrfStep(self.frontend, self.seeds[0].cascade)
+
+    def as_run(self, inputs: Mapping[str, Any] | None = None, **more: Any) -> Run:
+        """A run in memory, with the first seed's models and everyone's predictions.
+
+        Its meta.json also gets these further `inputs`, and `more`.
+        """
+        recipe, crf, files = self.recipe, self.crf(), NewFiles()
+        start, splits = recipe.start, sorted(self.seeds[0].predictions)
+        options = {
+            "algorithm": self.algorithm.name,
+            "settings": self.algorithm.settings,
+            "tune": recipe.tune,
+            "seed": recipe.seed,
+            "seeds": recipe.seeds,
+            "folds": recipe.folds,
+            "weight": list(recipe.weights),
+            **(features_of(start) if start else recipe.features.description()),
+            "context": crf.reads_documents,
+            "init": start and Path(start.name).resolve().name,
+        }
+        meta = {"splits": splits, "learner": self.algorithm.learner, "options": options, **more}
+        meta["inputs"] = {role: describe_input(*given) for role, given in self.inputs.items()}
+        meta["inputs"] |= inputs or {}
+        if self.curve is not None:
+            meta["curve"] = [point._asdict() for point in self.curve]
+            if can_plot():
+                files[CURVE] = curve_png(self.curve)
+        earlier = stored_glossary(start.files) if start else None
+        meta |= save_crf(crf, self.inputs["train"][1], earlier, files)
+        predictions = {split: [seed.predictions[split] for seed in self.seeds] for split in splits}
+        save_results([seed.cascade.layers[0].history for seed in self.seeds], predictions, files)
+        return Run(None, RUNS.described(meta, files), files)
+
+
+def describe_input(sources: Sequence[Labelled], documents: Sequence[Document]) -> dict[str, object]:
+    """What meta.json says about some sources, given their tokenised documents."""
+    sentences = tagged_sentences(documents)
+    content = json.dumps([(sentence.tokens, sentence.tags) for sentence in sentences])
+    checksum = hashlib.sha256(content.encode()).hexdigest()
+    names = ", ".join(Path(source.name).name for source in sources)
+    return {"file": names, "sentences": len(sentences), "content_sha256": checksum}

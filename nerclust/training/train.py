@@ -1,0 +1,82 @@
+"""The one function that trains: documents and a recipe go in, and a tagger comes out."""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain
+
+from nerclust.crf.frontend import Frontend
+from nerclust.crf.learners.registry import learner_named
+from nerclust.crf.nesting import layer_count
+from nerclust.documents.document import Document
+from nerclust.formats.labelled import Labelled
+from nerclust.tokenization.tokenizer import Tokenizer
+from nerclust.training.adaptation import adapted_frontend, adapted_tokenizer
+from nerclust.training.checks import check_trainable, entity_types, warn_of_held_out
+from nerclust.training.folds import cut_folds
+from nerclust.training.labelled_types import leave_unscored, settle_types
+from nerclust.training.lessons import lessons_of
+from nerclust.training.recipe import Recipe
+from nerclust.training.result import Training
+from nerclust.training.trials import Trials
+
+
+def train(
+    sources: Sequence[Labelled],
+    recipe: Recipe,
+    held_out: Mapping[str, Labelled] | None = None,
+    description: str = "Training",
+) -> Training:
+    """Train a tagger on the sources with each seed, and let it tag each held-out split.
+
+    `Training.as_run` makes a run of the result. `description` is for the progress bar.
+    """
+    start, held_out = recipe.start.model if recipe.start else None, held_out or {}
+    known, name = start.types if start else (), " and ".join(source.name for source in sources)
+    raw = [document for source in sources for document in source.labelled()]
+    types = settle_types(sources, known)
+    tokenizer, layers = _tokenizer(raw, recipe), 1 if recipe.frontend else layer_count(raw)
+    parts = [source.tokenized(tokenizer, nested=layers > 1) for source in sources]
+    documents = list(chain(*parts))
+    check_trainable(name, documents, layers, known)
+    folds = cut_folds(documents, recipe.folds, name) if recipe.folds else []
+
+    tokenized = {split: source.tokenized(tokenizer) for split, source in held_out.items()}
+    warn_of_held_out(documents, tokenized, known)
+    tests = {split: source.labelled() for split, source in held_out.items()}
+    for test in tests.values():
+        leave_unscored(test, types, types - entity_types(documents).keys())
+
+    if start:
+        frontend = adapted_frontend(start.frontend, tokenizer, documents)
+        layers, context = max(layers, len(start.cascade.layers)), start.reads_documents
+    else:
+        frontend, context = _frontend(tokenizer, documents, any(d.is_raw for d in raw), recipe)
+    weights = [weight for weight, part in zip(recipe.weights, parts, strict=False) for _ in part]
+    lessons = lessons_of(documents, weights, types, frontend, layers, context)
+    trials = Trials(recipe, frontend, lessons, tests, folds)
+
+    algorithm, seed = recipe.algorithm, recipe.seed
+    algorithm, results = trials.tuned(algorithm, seed) if recipe.tune else (algorithm, [])
+    seeds = range(seed + len(results), seed + recipe.seeds)
+    results += trials.train(description, [(algorithm, seed) for seed in seeds])
+    curve = trials.curve(documents, algorithm, seed, results) if recipe.curve else None
+    inputs = {"train": (sources, documents)}
+    inputs |= {split: ([held_out[split]], test) for split, test in tokenized.items()}
+    return Training(recipe, algorithm, frontend, results, inputs, curve)
+
+
+def _tokenizer(documents: Sequence[Document], recipe: Recipe) -> Tokenizer:
+    if recipe.start:
+        return adapted_tokenizer(recipe.start.model.tokenizer, documents)
+    return recipe.frontend.tokenizer if recipe.frontend else recipe.features.tokenizer(documents)
+
+
+def _frontend(
+    tokenizer: Tokenizer, documents: Sequence[Document], is_raw: bool, recipe: Recipe
+) -> tuple[Frontend, bool]:
+    """The frontend of a new tagger, and whether that looks beyond the sentence."""
+    if recipe.frontend:
+        return recipe.frontend, False
+    features, rich = recipe.features, learner_named(recipe.algorithm.learner).takes_rich_features
+    wider = features.wider_groups(documents, is_raw) if rich else []
+    groups = [*features.groups(documents, rich), *wider]
+    return Frontend.fitted(tokenizer, groups, documents, features.transformer), bool(wider)
