@@ -26,7 +26,6 @@ from measure import (
 from suite import GERMEVAL, SUITE, Lab, f1, print_scores
 
 import nerclust
-from nerclust.teaching.sides import sides_text
 from nerclust.transformer.source import Source
 from nerclust.transformer.transformer import Resources, Transformer
 
@@ -69,7 +68,7 @@ def taught(lab, name, sentences):
         threads=lab.threads,
     )
     p = nerclust.compare(lab.run(NEWS, clusters_for(NEWS)), own)[0].bootstrap.p
-    print(f"{name}, p {p:.1g} against the gold labels alone\n{sides_text(own.sides)}")
+    print(f"{name}, p {p:.1g} against the gold labels alone\n{own.sides_text()}")
 
 
 def student(lab):

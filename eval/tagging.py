@@ -1,6 +1,6 @@
 """Measure what clusters add to the tagger on GermEval: the tables of docs/results.md.
 
-python eval/tagging.py DATA WORK [--parts curve peers ablation aligners] [--threads N]
+python eval/tagging.py DATA WORK [--parts curve peers ablation] [--threads N]
 
 WORK keeps the clusters and runs, so a second call does only what is missing.
 """
@@ -31,8 +31,6 @@ CLUSTERS = {
     "unspelt": {"spelling_weight": 0},
     "single": {"k": 100},
     "thorough": {"search": "merge", "aligner": "hmm"},
-    "bayes": {"search": "merge", "links": ["bayes"]},
-    "combined": {"search": "merge", "links": ["hmm", "bayes"]},
 }
 
 
@@ -83,15 +81,8 @@ class Lab:
         if "bitexts" in options:
             options["bitexts"] = [[self.data / side for side in options["bitexts"]]]
         files = [self.data / side for side in BITEXT]
-        if "links" in options:
-            options["links"] = [self.links(files, model) for model in options["links"]]
         cache = self.work / "cache"
         nerclust.cluster(files, self.work / name, cache=cache, threads=self.threads, **options)
-
-    def links(self, files, model):
-        if not (path := self.work / f"{model}.links").exists():
-            nerclust.align(files, path, model=model, threads=self.threads)
-        return path
 
     def train(self, tagger):
         """Only the curve sees the test set. Others get the training sentences left over."""
@@ -174,14 +165,9 @@ def ablation(lab):
     differences(lab, rows)
 
 
-def aligners(lab):
-    rows = {"`hmm`": Tagger("thorough"), "`bayes`": Tagger("bayes"), "Both": Tagger("combined")}
-    differences(lab, rows, "pa")
-
-
-def differences(lab, rows, algorithm="adagrad"):
+def differences(lab, rows):
     """Each row against the first."""
-    taggers = [replace(tagger, on_rest=True, algorithm=algorithm) for tagger in rows.values()]
+    taggers = [replace(tagger, on_rest=True) for tagger in rows.values()]
     lab.finish(taggers)
     first, *others = (nerclust.open_run(lab.work / tagger.name).scores for tagger in taggers)
     assert first not in others, "a row changes nothing"
@@ -195,4 +181,4 @@ def differences(lab, rows, algorithm="adagrad"):
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, Lab, curve, peers, ablation, aligners)
+    run_parts(__doc__, Lab, curve, peers, ablation)

@@ -21,6 +21,7 @@ from nerclust.formats import registry as formats
 from nerclust.formats.format import Format
 from nerclust.formats.input_file import InputFile
 from nerclust.formats.options import ReadOptions
+from nerclust.taggers import kinds
 
 ROOT = Path(__file__).parent.parent
 PAGES = "docs/python.md", "docs/other-taggers.md", "README.md"
@@ -88,6 +89,30 @@ def test_the_python_examples_run(sample_here, capsys):
     assert "B-LOC" in capsys.readouterr().out
     assert len(names["crf"].predict_single(names["features"][0])) == 4
     assert names["search"].best_score_ > 0.4
+
+
+def test_the_way_from_a_dataframe_to_a_saved_run_works(capsys):
+    page = (ROOT / "docs/dataframes.md").read_text("utf-8")
+    exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
+    assert capsys.readouterr().out.splitlines() == [
+        "[100.0, 100.0, 100.0]",
+        "100.0",
+        "[('Lea Horn', 'PER'), ('Trier', 'LOC')]",
+        "Kiel",
+    ]
+    assert list(Path().iterdir()) == [Path("people")]
+
+
+def test_one_file_adds_a_kind_of_tagger(command, monkeypatch):
+    page = (ROOT / "docs/development.md").read_text("utf-8")
+    Path("capitals.py").write_text(
+        re.search(r"kind of tagger.*?```python\n(.*?)```", page, re.S)[1]
+    )
+    monkeypatch.setattr(kinds, "__path__", [*kinds.__path__, str(Path.cwd())])
+    Path("text").write_text("Die NATO tagt .\n")
+    assert command("tag", "capitals:ORG", "text").out.split()[2:4] == ["NATO", "B-ORG"]
+    assert command("redact", "capitals:ORG", "text", "-o", "-").out == "Die [ORG-1] tagt .\n"
+    assert command("distil", "capitals:ORG", "text", "-o", "student").code == 0
 
 
 def test_the_walk_from_raw_texts_to_a_tagger_runs(sample, command):

@@ -22,6 +22,7 @@ from nerclust.teaching.teacher import taught
 from nerclust.training import train as training
 from nerclust.training.feature_choice import Features
 from nerclust.training.recipe import Recipe
+from nerclust.training.result import describe_input
 
 # The teacher was trained to be bold, so its student need not be bolder still.
 _ALGORITHM = replace(ADAGRAD, settings={"miss_cost": 1})
@@ -94,16 +95,20 @@ def distil(
             taught(teacher, text.documents(teacher, in_context=True), language, checkpoints)
         )
         new = [document for document in tagged if document.text not in labelled]
-        name = (
-            f"the teacher's tags for {' and '.join(Path(name_of(one)).name for one in text.inputs)}"
-        )
+        names = [Path(name_of(one)).name for one in text.inputs]
+        name = f"the teacher's tags for {' and '.join(names)}"
         choice = ReadOptions(types=options.types, rename=options.rename)
         made = [Labelled(InMemory(name, new), choice)] if new or not gold else []
         result = training.train([*gold, *made], recipe, held_out, "Training the student")
         teachers_f1 = {
             split: teacher.score(source.labelled(), choice).f1 for split, source in held_out.items()
         }
-        student = result.as_run(teacher={"f1": teachers_f1})
+        documents, count = result.inputs["train"][1], sum(len(source.documents) for source in gold)
+        described = {
+            "text": describe_input(made, documents[count:]) | {"file": ", ".join(names)},
+            "train": describe_input(gold, documents[:count]),
+        }
+        student = result.as_run(described, teacher={"f1": teachers_f1})
         student = student if output is None else student.save(output)
     text.faults.raise_if_any("learned from")
-    return Student(student, teacher, result.inputs["train"][1])
+    return Student(student, teacher, documents)

@@ -47,7 +47,7 @@ class Training:
     def as_run(self, inputs: Mapping[str, Any] | None = None, **more: Any) -> Run:
         """A run in memory, with the first seed's models and everyone's predictions.
 
-        Its meta.json also gets these further `inputs`, and `more`.
+        Its meta.json also gets `more`. With `inputs`, these stand in the place of `train` there.
         """
         recipe, crf, files = self.recipe, self.crf(), NewFiles()
         start, splits = recipe.start, sorted(self.seeds[0].predictions)
@@ -64,8 +64,8 @@ class Training:
             "init": start and Path(start.name).resolve().name,
         }
         meta = {"splits": splits, "learner": self.algorithm.learner, "options": options, **more}
-        meta["inputs"] = {role: describe_input(*given) for role, given in self.inputs.items()}
-        meta["inputs"] |= inputs or {}
+        roles = splits if inputs else self.inputs
+        meta["inputs"] = {**(inputs or {}), **{r: describe_input(*self.inputs[r]) for r in roles}}
         if self.curve is not None:
             meta["curve"] = [point._asdict() for point in self.curve]
             if can_plot():

@@ -274,3 +274,14 @@ def test_a_span_in_markup_is_counted_where_it_gets_no_tokens(command):
     record = {"text": 'Da <img alt="Ida"> ist Ulm.', "label": [[13, 16, "PER"], [23, 26, "LOC"]]}
     outcome = command("convert", write("f", json.dumps(record)), "--format", "conll")
     assert "spans that lie in markup, and get no tokens (1)" in outcome.err
+
+
+def test_commands_agree_on_the_suffix_and_on_offsets(command, run):
+    entity = {"start": 14, "end": 21, "type": "LOC", "text": "Hamburg"}
+    write("in.jsonl", json.dumps({"text": "🙂 Er wohnt in Hamburg.", "entities": [entity]}))
+    for words in ["convert"], ["tag", run.path], ["select", run.path, "-n", 1]:
+        command(*words, "in.jsonl", "-o", "out.jsonl")
+        assert records(Path("out.jsonl").read_text("utf-8"))[0]["tags"][-2] == "B-LOC"
+        for flags, start in ([], 15), (["--offsets", "code-points"], 14):
+            (record,) = records(command(*words, "in.jsonl", "--format", "doccano", *flags).out)
+            assert record["label"][-1] == [start, start + 7, "LOC"]

@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -240,6 +241,15 @@ def test_it_learns_from_annotations_and_goes_on_after_a_kill(run):
         body = {"documents": [{"text": "Frau Anna Schmidt wohnt in Hamburg."}]}
         found = server("/tag", body)[1]["documents"][0]["entities"]
         assert [entity["type"] for entity in found] == ["PER", "LOC"]
+
+
+def test_rules_alone_are_served():
+    names = write("names.tsv", "Ida\tPER\nUlm\tLOC\n")
+    with serving(SimpleNamespace(path=f"rules:{names}"), "--types", "LOC") as server:
+        body = {"documents": [{"text": "Ida in Ulm"}]}
+        assert server("/redact", body)[1]["documents"][0]["text"] == "Ida in [LOC-1]"
+        assert server("/tag", body)[1]["documents"][0]["entities"][0]["text"] == "Ulm"
+        assert predicted(server, "Ida in Ulm")["result"][0]["value"]["labels"] == ["Place"]
 
 
 def test_a_file_of_another_format_is_not_taken_to_learn_in(command, run, sample):

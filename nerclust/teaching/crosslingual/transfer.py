@@ -108,6 +108,8 @@ def transfer(
     held_out = {role: file for role, file in files.items() if role in ("dev", "test")}
     training = train_target(evidence, files.get("train"), held_out, recipe)
 
+    if "train" in files:
+        described["train"] = describe_input(*training.inputs["train"])
     corpus, more = projected_text(evidence.projected), {}
     if evidence.projection:
         file = describe_file(corpus, output, paths) if output else {}

@@ -1,0 +1,147 @@
+"""Taggers without a model, `rules:FILE` and functions, in each command."""
+
+import json
+import pickle
+import re
+from pathlib import Path
+
+import pytest
+
+import nerclust
+from tests.helpers import records, write, write_lines
+
+pytestmark = pytest.mark.usefixtures("sample_here")
+
+TEXT = "Ida Berg fährt von BAD EMS zum Hamburg Hbf, Az. 12/34."
+RULES = (
+    "Ida Berg\tPER",
+    "Bad Ems\tLOC",
+    "Ems\tLOC",
+    "Hamburg\tLOC",
+    "Hamburg Hbf\tO",
+    "/\\d+\\/\\d+/\tCASE",
+)
+FOUND = [("Ida Berg", "PER"), ("BAD EMS", "LOC"), ("12/34", "CASE")]
+
+
+@pytest.fixture
+def rules():
+    write("letter.txt", TEXT)
+    return f"rules:{write_lines('names.tsv', RULES)}"
+
+
+def places(texts):
+    return [[(*m.span(), "LOC") for m in re.finditer("Hamburg|Berlin", text)] for text in texts]
+
+
+def tagged(outcome):
+    assert outcome.code == 0, outcome.err
+    return [(e["text"], e["type"]) for record in records(outcome.out) for e in record["entities"]]
+
+
+@pytest.mark.parametrize("flags", [("--format", "spans"), ("--format", "jsonl", "--tokenize")])
+def test_rules_tag_alone(command, rules, flags):
+    assert tagged(command("tag", rules, "letter.txt", *flags)) == FOUND
+    assert tagged(command("tag", rules, "letter.txt", "--types", "LOC", *flags)) == FOUND[1:2]
+
+
+def test_further_rules_overrule_the_first(command, rules):
+    more = write("more.tsv", "Ida Berg\tORG\nBad Ems\tO\n")
+    outcome = command("tag", rules, "letter.txt", "--format", "spans", "--rules", more)
+    assert tagged(outcome) == [("Ida Berg", "ORG"), ("12/34", "CASE")]
+
+
+def test_an_opened_tagger_has_the_methods_of_a_run_and_pickles(rules):
+    tagger = pickle.loads(pickle.dumps(nerclust.open_tagger(rules)))
+    assert tagger.types == ["CASE", "LOC", "PER"]
+    assert [(span.text, span.type) for span in tagger.entities(TEXT)] == FOUND
+    assert tagger.entities("Ems") == [nerclust.Span(0, 3, "LOC", "Ems", 1.0)]
+    assert tagger.tag([["In", "Bad", "Ems"]]) == [["O", "B-LOC", "I-LOC"]]
+
+
+def test_an_earlier_taggers_predictions_are_replaced(rules, run):
+    (document,) = run.predict([nerclust.Document("Er wohnt in Berlin.")])
+    assert document.predicted
+    (again,) = nerclust.open_tagger(rules).predict([document])
+    assert (again.predicted, again.doubt) == ([], None)
+
+
+def test_rules_and_a_function_with_the_same_names_score_alike(command):
+    write("places.tsv", "/Hamburg|Berlin/\tLOC\n")
+    outcome = command("evaluate", "rules:places.tsv", "test.conll", "--json", "--html", "page.html")
+    scores = nerclust.evaluate(places, "test.conll")
+    assert 0 < json.loads(outcome.out)["f1"] == scores.f1
+    assert (scores.types["PER"].recall, scores.thresholds) == (0, [])
+
+
+def test_rules_and_functions_redact(rules):
+    write("letter.txt", f'{TEXT} Frau BERG, <a href="?q=Bad+Ems">ida@example.org</a>')
+    nerclust.redact(rules, "letter.txt", "out.txt", html="review.html")
+    assert Path("out.txt").read_text() == (
+        "[PER-1] fährt von [LOC-1] zum Hamburg Hbf, Az. [CASE-1]. "
+        'Frau [PER-2], <a href="?q=[LOC-2]">[EMAIL-1]</a>'
+    )
+    nerclust.redact(places, write("letter.txt", "Hamburg, HAMBURG"), "out.txt")
+    assert Path("out.txt").read_text() == "[LOC-1], [LOC-1]"
+
+
+@pytest.mark.parametrize("teacher", ["rules:places.tsv", places])
+def test_any_tagger_teaches(teacher):
+    write("places.tsv", "Hamburg\tLOC\nBerlin\tLOC\n")
+    student = nerclust.distil(teacher, "text.de", rename={"LOC": "place"})
+    assert [span.key for span in student.entities("Er wohnt in Hamburg.")] == [(12, 19, "place")]
+    assert student.sides_text().splitlines()[1].startswith("teacher")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("select RULES text.de -n 3", "`select` needs each token's chance"),
+        ("tag RULES text.de --threshold 0.1", "--threshold needs each token's chance"),
+        ("serve RULES --port 0 --learn labels.jsonl", "cannot learn further"),
+        ("tag RULES text.de --types LOK", "choose from CASE, LOC, PER"),
+        ("tag RULES text.de -o names.tsv", "choose another output"),
+        ("tag rule:names.tsv text.de", "there is `rules:`"),
+        ("tag rules: text.de", "after its colon"),
+        ("tag rules:nothing.tsv text.de", "nothing.tsv: No such file"),
+        ("evaluate RULES", "evaluate TAGGER GOLD"),
+    ],
+)
+def test_what_a_tagger_cannot_do_is_refused_with_the_cause(command, rules, arguments, cause):
+    outcome = command(*arguments.replace("RULES", rules).split())
+    assert outcome.code
+    assert cause in outcome.err
+
+
+def test_a_function_may_take_one_text_and_its_spans_are_tidied():
+    def untidy(text):
+        return [(3, 8, "LOC"), nerclust.Span(0, 2, "X", confidence=0.5), [3, 8, "LOC"], (2, 3, "X")]
+
+    found = nerclust.open_tagger(untidy).entities("In  Ulm ")
+    assert found == [nerclust.Span(0, 2, "X", "In", 0.5), nerclust.Span(4, 7, "LOC", "Ulm")]
+
+
+def test_a_functions_spans_grow_to_given_tokens_and_cut_raw_ones(capsys):
+    assert nerclust.open_tagger(places).tag([["Hamburger", "ruft"]]) == [["B-LOC", "O"]]
+    nerclust.tag(places, [nerclust.Document("Hamburger")], "-")
+    assert capsys.readouterr().out == "Hamburg\tB-LOC\ner\tO\n\n"
+
+
+@pytest.mark.parametrize(
+    "answer", [None, "Secret", [], [(0, 3, "PER")], [["Secret"]], [[(0, 99, "PER")]], [[(0, 3)]]]
+)
+def test_a_functions_wrong_answer_is_refused_without_the_text(answer):
+    with pytest.raises(nerclust.UsageError) as caught:
+        nerclust.open_tagger(lambda texts: answer).entities("Secret")
+    assert "Secret" not in str(caught.value)
+
+
+def test_types_limit_a_run_and_not_its_rules(command, run):
+    write("letter.txt", "Frau Anna Schmidt wohnt in Hamburg. Es regnet.")
+    flags = "--format", "spans", "--types", "LOC", "--rules", write("more.tsv", "regnet\tRAIN\n")
+    outcome = command("tag", run.path, "letter.txt", *flags)
+    assert tagged(outcome) == [("Hamburg", "LOC"), ("regnet", "RAIN")]
+    chosen = tagged(
+        command("select", run.path, "text.de", "-n", 30, "--format", "jsonl", "--types", "ORG")
+    )
+    assert {type for _, type in chosen} == {"ORG"}
