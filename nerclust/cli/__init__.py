@@ -6,6 +6,8 @@ import os
 import sys
 import tempfile
 import traceback
+from collections.abc import Callable
+from functools import cache
 from typing import Annotated
 
 import typer
@@ -92,6 +94,12 @@ class _Messages(logging.Handler):
         show(f"{label}: {record.getMessage()}", to_stderr=True)
 
 
+@cache
+def _parser() -> Callable[..., object]:
+    """The tree of all commands, which `app` would build again for each call."""
+    return typer.main.get_command(app)
+
+
 def run(arguments: list[str] | None = None) -> None:
     """Run a command, and exit with 0, with 1 for bad data or with 2 for bad usage."""
     handler = _Messages()
@@ -99,7 +107,7 @@ def run(arguments: list[str] | None = None) -> None:
     log.setLevel(logging.INFO)
     try:
         try:
-            app(arguments, prog_name="nerclust")
+            _parser()(arguments, prog_name="nerclust")
         finally:
             sys.stdout.flush()
     except BrokenPipeError:  # The reader has all it wants. Python would flush again, and complain.
