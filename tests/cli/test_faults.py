@@ -1,12 +1,15 @@
 """Commands that meet damaged files, a full disk, a closed pipe or each other."""
 
 import gzip
+import json
 import os
 import resource
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 import pytest
@@ -45,54 +48,156 @@ FILES = {
 MT_TRAIN = "mt train t.de t.en --phrase-table phrases --reordering-table reordering --lm arpa -o mt"
 MT_EXPORT = "mt export mt -o moses"
 MT_TRANSLATE = "mt translate mt marked --n-best 2 --threads 1"
+MT_ALL = f"{MT_TRAIN} && {MT_EXPORT} && {MT_TRANSLATE}"
+CLUSTER = "cluster t.de t.en --links links -k 2 -o out"
+ALIGN = "align t.de-en --tokenize --threads 1 --tokens tokens"
+SYMMETRIZE = "links symmetrize links links --method grow-diag-final"
+OUTPUTS = "out", "mt", "moses", "tokens"
+
+
+class Reader(NamedTuple):
+    file: str
+    commands: str
+    oracle: Callable[[str, str], None]
+    most_refusals: int  # of the 24 `SINGLE_EDITS`
+    slip: tuple[str, str]  # a text of the file, and what a faulty reader might take it for
+
+
 READERS = [
-    ("t.de", "cluster t.de t.en --links links -k 2 -o out", oracles.clustered_words),
-    ("links", "cluster t.de t.en --links links -k 2 -o out", oracles.counted_links),
-    ("t.de-en", "align t.de-en --tokenize --threads 1 --tokens tokens", oracles.aligned_sides),
-    ("t.xml", "cluster t.xml -k 2 -o out", oracles.clustered_segments),
-    ("gold", "links score gold links --json", oracles.scored_links),
-    ("links", "links symmetrize links links --method grow-diag-final", oracles.same_links),
-    ("labelled", "train-ner labelled --dev labelled -o out", oracles.predicted_rows),
-    ("labelled", "annotate table labelled", oracles.kept_lines),
-    ("numbered", "check numbered --clusters table --json", oracles.counted_rows),
-    ("records", "check records --json", oracles.counted_records),
-    ("predicted", "evaluate predicted --json", oracles.counted_gold),
-    ("table", "annotate table t.de --format moses", oracles.looked_up),
-    ("paths", "annotate paths t.de --format moses", oracles.looked_up),
-    ("names", "train-ner labelled --gazetteer names -o out", oracles.listed_names),
-    ("t.de", "tag RUN t.de --format jsonl", oracles.tagged_lines),
-    ("t.de", "tag RUN t.de --tokenize --format jsonl", oracles.tagged_text),
-    ("labelled", "tag RUN labelled --format jsonl", oracles.tagged_rows),
-    ("plan", "experiment plan -o study --dry-run", oracles.planned_steps),
-    ("phrases", f"{MT_TRAIN} && {MT_EXPORT} && {MT_TRANSLATE}", oracles.phrase_pairs),
-    ("reordering", f"{MT_TRAIN} && {MT_EXPORT} && {MT_TRANSLATE}", oracles.reordering_scores),
-    ("arpa", f"{MT_TRAIN} && {MT_EXPORT} && {MT_TRANSLATE}", oracles.unigrams),
-    ("marked", f"{MT_TRAIN} && {MT_TRANSLATE}", oracles.translated_lines),
+    Reader("t.de", CLUSTER, oracles.clustered_words, 4, ("Ida", "Id")),
+    Reader("links", CLUSTER, oracles.counted_links, 21, ("3-3", "0-1")),
+    Reader("t.de-en", ALIGN, oracles.aligned_sides, 4, ("wohnt |||", "||| wohnt")),
+    Reader("t.xml", "cluster t.xml -k 2 -o out", oracles.clustered_segments, 5, ("&amp;", "")),
+    Reader("gold", "links score gold links --json", oracles.scored_links, 22, (" 1p1", "")),
+    Reader("links", SYMMETRIZE, oracles.same_links, 19, (" 3-3", "")),
+    Reader(
+        "labelled",
+        "train-ner labelled --dev labelled -o out",
+        oracles.predicted_rows,
+        10,
+        ("Ida", "Id"),
+    ),
+    Reader("labelled", "annotate table labelled", oracles.kept_lines, 5, ("wohnt\tO\n", "")),
+    Reader(
+        "numbered",
+        "check numbered --clusters table --json",
+        oracles.counted_rows,
+        5,
+        ("B-PER", "O"),
+    ),
+    Reader("records", "check records --json", oracles.counted_records, 20, ("B-PER", "O")),
+    Reader("predicted", "evaluate predicted --json", oracles.counted_gold, 10, (" O", " B-PER")),
+    Reader("table", "annotate table t.de --format moses", oracles.looked_up, 14, ("Ida", "Id")),
+    Reader("paths", "annotate paths t.de --format moses", oracles.looked_up, 14, ("01", "00")),
+    Reader(
+        "names",
+        "train-ner labelled --gazetteer names -o out",
+        oracles.listed_names,
+        2,
+        ("Ulm\tLOC\n", ""),
+    ),
+    Reader("t.de", "tag RUN t.de --format jsonl", oracles.tagged_lines, 1, (" .", ".")),
+    Reader("t.de", "tag RUN t.de --tokenize --format jsonl", oracles.tagged_text, 1, ("in", "in²")),
+    Reader("labelled", "tag RUN labelled --format jsonl", oracles.tagged_rows, 5, ("Ida", "Id")),
+    Reader("plan", "experiment plan -o study --dry-run", oracles.planned_steps, 21, ("k = 2", "")),
+    Reader("phrases", MT_ALL, oracles.phrase_pairs, 10, ("0.5 1", "1 0.5")),
+    Reader("reordering", MT_ALL, oracles.reordering_scores, 12, ("ulm", "ul")),
+    Reader("arpa", MT_ALL, oracles.ngrams, 18, ("-1\t<s> ulm", "-2\t<s> ulm")),
+    Reader("marked", f"{MT_TRAIN} && {MT_TRANSLATE}", oracles.translated_lines, 4, (" in ", " ")),
 ]
 PIECES = [*'\n\t\r\0\x85\xa0\ufeff\u0308"#-=,[{0²O', "99999999999", "B-", "|||", " ", "", "\udcff"]
-edits = st.lists(
-    st.tuples(st.integers(0, 120), st.integers(0, 12), st.sampled_from(PIECES)), max_size=4
+# An edit is a place, how many characters are cut there, and the piece that is put in.
+EDITS = st.tuples(st.integers(0, 120), st.integers(0, 12), st.sampled_from(PIECES))
+# What hypothesis draws changes with the code, so refusals are counted on these.
+SINGLE_EDITS = [(7 * number, number % 2, piece) for number, piece in enumerate(PIECES)]
+each_reader = pytest.mark.parametrize(
+    "reader", READERS, ids=lambda reader: f"{reader.file}-{reader.oracle.__name__}"
 )
 
 
-@pytest.mark.parametrize(("name", "arguments", "oracle"), READERS)
-@given(edits=edits)
-def test_a_mangled_file_is_read_as_it_stands_or_refused(
-    command, run, name, arguments, oracle, edits
-):
-    for other, text in FILES.items():
-        write(other, text)
-    text = FILES[name]
+def edited(text, edits):
     for place, cut, piece in edits:
         at = place % (len(text) + 1)
         text = text[:at] + piece + text[at + cut :]
-    write(name, text.encode(errors="surrogateescape"))
-    for words in arguments.replace("RUN", str(run.path)).split("&&"):
-        if (outcome := command(*words.split())).code:
-            assert edits
+    return text
+
+
+@pytest.fixture
+def read(command, run):
+    """Run a reader's commands with this text in its file, up to the first that fails."""
+
+    def read(reader, text):
+        for output in filter(Path.exists, map(Path, OUTPUTS)):  # No oracle may see an earlier one.
+            shutil.rmtree(output) if output.is_dir() else output.unlink()
+        write(reader.file, text.encode(errors="surrogateescape"))
+        for words in reader.commands.replace("RUN", str(run.path)).split("&&"):
+            if (outcome := command(*words.split())).code:
+                break
+        return outcome
+
+    for name, text in FILES.items():
+        write(name, text)
+    return read
+
+
+@each_reader
+def test_a_mangled_file_is_read_as_it_stands_or_refused(read, reader):
+    def is_read(text):
+        if (outcome := read(reader, text)).code:
             assert "error: " in outcome.err
-            return
-    oracle(text.removeprefix("\ufeff"), outcome.out)
+            return False
+        reader.oracle(text.removeprefix("\ufeff"), outcome.out)
+        return True
+
+    @given(st.lists(EDITS, max_size=4))
+    def read_or_refused(edits):
+        is_read(edited(text, edits))
+
+    text = FILES[reader.file]
+    for harmless in (
+        text,
+        "\ufeff" + text,
+        text.removesuffix("\n"),
+        text.replace("\n", "\r\n"),
+        text.replace("\n", " \n"),
+    ):
+        assert is_read(harmless)
+    refused = [edit for edit in SINGLE_EDITS if not is_read(edited(text, [edit]))]
+    assert len(refused) <= reader.most_refusals
+    read_or_refused()
+
+
+@each_reader
+def test_an_oracle_rejects_a_wrong_and_an_empty_output(read, reader):
+    text = FILES[reader.file]
+    wrong = read(reader, text.replace(*reader.slip))
+    assert wrong.code == 0
+    write(reader.file, text)
+    with pytest.raises((AssertionError, ValueError)):
+        reader.oracle(text, wrong.out)
+
+    reader.oracle(text, read(reader, text).out)
+    for path in filter(Path.is_file, Path().rglob("*")):
+        if path.parts[0] in OUTPUTS:
+            write(path, "")
+    for empty in "", "\n" * text.count("\n"):
+        with pytest.raises((AssertionError, ValueError, EOFError)):
+            reader.oracle(text, empty)
+
+
+def test_a_power_must_be_kept_and_a_footnote_mark_must_not(read):
+    (reader,) = (reader for reader in READERS if reader.oracle is oracles.tagged_text)
+    out = read(reader, "Ulm² hat 119 km²\n").out
+    assert oracles.tokens_of(out) == ["Ulm", "hat", "119", "km²"]
+    reader.oracle("Ulm² hat 119 km²\n", out)
+    for tokens in ["Ulm", "hat", "119", "km"], ["Ulm²", "hat", "119", "km²"]:
+        with pytest.raises(AssertionError):
+            reader.oracle("Ulm² hat 119 km²\n", json.dumps({"tokens": tokens}))
+
+
+def test_a_file_that_gained_no_clusters_is_rejected():
+    with pytest.raises(AssertionError):
+        oracles.kept_lines(FILES["labelled"], FILES["labelled"])
 
 
 @given(st.floats(0, 0.999), st.booleans(), st.integers(0, 20))
