@@ -1,3 +1,4 @@
+import gc
 import re
 import shutil
 import subprocess
@@ -24,6 +25,12 @@ settings.register_profile(
 )
 settings.register_profile("long", settings.get_profile("quick"), max_examples=2000, phases=Phase)
 settings.load_profile("quick")
+
+gc.set_threshold(100_000, 100, 100)  # as in the command
+
+
+def pytest_collection_finish():
+    gc.freeze()  # No collection need look through all that torch and spaCy have loaded.
 
 
 class Outcome(NamedTuple):
