@@ -90,7 +90,8 @@ def clustered_segments(text, _):
 def counted_links(text, _):
     german, english = token_lists("t.de"), token_lists("t.en")
     de, en = table("out/de.2.tsv"), table("out/en.2.tsv")
-    expected = Counter((de[german[line][i]], en[english[line][j]]) for line, i, j in links(text))
+    linked = [(german[line][i], english[line][j]) for line, i, j in links(text)]
+    expected = Counter((de.get(source), en.get(target)) for source, target in linked)
     assert {(int(a), int(b)): int(n) for a, b, n in token_lists("out/de-en.2.links")} == expected
 
 
