@@ -155,7 +155,10 @@ def test_the_registry_has_the_papers_five_pairs():
     assert registry()["germeval2014"].parts == ["train", "dev", "test"]
 
 
-def test_a_download_is_tried_again_and_its_last_error_names_address_and_cause(command, server):
+def test_a_download_is_tried_again_and_its_last_error_names_address_and_cause(
+    command, server, monkeypatch
+):
+    monkeypatch.setattr("time.sleep", lambda _: None)  # the pauses between tries
     Quiet.faults += ["busy"] * 3 + ["cut", "busy"]
     error = command("corpora", "fetch", "sure").err
     assert f"127.0.0.1:{server.server_port}/toy.zip: the download failed (503" in error
