@@ -22,7 +22,7 @@ from nerclust.formats.labelled import Labelled, flat_sentences
 from nerclust.formats.options import ReadOptions
 from nerclust.formats.plain.sniff import warn_if_csv
 from nerclust.formats.registry import format_of, looks_labelled
-from nerclust.io.files import StrPath, write_text
+from nerclust.io.files import Block, StrPath, write_text
 from nerclust.io.folders import check_output_file
 
 _CRFSUITE = str.maketrans({"\\": "\\\\", ":": "\\:"} | dict.fromkeys("\t\r\n\0", " "))
@@ -96,7 +96,7 @@ class AddedColumns:
 
     def __init__(self, text: str, name: str, values: Values, options: ReadOptions) -> None:
         self._lines, self._values = text.split("\n"), values
-        columns = self._columns = parse_columns((line.rstrip("\r") for line in self._lines), name)
+        columns = self._columns = parse_columns(Block(text, 1, 0).lines(), name)
         self._token = columns.chosen(options.token_column, columns.token_column)
         tagged = options.tag_column is not None or columns.has_tags(self._token)
         tag = columns.tag_column(self._token, options.tag_column) if tagged else -1
@@ -159,9 +159,9 @@ def _crfsuite_lines(
 
 def _factored(text: str, values: Values) -> str:
     """Each token as `word|class|...`, with all white space kept."""
-    rows = values([line.split() for line in text.split("\n")])
+    rows = values([line.split() for line in Block(text, 1, 0).lines()])
 
     def factors(token: re.Match[str]) -> str:
         return "|".join(field.replace("|", "&#124;") for field in (token[0], *next(rows)))
 
-    return re.sub(r"\S+", factors, text)
+    return re.sub(r"(?m)(?!^\ufeff)\S+", factors, text)

@@ -134,7 +134,7 @@ def kept_lines(text, out):
     known = {"Ida": "1", "Ulm": "2"}
     for before, after in zip(text.split("\n"), out.split("\n"), strict=True):
         if before.removeprefix("\ufeff") in rows(text):
-            token = cells(before)[0]
+            token = cells(before.removeprefix("\ufeff"))[0]
             near = "".join(cluster for word, cluster in known.items() if word in visible(token))
             added = re.finditer(rf"[ \t][{known.get(token, near + '?')}]", after)
             assert before in {after[: cell.start()] + after[cell.end() :] for cell in added}

@@ -64,3 +64,13 @@ def test_a_file_of_the_other_layout_is_refused(command, table):
 def test_moses_factors_keep_lines_and_escape_bars(command, table):
     outcome = command("annotate", table, write("in", "in  Köln\n\n|\n"), "--format", "moses")
     assert outcome.out == "in|3  Köln|7\n\n&#124;|?\n"
+
+
+@pytest.mark.parametrize(
+    ("format", "line", "annotated"), [("columns", "Ulm O", "Ulm 7 O"), ("moses", "Ulm", "Ulm|7")]
+)
+def test_a_word_after_a_joined_files_mark_gets_its_cluster(command, format, line, annotated):
+    files = write("table", "Ulm\t7\n"), write("joined", f"{line}\n\ufeff{line}\n")
+    assert (
+        command("annotate", *files, "--format", format).out == f"{annotated}\n\ufeff{annotated}\n"
+    )

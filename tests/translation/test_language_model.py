@@ -68,17 +68,36 @@ def test_every_state_sums_to_one(text, order):
         assert total == pytest.approx(1, abs=1e-5)
 
 
-def test_the_arpa_file_scores_the_same_here_and_in_kenlm(sample):
+def slow_arpa_scorer(path):
+    """Scores a sentence by the definition of the format: back off until an n-gram is listed."""
+    rows = [line.split("\t") for line in path.read_text("utf-8").split("\n") if "\t" in line]
+    chances = {tuple(row[1].split()): float(row[0]) for row in rows}
+    backoffs = {tuple(row[1].split()): float(row[2]) for row in rows if row[2:]}
+
+    def of(gram):
+        return chances[gram] if gram in chances else backoffs.get(gram[:-1], 0) + of(gram[1:])
+
+    def scores(text):
+        words = "<s>", *(word if (word,) in chances else "<unk>" for word in text.split()), "</s>"
+        return [of(words[:stop]) for stop in range(2, len(words) + 1)]
+
+    return scores
+
+
+def kenlm_scorer(path):
     kenlm = pytest.importorskip("kenlm", reason="it needs a C++ compiler: pip install kenlm")
+    return lambda text: [each[0] for each in kenlm.Model(str(path)).full_scores(text)]
+
+
+@pytest.mark.parametrize("scorer", [slow_arpa_scorer, kenlm_scorer])
+def test_the_arpa_file_scores_the_same_here_and_in_another_reader(sample, scorer):
     lines = token_lists(sample / "parallel.en")
     model = estimate(side(lines[40:]), 5)
     arpa = write("lm.arpa", "".join(arpa_lines(model)))
-    read, theirs = read_arpa(arpa.read_text("utf-8").split("\n"), "f"), kenlm.Model(str(arpa))
+    read, theirs = read_arpa(arpa.read_text("utf-8").split("\n"), "f"), scorer(arpa)
     for words in lines[:60]:
         expected = pytest.approx(list(log_probabilities(model, words)), abs=1e-4)
-        assert [
-            log(10) * each[0] for each in theirs.full_scores(escaped(" ".join(words)))
-        ] == expected
+        assert [log(10) * each for each in theirs(escaped(" ".join(words)))] == expected
         assert list(log_probabilities(read, words)) == expected
 
 
