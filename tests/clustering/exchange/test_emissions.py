@@ -83,7 +83,7 @@ def test_translations_part_names_from_nouns(names_and_nouns):
     folder = nerclust.cluster(files, "out", links=linked, k=3)
     found = table("out/de.3.tsv")
     assert {found[word] for word in names}.isdisjoint(found[word] for word in nouns)
-    rows, english = read_translations(folder.translations()["en"]), table("out/en.3.tsv")
+    rows, english = read_translations(folder.files["de-en.translations"]), table("out/en.3.tsv")
     assert rows["Ulm"] == ("Ulm", "4", "4", "4", str(english["Ulm"]))
     assert rows["Hund"][1:4] == ("0", "0", "0")  # `Hunds` only starts a sentence.
 
