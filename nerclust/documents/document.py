@@ -155,6 +155,14 @@ class Document:
         """Whether somebody has looked for the entities of this type."""
         return self.labelled_types is None or type in self.labelled_types
 
+    def with_predicted(self, spans: list[Span]) -> Self:
+        """A copy with these predicted spans. It is made several times as fast as by `replace`."""
+        copy = object.__new__(type(self))
+        for name in Document.__slots__:
+            setattr(copy, name, getattr(self, name))
+        copy.spans, copy.predicted = list(self.spans), spans
+        return copy
+
     def with_tokens(self, sentences: Sequence[Sequence[Range]]) -> Self:
         """A copy whose sentences have tokens at these places."""
         return replace(

@@ -19,7 +19,9 @@ def with_placeholders(spans: Sequence[Span], text: str) -> list[Span]:
     >>> filled("Ida, IDA", with_placeholders(spans, "Ida, IDA"))
     '[PER-1], [PER-1]'
     """
-    codes = Keys.of([tidy_text(span.text) for span in spans]).codes.tolist()
+    names = list({span.text for span in spans})
+    code_of = dict(zip(names, Keys.of(list(map(tidy_text, names))).codes.tolist(), strict=True))
+    codes = [code_of[span.text] for span in spans]
     taken, counts = set(re.findall(r"\[[^\[\]]*+\]", text)), Counter[str]()
     firsts: dict[int, Span] = {}
     for span, code in zip(spans, codes, strict=True):

@@ -47,7 +47,7 @@ class Redactor:
     ) -> None:
         steps, self.threshold = tagger.steps, tagger.threshold or DEFAULT_THRESHOLD
         if tagger.model.has_chances and not tagger.threshold:
-            steps.append(Threshold(self.threshold))
+            steps.append(Threshold(self.threshold, tagger.model.nests))
         self._steps = [HiddenTextToo([*steps, ChanceAsConfidence()]), OtherMentions(), Contacts()]
         self._rules = [step for step in steps if isinstance(step, Rules)]
         chosen = tagger.checked_types(types, Contacts.types)

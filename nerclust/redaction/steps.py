@@ -34,7 +34,7 @@ class ChanceAsConfidence(Step):
     """Gives a model's entities the chance that they are entities at all, of whatever type."""
 
     def __call__(self, documents: Sequence[Document], request: Request) -> list[Document]:
-        return [replace(d, predicted=in_order(_weighed(d.entities, d.chances))) for d in documents]
+        return [d.with_predicted(in_order(_weighed(d.entities, d.chances))) for d in documents]
 
 
 def _weighed(spans: Iterable[Span], chances: Chances | None) -> Iterator[Span]:

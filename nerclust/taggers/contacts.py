@@ -5,7 +5,6 @@ No pattern may look far ahead from many places, as that would take quadratic tim
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from nerclust.documents.document import Document
 from nerclust.documents.span import Span, in_order
@@ -47,9 +46,7 @@ class Contacts(Step):
             views = views_of([document.text], request.in_markup)
             found = (span for (view,) in views for span in find_contacts(view))
             added = [Match(*span.key, confidence=1.0) for span in found if span.type in wanted]
-            tagged.append(
-                replace(document, predicted=in_order([*(document.predicted or ()), *added]))
-            )
+            tagged.append(document.with_predicted(in_order([*(document.predicted or ()), *added])))
         return tagged
 
 

@@ -1,7 +1,6 @@
 """A trained CRF as a step: tokenise, look the words up, decode, and take the spans."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -68,9 +67,7 @@ class CrfStep(Step):
         spans = layers[0]
         if self.nests:
             spans = [merged(found, self.cascade.nestings) for found in zip(*layers, strict=True)]
-        tagged = [
-            replace(doc, predicted=found) for doc, found in zip(documents, spans, strict=True)
-        ]
+        tagged = [doc.with_predicted(found) for doc, found in zip(documents, spans, strict=True)]
         if wants_chances:
             _add_chances(tagged, Chances.joined(chances), batch.first_tokens, request.doubts)
         return tagged

@@ -36,7 +36,7 @@ class FunctionStep(Step):
         if len(found) != len(texts):
             raise UsageError(f"{_EXPECTED}; for {len(texts):,} texts, this one gave {len(found):,}")
         return [
-            replace(document, predicted=in_order(_checked(spans, document.text)))
+            document.with_predicted(in_order(_checked(spans, document.text)))
             for document, spans in zip(documents, found, strict=True)
         ]
 

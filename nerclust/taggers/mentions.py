@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from nerclust.documents.document import Document
 from nerclust.documents.span import Span, in_order
@@ -25,7 +24,7 @@ class OtherMentions(Step):
         for document in documents:
             (again,) = sure_names(document).find([document.text], request.in_markup)
             added = (Span(*match.key, match.text, SURE) for match in again)
-            tagged.append(replace(document, predicted=in_order([*document.entities, *added])))
+            tagged.append(document.with_predicted(in_order([*document.entities, *added])))
         return tagged
 
 
@@ -33,7 +32,8 @@ def sure_names(document: Document) -> Rules:
     """The sure names, and those of their words that the text never has in lower case."""
     text, spans = document.text, allowed(document.entities)
     sure = (s for s in spans if (s.confidence or 0) > SURE and s.end - s.start <= _LONGEST_NAME)
-    type_of = {" ".join(tidy_text(text[s.start : s.end]).split()): s.type for s in sure}
+    written = {text[span.start : span.end]: span.type for span in sure}
+    type_of = {" ".join(tidy_text(name).split()): type for name, type in written.items()}
     tidy = tidy_words(tidy_text(text).replace("\0", " "))
     ordinary = {word for word in WORD.findall(tidy) if word.islower()}
     names: dict[str, str] = {}

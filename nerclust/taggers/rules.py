@@ -3,7 +3,6 @@
 import hashlib
 from bisect import bisect_right
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 
 import regex
 
@@ -43,7 +42,7 @@ class Rules(Step):
     def __call__(self, documents: Sequence[Document], request: Request) -> list[Document]:
         found = self.find([document.text for document in documents], request.in_markup)
         return [
-            replace(document, predicted=in_order([*matches, *(document.predicted or ())]))
+            document.with_predicted(in_order([*matches, *(document.predicted or ())]))
             for document, matches in zip(documents, found, strict=True)
         ]
 

@@ -30,7 +30,8 @@ def settled(spans: Sequence[Span], given: Document, may_nest: bool) -> list[Span
 
 def allowed(spans: Sequence[Span]) -> list[Span]:
     """The spans that no match of the type `O` holds, and so none of those matches."""
-    never = [span for span in spans if span.type == OUTSIDE]
+    if not (never := [span for span in spans if span.type == OUTSIDE]):
+        return list(spans)
     pairs = zip(spans, overlapping(spans, never), strict=True)
     return [span for span, met in pairs if not any(match.holds(span) for match in met)]
 

@@ -162,7 +162,10 @@ class Tagger:
                 )
             self.require_chances("--threshold")
             others = (step for step in self.later if not isinstance(step, Threshold))
-            self.later, self.threshold = [Threshold(threshold), *others], threshold
+            self.later, self.threshold = (
+                [Threshold(threshold, self.model.nests), *others],
+                threshold,
+            )
         if paths := path_list(rules):
             from nerclust.taggers.rules import read_rules
 

@@ -1,14 +1,13 @@
 """A step that favours recall: it marks every token that is likely enough to be in an entity."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 
 import numpy as np
 
 from nerclust.crf.paths import entity_ranges
 from nerclust.documents.chances import Chances
 from nerclust.documents.document import Document, chances_of
-from nerclust.documents.span import Span, in_order, is_flat, overlapping
+from nerclust.documents.span import Span, in_order, overlapping
 from nerclust.taggers.step import Match, Request, Step
 
 
@@ -17,8 +16,8 @@ class Threshold(Step):
 
     needs_chances = keeps_to_tokens = True
 
-    def __init__(self, least: float) -> None:
-        self.least = self.identity = least
+    def __init__(self, least: float, nests: bool) -> None:
+        self.least, self._nests, self.identity = least, nests, least
 
     def __call__(self, documents: Sequence[Document], request: Request) -> list[Document]:
         parts = list(map(chances_of, documents))
@@ -31,21 +30,17 @@ class Threshold(Step):
         for number, start, end, type, confidence in zip(*places, types, confidences, strict=True):
             text = documents[number].text[start:end]
             marked[number].append(Span(start, end, type, text, confidence))
+        for document, spans in zip(documents, marked, strict=True):
+            if kept := self._kept(document.entities, spans):
+                spans[:] = in_order([*spans, *kept])
+        return list(map(Document.with_predicted, documents, marked))
+
+    def _kept(self, before: Sequence[Span], marked: Sequence[Span]) -> list[Span]:
+        """The matches of rules stay, and a nesting model's entities that lie in marked ones."""
+        if not self._nests:
+            return [span for span in before if isinstance(span, Match)]
         return [
-            replace(document, predicted=in_order([*spans, *_kept(document.entities, spans)]))
-            for document, spans in zip(documents, marked, strict=True)
+            span
+            for span, around in zip(before, overlapping(before, marked), strict=True)
+            if isinstance(span, Match) or any(o.holds(span) and not span.holds(o) for o in around)
         ]
-
-
-def _kept(before: Sequence[Span], marked: Sequence[Span]) -> Iterator[Span]:
-    """The matches of rules stay, and so do a model's inner entities that lie in marked ones."""
-    yield from (span for span in before if isinstance(span, Match))
-    if not is_flat(found := [span for span in before if not isinstance(span, Match)]):
-        around = overlapping(found, found), overlapping(found, marked)
-        for span, *others in zip(found, *around, strict=True):
-            if all(any(_surrounds(outer, span) for outer in spans) for spans in others):
-                yield span
-
-
-def _surrounds(outer: Span, inner: Span) -> bool:
-    return outer.holds(inner) and not inner.holds(outer)
