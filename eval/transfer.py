@@ -44,7 +44,7 @@ def unlabelled(lab):
     print_header("From English", "GermEval dev", "WikiNEuRal de dev")
     german_row(lab, "bitext", ["de-en"])
     clusters = "de-wiki", VECTORS["de"], VECTORS["en"]
-    german_row(lab, "vectors and de-wiki", clusters)
+    german_row(lab, "vectors and de-wiki", clusters, mono=lab.data / "de-wiki/wiki.de.gz")
 
 
 def encoder(lab):

@@ -6,6 +6,8 @@ from importlib import import_module
 from typing import Any
 
 log = logging.getLogger("nerclust")
+# As the `extra` of a warning: commands call it a note, and Python shows it all the same.
+NOTE = {"is_note": True}
 
 _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160))}
 

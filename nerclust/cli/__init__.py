@@ -90,7 +90,8 @@ def _root(
 
 class _Messages(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        label = "warning" if record.levelno >= logging.WARNING else "note"
+        is_note = record.levelno < logging.WARNING or hasattr(record, "is_note")
+        label = "note" if is_note else "warning"
         show(f"{label}: {record.getMessage()}", to_stderr=True)
 
 

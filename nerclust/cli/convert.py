@@ -9,7 +9,9 @@ from nerclust.cli.shared import argument, option
 def convert(
     inputs: Annotated[list[str], argument("INPUT...", "Labelled files or folders.")],
     output: shared.OutputFile = "-",
-    format: shared.OutputFormat = None,
+    format: Annotated[
+        str | None, option(metavar="NAME", help=f"One of {shared.FORMATS}. By default as -o ends.")
+    ] = None,
     language: Annotated[
         str | None, option(metavar="LANG", help="Whose rules split raw text; by default a guess.")
     ] = None,

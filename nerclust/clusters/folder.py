@@ -55,7 +55,9 @@ class Clusters:
 
     def __fspath__(self) -> str:
         if self.path is None:
-            raise UsageError("these clusters are only in memory; give `clusters.save(path)`")
+            raise UsageError(
+                "these clusters have no folder; use those that `clusters.save(path)` returns"
+            )
         return str(self.path)
 
     def __str__(self) -> str:
@@ -63,7 +65,7 @@ class Clusters:
 
     @property
     def files(self) -> Files:
-        return self._in_memory or FilesOnDisk(Path(self), list(self.meta["files"]))
+        return self._in_memory or FilesOnDisk(Path(self), self.meta["files"])
 
     @property
     def languages(self) -> list[str]:

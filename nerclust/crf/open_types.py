@@ -28,20 +28,19 @@ def filled_in(
     An `old` model guesses the types that it has. For any other, a model learns from the sentences
     that were labelled for it.
     """
-    kinds = list(dict.fromkeys(open_types))
-    if not (types := frozenset[str]().union(*kinds)):
+    if not (types := frozenset[str]().union(*open_types)):
         return data
     tags, known = list(map(list, data.tags)), {label[2:] for label in old.labels} if old else set()
     if old and types & known:
         _add_guesses(tags, data, open_types, old, known)
-    alike = defaultdict[frozenset[frozenset[str]], list[str]](list)  # by where they are open
+    types_of = defaultdict[tuple[int, ...], list[str]](list)  # by the sentences that have them
     for type in sorted(types - known):
-        alike[frozenset(kind for kind in kinds if type in kind)].append(type)
-    for lacking, group in alike.items():
-        if labelled := [number for number in data.sentences if open_types[number] not in lacking]:
+        types_of[tuple(n for n in data.sentences if type not in open_types[n])].append(type)
+    for labelled, alike in types_of.items():
+        if labelled:
             part = data._replace(sentences=labelled, weights=())
             model = AdagradModel.train(part, ADAGRAD, seed, lambda _: advance(0))
-            _add_guesses(tags, data, open_types, model, group)
+            _add_guesses(tags, data, open_types, model, alike)
     return data._replace(tags=tags)
 
 

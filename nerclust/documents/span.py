@@ -6,7 +6,7 @@ from itertools import pairwise
 from numbers import Integral
 from typing import Any
 
-from nerclust.errors import UsageError, kind_of
+from nerclust.errors import UsageError
 
 SpanKey = tuple[int, int, str]
 
@@ -54,7 +54,9 @@ def as_span(given: Any) -> Span:
     match given:
         case [Integral() as start, Integral() as end, str() as type]:
             return Span(int(start), int(end), type)
-    raise UsageError(f"a span is a `Span` or a tuple `(start, end, type)`, not {kind_of(given)}")
+    raise UsageError(
+        'a span is a `nerclust.Span` or a tuple `(start, end, type)`, as `(0, 3, "PER")`'
+    )
 
 
 @dataclass(frozen=True, slots=True)

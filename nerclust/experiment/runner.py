@@ -10,7 +10,7 @@ from typing import Any
 from nerclust.errors import log
 from nerclust.evaluation.results import Results
 from nerclust.experiment.findings import Findings, tally_of
-from nerclust.experiment.steps import Step, pending
+from nerclust.experiment.steps import ExperimentStep, pending
 from nerclust.experiment.study import Study
 from nerclust.io.executors import dask_pool, map_in_processes, thread_count
 from nerclust.io.files import StrPath
@@ -88,7 +88,7 @@ def _workers(threads: int | None, scheduler: str | None) -> Iterator[Map]:
         yield partial(map_in_processes, processes=thread_count(threads))
 
 
-def _run_pending(description: str, steps: Iterable[Step], map_steps: Map) -> None:
+def _run_pending(description: str, steps: Iterable[ExperimentStep], map_steps: Map) -> None:
     todo = pending(steps)
     log.info(f"{description.lower()}: {len(todo)} steps to run")
     with progress(description, len(todo)) as advance:

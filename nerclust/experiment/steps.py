@@ -105,10 +105,10 @@ def labelled_documents(file: str, ner: Ner) -> list[Document]:
     return read_all([file], ReadOptions(**ner.reading()))[0].labelled()
 
 
-Step = ClusterStep | TrainStep | ScoreStep
+ExperimentStep = ClusterStep | TrainStep | ScoreStep
 
 
-def pending(steps: Iterable[Step]) -> list[Step]:
+def pending(steps: Iterable[ExperimentStep]) -> list[ExperimentStep]:
     """Those whose output is missing, each once."""
     return list({step.path: step for step in steps if not step.path.exists()}.values())
 

@@ -35,7 +35,8 @@ def reduced(document: Document, holds: Capacity, losses: Counter[str]) -> Docume
     if not holds.ids:
         losses["IDs of documents"] += document.id is not None
     if not holds.keys:
-        losses["other keys of documents"] += len(document.extra)
+        losses["other keys of documents"] += len(document.extra.keys() - {"labelled_types"})
+        losses["lists of the types that were labelled"] += "labelled_types" in document.extra
     if not holds.relations:
         losses["relations"] += len(document.relations)
     spans = document.entities if holds.nested else flattened(document.entities)

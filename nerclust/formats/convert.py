@@ -35,7 +35,8 @@ def convert(
     Args:
         inputs: One or more labelled files or folders, which are joined.
         output: The file to write, or for `brat` a new folder. `-` is standard output.
-        format: The output's format, such as `spans` or `doccano`; by default as for `tag`.
+        format: The output's format, such as `spans` or `doccano`; by default the one that
+            its suffix names.
         language: Whose rules split raw text, if the format needs tokens; by default a guess.
         **reading: As for `read_documents`.
 
@@ -44,15 +45,17 @@ def convert(
     1
     """
     options, sources = read_options(reading, convert), inputs_of(inputs, "inputs")
-    out = Output.checked(output, format, None, paths_among(sources))
-    if out.name in AMBIGUOUS_FORMATS:  # Whoever reads the output can still be asked.
+    out = Output.checked(output, format, None, paths_among(sources), default=None)
+    if out.format_name in AMBIGUOUS_FORMATS:  # Whoever reads the output can still be asked.
         options = replace(options, empty=options.empty or "labelled")
     documents, files = [], read_all(sources, options)
     for file in files:
-        documents += _for_format(file.documents, out.name, language, file.repairs, file.unread)
-        file.warn(_left_out(out.name, file.unread))
+        documents += _for_format(
+            file.documents, out.format_name, language, file.repairs, file.unread
+        )
+        file.warn(_left_out(out.format_name, file.unread))
     is_spare = options.offsets in _DOCCANOS_OFFSETS and not any(f.needs_offsets for f in files)
-    if is_spare and out.name.startswith("doccano"):
+    if is_spare and out.format_name.startswith("doccano"):
         out = replace(out, offsets=options.offsets)
     _save(documents, out)
 
@@ -70,7 +73,7 @@ def write_documents(
     Args:
         documents: The documents, as from `read_documents` or `Run.predict`.
         output: The file to write, or for `brat` a new folder. `-` is standard output.
-        format: The output's format, as for `tag`. A warning counts what it cannot hold.
+        format: As for `convert`. A warning counts what it cannot hold.
         language: Whose rules split raw text, if the format needs tokens; by default a guess.
         offsets: What doccano's project counts, if not UTF-16 units.
 
@@ -79,13 +82,13 @@ def write_documents(
     >>> Path("out.jsonl").read_text()
     '{"id": "a", "text": "In Ulm.", "label": [[3, 6, "LOC"]]}\\n'
     """
-    out = Output.checked(output, format, offsets, [])
+    out = Output.checked(output, format, offsets, [], default=None)
     repairs, losses = Counter[str](), Counter[str]()
-    checked = list(map(_checked, documents))
+    checked = list(map(_checked, [documents] if isinstance(documents, Document) else documents))
     for document in checked:
         drop_loose_relations(document, repairs)
-    written = _for_format(checked, out.name, language, repairs, losses)
-    if notes := "; ".join(filter(None, [counted(repairs), _left_out(out.name, losses)])):
+    written = _for_format(checked, out.format_name, language, repairs, losses)
+    if notes := "; ".join(filter(None, [counted(repairs), _left_out(out.format_name, losses)])):
         log.warning(f"{output}: {notes}")
     _save(written, out)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from nerclust.documents.document import Document
 from nerclust.errors import DataError, log
-from nerclust.formats.in_memory import Input, name_of
+from nerclust.formats.in_memory import Input, input_name
 from nerclust.formats.input_file import InputFile
 from nerclust.formats.inputs import input_files, is_collection
 from nerclust.formats.options import ReadOptions
@@ -76,5 +76,5 @@ def _files(path: Input, options: ReadOptions, among_others: bool) -> Iterator[In
     is_folder = is_collection(path)
     for file in input_files(path, replace(options, whole=options.whole or is_folder)):
         if is_folder and among_others:
-            file.id = f"{Path(name_of(path)).name}/{file.id}"
+            file.id = f"{Path(input_name(path)).name}/{file.id}"
         yield file

@@ -12,9 +12,9 @@ from nerclust.documents.iob import Sentence, from_sentence
 from nerclust.errors import UsageError, kind_of
 from nerclust.formats.columns import conll, jsonl
 from nerclust.formats.input_file import InputFile
-from nerclust.formats.records import SPAN_KEYS, Record, check_text, holds_spans
+from nerclust.formats.records import SPAN_KEYS, Record, Records, check_text, holds_spans
 from nerclust.formats.repairs import trimmed_spans
-from nerclust.formats.typed_tables import TOKEN_KEYS, class_names, read_table
+from nerclust.formats.typed_tables import TOKEN_KEYS, class_names, read_table, span_list
 from nerclust.io.files import is_table
 
 _BATCH_ROWS = 2000
@@ -28,7 +28,7 @@ def read(file: InputFile) -> Iterator[list[Document]]:
 def has_labels(table: Any) -> bool:
     """Whether a table has a column of tags or of spans. Classes of whole texts are neither."""
     rows = list(islice(rows_of(table), _BATCH_ROWS))
-    has_spans = any(holds_spans(row.get(key)) for row in rows for key in SPAN_KEYS)
+    has_spans = any(holds_spans(span_list(row.get(key))) for row in rows for key in SPAN_KEYS)
     return has_spans or any(map(_has_tags, rows))
 
 
@@ -36,6 +36,10 @@ def rows_of(table: Any) -> Iterator[Record]:
     """Each row as a dict of Python's values. A missing one is None."""
     if hasattr(table, "features") and hasattr(table, "with_format"):
         return map(_plain, table.with_format(None))
+    if not hasattr(table, "__len__"):
+        raise UsageError("a lazy table must be in memory first, as after `table.collect()`")
+    if hasattr(table, "reset_index"):  # A named index of pandas may be the IDs.
+        table = table.reset_index([n for n in table.index.names if n and n not in table.columns])
     names = list(table.column_names if hasattr(type(table), "column_names") else table.columns)
     if len({*names}) < len(names):
         raise UsageError("two columns of the table have the same name; rename or drop one")
@@ -57,10 +61,10 @@ def _plain(value: Any) -> Any:
 
 
 def _has_tags(row: Record) -> bool:
-    """Whether the row has tokens, and beside them a list that is named like tags or may be tags."""
+    """Whether the row has tokens, and an equally long list under one of the names for tags."""
     tags = (row.get(key) for key in jsonl.TAG_KEYS)
-    is_tags = any(isinstance(cell, list) and not holds_spans(cell) and cell for cell in tags)
-    return is_tags and any(key in row for key in TOKEN_KEYS)
+    lengths = {len(row[key]) for key in TOKEN_KEYS if isinstance(row.get(key), list)} - {0}
+    return any(isinstance(c, list) and len(c) in lengths and not holds_spans(c) for c in tags)
 
 
 def _read_table(file: InputFile) -> Iterator[list[Document]]:
@@ -73,22 +77,31 @@ def _read_table(file: InputFile) -> Iterator[list[Document]]:
     ):
         file.format, file.options = "spans", replace(options, text_key=options.text_key or "text")
     elif {*TOKEN_KEYS}.isdisjoint(columns) and _has_row_for_each_token(columns, file):
+        if options.by_row:
+            raise UsageError(
+                "a table of single tokens needs `nerclust.read_documents(table)` first"
+            )
         return _read_token_rows(file, columns, rows)
     if {*([file.options.text_key] if file.options.text_key else TOKEN_KEYS)}.isdisjoint(columns):
         raise UsageError(  # The names of the columns may be a first row of texts.
             f"{file.name}: has no column `{options.text_key or 'text'}`, nor `tokens`; "
             'rename the one with the texts, as in `frame.rename(columns={"body": "text"})`'
         )
-    records, size = enumerate(rows, 1), None if options.labelled else _BATCH_ROWS
+    records = enumerate(rows, 1)
     features = getattr(file.content, "features", None)
     names = class_names(features.to_dict()) if isinstance(features, Mapping) else {}  # type: ignore[attr-defined]
-    batches = iter(lambda: list(islice(records, size)), [])
+    batches = [list(records)] if options.labelled else _in_batches(records)
     return read_table(file, "a table", columns, batches, names)
+
+
+def _in_batches(records: Iterator[tuple[int, Record]]) -> Iterator[Records]:
+    while batch := list(islice(records, _BATCH_ROWS)):
+        yield batch
 
 
 def _has_row_for_each_token(columns: Sequence[str], file: InputFile) -> bool:
     is_named = any(column.lower() in _TOKEN_COLUMNS for column in columns)
-    return (is_named or bool(file.options.token_column)) and not file.options.by_row
+    return is_named or bool(file.options.token_column)
 
 
 def _read_token_rows(

@@ -32,7 +32,7 @@ Input = StrPath | InMemory
 def inputs_of(given: Data, argument: str) -> list[Input]:
     """The inputs that a user has given as this `argument`."""
     if is_path(given):
-        return [_path(given, argument)]
+        return [checked_path(given, argument)]
     if (held := _held(given)) is not None:
         return [InMemory(f"<{argument}>", held)]
     if isinstance(given, Mapping | bytes) or not isinstance(given, Iterable):
@@ -44,10 +44,12 @@ def inputs_of(given: Data, argument: str) -> list[Input]:
 
 
 def one_input(given: Data, argument: str) -> Input:
-    """The same for an argument that takes just one."""
+    """The input of an argument that takes just one."""
     inputs = inputs_of(given, argument)
     if len(inputs) != 1:
-        raise _wrong_kind(argument, f"a list of {len(inputs)} inputs")
+        raise UsageError(
+            f"`{argument}` takes one path, one table or some `Document`s, not {len(inputs)} inputs"
+        )
     return inputs[0]
 
 
@@ -56,7 +58,7 @@ def named_inputs(**arguments: Data | None) -> dict[str, Input]:
     return {name: one_input(given, name) for name, given in arguments.items() if given is not None}
 
 
-def name_of(given: Input) -> str:
+def input_name(given: Input) -> str:
     return given.name if isinstance(given, InMemory) else os.fspath(given)
 
 
@@ -77,14 +79,16 @@ def _held(given: Any) -> Any:
     """What can be read of a table, a column of texts or a single document. Else None."""
     if is_table(given):
         return given
-    if hasattr(given, "to_frame") and not isinstance(peeked(given)[0], Document | Sentence):
+    if hasattr(given, "to_frame") and not isinstance(
+        peeked(given)[0], Document | Sentence | os.PathLike
+    ):
         return given.to_frame("text")
     return [given] if isinstance(given, Document | Sentence) else None
 
 
 def _listed(item: Any, argument: str, number: int) -> Input:
     if is_path(item):
-        return _path(item, argument)
+        return checked_path(item, f"{argument}[{number - 1}]")
     held = _held(item)
     if held is None and isinstance(item, Iterable):
         first, items = peeked(item)
@@ -94,14 +98,14 @@ def _listed(item: Any, argument: str, number: int) -> Input:
     return InMemory(f"<{argument} {number}>", held)
 
 
-def _path(given: StrPath, argument: str) -> StrPath:
-    """A string is always a path. One that names no file may be a text, which no error may show."""
+def checked_path(given: StrPath, argument: str) -> StrPath:
+    """The path, unless it is a string that names no file and may be a text, which stays secret."""
     if not (isinstance(given, str) and _LIKE_TEXT.search(given)):
         return given
     if any(map(os.path.exists, (given, os.path.expanduser(given.partition("=")[2])))):  # noqa: PTH111
         return given
     error = TextOrMissingFileError(
-        f"`{argument}` has a string that names no file. A string is always a path, "
+        f"`{argument}` is a string that names no file. A string is always a path, "
         "so give texts as `[nerclust.Document(text) for text in texts]`"
     )
     error.path = given

@@ -37,6 +37,8 @@ class InputFile:
         self.content: Any = source.content if isinstance(source, InMemory) else None
         self.path, self.name, self.options = locate(path), name or os.fspath(path), options
         self.id = id or Path(path).name  # of a document that is the whole file
+        if self.content is not None:
+            self.id = self.id.strip("<>")
         self.suffixes = Path(path).suffixes
         self.format = self.layout = self.scheme = ""
         self.rejected = 0  # records

@@ -11,7 +11,7 @@ from nerclust.documents.iob import Sentence, tagged_sentences
 from nerclust.documents.span import Span, flattened, tidy_type
 from nerclust.errors import DataError, UsageError, log
 from nerclust.formats.empty import settle_empty
-from nerclust.formats.in_memory import Data, InMemory, Input, name_of, one_input, paths_among
+from nerclust.formats.in_memory import Data, InMemory, Input, input_name, one_input, paths_among
 from nerclust.formats.input_file import InputFile
 from nerclust.formats.inputs import input_files
 from nerclust.formats.options import Reading, ReadOptions, chosen_types, listed, read_options
@@ -33,7 +33,7 @@ class Labelled:
 
     def __init__(self, source: Input | InputFile, options: ReadOptions) -> None:
         files = [source] if isinstance(source, InputFile) else input_files(source, options)
-        self.name = source.name if isinstance(source, InputFile) else name_of(source)
+        self.name = source.name if isinstance(source, InputFile) else input_name(source)
         self.repaired_lines, self.repairs, self.unread = list[int](), Counter[str](), Counter[str]()
         documents, layouts, schemes = list[Document](), dict[str, None](), dict[str, None]()
         formats, self.needs_offsets = set[str](), False
@@ -94,10 +94,14 @@ class Labelled:
                 self._fitted(tokenized, nested) if doc.is_raw else doc for doc, tokenized in split
             ]
         self.warn()
-        sample = tagged_sentences(islice(sentences_of(documents), _SAMPLE if self.layout else 0))
+        if self.layout:  # `Document`s have none, and cannot have been misread.
+            self._warn_of_doubts(documents)
+        return documents
+
+    def _warn_of_doubts(self, documents: Sequence[Document]) -> None:
+        sample = tagged_sentences(islice(sentences_of(documents), _SAMPLE))
         for doubt in doubts(sample):
             log.warning(f"{self.name}: {doubt} It was read as {self.layout}: {first_rows(sample)}")
-        return documents
 
     def _fitted(self, document: Document, nested: bool) -> Document:
         spans = document.spans if nested else flattened(document.spans)

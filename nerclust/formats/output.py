@@ -14,7 +14,7 @@ from nerclust.formats.spans.doccano import for_project
 from nerclust.io.files import StrPath, check_writable
 from nerclust.io.folders import check_output_file
 
-_SUFFIXES = {".jsonl": "jsonl", ".spacy": "docbin", ".parquet": "parquet"}
+_SUFFIXES = {".conll": "conll", ".jsonl": "jsonl", ".spacy": "docbin", ".parquet": "parquet"}
 
 
 @dataclass(frozen=True)
@@ -22,35 +22,41 @@ class Output:
     """What `-o`, `--format` and `--offsets` ask for."""
 
     path: StrPath
-    name: str  # of the format
+    format_name: str
     offsets: str | None = None
 
     @classmethod
     def checked(
-        cls, path: StrPath, format: str | None, offsets: str | None, inputs: Sequence[StrPath]
+        cls,
+        path: StrPath,
+        format: str | None,
+        offsets: str | None,
+        inputs: Sequence[StrPath],
+        default: str | None = "conll",
     ) -> Self:
         """An output that can be written. Its format is by default the one that its suffix names."""
-        implied = (_SUFFIXES[suffix] for suffix in Path(path).suffixes if suffix in _SUFFIXES)
-        name = format or next(implied, "conll")
-        require_choice("--format", name, WRITERS)
-        check_output(path, inputs, is_folder=name == "brat")
+        implied = (_SUFFIXES[s] for s in reversed(Path(path).suffixes) if s in _SUFFIXES)
+        if not (format_name := format or next(implied, default)):
+            raise UsageError(f"give --format, or an output that ends in {', '.join(_SUFFIXES)}")
+        require_choice("--format", format_name, WRITERS)
+        check_output(path, inputs, is_folder=format_name == "brat")
         if offsets is not None:
             require_choice("--offsets", offsets, OFFSETS)
-            if not name.startswith("doccano"):
+            if not format_name.startswith("doccano"):
                 raise UsageError(
                     "--offsets goes with --format doccano; all others count code points"
                 )
-        return cls(path, name, offsets)
+        return cls(path, format_name, offsets)
 
     @property
     def format(self) -> Format:
-        return FORMATS[self.name]
+        return FORMATS[self.format_name]
 
     def pieces(self, documents: Iterable[Document]) -> list[Any]:
         """What `save` takes for these documents. It may be made in another process."""
         if self.offsets:
             documents = (for_project(document, counting=self.offsets) for document in documents)
-        return list(map(WRITERS[self.name], documents))
+        return list(map(WRITERS[self.format_name], documents))
 
     def save(self, batches: Iterable[list[Any]]) -> None:
         self.format.save(self.path, batches)

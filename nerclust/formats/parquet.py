@@ -48,9 +48,9 @@ def save(path: StrPath, batches: Iterable[list[Document]]) -> None:
     rows = []
     for sentence in sentences:
         tags = [number[tag] for tag in tags_of(sentence, sentence.entities)]
-        own = {"tokens": sentence.tokens(), "ner_tags": tags}
+        row = {"tokens": sentence.tokens(), "ner_tags": tags}
         rows.append(
-            merged(own if sentence.id is None else {**own, "id": sentence.id}, sentence.extra)
+            merged(row if sentence.id is None else {**row, "id": sentence.id}, sentence.extra)
         )
     keys = dict.fromkeys(chain(["tokens", "ner_tags"], *rows))
     columns = {

@@ -9,7 +9,7 @@ import msgspec
 
 from nerclust.documents.document import Document
 from nerclust.documents.span import Relation, Span
-from nerclust.errors import DataError, excerpt
+from nerclust.errors import DataError, excerpt, kind_of
 from nerclust.formats.input_file import InputFile
 from nerclust.io.json_text import is_json_lines, json_values
 
@@ -19,7 +19,7 @@ Records = list[tuple[int, Record]]  # each with its line
 MALFORMED = AttributeError, LookupError, TypeError, ValueError, msgspec.ValidationError
 SPAN_KEYS = "entities", "label", "labels", "spans", "ents", "annotations"
 LABELLED_TYPES = "labelled_types"
-_TYPE_KEYS = "label", "type", "entity", "entity_group"
+TYPE_KEYS = "label", "type", "entity", "entity_group"
 
 
 class _Edges(msgspec.Struct):
@@ -73,7 +73,7 @@ def to_span(item: Any) -> Span:
     named = {
         edge: keys.pop(edge if edge in keys else f"{edge}_offset") for edge in ("start", "end")
     }
-    named["type"] = keys.pop(next((key for key in _TYPE_KEYS if key in keys), "type"))
+    named["type"] = keys.pop(next((key for key in TYPE_KEYS if key in keys), "type"))
     edges = msgspec.convert(named, _Edges, strict=False)  # pandas writes 7 as 7.0
     name = " ".join(str(edges.type).split())
     if not name or not name.isprintable():
@@ -151,8 +151,8 @@ def forget_plain_ids(document: Document, pattern: str) -> None:
 def take_labelled_types(document: Document) -> None:
     """Move the key `labelled_types` to its field."""
     types = document.extra.get(LABELLED_TYPES)
-    if isinstance(types, list) and all(isinstance(type, str) for type in types):
-        document.labelled_types = types
+    if isinstance(types, list | tuple) and all(isinstance(type, str) for type in types):
+        document.labelled_types = list(types)
         document.extra = {k: value for k, value in document.extra.items() if k != LABELLED_TYPES}
 
 
@@ -194,8 +194,12 @@ def check_text(text: str, place: str) -> None:
 
 def shown(record: Record, file: InputFile) -> str:
     """The start of a record for an error, and its keys if that does not show them all."""
-    if file.content is not None:  # A notebook or a log would keep it.
-        return "a row that lacks these, or has values of other kinds"
+    if file.content is not None:  # A notebook or a log would keep its text.
+        keys = file.options.text_key, "tokens", "ner_tags", *SPAN_KEYS
+        kinds = (f"{kind_of(record[key])} as `{key}`" for key in keys if key in record)
+        return (
+            f"{', '.join(kinds)}. Drop rows with missing values, and parse lists that are strings"
+        )
     text = json.dumps(record, ensure_ascii=False, default=str)
     if not isinstance(record, dict) or text in excerpt(text):
         return excerpt(text)

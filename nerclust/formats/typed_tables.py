@@ -10,7 +10,7 @@ from nerclust.documents.tags import is_tag
 from nerclust.errors import DataError, UsageError
 from nerclust.formats.columns import jsonl
 from nerclust.formats.input_file import InputFile
-from nerclust.formats.records import SPAN_KEYS, Record, Records, holds_spans
+from nerclust.formats.records import SPAN_KEYS, TYPE_KEYS, Record, Records, holds_spans
 from nerclust.formats.spans import native
 
 TOKEN_KEYS = "tokens", "words"
@@ -30,7 +30,7 @@ def read_table(
     `names` are from `class_names`. With labels, all the rows must be in one batch.
     """
     if file.options.text_key or {*TOKEN_KEYS}.isdisjoint(columns):
-        yield from native.read_rows(file, map(_with_entities, batches), kind)
+        yield from native.read_rows(file, (_with_entities(rows, names) for rows in batches), kind)
         return
     for records in batches:
         rows = [row for _, row in records]
@@ -49,18 +49,32 @@ def class_names(features: Mapping[str, Any]) -> dict[str, list[str]]:
     names = {}
     for column, feature in features.items():
         inner = feature[0] if isinstance(feature, list) else feature.get("feature", feature)
+        if isinstance(inner, Mapping) and column in SPAN_KEYS:  # Its spans may have classes.
+            inner = next((inner[key] for key in TYPE_KEYS if key in inner), inner)
+            inner = inner.get("feature", inner)
         if isinstance(inner, Mapping) and inner.get("names"):
             names[column] = list(map(str, inner["names"]))
     return names
 
 
-def _with_entities(records: Records) -> Records:
-    """Rename the column that holds the spans, which a row without any would not show."""
-    with_spans = (k for k in SPAN_KEYS if any(holds_spans(row.get(k)) for _, row in records))
-    if (key := next(with_spans, "entities")) != "entities":
+def _with_entities(records: Records, names: Mapping[str, Sequence[str]]) -> Records:
+    """The rows with their spans as `entities`, since a row without any shows no column."""
+    with_spans = (k for k in SPAN_KEYS if any(holds_spans(span_list(r.get(k))) for _, r in records))
+    if key := next(with_spans, None):
         for _, row in records:
-            row["entities"] = row.pop(key)
+            row["entities"] = spans = span_list(row.pop(key))
+            for span in spans if key in names and spans else ():
+                span |= {k: _named(span[k], names[key]) for k in TYPE_KEYS if k in span}
     return records
+
+
+def span_list(cell: Any) -> Any:
+    """The spans of a cell, which Hugging Face may keep as a list for each of their keys."""
+    if isinstance(cell, dict) and all(isinstance(values, list) for values in cell.values()):
+        return [
+            dict(zip(cell, values, strict=True)) for values in zip(*cell.values(), strict=False)
+        ]
+    return cell
 
 
 def _named(value: Any, names: Sequence[str]) -> Any:

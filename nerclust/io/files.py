@@ -39,8 +39,9 @@ def is_table(given: object) -> bool:
 def path_list(paths: StrPaths) -> list[StrPath]:
     is_several = isinstance(paths, Iterable) and not (is_path(paths) or is_table(paths))
     listed: list[Any] = list(cast(Iterable[Any], paths)) if is_several else [paths]
-    for wrong in (path for path in listed if not is_path(path)):
-        raise UsageError(f"expected the path of a file or a folder, not {kind_of(wrong)}")
+    for path in listed:
+        if not is_path(path):
+            raise UsageError(f"expected the path of a file or a folder, not {kind_of(path)}")
     return listed
 
 

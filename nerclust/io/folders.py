@@ -11,12 +11,13 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from nerclust.errors import DataError, UsageError, log
+from nerclust.errors import DataError, UsageError, kind_of, log
 from nerclust.io.atomic import locked, replace_atomically, temporary_beside
 from nerclust.io.files import (
     StrPath,
     check_writable,
     digest,
+    is_path,
     is_stream,
     write_text,
 )
@@ -51,6 +52,10 @@ class FolderFormat:
         """Fail unless `path` is new, empty, or an earlier folder of this kind that is no input."""
         if path is None:  # The result stays in memory.
             return
+        if not is_path(path):
+            raise UsageError(
+                f"`output` is a path, not {kind_of(path)}; give further data by name, as `dev=`"
+            )
         if is_stream(path):
             raise UsageError(f"{path} cannot be the output, which is a folder")
         folder = Path(path).resolve()
@@ -100,17 +105,26 @@ class FolderFormat:
 
     def open(self, path: StrPath) -> dict[str, Any]:
         """Return meta.json, having checked the files, since kernels check no bounds."""
+        meta, checksums = self._opened(path)
+        for name, checksum in checksums.items():
+            if not (file := Path(path, name)).is_file() or digest(file) != checksum:
+                raise DataError(f"{file}: is missing, damaged or edited; copy or make it again")
+        return meta
+
+    def read(self, path: StrPath) -> tuple[dict[str, Any], dict[str, bytes]]:
+        """Return meta.json and the checked files. What then happens on disk changes nothing."""
+        from nerclust.io.stored import FilesOnDisk  # It loads numpy.
+
+        meta, checksums = self._opened(path)
+        return meta, dict(FilesOnDisk(Path(path), checksums))
+
+    def _opened(self, path: StrPath) -> tuple[dict[str, Any], dict[str, str]]:
+        """The checked meta.json, and the checksums of the files that are needed or there."""
         meta = self.header(path)
         if meta.pop(_CHECKSUM, None) != _checksum(meta):
             raise DataError(f"{Path(path) / META}: is damaged or edited; copy or make it again")
-        needed = self.needed_files(meta)
-        for name, checksum in meta["files"].items():
-            file = Path(path) / name
-            if name not in needed and not file.exists():
-                continue
-            if not file.is_file() or digest(file) != checksum:
-                raise DataError(f"{file}: is missing, damaged or edited; copy or make it again")
-        return meta
+        needed, files = self.needed_files(meta), meta["files"].items()
+        return meta, {n: checksum for n, checksum in files if n in needed or Path(path, n).exists()}
 
     def header(self, path: StrPath) -> dict[str, Any]:
         """Return meta.json, without checking any file."""

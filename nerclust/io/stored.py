@@ -1,6 +1,7 @@
 """The files of a stored folder by their names, whether they are on disk or only in memory."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import hashlib
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from nerclust.errors import DataError
 from nerclust.io.npz import Arrays
 
 Files = Mapping[str, bytes]
@@ -17,24 +19,28 @@ NewFiles = dict[str, bytes]
 
 @dataclass(frozen=True)
 class FilesOnDisk(Files):
-    """The files of a folder, which are read when they are asked for."""
+    """The files of a folder, which are read when they are asked for, and must not have changed."""
 
     folder: Path
-    names: Sequence[str]
+    checksums: Mapping[str, str]
 
     def __getitem__(self, name: str) -> bytes:
-        if name not in self.names:
-            raise KeyError(name)
-        return (self.folder / name).read_bytes()
+        checksum, file = self.checksums[name], self.folder / name
+        if (
+            not file.is_file()
+            or hashlib.sha256(content := file.read_bytes()).hexdigest() != checksum
+        ):
+            raise DataError(f"{file}: is missing, damaged or edited; copy or make it again")
+        return content
 
     def __contains__(self, name: object) -> bool:
-        return name in self.names and Path(self.folder, str(name)).exists()
+        return name in self.checksums
 
     def __iter__(self) -> Iterator[str]:
-        return (name for name in self.names if name in self)
+        return iter(self.checksums)
 
     def __len__(self) -> int:
-        return sum(1 for _ in self)
+        return len(self.checksums)
 
 
 def npy_bytes(array: NDArray[Any]) -> bytes:
@@ -43,10 +49,13 @@ def npy_bytes(array: NDArray[Any]) -> bytes:
 
 
 def read_npy(files: Files, name: str) -> NDArray[Any]:
-    """The array of an .npy file. One on disk is mapped into memory, as it may be large."""
+    """The array of an .npy file. It may be large, so it is mapped from the disk or from memory."""
     if isinstance(files, FilesOnDisk):
-        return np.asarray(np.load(files.folder / name, mmap_mode="c"))
-    return np.asarray(np.load(BytesIO(files[name])))
+        return np.asarray(np.load(files.folder / name, mmap_mode="r"))
+    np.lib.format.read_magic(file := BytesIO(files[name]))
+    shape, is_fortran, dtype = np.lib.format.read_array_header_1_0(file)
+    array = np.frombuffer(files[name], dtype, offset=file.tell())
+    return array.reshape(shape, order="F" if is_fortran else "C")
 
 
 def npz_bytes(arrays: Arrays) -> bytes:
@@ -64,6 +73,6 @@ def read_rows(content: bytes) -> Iterator[list[str]]:
 
 
 def read_columns(content: bytes, width: int) -> list[list[str]]:
-    """The same as `read_rows`, by column, which is several times faster."""
+    """The columns of such a file, which are several times quicker to get than its rows."""
     cells = content.decode().replace("\n", "\t").split("\t")
     return [cells[column:-1:width] for column in range(width)]

@@ -13,7 +13,7 @@ from nerclust.errors import UsageError, log
 from nerclust.formats.in_memory import Data
 from nerclust.formats.input_file import InputFile
 from nerclust.formats.inputs import is_collection
-from nerclust.formats.options import ReadOptions
+from nerclust.formats.options import ReadOptions, listed
 from nerclust.formats.output import check_output
 from nerclust.formats.spans import native
 from nerclust.io.executors import map_in_threads, thread_count
@@ -23,6 +23,7 @@ from nerclust.io.json_text import json_line
 from nerclust.io.progress import progress
 from nerclust.redaction.redactor import Redaction, Redactor
 from nerclust.redaction.review import Review
+from nerclust.taggers.contacts import Contacts
 from nerclust.tagging.inputs import TextInputs
 from nerclust.tagging.opening import AnyTagger, open_tagger
 
@@ -77,7 +78,9 @@ def redact(
         run, rules=rules, threshold=threshold, encoding=encoding, cache=cache, threads=threads
     )
     to_folder = len(texts.inputs) > 1 or any(map(is_collection, texts.inputs))
-    _check_outputs(output, to_folder, [*filter(None, [key, html])], [*texts.paths, *tagger.inputs])
+    _check_outputs(
+        output, to_folder, [*filter(None, [key, html])], [*texts.paths, *tagger.source_files]
+    )
     redactor = Redactor(tagger, types, language)
     review = Review(redactor.threshold)
     with progress("Redacting"), ExitStack() as stack:
@@ -90,6 +93,8 @@ def redact(
             redactions = (redaction for _, redaction in of_file)
             first = next(redactions)
             _write(place(file, first) if place else output, file, chain([first], redactions))
+    if not tagger.model.types and (unused := {*listed(types)} - review.types - {*Contacts.types}):
+        log.warning(f"--types names {', '.join(sorted(unused))}, which {tagger.name} never found")
     log.info(f"{review.summary}. Some names will have been missed, so a person must check")
     texts.faults.raise_if_any("redacted")
 

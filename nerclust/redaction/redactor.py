@@ -1,14 +1,14 @@
 """Choose what to hide in a document, and put placeholders in its place."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from nerclust.documents.document import Document
-from nerclust.documents.span import Span
+from nerclust.documents.span import Span, in_order
 from nerclust.redaction.placeholders import filled, with_placeholders
-from nerclust.redaction.steps import ChanceAsConfidence, HiddenTextToo, united
+from nerclust.redaction.steps import ChanceAsConfidence, with_hidden_text
 from nerclust.taggers.contacts import Contacts
 from nerclust.taggers.mentions import WORD, OtherMentions, sure_names
 from nerclust.taggers.rules import Rules
@@ -45,20 +45,24 @@ class Redactor:
     def __init__(
         self, tagger: Tagger, types: Collection[str] = (), language: str | None = None
     ) -> None:
-        steps, self.threshold = tagger.steps, tagger.threshold or DEFAULT_THRESHOLD
-        if tagger.model.has_chances and not tagger.threshold:
+        steps, self.threshold = tagger.steps, DEFAULT_THRESHOLD
+        if given := [step for step in steps if isinstance(step, Threshold)]:
+            self.threshold = given[0].least
+        elif tagger.model.has_chances:
             steps.append(Threshold(self.threshold, tagger.model.nests))
-        self._steps = [HiddenTextToo([*steps, ChanceAsConfidence()]), OtherMentions(), Contacts()]
+        self._steps, self._later = [*steps, ChanceAsConfidence()], [OtherMentions(), Contacts()]
         self._rules = [step for step in steps if isinstance(step, Rules)]
         chosen = tagger.checked_types(types, Contacts.types)
         self._request = Request(in_markup=True, language=language, types=chosen)
 
     def __call__(self, documents: Sequence[Document]) -> list[Redaction]:
-        found = run_steps(self._steps, documents, self._request)
+        found = with_hidden_text(self._steps, documents, self._request)
+        for step in self._later:
+            found = step(found, self._request)
         return list(map(self._replaced, documents, found))
 
     def _replaced(self, document: Document, found: Document) -> Redaction:
-        spans = united(document.text, allowed(found.entities))
+        spans = _united(document.text, allowed(found.entities))
         in_id = self._in_id(document.id, found) if isinstance(document.id, str) else []
         labelled = with_placeholders([*spans, *in_id], document.text)
         in_text, in_id = labelled[: len(spans)], labelled[len(spans) :]
@@ -76,4 +80,23 @@ class Redactor:
         steps = [Contacts(), sure_names(found), *self._rules]
         (tagged,) = run_steps(steps, [Document(stem)], self._request)
         spans = allowed(tagged.entities)
-        return united(stem, (span for span in spans if WORD.search(stem, span.start, span.end)))
+        return _united(stem, (span for span in spans if WORD.search(stem, span.start, span.end)))
+
+
+def _united(text: str, spans: Iterable[Span]) -> list[Span]:
+    """Make one span of those that overlap, with the type of the longest. A rule's counts double."""
+    groups: list[list[Span]] = []
+    reach = 0
+    for span in in_order(spans):
+        if span.start >= reach:
+            groups.append([])
+        groups[-1].append(span)
+        reach = max(reach, span.end)
+    spans = []
+    for group in groups:
+        start, end = group[0].start, max(span.end for span in group)
+        type = max(group, key=lambda s: (s.end - s.start) * (1 + (s.confidence == 1))).type
+        whole = (span.confidence or 0 for span in group if (span.start, span.end) == (start, end))
+        chance = max(whole, default=min(span.confidence or 0 for span in group))
+        spans.append(Span(start, end, type, text[start:end], chance))
+    return spans

@@ -33,7 +33,7 @@ class Review:
     """Collects what the page shows. Its memory does not grow with the number of documents."""
 
     def __init__(self, threshold: float) -> None:
-        self._threshold = threshold
+        self._threshold, self.types = threshold, set[str]()  # of all that was replaced
         self._documents = self._entities = self._characters = 0
         self._left, self._replaced = list[_Place](), list[_Place]()
         self._shown: list[tuple[Document, list[Span]]] = []
@@ -44,6 +44,7 @@ class Review:
 
     def count(self, redaction: Redaction) -> None:
         self._documents += 1
+        self.types.update(span.type for span in redaction.document.entities)
         self._entities += len(redaction.document.entities)
 
     def add(self, redaction: Redaction) -> None:

@@ -1,4 +1,4 @@
-"""The steps that only redaction has, whose spans may overlap until they are `united`."""
+"""What redaction adds to a tagger's steps. The spans that they find may overlap."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -13,21 +13,16 @@ from nerclust.taggers.views import hidden_text
 _ALMOST_CERTAIN = 0.9999  # Only a rule or a pattern is certain.
 
 
-class HiddenTextToo(Step):
-    """Applies some steps to each text, and also to whatever its markup hides."""
-
-    chooses_types = True
-
-    def __init__(self, steps: Sequence[Step]) -> None:
-        self._steps = steps
-
-    def __call__(self, documents: Sequence[Document], request: Request) -> list[Document]:
-        texts = [document.text for document in documents]
-        hidden = {n: text for n, text in enumerate(map(hidden_text, texts)) if text.strip()}
-        tagged = run_steps(self._steps, list(map(Document, [*texts, *hidden.values()])), request)
-        for number, found in zip(hidden, tagged[len(texts) :], strict=True):
-            tagged[number].predicted = in_order([*tagged[number].entities, *found.entities])
-        return tagged[: len(texts)]
+def with_hidden_text(
+    steps: Sequence[Step], documents: Sequence[Document], request: Request
+) -> list[Document]:
+    """Run the steps on each text, and also on whatever its markup hides."""
+    texts = [document.text for document in documents]
+    hidden = {n: text for n, text in enumerate(map(hidden_text, texts)) if text.strip()}
+    tagged = run_steps(steps, list(map(Document, [*texts, *hidden.values()])), request)
+    for number, found in zip(hidden, tagged[len(texts) :], strict=True):
+        tagged[number].predicted = in_order([*tagged[number].entities, *found.entities])
+    return tagged[: len(texts)]
 
 
 class ChanceAsConfidence(Step):
@@ -52,22 +47,3 @@ def _weighed(spans: Iterable[Span], chances: Chances | None) -> Iterator[Span]:
             if weakest <= SURE and len(sure := (inside > SURE).nonzero()[0]):
                 start, end = chances.starts[first + sure[0]], chances.ends[first + sure[-1]]
                 yield Span(int(start), int(end), span.type, confidence=float(inside[sure].min()))
-
-
-def united(text: str, spans: Iterable[Span]) -> list[Span]:
-    """Make one span of those that overlap, with the type of the longest. A rule's counts double."""
-    groups: list[list[Span]] = []
-    reach = 0
-    for span in in_order(spans):
-        if span.start >= reach:
-            groups.append([])
-        groups[-1].append(span)
-        reach = max(reach, span.end)
-    spans = []
-    for group in groups:
-        start, end = group[0].start, max(span.end for span in group)
-        type = max(group, key=lambda s: (s.end - s.start) * (1 + (s.confidence == 1))).type
-        whole = (span.confidence or 0 for span in group if (span.start, span.end) == (start, end))
-        chance = max(whole, default=min(span.confidence or 0 for span in group))
-        spans.append(Span(start, end, type, text[start:end], chance))
-    return spans

@@ -165,12 +165,12 @@ def stored_predictions(
         raise DataError(f"{name}: has no {split} predictions; train it with --{split}")
     wanted = [_predictions_file(split, seed) for seed in range(meta["options"]["seeds"])]
     if not all(file in files for file in wanted):
-        raise DataError(f"{name}: its {split} predictions have been removed; train it again")
+        raise DataError(f"{name}: its {split} predictions have been removed, or it is a pickle")
     return [parse_predictions(files[file].decode().split("\n"), file) for file in wanted]
 
 
 def _migrated(meta: dict[str, Any]) -> dict[str, Any]:
-    """Today's meta.json. Version 1 names no learner and no groups, as its runs are all alike."""
+    """Bring a meta.json up to date. Version 1 names no learner and no groups: all are alike."""
     if meta["format_version"] > 1:
         return meta
 

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from nerclust.errors import UsageError, kind_of
 from nerclust.evaluation.scores import Scores
+from nerclust.formats.in_memory import checked_path
 from nerclust.io.files import StrPath, StrPaths, is_path
-from nerclust.io.stored import Files, FilesOnDisk
+from nerclust.io.stored import Files
 from nerclust.runs.folder import RUNS, load_crf, read_scores
 from nerclust.taggers.tagger import Tagger
 
@@ -37,16 +38,13 @@ class Run(Tagger):
 
     def __fspath__(self) -> str:
         if self.path is None:
-            raise UsageError("this run is only in memory; give `run.save(path)`")
+            raise UsageError("this run has no folder; use the one that `run.save(path)` returns")
         return str(self.path)
 
-    def __getstate__(self) -> dict[str, Any]:
-        """A pickle holds the files that tagging needs, and so neither predictions nor any text."""
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle the files that tagging needs, and so no predictions. The copy has no folder."""
         files = {name: self.files[name] for name in RUNS.needed_files(self.meta)}
-        local = "model", "cache", "threads"
-        return {key: value for key, value in vars(self).items() if key not in local} | {
-            "files": files
-        }
+        return Run, (None, self.meta, files), {"later": self.later}
 
     @property
     def scores(self) -> dict[str, list[Scores]]:
@@ -63,7 +61,7 @@ class Run(Tagger):
         'saved'
         """
         RUNS.save(path, self.meta, self.files.items())
-        return open_run(path)
+        return Run(Path(path), RUNS.described(self.meta, self.files), self.files)
 
     @cached_property  # Two threads may both load it, which does no harm.
     def model(self) -> "CrfStep":  # type: ignore[override]
@@ -99,20 +97,13 @@ def open_run(
     >>> open_run(run.path).meta["learner"]
     'adagrad'
     """
-    if not is_path(path):
-        raise UsageError(f"expected a run or the path of its folder, not {kind_of(path)}")
-    if isinstance(path, Run) and not isinstance(path.files, FilesOnDisk):
-        run = Run(path.path, path.meta, path.files)
-    else:
-        meta = RUNS.open(path)
-        run = Run(Path(path), meta, FilesOnDisk(Path(path), list(meta["files"])))
     if isinstance(path, Run):  # What it was opened with still holds.
-        run.later, run.inputs, run.rules, run.threshold = (
-            path.later,
-            path.inputs,
-            path.rules,
-            path.threshold,
-        )
+        run = Run(path.path, path.meta, path.files)
+        run.later, run.source_files = path.later, path.source_files
         cache, threads = cache or path.cache, threads or path.threads
+    elif is_path(path):
+        run = Run(Path(checked_path(path, "run")), *RUNS.read(path))
+    else:
+        raise UsageError(f"expected a run or the path of its folder, not {kind_of(path)}")
     run.cache, run.threads = cache, threads
     return run.add_steps(rules, threshold, encoding)

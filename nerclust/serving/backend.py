@@ -20,6 +20,8 @@ _SUBMITTED = "ANNOTATION_CREATED", "ANNOTATIONS_CREATED", "ANNOTATION_UPDATED"
 
 
 class Backend:
+    """The routes that Label Studio calls, for whichever tagger is `current`."""
+
     def __init__(self, current: Callable[[], ServedTagger], retrainer: Retrainer | None) -> None:
         self._current, self._retrainer, self._examine = current, retrainer, Batcher(self._examined)
         self._last_config: str | None = None
@@ -70,7 +72,7 @@ class Backend:
     def _record(self, event: Event, retrainer: Retrainer) -> None:
         project = event.project.id
         if event.action == "ANNOTATIONS_DELETED":
-            gone = [(project, own.id) for own in event.annotations if own.id is not None]
+            gone = [(project, one.id) for one in event.annotations if one.id is not None]
             retrainer.journal.change(
                 lambda old: (old.extra.get("project"), old.extra.get("annotation")) in gone
             )

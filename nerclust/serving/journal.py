@@ -16,7 +16,10 @@ from nerclust.io.files import StrPath, is_stream, write_text
 
 
 class Journal:
-    """Threads may share it. What a person or another server writes to the file is kept."""
+    """The documents of a `--learn` file. Threads may share it.
+
+    What a person or another server writes to the file is kept.
+    """
 
     def __init__(self, path: StrPath) -> None:
         if is_stream(path):
@@ -31,7 +34,7 @@ class Journal:
         """Once this returns, the change outlasts a kill and a power cut."""
         with self._lock, locked(self._path.parent):
             self._refresh()
-            documents = [*(own for own in self.documents if not is_outdated(own)), *new]
+            documents = [*(old for old in self.documents if not is_outdated(old)), *new]
             write_text(
                 self._path, map(native.write, map(with_labelled_types_key, documents)), durable=True
             )
@@ -40,7 +43,7 @@ class Journal:
     def _refresh(self) -> None:
         if (stamp := self._stamp_now()) not in (None, self._stamp):
             file = InputFile(self._path, ReadOptions("spans"))
-            if not all(isinstance(own, dict) and "entities" in own for own in file.first_records):
+            if not all(isinstance(row, dict) and "entities" in row for row in file.first_records):
                 raise DataError(
                     f"{self._path}: is not in the spans format, in which --learn would write it "
                     "again; name a new file, or `convert` this one"

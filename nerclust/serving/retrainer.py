@@ -51,8 +51,8 @@ def learned(base: ServedTagger, annotated: Sequence[Document]) -> ServedTagger:
     if not any(doc.text.strip() and (doc.spans or doc.labelled_types) for doc in annotated):
         return base
     run, source = adaptable(base.tagger), Labelled.of("the annotations", annotated)
-    tagger = Tagger(train([source], Recipe(start=run)).crf(), run.name)
+    tagger = Tagger(train([source], Recipe(start=run), {}).crf(), run.name)
     content = [(d.text, [span.key for span in d.spans], d.labelled_types) for d in annotated]
     tagger.model.identity = run.model.identity, content
-    tagger.later, tagger.threshold = run.later, run.threshold
+    tagger.later = run.later
     return ServedTagger(tagger, base.chosen)

@@ -63,7 +63,7 @@ def serve(
     token = _token(host, is_local)
     opened = open_tagger(run, rules=rules, threshold=threshold, encoding=encoding, cache=cache)
     if learn is not None:
-        check_output_file(learn, opened.inputs)
+        check_output_file(learn, opened.source_files)
         adaptable(opened)
     with _listening(family, address) as listener:
         base = ServedTagger(opened, opened.checked_types(types))

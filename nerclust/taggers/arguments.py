@@ -20,13 +20,13 @@ _PIPE = (
 _PREDICT = "`predict` takes `Document`s or a table, as in `run.predict([nerclust.Document(text)])`"
 
 
-def texts_in(texts: Any) -> Iterator[Document]:
+def texts_in(texts: Any, text_key: str | None) -> Iterator[Document]:
     """A document for each text that `pipe` was given."""
     if isinstance(texts, str):
         raise UsageError("`pipe` takes several texts; give a single one as `run.entities(text)`")
     if is_table(texts):
-        return _rows(texts, "<texts>", ReadOptions(labelled=False))
-    items = (Document(text) if isinstance(text, str) else text for text in _items(texts, _PIPE))
+        return _rows(texts, "<texts>", ReadOptions(text_key=text_key, labelled=False))
+    items = (Document(text) if isinstance(text, str) else text for text in items_of(texts, _PIPE))
     return (_document(item, _PIPE) for item in items)
 
 
@@ -35,7 +35,7 @@ def documents_in(documents: Any, options: ReadOptions) -> Iterator[Document]:
     if is_table(documents):
         rows = _rows(documents, "<documents>", replace(options, labelled=has_labels(documents)))
         return (replace(row, spans=chosen_types(row.spans, options)) for row in rows)
-    return (_document(item, _PREDICT) for item in _items(documents, _PREDICT))
+    return (_document(item, _PREDICT) for item in items_of(documents, _PREDICT))
 
 
 def labelled_in(data: Any, options: ReadOptions) -> list[Document]:
@@ -52,7 +52,7 @@ def _rows(table: Any, name: str, options: ReadOptions) -> Iterator[Document]:
     return read_file(InputFile(InMemory(name, table), replace(options, by_row=True)))
 
 
-def _items(given: Any, usage: str) -> Iterable[Any]:
+def items_of(given: Any, usage: str) -> Iterable[Any]:
     if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
         raise UsageError(f"{usage}, not {kind_of(given)}")
     return given

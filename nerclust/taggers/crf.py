@@ -38,18 +38,21 @@ class CrfStep(Step):
         self.reads_documents, self.nests = cascade.first_pass is not None, len(cascade.layers) > 1
 
     def __getstate__(self) -> dict[str, Any]:
-        """A pickle holds nothing of the texts that were tagged."""
+        """Leave out the cache, so that a pickle holds nothing of the texts that were tagged."""
         return {name: value for name, value in vars(self).items() if name != "_memo"}
 
     def __call__(self, documents: Sequence[Document], request: Request) -> list[Document]:
-        tagged = {}
-        if raw := [document for document in documents if document.is_raw]:
+        raw = [document for document in documents if document.is_raw]
+        given = [document for document in documents if not document.is_raw]
+        if raw:
             batch = self.tokenizer.for_language(request.language).batch([d.text for d in raw])
-            found = self._tagged(raw, batch, request)
-            tagged[True] = iter(batch.with_tokens(found) if request.tokens else found)
-        if given := [document for document in documents if not document.is_raw]:
-            tagged[False] = iter(self._tagged(given, Batch.of(given), request))
-        return [next(tagged[document.is_raw]) for document in documents]
+            raw = self._tagged(raw, batch, request)
+            if request.tokens:
+                raw = batch.with_tokens(raw)
+        if given:
+            given = self._tagged(given, Batch.of(given), request)
+        next_raw, next_given = iter(raw), iter(given)
+        return [next(next_raw if document.is_raw else next_given) for document in documents]
 
     def _tagged(self, documents: list[Document], batch: Batch, request: Request) -> list[Document]:
         """Tag documents that are all raw, or that all have their tokens."""

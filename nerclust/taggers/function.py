@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from inspect import signature
 from threading import RLock
 from typing import Any
 
 from nerclust.documents.document import Document
 from nerclust.documents.span import Span, as_span, in_order, tidy_type
+from nerclust.documents.tags import OUTSIDE
 from nerclust.errors import UsageError
 from nerclust.taggers.step import Request, Step
 
@@ -55,14 +55,15 @@ def _listed(answer: object) -> list[Any]:
 
 
 def _checked(given: Iterable[object], text: str) -> Iterator[Span]:
-    """Each span once, with its text, and without white space at its edges."""
+    """Each entity with its text, and without white space at its edges."""
     try:
-        spans = {span.key: span for span in map(as_span, given)}.values()
+        spans = list(map(as_span, given))
     except UsageError as error:
         raise UsageError(f"{_EXPECTED}; {error}") from None
-    for span in Document(text, list(spans)).spans:
-        if words := span.text.strip():
-            start = span.end - len(span.text.lstrip())
-            yield replace(
-                span, start=start, end=start + len(words), type=tidy_type(span.type), text=words
+    for span in Document(text, spans).spans:
+        if span.type != OUTSIDE and (words := span.text.strip()):
+            start = int(span.end) - len(span.text.lstrip())  # A model's numbers may be NumPy's.
+            confidence = None if span.confidence is None else float(span.confidence)
+            yield Span(
+                start, start + len(words), tidy_type(span.type), words, confidence, span.extra
             )

@@ -36,8 +36,6 @@ class Rules(Step):
     ) -> None:
         self._names, self._name_types, self._patterns = Names(names), name_types, patterns
         self.types = sorted({*name_types, *(pattern.type for pattern in patterns)} - {OUTSIDE})
-        written = [*names, *name_types, *(f"{p.compiled.pattern}\t{p.type}" for p in patterns)]
-        self.identity = hashlib.sha256("\n".join(written).encode(errors="replace")).hexdigest()
 
     def __call__(self, documents: Sequence[Document], request: Request) -> list[Document]:
         found = self.find([document.text for document in documents], request.in_markup)
@@ -75,7 +73,13 @@ def read_rules(paths: StrPaths, encoding: str = "utf-8", known: Collection[str] 
             else:
                 names.append(name)
                 types.append(tidy[type])
-    return Rules(names, types, patterns)
+    rules, written = (
+        Rules(names, types, patterns),
+        [f"{p.compiled.pattern} {p.type}" for p in patterns],
+    )
+    content = "\n".join([*names, *types, *written]).encode(errors="replace")
+    rules.identity = hashlib.sha256(content).hexdigest()
+    return rules
 
 
 def _pattern(text: str, type: str, place: str) -> Pattern:

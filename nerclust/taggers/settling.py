@@ -15,7 +15,7 @@ def settled(spans: Sequence[Span], given: Document, may_nest: bool) -> list[Span
     if not given.is_raw:
         spans = in_order(_on_tokens(given, spans))
     matches = flattened([span for span in spans if isinstance(span, Match)])
-    others = [span for span in spans if not isinstance(span, Match)]
+    others = list({span.key: span for span in spans if not isinstance(span, Match)}.values())
 
     def stays(span: Span, match: Span) -> bool:
         if match.type == OUTSIDE:

@@ -37,7 +37,6 @@ class Step(ABC):
     needs_chances = False
     reads_documents = False  # A sentence's entities depend on the rest of its document.
     nests = False  # Its entities may lie inside each other.
-    chooses_types = False  # It heeds `Request.types` itself.
     keeps_to_tokens = False  # Its spans cover whole tokens, and raw documents get those if asked.
 
     @abstractmethod
@@ -64,7 +63,7 @@ def run_steps(
         request = request._replace(chances=True)
     fresh = [doc if doc.predicted is None else _untagged(doc) for doc in documents]
     tagged = steps[0](fresh, request)
-    if request.types and not steps[0].chooses_types:
+    if request.types:
         for document in tagged:
             document.predicted = _of_types(document.entities, request.types)
     for step in steps[1:]:

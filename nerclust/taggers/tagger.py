@@ -13,25 +13,21 @@ from nerclust.evaluation.scores import Scores, score
 from nerclust.formats.options import Reading, ReadOptions, chosen_types, listed, read_options
 from nerclust.io.files import StrPath, StrPaths, path_list
 from nerclust.io.progress import track
-from nerclust.taggers.arguments import documents_in, labelled_in, texts_in
+from nerclust.taggers.arguments import documents_in, items_of, labelled_in, texts_in
 from nerclust.taggers.settling import settled
 from nerclust.taggers.step import Request, Step, run_steps
+
+_TAG = '`tag` takes lists of tokens, as in `run.tag([["In", "Ulm"]])`; give texts to `run.pipe`'
 
 
 class Tagger:
     """Finds the entities in texts. Threads may share it, and it can be pickled.
 
     `open_tagger` gives one of any kind, and a `Run` is one too.
-
-    Attributes:
-        rules: The files of rules that it was opened with.
-        threshold: The threshold that it was opened with.
     """
 
-    rules: Sequence[StrPath] = ()
-    threshold: float | None = None
     later: Sequence[Step] = ()  # the steps after the model
-    inputs: Sequence[StrPath] = ()  # the files that it was made of, which no output may replace
+    source_files: Sequence[StrPath] = ()  # which no output may replace
 
     def __init__(self, model: Step, name: str) -> None:
         self.model, self.name = model, name
@@ -58,18 +54,21 @@ class Tagger:
             document = Document.from_tokens(check_not_texts(check_sentence(text)))
         return self.apply([document], Request(language=language))[0].entities
 
-    def pipe(self, texts: Iterable[Any], language: str | None = None) -> Iterator[list[Span]]:
+    def pipe(
+        self, texts: Iterable[Any], language: str | None = None, text_key: str | None = None
+    ) -> Iterator[list[Span]]:
         """Yield the entities of each text.
 
         Args:
             texts: Strings, `Document`s, or a table with a column `text` or `tokens`. They are read
                 a batch at a time.
             language: Whose rules split them, if not as the training data was split.
+            text_key: The table's column with the texts, if that is not `text`.
 
         >>> [len(spans) for spans in run.pipe(["Er wohnt in Hamburg.", "Es regnet."])]
         [1, 0]
         """
-        tagged = self.stream(texts_in(texts), Request(language=language))
+        tagged = self.stream(texts_in(texts, text_key), Request(language=language))
         return (document.entities for document in tagged)
 
     def predict(
@@ -98,7 +97,9 @@ class Tagger:
         >>> run.tag([["Er", "wohnt", "in", "Hamburg"]])
         [['O', 'O', 'O', 'B-LOC']]
         """
-        documents = [Document.from_tokens(check_sentence(tokens)) for tokens in sentences]
+        documents = [
+            Document.from_tokens(check_sentence(tokens)) for tokens in items_of(sentences, _TAG)
+        ]
         tagged = self.apply_with_progress(documents, Request(confidence=False))
         return [tags_of(document, document.entities) for document in tagged]
 
@@ -162,15 +163,12 @@ class Tagger:
                 )
             self.require_chances("--threshold")
             others = (step for step in self.later if not isinstance(step, Threshold))
-            self.later, self.threshold = (
-                [Threshold(threshold, self.model.nests), *others],
-                threshold,
-            )
+            self.later = [Threshold(threshold, self.model.nests), *others]
         if paths := path_list(rules):
             from nerclust.taggers.rules import read_rules
 
             self.later = [*self.later, read_rules(paths, encoding, self.model.types)]
-            self.rules, self.inputs = [*self.rules, *paths], [*self.inputs, *paths]
+            self.source_files = [*self.source_files, *paths]
         return self
 
     def require_chances(self, purpose: str) -> None:

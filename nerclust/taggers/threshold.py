@@ -21,19 +21,21 @@ class Threshold(Step):
 
     def __call__(self, documents: Sequence[Document], request: Request) -> list[Document]:
         parts = list(map(chances_of, documents))
-        labels, starts, ends, is_first, inside, tags, tag_chances, _ = Chances.joined(parts)
-        path = np.where(inside > self.least, tags, len(labels) - 1)
-        firsts, stops, types, confidences = entity_ranges(path, labels, is_first, tag_chances)
+        chances = Chances.joined(parts)
+        path = np.where(chances.inside > self.least, chances.tags, len(chances.labels) - 1)
+        firsts, stops, types, confidences = entity_ranges(
+            path, chances.labels, chances.is_first, chances.tag_chances
+        )
         numbers = np.cumsum([len(part.starts) for part in parts]).searchsorted(firsts, "right")
-        places = numbers.tolist(), starts[firsts].tolist(), ends[stops - 1].tolist()
+        places = numbers.tolist(), chances.starts[firsts].tolist(), chances.ends[stops - 1].tolist()
         marked: list[list[Span]] = [[] for _ in documents]
         for number, start, end, type, confidence in zip(*places, types, confidences, strict=True):
             text = documents[number].text[start:end]
             marked[number].append(Span(start, end, type, text, confidence))
-        for document, spans in zip(documents, marked, strict=True):
-            if kept := self._kept(document.entities, spans):
-                spans[:] = in_order([*spans, *kept])
-        return list(map(Document.with_predicted, documents, marked))
+        return [
+            document.with_predicted(in_order([*spans, *self._kept(document.entities, spans)]))
+            for document, spans in zip(documents, marked, strict=True)
+        ]
 
     def _kept(self, before: Sequence[Span], marked: Sequence[Span]) -> list[Span]:
         """The matches of rules stay, and a nesting model's entities that lie in marked ones."""

@@ -2,17 +2,17 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
 from nerclust.documents.document import Document
 from nerclust.errors import UsageError
 from nerclust.evaluation.covers import covers
 from nerclust.evaluation.predictions import read_predictions
 from nerclust.evaluation.scores import Scores, score
-from nerclust.formats.in_memory import Data, InMemory, Input, name_of, one_input, paths_among
+from nerclust.formats.in_memory import Data, InMemory, Input, input_name, one_input, paths_among
 from nerclust.formats.labelled import read_all
 from nerclust.formats.options import Reading, ReadOptions, chosen_types, read_options
-from nerclust.io.files import StrPath, StrPaths, is_path
+from nerclust.io.files import StrPath, StrPaths
 from nerclust.io.folders import check_output_file
 from nerclust.report.mistakes import write_mistakes
 from nerclust.runs.folder import training_names
@@ -57,40 +57,35 @@ def evaluate(
     >>> scores == evaluate(predictions=run.path / "test.predictions.conll")
     True
     """
-    options, source = read_options(reading, evaluate), predictions if run is None else run
-    if source is None or (run is not None and predictions is not None):
+    options, seen = read_options(reading, evaluate), None
+    given: Any = predictions if run is None else run
+    if given is None or (run is not None and predictions is not None):
         raise UsageError("give either a tagger and its gold data, or its predictions")
-    thresholds, seen = [], None
-    if gold is not None:
-        labelled = one_input(gold, "gold")
+    if gold is None:
+        _check_predictions(given, bool(rules) or threshold is not None)
+        source = one_input(given, "predictions")
+        _check_page(html, [source])
+        documents, title = _predictions(source, options, strict), Path(input_name(source)).name
+    else:
         tagger = open_tagger(
-            source,  # type: ignore[arg-type]
+            given,
             rules=rules,
             threshold=threshold,
             encoding=options.encoding,
             cache=cache,
             threads=threads,
         )
-        _check_page(html, [labelled, *tagger.inputs])
-        documents = predict_labelled(tagger, labelled, options, language)
-        title = f"{Path(tagger.name).resolve().name} on {Path(name_of(labelled)).name}"
-        if tagger.model.has_chances:
-            thresholds = covers(documents)
+        source = one_input(gold, "gold")
+        _check_page(html, [source, *tagger.source_files])
+        documents = predict_labelled(tagger, source, options, language)
+        title = f"{Path(tagger.name).resolve().name} on {Path(input_name(source)).name}"
         if isinstance(tagger, Run):
             seen = training_names(tagger.files, tagger.meta)
-    elif names_tagger(source) or (is_path(source) and Path(source).is_dir()):
-        raise UsageError("give labelled data to score on: nerclust evaluate TAGGER GOLD")
-    elif rules or threshold is not None:
-        raise UsageError(
-            "--rules and --threshold need a tagger; these predictions are made already"
-        )
-    else:
-        predicted = one_input(source, "predictions")  # type: ignore[arg-type]
-        _check_page(html, [predicted])
-        documents, title = _predictions(predicted, options, strict), Path(name_of(predicted)).name
     for document in documents:
         document.predicted = chosen_types(document.entities, options)
-    scores = replace(score(documents, "strict" if strict else "conlleval"), thresholds=thresholds)
+    scores = score(documents, "strict" if strict else "conlleval")
+    if gold is not None and tagger.model.has_chances:
+        scores = replace(scores, thresholds=covers(documents))
     if html is not None:
         write_mistakes(html, title, scores, documents, seen)
     return scores
@@ -107,6 +102,15 @@ def predict_labelled(
     return tagger.apply_with_progress(
         documents, Request(chances=True, language=language, types=types)
     )
+
+
+def _check_predictions(given: object, has_steps: bool) -> None:
+    if names_tagger(given):
+        raise UsageError("give labelled data to score on: nerclust evaluate TAGGER GOLD")
+    if has_steps:
+        raise UsageError(
+            "--rules and --threshold need a tagger; these predictions are made already"
+        )
 
 
 def _predictions(given: Input, options: ReadOptions, strict: bool) -> list[Document]:

@@ -10,6 +10,7 @@ from pkgutil import iter_modules
 from typing import Any
 
 from nerclust.errors import DataError, UsageError, kind_of
+from nerclust.formats.in_memory import checked_path
 from nerclust.io.files import StrPath, StrPaths, is_path
 from nerclust.runs.folder import RUNS
 from nerclust.runs.run import open_run
@@ -66,9 +67,11 @@ def open_tagger(
 
 def names_tagger(given: object) -> bool:
     """Whether an argument that may also be labelled data is a tagger."""
+    if isinstance(given, Tagger) or callable(given):
+        return True
     if isinstance(given, str) and (named := _KIND.fullmatch(given)) and named[1] in _kinds():
         return True
-    return isinstance(given, Tagger) or callable(given) or (is_path(given) and RUNS.holds(given))
+    return is_path(given) and RUNS.holds(checked_path(given, "run"))
 
 
 def _kinds() -> list[str]:
@@ -86,5 +89,5 @@ def _of_kind(kind: str, argument: str, encoding: str) -> Tagger:
     argument = os.path.expanduser(argument)  # noqa: PTH111  A shell leaves this `~` alone.
     step = import_module(f"{kinds.__name__}.{kind}").open_step(argument, encoding)
     tagger = Tagger(step, f"{kind}:{Path(argument).name}")
-    tagger.inputs = [argument]
+    tagger.source_files = [argument]
     return tagger

@@ -74,7 +74,7 @@ def tag(
     tagger = open_tagger(
         run, rules=rules, threshold=threshold, encoding=encoding, cache=cache, threads=threads
     )
-    out = Output.checked(output, format, offsets, [*texts.paths, *tagger.inputs])
+    out = Output.checked(output, format, offsets, [*texts.paths, *tagger.source_files])
     request = Request(
         confidence=out.format.holds.confidence,
         doubts=out.format.holds.doubt,

@@ -7,7 +7,14 @@ from typing import Unpack
 from nerclust.clusters.folder import paths_of
 from nerclust.crf.learners.registry import ADAGRAD
 from nerclust.errors import UsageError
-from nerclust.formats.in_memory import Data, InMemory, inputs_of, name_of, named_inputs, paths_among
+from nerclust.formats.in_memory import (
+    Data,
+    InMemory,
+    input_name,
+    inputs_of,
+    named_inputs,
+    paths_among,
+)
 from nerclust.formats.labelled import Labelled, read_named
 from nerclust.formats.options import Reading, ReadOptions, read_options
 from nerclust.io.checkpoints import check_cache, open_checkpoints
@@ -20,9 +27,9 @@ from nerclust.tagging.opening import AnyTagger, open_tagger
 from nerclust.teaching.sides import Student
 from nerclust.teaching.teacher import taught
 from nerclust.training import train as training
-from nerclust.training.feature_choice import Features
+from nerclust.training.feature_choice import FeatureChoice
 from nerclust.training.recipe import Recipe
-from nerclust.training.result import describe_input
+from nerclust.training.result import Split
 
 # The teacher was trained to be bold, so its student need not be bolder still.
 _ALGORITHM = replace(ADAGRAD, settings={"miss_cost": 1})
@@ -74,8 +81,12 @@ def distil(
     sources, splits = inputs_of(train, "train"), named_inputs(dev=dev, test=test)
     teacher = open_tagger(run, encoding=options.encoding, cache=cache, threads=workers)
     inherited = teacher if isinstance(teacher, Run) else None
-    features = Features(path_list(clusters), (), language, options.encoding, teacher=inherited)
+    features = FeatureChoice(
+        path_list(clusters), language=language, encoding=options.encoding, teacher=inherited
+    )
     recipe = Recipe(features, algorithm=_ALGORITHM, seed=seed, seeds=seeds, threads=workers)
+    inputs = *text.inputs, *sources, *splits.values(), *paths_of(features.clusters)
+    RUNS.check_output(output, [*paths_among(inputs), *teacher.source_files])
     if (
         output
         and inherited
@@ -83,8 +94,6 @@ def distil(
         and Path(output).resolve() == inherited.path.resolve()
     ):
         raise UsageError(f"{output} is the teacher; choose another output")
-    inputs = *text.inputs, *sources, *splits.values(), *paths_of(features.clusters)
-    RUNS.check_output(output, [*paths_among(inputs), *teacher.inputs])
     check_cache(cache, output)
 
     gold, held_out = read_named(sources, splits, options)
@@ -95,7 +104,7 @@ def distil(
             taught(teacher, text.documents(teacher, in_context=True), language, checkpoints)
         )
         new = [document for document in tagged if document.text not in labelled]
-        names = [Path(name_of(one)).name for one in text.inputs]
+        names = [Path(input_name(one)).name for one in text.inputs]
         name = f"the teacher's tags for {' and '.join(names)}"
         choice = ReadOptions(types=options.types, rename=options.rename)
         made = [Labelled(InMemory(name, new), choice)] if new or not gold else []
@@ -103,10 +112,13 @@ def distil(
         teachers_f1 = {
             split: teacher.score(source.labelled(), choice).f1 for split, source in held_out.items()
         }
-        documents, count = result.inputs["train"][1], sum(len(source.documents) for source in gold)
+        documents, count = (
+            result.splits["train"].documents,
+            sum(len(source.documents) for source in gold),
+        )
         described = {
-            "text": describe_input(made, documents[count:]) | {"file": ", ".join(names)},
-            "train": describe_input(gold, documents[:count]),
+            "text": Split(made, documents[count:]).description() | {"file": ", ".join(names)},
+            "train": Split(gold, documents[:count]).description(),
         }
         student = result.as_run(described, teacher={"f1": teachers_f1})
         student = student if output is None else student.save(output)

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from statistics import fmean
 from time import perf_counter
-from typing import Any
 
-from nerclust.documents.document import Document
+from nerclust.documents.document import Document, thinned
 from nerclust.features.states import transformers_in
 from nerclust.report.terminal import aligned
 from nerclust.runs.folder import RUNS
@@ -14,7 +13,7 @@ from nerclust.taggers.step import Request
 from nerclust.taggers.tagger import Tagger
 from nerclust.transformer.transformer import Resources
 
-_ENOUGH_SECONDS, _ENOUGH_DOCUMENTS = 0.5, 20_000
+_ENOUGH_SECONDS, _ENOUGH_TOKENS = 0.5, 500_000
 
 
 class Student(Run):
@@ -22,11 +21,7 @@ class Student(Run):
 
     def __init__(self, run: Run, teacher: Tagger, text: Sequence[Document]) -> None:
         super().__init__(run.path, run.meta, run.files)
-        self._teacher, self._text = teacher, text[-_ENOUGH_DOCUMENTS:]
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A pickle is an ordinary run."""
-        return Run, (self.path, self.meta, self.__getstate__()["files"])
+        self._teacher, self._text = teacher, thinned(text, _ENOUGH_TOKENS)
 
     def sides_text(self) -> str:
         """Measure both on one core, and give their F1, speed and size as a table."""

@@ -18,7 +18,7 @@ from nerclust.taggers.tagger import Tagger
 
 MOST_TOKENS = 10_000_000  # The student holds all that it learns from.
 
-_STEP = 200_000  # characters
+_BATCH_CHARACTERS = 200_000
 
 
 def taught(
@@ -28,17 +28,16 @@ def taught(
     identity, tokens = [language, *(step.identity for step in teacher.steps)], 0
     tokenizer = teacher.model.tokenizer.for_language(language)
     with progress("The teacher is tagging") as advance:
-        for batch in document_batches(text, _STEP):
+        for batch in document_batches(text, _BATCH_CHARACTERS):
             if tokens >= MOST_TOKENS:
                 log.info(f"the student learns from the first {tokens:,} tokens, and no more")
                 return
-            tokenized = tokenizer.tokenized(batch)
             if teacher.model.keeps_to_tokens:  # Its student then has the same ones.
-                batch = tokenized
+                batch = tokenizer.tokenized(batch)
             key = identity, _checksum(batch)
             found = checkpoints.get("tags", key, partial(_entities, teacher, batch))
             yield from _with_entities(batch, found, teacher.types if teacher.model.types else None)
-            tokens += sum(len(document.token_starts) for document in tokenized)
+            tokens += sum(len(d.token_starts or d.text.split()) for d in batch)
             advance(1)
 
 

@@ -30,13 +30,11 @@ def texts_in_memory(given: InMemory, language: str, opener: TextOpener) -> list[
 
 
 def _languages(table: Any) -> list[str]:
+    """The columns of texts, if all are named for languages."""
     row: Record = next(_rows(table), {}) if is_table(table) else {}
-    if not {"text", *TOKEN_KEYS}.isdisjoint(row):
-        return []
     # `id` is also the code of Indonesian.
-    return [
-        k for k, cell in row.items() if k != "id" and isinstance(cell, str) and is_language_code(k)
-    ]
+    names = [name for name, cell in row.items() if name != "id" and isinstance(cell, str)]
+    return names if all(map(is_language_code, names)) and {*TOKEN_KEYS}.isdisjoint(row) else []
 
 
 def _rows(table: Any) -> Iterator[Record]:

@@ -14,7 +14,7 @@ from nerclust.taggers.tagger import Tagger
 from nerclust.tokenization.learned import tokenizer_for
 from nerclust.tokenization.normalizer import common_words
 from nerclust.tokenization.tokenizer import Tokenizer
-from nerclust.training.feature_choice import Features, features_of
+from nerclust.training.feature_choice import FeatureChoice, features_of
 
 _MOST_WORDS = 200_000  # that a run knows to be common, unless it knew more
 
@@ -29,7 +29,7 @@ def adaptable(tagger: Tagger) -> Run:
     return tagger
 
 
-def check_same_features(run: Run, asked: Features) -> None:
+def check_same_features(run: Run, asked: FeatureChoice) -> None:
     """Refuse features that are `asked` for and that the run lacks, since it keeps its features."""
     has = features_of(run) | {"language": run.model.tokenizer.language}
     for key, given in asked.description().items():

@@ -19,10 +19,9 @@ from nerclust.runs.run import Run
 from nerclust.tokenization.learned import tokenizer_for
 from nerclust.tokenization.tokenizer import Tokenizer
 from nerclust.training.checks import report_coverage, warn_of_no_match
-from nerclust.transformer.transformer import Transformer
 
 
-class Features(NamedTuple):
+class FeatureChoice(NamedTuple):
     """The features that a user has asked for.
 
     A student also has those of its `teacher`, less an encoder's states, and less its clusters if
@@ -34,12 +33,11 @@ class Features(NamedTuple):
     language: str | None = None
     encoding: str = "utf-8"  # of the tables and the gazetteers
     encoder: StrPath | None = None
-    transformer: Transformer | None = None  # the `encoder`, once it is open
     context: bool = True
     teacher: Run | None = None
 
     def description(self) -> dict[str, Any]:
-        """What meta.json says about them."""
+        """The names of what was asked for or inherited, for meta.json."""
         asked = {
             "clusters": [Path(source_name(source)).name for source in self.clusters],
             "gazetteers": [Path(path).name for path in self.gazetteers],
@@ -87,5 +85,7 @@ class Features(NamedTuple):
 
 
 def features_of(run: Run) -> dict[str, Any]:
-    """The `Features.description` of a run, which may be too old to have all of its keys."""
-    return {key: run.meta["options"].get(key, no) for key, no in Features().description().items()}
+    """The `FeatureChoice.description` of a run, which may be too old to have all of its keys."""
+    return {
+        key: run.meta["options"].get(key, no) for key, no in FeatureChoice().description().items()
+    }

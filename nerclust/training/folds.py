@@ -1,11 +1,14 @@
 """Cut training data into folds for cross-validation, so that no fold is tested on what it saw."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from nerclust.documents.document import Document, sentences_of
 from nerclust.documents.tokens import normalized
 from nerclust.errors import DataError, log
+
+Content = tuple[str, ...]  # the sentences of a document
 
 
 class Fold(NamedTuple):
@@ -33,9 +36,11 @@ def cut_folds(documents: Sequence[Document], count: int, name: str) -> list[Fold
         raise DataError(
             f"{name}: has {len(distinct)} different sentences, too few for --folds {count}"
         )
+    groups = _by_labelled_types(documents, contents, count)
     folds, sentences = [], [sentence for content in contents for sentence in content]
     for fold in range(count):
-        held_out = {*distinct[len(distinct) * fold // count : len(distinct) * (fold + 1) // count]}
+        parts = (one[len(one) * fold // count : len(one) * (fold + 1) // count] for one in groups)
+        held_out = set(chain.from_iterable(parts))
         places = [place for place, content in enumerate(contents) if content in held_out]
         tested = {sentence for content in held_out for sentence in content}
         training = [number for number, sentence in enumerate(sentences) if sentence not in tested]
@@ -43,6 +48,19 @@ def cut_folds(documents: Sequence[Document], count: int, name: str) -> list[Fold
             raise DataError(f"{name}: repeats its sentences too much for --folds {count}")
         folds.append(Fold([documents[place] for place in places], places, training))
     return folds
+
+
+def _by_labelled_types(
+    documents: Sequence[Document], contents: Sequence[Content], count: int
+) -> list[list[Content]]:
+    """The different contents, in groups that are each cut, so that no fold has all of a type."""
+    types_of: dict[Content, frozenset[str]] = {}
+    for document, content in zip(documents, contents, strict=True):
+        types_of.setdefault(content, frozenset(document.labelled_types or ()))
+    groups = [
+        [c for c in types_of if types_of[c] == types] for types in dict.fromkeys(types_of.values())
+    ]
+    return groups if any(len(group) >= count for group in groups) else [list(types_of)]
 
 
 def rejoined(folds: Sequence[Fold], tagged: Sequence[Sequence[Document]]) -> list[Document]:
@@ -53,5 +71,5 @@ def rejoined(folds: Sequence[Fold], tagged: Sequence[Sequence[Document]]) -> lis
     return [by_place[place] for place in sorted(by_place)]
 
 
-def _content(document: Document) -> tuple[str, ...]:
+def _content(document: Document) -> Content:
     return tuple(" ".join(normalized(tokens)) for tokens in document.sentence_tokens())

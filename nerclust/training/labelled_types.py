@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
 from nerclust.documents.document import Document
-from nerclust.errors import log
+from nerclust.errors import NOTE, log
 from nerclust.formats.labelled import Labelled
 from nerclust.training.checks import entity_types
 
@@ -28,21 +28,26 @@ def settle_types(sources: Sequence[Labelled], known: Collection[str] = ()) -> se
 
     for source, count, size in zip(sources, counts, sizes, strict=True):
         missed = {type for type in types - count.keys() if is_missed(type, size)}
-        if missed and not source.has_no_entities:
-            _declare(source.documents, types - missed)
-        unlabelled = (t for t in totals if not any(d.is_labelled_for(t) for d in source.documents))
+        if not missed or source.has_no_entities:
+            continue
+        is_silent = any(document.labelled_types is None for document in source.documents)
+        _declare(source.documents, types - missed)
+        unlabelled = (t for t in missed if not any(d.is_labelled_for(t) for d in source.documents))
         if names := ", ".join(sorted(unlabelled)):
-            log.info(
-                f"{source.name}: has no {names}, unlike the other labels, and so is taken as no "
-                "evidence against that. If it truly has none, join the files with `convert`"
-            )
+            note = f"{source.name}: has no {names}, and so is taken as no evidence against that"
+            if is_silent and not missed <= {*known}:
+                log.warning(f"{note}. If it truly has none, join it to another source", extra=NOTE)
+            else:
+                log.info(note)
     return types
 
 
-def leave_unscored(documents: Sequence[Document], types: set[str], unscored: set[str]) -> None:
-    """Of all the `types`, let the `unscored` count in held-out documents only if they have some."""
-    if absent := unscored - entity_types(documents).keys():
-        _declare(documents, {*types, *entity_types(documents)} - absent)
+def leave_unscored(split: Labelled, types: set[str], unscored: set[str]) -> None:
+    """Of all the `types`, let the `unscored` count in a held-out split only if it has some."""
+    used = entity_types(split.documents).keys()
+    if absent := unscored - used:
+        log.info(f"{split.name}: has no {', '.join(sorted(absent))}, so that is not scored")
+        _declare(split.documents, {*types, *used} - absent)
 
 
 def _declare(documents: Iterable[Document], types: Collection[str]) -> None:

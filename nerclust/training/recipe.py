@@ -10,7 +10,8 @@ from nerclust.crf.learners.learner import Algorithm
 from nerclust.crf.learners.registry import ADAGRAD
 from nerclust.errors import require_at_least
 from nerclust.runs.run import Run
-from nerclust.training.feature_choice import Features
+from nerclust.training.feature_choice import FeatureChoice
+from nerclust.transformer.transformer import Transformer
 
 # Trains the models of one seed, and reports each share of its work that is done.
 Learn = Callable[[Lessons, Algorithm, int, Advance], Cascade]
@@ -22,13 +23,15 @@ class Recipe:
 
     Attributes:
         features: What the user has asked for.
+        transformer: The encoder that `features` names, once it is open.
         frontend: Features that are ready, in place of those. They see single, flat sentences.
-        start: A run to train further, which keeps its features and its types.
+        start: A run to train further, in place of `features` and `learn`. It keeps its types.
         learn: What learns, if it is not the algorithm's learner alone.
         weights: How much each source counts; by default 1.
     """
 
-    features: Features = field(default_factory=Features)
+    features: FeatureChoice = field(default_factory=FeatureChoice)
+    transformer: Transformer | None = None
     frontend: Frontend | None = None
     start: Run | None = None
     algorithm: Algorithm = ADAGRAD

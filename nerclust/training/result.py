@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from nerclust.crf.frontend import Frontend
 from nerclust.crf.learners.learner import Algorithm
@@ -23,34 +23,50 @@ from nerclust.training.jobs import Trained
 from nerclust.training.recipe import Recipe
 
 
+class Split(NamedTuple):
+    """The sources of training, of dev or of test, and their documents with tokens."""
+
+    sources: Sequence[Labelled]
+    documents: Sequence[Document]
+
+    def description(self) -> dict[str, object]:
+        """Its names, its size and a checksum, for meta.json."""
+        sentences = tagged_sentences(self.documents)
+        content = json.dumps([(sentence.tokens, sentence.tags) for sentence in sentences])
+        checksum = hashlib.sha256(content.encode()).hexdigest()
+        names = ", ".join(Path(source.name).name for source in self.sources)
+        return {"file": names, "sentences": len(sentences), "content_sha256": checksum}
+
+
 @dataclass(frozen=True)
 class Training:
     """The result of `train`.
 
     Attributes:
         algorithm: The recipe's, with the settings that tuning has chosen.
-        seeds: Each seed's models and predictions.
-        inputs: For `train` and each held-out split, its sources and their tokenised documents.
+        results: Each seed's models and predictions.
+        splits: `train`, and each held-out split.
     """
 
     recipe: Recipe
     algorithm: Algorithm
     frontend: Frontend
-    seeds: Sequence[Trained]
-    inputs: Mapping[str, tuple[Sequence[Labelled], Sequence[Document]]]
+    results: Sequence[Trained]
+    splits: Mapping[str, Split]
     curve: Sequence[Point] | None
 
     def crf(self) -> CrfStep:
         """The first seed's tagger."""
-        return CrfStep(self.frontend, self.seeds[0].cascade)
+        return CrfStep(self.frontend, self.results[0].cascade)
 
-    def as_run(self, inputs: Mapping[str, Any] | None = None, **more: Any) -> Run:
+    def as_run(self, learned_from: Mapping[str, Any] | None = None, **more: Any) -> Run:
         """A run in memory, with the first seed's models and everyone's predictions.
 
-        Its meta.json also gets `more`. With `inputs`, these stand in the place of `train` there.
+        Its meta.json also gets `more`. `learned_from` describes the inputs that the training
+        documents were made of, if they were not given as they are.
         """
         recipe, crf, files = self.recipe, self.crf(), NewFiles()
-        start, splits = recipe.start, sorted(self.seeds[0].predictions)
+        start, splits = recipe.start, sorted(self.results[0].predictions)
         options = {
             "algorithm": self.algorithm.name,
             "settings": self.algorithm.settings,
@@ -64,23 +80,18 @@ class Training:
             "init": start and Path(start.name).resolve().name,
         }
         meta = {"splits": splits, "learner": self.algorithm.learner, "options": options, **more}
-        roles = splits if inputs else self.inputs
-        meta["inputs"] = {**(inputs or {}), **{r: describe_input(*self.inputs[r]) for r in roles}}
+        meta["inputs"] = dict(learned_from or {"train": self.splits["train"].description()})
+        meta["inputs"] |= {
+            role: one.description() for role, one in self.splits.items() if role != "train"
+        }
         if self.curve is not None:
             meta["curve"] = [point._asdict() for point in self.curve]
             if can_plot():
                 files[CURVE] = curve_png(self.curve)
         earlier = stored_glossary(start.files) if start else None
-        meta |= save_crf(crf, self.inputs["train"][1], earlier, files)
-        predictions = {split: [seed.predictions[split] for seed in self.seeds] for split in splits}
-        save_results([seed.cascade.layers[0].history for seed in self.seeds], predictions, files)
+        meta |= save_crf(crf, self.splits["train"].documents, earlier, files)
+        predictions = {
+            split: [seed.predictions[split] for seed in self.results] for split in splits
+        }
+        save_results([seed.cascade.layers[0].history for seed in self.results], predictions, files)
         return Run(None, RUNS.described(meta, files), files)
-
-
-def describe_input(sources: Sequence[Labelled], documents: Sequence[Document]) -> dict[str, object]:
-    """What meta.json says about some sources, given their tokenised documents."""
-    sentences = tagged_sentences(documents)
-    content = json.dumps([(sentence.tokens, sentence.tags) for sentence in sentences])
-    checksum = hashlib.sha256(content.encode()).hexdigest()
-    names = ", ".join(Path(source.name).name for source in sources)
-    return {"file": names, "sentences": len(sentences), "content_sha256": checksum}

@@ -15,25 +15,27 @@ from nerclust.training.folds import cut_folds
 from nerclust.training.labelled_types import leave_unscored, settle_types
 from nerclust.training.lessons import lessons_of
 from nerclust.training.recipe import Recipe
-from nerclust.training.result import Training
+from nerclust.training.result import Split, Training
 from nerclust.training.trials import Trials
 
 
 def train(
     sources: Sequence[Labelled],
     recipe: Recipe,
-    held_out: Mapping[str, Labelled] | None = None,
+    held_out: Mapping[str, Labelled],
     description: str = "Training",
 ) -> Training:
     """Train a tagger on the sources with each seed, and let it tag each held-out split.
 
     `Training.as_run` makes a run of the result. `description` is for the progress bar.
     """
-    start, held_out = recipe.start.model if recipe.start else None, held_out or {}
-    known, name = start.types if start else (), " and ".join(source.name for source in sources)
+    start = recipe.start.model if recipe.start else None
+    known = start.types if start else ()
+    name = " and ".join(source.name for source in sources)
     raw = [document for source in sources for document in source.labelled()]
     types = settle_types(sources, known)
-    tokenizer, layers = _tokenizer(raw, recipe), 1 if recipe.frontend else layer_count(raw)
+    tokenizer = _tokenizer(raw, recipe)
+    layers = 1 if recipe.frontend else layer_count(raw)
     parts = [source.tokenized(tokenizer, nested=layers > 1) for source in sources]
     documents = list(chain(*parts))
     check_trainable(name, documents, layers, known)
@@ -41,16 +43,18 @@ def train(
 
     tokenized = {split: source.tokenized(tokenizer) for split, source in held_out.items()}
     warn_of_held_out(documents, tokenized, known)
+    for source in held_out.values():
+        leave_unscored(source, types, types - entity_types(documents).keys())
     tests = {split: source.labelled() for split, source in held_out.items()}
-    for test in tests.values():
-        leave_unscored(test, types, types - entity_types(documents).keys())
 
     if start:
         frontend = adapted_frontend(start.frontend, tokenizer, documents)
         layers, context = max(layers, len(start.cascade.layers)), start.reads_documents
     else:
         frontend, context = _frontend(tokenizer, documents, any(d.is_raw for d in raw), recipe)
-    weights = [weight for weight, part in zip(recipe.weights, parts, strict=False) for _ in part]
+    weights = []
+    if recipe.weights:
+        weights = [w for w, part in zip(recipe.weights, parts, strict=True) for _ in part]
     lessons = lessons_of(documents, weights, types, frontend, layers, context)
     trials = Trials(recipe, frontend, lessons, tests, folds)
 
@@ -59,9 +63,9 @@ def train(
     seeds = range(seed + len(results), seed + recipe.seeds)
     results += trials.train(description, [(algorithm, seed) for seed in seeds])
     curve = trials.curve(documents, algorithm, seed, results) if recipe.curve else None
-    inputs = {"train": (sources, documents)}
-    inputs |= {split: ([held_out[split]], test) for split, test in tokenized.items()}
-    return Training(recipe, algorithm, frontend, results, inputs, curve)
+    splits = {"train": Split(sources, documents)}
+    splits |= {split: Split([held_out[split]], test) for split, test in tokenized.items()}
+    return Training(recipe, algorithm, frontend, results, splits, curve)
 
 
 def _tokenizer(documents: Sequence[Document], recipe: Recipe) -> Tokenizer:
@@ -79,4 +83,4 @@ def _frontend(
     features, rich = recipe.features, learner_named(recipe.algorithm.learner).takes_rich_features
     wider = features.wider_groups(documents, is_raw) if rich else []
     groups = [*features.groups(documents, rich), *wider]
-    return Frontend.fitted(tokenizer, groups, documents, features.transformer), bool(wider)
+    return Frontend.fitted(tokenizer, groups, documents, recipe.transformer), bool(wider)

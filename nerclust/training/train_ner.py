@@ -17,7 +17,7 @@ from nerclust.runs.folder import RUNS
 from nerclust.runs.run import Run, open_run
 from nerclust.training import train as training
 from nerclust.training.adaptation import adaptable, check_same_features
-from nerclust.training.feature_choice import Features
+from nerclust.training.feature_choice import FeatureChoice
 from nerclust.training.recipe import Recipe
 from nerclust.transformer.transformer import Resources, open_transformer
 
@@ -78,14 +78,8 @@ def train_ner(
     options, sources = read_options(reading, train_ner), inputs_of(train, "train")
     splits, workers = named_inputs(dev=dev, test=test), thread_count(threads)
     require_choice("--algorithm", algorithm, ALGORITHMS)
-    features = Features(
-        path_list(clusters),
-        path_list(gazetteers),
-        language,
-        options.encoding,
-        encoder,
-        None,
-        context,
+    features = FeatureChoice(
+        path_list(clusters), path_list(gazetteers), language, options.encoding, encoder, context
     )
     recipe = Recipe(
         features,
@@ -104,7 +98,7 @@ def train_ner(
     check_cache(cache, output)
     resources = Resources(cache, workers, remember=True)
     if init is None:
-        recipe.features = features._replace(transformer=open_transformer(encoder, resources))
+        recipe.transformer = open_transformer(encoder, resources)
     else:
         recipe.start = adaptable(open_run(init))
         check_same_features(recipe.start, features)

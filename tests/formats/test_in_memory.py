@@ -38,6 +38,24 @@ def data_set(sentences):
     return datasets.Dataset.from_dict(columns).cast_column("ner_tags", tags)
 
 
+def spans_with_classes(documents):
+    types = ["PER", "LOC", "ORG"]
+    entities = [
+        {
+            "start": [s.start for s in d.spans],
+            "end": [s.end for s in d.spans],
+            "label": [types.index(s.type) for s in d.spans],
+        }
+        for d in documents
+    ]
+    number = datasets.Value("int64")
+    span = datasets.Sequence(
+        {"start": number, "end": number, "label": datasets.ClassLabel(names=types)}
+    )
+    columns = {"text": [document.text for document in documents], "entities": entities}
+    return datasets.Dataset.from_dict(columns).cast_column("entities", span)
+
+
 def token_rows(sentences):
     rows = (
         (n, *pair) for n, s in enumerate(sentences) for pair in zip(s.tokens, s.tags, strict=True)
@@ -62,6 +80,8 @@ FORMS = {
     "data set": lambda _, sentences: data_set(sentences),
     "formatted data set": lambda _, sentences: data_set(sentences).with_format("pandas"),
     "streamed data set": lambda _, sentences: data_set(sentences).to_iterable_dataset(),
+    "spans with classes": lambda documents, _: spans_with_classes(documents),
+    "an index of sentences": lambda _, sentences: token_rows(sentences).set_index("sentence_id"),
     "token rows": lambda _, sentences: token_rows(sentences),
 }
 
@@ -160,6 +180,7 @@ WRONG = {
     "a number": 7,
     "a document and a text": [Document(SECRET, [(0, 6, "PER")]), SECRET.encode()],
     "another column": pd.DataFrame({SECRET: [SECRET]}),
+    "a column like a language": pd.DataFrame({"to": ["a@example.org"], "body": [SECRET]}),
     "splits": datasets.DatasetDict(train=datasets.Dataset.from_dict({"text": [SECRET]})),
 }
 
@@ -171,6 +192,12 @@ def test_a_wrong_kind_of_argument_is_told_the_right_call_and_not_its_text(run, c
             with pytest.raises(nerclust.UsageError, match=r"`.*(\(|Document)") as caught:
                 CALLS[call](run, data)
             assert "Geheim" not in str(caught.value), name
+
+
+def test_a_text_in_the_place_of_a_tagger_is_not_shown():
+    with pytest.raises(nerclust.UsageError, match="names no file") as caught:
+        nerclust.open_tagger(SECRET)
+    assert "Geheim" not in str(caught.value)
 
 
 @pytest.mark.parametrize("method", ["entities", "tag"])

@@ -7,12 +7,14 @@ context, nested entities and a gazetteer, and `stacked` is from `transfer --trai
 import gzip
 import json
 import pickle
+import shutil
 from itertools import chain
 from pathlib import Path
 
 import pytest
 
 import nerclust
+from nerclust.serving.journal import Journal
 
 STORED = Path(__file__).parent / "version3"
 EXPECTED = json.loads((STORED / "expected.json").read_bytes())
@@ -31,3 +33,13 @@ def test_a_run_finds_the_entities_that_it_found(name):
 def test_a_pickled_pipeline_predicts_as_it_did():
     features, crf = pickle.loads(gzip.decompress((STORED / "pipeline.pickle.gz").read_bytes()))
     assert list(map(list, crf.predict(features.transform(SENTENCES)))) == EXPECTED["pipeline"]
+
+
+def test_a_learn_file_opens_whole_and_is_written_again_as_it_was():
+    journal = Journal(shutil.copy(STORED / "learned.jsonl", "learned.jsonl"))
+    assert [(len(d.spans), d.labelled_types) for d in journal.documents] == [
+        (1, ["FOOD", "LOC"]),
+        (0, ["PER"]),
+    ]
+    journal.change(lambda _: False)
+    assert Path("learned.jsonl").read_bytes() == (STORED / "learned.jsonl").read_bytes()

@@ -96,3 +96,15 @@ def test_words_that_were_met_before_get_the_same_tags(run, sample, monkeypatch):
     monkeypatch.setattr("nerclust.crf.memo._BYTES", 200_000)
     fresh = nerclust.open_run(run)
     assert list(map(fresh.entities, lines[::-1])) == expected[::-1]
+
+
+def test_an_open_run_stays_itself_whatever_becomes_of_its_folder(sample):
+    vectors = nerclust.open_clusters(Path(__file__).parent.parent / "release/version2/clusters")
+    nerclust.train_ner(sample / "train.conll", "run", clusters=vectors, test=sample / "test.conll")
+    run, before = nerclust.open_run("run"), contents("run")
+    expected = nerclust.open_run("run").entities("Er wohnt in Hamburg.")
+    for file in Path("run").iterdir():
+        file.write_bytes(b"")
+    assert run.entities("Er wohnt in Hamburg.") == expected
+    assert pickle.loads(pickle.dumps(run)).entities("Er wohnt in Hamburg.") == expected
+    assert contents(run.save("again")) == before

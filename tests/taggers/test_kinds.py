@@ -5,6 +5,7 @@ import pickle
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import nerclust
@@ -71,7 +72,7 @@ def test_rules_and_a_function_with_the_same_names_score_alike(command):
     outcome = command("evaluate", "rules:places.tsv", "test.conll", "--json", "--html", "page.html")
     scores = nerclust.evaluate(places, "test.conll")
     assert 0 < json.loads(outcome.out)["f1"] == scores.f1
-    assert (scores.types["PER"].recall, scores.thresholds) == (0, [])
+    assert (scores.types["PER"].recall, len(scores.thresholds)) == (0, 0)
 
 
 def test_rules_and_functions_redact(rules):
@@ -115,10 +116,22 @@ def test_what_a_tagger_cannot_do_is_refused_with_the_cause(command, rules, argum
 
 def test_a_function_may_take_one_text_and_its_spans_are_tidied():
     def untidy(text):
-        return [(3, 8, "LOC"), nerclust.Span(0, 2, "X", confidence=0.5), [3, 8, "LOC"], (2, 3, "X")]
+        return [
+            (3, 8, "LOC"),
+            nerclust.Span(np.int64(0), np.int64(2), "X", confidence=np.float32(0.5)),
+            [3, 8, "LOC"],
+            (2, 3, "X"),
+            (0, 2, "O"),
+        ]
 
     found = nerclust.open_tagger(untidy).entities("In  Ulm ")
     assert found == [nerclust.Span(0, 2, "X", "In", 0.5), nerclust.Span(4, 7, "LOC", "Ulm")]
+    assert json.dumps([found[0].start, found[0].confidence]) == "[0, 0.5]"
+
+
+def test_a_type_that_a_function_never_finds_is_named_by_redact(caplog):
+    nerclust.redact(places, write("letter.txt", "In Hamburg."), "out.txt", types=["LOK", "EMAIL"])
+    assert "--types names LOK, which" in caplog.text
 
 
 def test_a_functions_spans_grow_to_given_tokens_and_cut_raw_ones(capsys):

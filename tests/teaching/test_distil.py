@@ -32,7 +32,7 @@ def test_labels_in_the_text_are_ignored_and_those_of_train_count(run):
 
 
 def test_it_goes_on_after_a_kill_and_leaves_no_text(run, monkeypatch):
-    monkeypatch.setattr(teacher, "_STEP", 5000)
+    monkeypatch.setattr(teacher, "_BATCH_CHARACTERS", 5000)
     calls, tag = [], teacher._entities
 
     def counted(*arguments):

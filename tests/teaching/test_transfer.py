@@ -85,25 +85,14 @@ def test_a_target_without_case_works(transfer, bitext):
     assert ("hamburg", "LOC") in [(e.text, e.type) for e in run.entities(ENGLISH.lower().split())]
 
 
-def test_dev_only_reports_and_threads_change_no_byte(transfer):
+def test_dev_only_reports_and_threads_change_no_byte(transfer, bitext):
     dev = write("dev", "in O\nthe O\nBerlin B-PER\n\n")
-    transfer("1", seeds=2, threads=1, dev=dev)
-    transfer("2", seeds=2, threads=2, dev=dev)
-    transfer("3")
-    transfer("4", seed=1)
+    transfer("1", seeds=2, threads=1, dev=dev, mono=bitext[1])
+    transfer("2", seeds=2, threads=2, dev=dev, mono=bitext[1])
+    transfer("3", mono=bitext[1])
+    transfer("4")
     assert contents("1") == contents("2")
     assert contents("1", "model.npz") == contents("3", "model.npz") != contents("4", "model.npz")
-
-
-def test_more_text_gives_other_clusters_and_is_said_to_be_unused_beside_given_ones(
-    transfer, caplog
-):
-    more = write("more.en", "Quux lives in Ulm .\n" * 5)
-    runs = [transfer(None, clusters=(), mono=mono) for mono in ((), more)]
-    assert len({run.files["clusters.0.table.npz"] for run in runs}) == 2
-    assert "--mono" not in caplog.text
-    transfer(None, mono=more)
-    assert "--mono is not used" in caplog.text
 
 
 def test_a_tagger_stands_in_for_the_labels(transfer, run):

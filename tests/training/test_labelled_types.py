@@ -50,6 +50,12 @@ def test_two_files_that_each_lack_a_type_teach_both(parts):
         assert f1_of(type, apart) > f1_of(type, joined) + 10
 
 
+def test_no_fold_takes_all_the_labels_of_a_type():
+    documents = nerclust.read_documents("train.conll")
+    run = nerclust.train_ner([documents[:70], without("ORG", documents[70:])], folds=3)
+    assert run.scores["dev"][0].types["ORG"].f1 > 20
+
+
 def test_a_few_sentences_and_a_rare_type_stay_evidence(parts, caplog):
     caplog.set_level("INFO")
     rare = Document("Er isst Grünkohl", [(8, 16, "FOOD")])
@@ -66,8 +72,8 @@ def test_a_file_without_entities_counts_against_them_if_it_is_said_to_be_labelle
 def test_documents_say_their_types_in_files_and_under_other_names(parts):
     documents = parts[0] + without("ORG", parts[1], labelled_types=["PER", "LOC"])
     nerclust.write_documents(documents, "all.jsonl", format="spans")
-    nerclust.convert("all.jsonl", "again.jsonl", format="doccano")
-    read = nerclust.read_documents("again.jsonl", rename={"PER": "person"}, types=["person", "ORG"])
+    nerclust.convert("all.jsonl", "again.spacy")
+    read = nerclust.read_documents("again.spacy", rename={"PER": "person"}, types=["person", "ORG"])
     assert (read[0].labelled_types, read[-1].labelled_types, read[-1].extra) == (
         None,
         ["person"],

@@ -93,8 +93,9 @@ def _rows(line: int, record: Record, key: str, file: InputFile) -> Rows:
     except (KeyError, TypeError):
         valid = False
     if not valid:
+        record_kind = "JSON Lines: on each line an object" if file.content is None else "a row"
         raise DataError(
-            f"{file.name}:{line}: expected JSON Lines: on each line an object with equally "
+            f"{file.name}:{line}: expected {record_kind} with equally "
             f'long lists "tokens" and "ner_tags"; found {shown(record, file)}'
         )
     if file.options.labelled:

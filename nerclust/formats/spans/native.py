@@ -46,7 +46,9 @@ def read_rows(
     expected = f'an object with "{file.options.text_key or "text"}"'
     if file.options.labelled:
         expected += ' and "entities", each with "start", "end" and "type"'
-    return read_spans(file, parse, layout, f"{expected} (--text-key names another key)", batches)
+    if file.content is None:
+        expected += " (--text-key names another key)"
+    return read_spans(file, parse, layout, expected, batches)
 
 
 def parse(record: Record, file: InputFile) -> Iterator[Document]:

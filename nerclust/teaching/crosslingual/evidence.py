@@ -28,7 +28,7 @@ class Evidence(NamedTuple):
     language: str | None
     groups: Sequence[FeatureGroup]  # the target's features
     labels: Sequence[Document]  # in the source language
-    unlabelled: Sequence[Document]  # target text, for an encoder to label
+    unlabelled: Sequence[Document]  # target text
     inputs: dict[str, Any]  # for meta.json
     projection: Projection | None = None
     glossed: Sequence[Document] = ()
@@ -78,7 +78,7 @@ def from_bitext(
         "mono": [text.description() for text in texts.mono],
     }
     groups = steps.feature_groups(of_target, languages[0], opener)
-    unlabelled = steps.text_for_encoder(texts.mono, recipe)
+    unlabelled = steps.unlabelled_sentences(texts.mono, recipe.seed)
     return Evidence(languages[0], groups, labels, unlabelled, inputs, projection, glossed)
 
 
@@ -95,7 +95,9 @@ def without_bitext(
         clusters = steps.clustered(texts[:1], texts[1:], recipe, opener)
     groups = steps.feature_groups(clusters, language, opener)
     inputs = {"mono": [text.description() for text in texts]}
-    return Evidence(language, groups, labels, steps.text_for_encoder(texts, recipe), inputs)
+    return Evidence(
+        language, groups, labels, steps.unlabelled_sentences(texts, recipe.seed), inputs
+    )
 
 
 def _projection(pairs: Sequence[Pair], texts: steps.Texts) -> Projection:

@@ -34,7 +34,7 @@ from nerclust.training.recipe import Recipe
 from nerclust.training.train import train
 
 _MOST_PAIRS = 200_000  # More cost memory and add little. Clusters and links still learn from all.
-_MOST_UNLABELLED = 40_000  # sentences of --mono
+_MOST_UNLABELLED = 40_000  # sentences of --mono to self-train on
 
 
 class Texts(NamedTuple):
@@ -115,10 +115,7 @@ def with_tagged_sources(pairs: Sequence[Pair], tagger: Tagger, options: ReadOpti
     return [pair._replace(source=source) for pair, source in zip(pairs, sources, strict=True)]
 
 
-def text_for_encoder(texts: Sequence[Text], recipe: Recipe) -> list[Document]:
-    """A sample of the sentences, if there is an encoder to label them."""
-    if not recipe.features.transformer:
-        return []
+def unlabelled_sentences(texts: Sequence[Text], seed: int) -> list[Document]:
     lines = chain.from_iterable(text.lines() for text in texts)
-    chosen = sample(lines, sum(text.line_count for text in texts), _MOST_UNLABELLED, recipe.seed)
+    chosen = sample(lines, sum(text.line_count for text in texts), _MOST_UNLABELLED, seed)
     return [Document.from_tokens(line.split()[:MAX_TOKENS]) for line in chosen if line.split()]

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from nerclust.clusters.folder import paths_of
-from nerclust.errors import UsageError, log
+from nerclust.errors import UsageError
 from nerclust.formats.in_memory import Data, named_inputs, paths_among
 from nerclust.formats.labelled import read_named
 from nerclust.formats.options import Reading, read_options
@@ -21,9 +21,9 @@ from nerclust.teaching.crosslingual.steps import open_texts
 from nerclust.teaching.crosslingual.target import train_target
 from nerclust.text.files import text_opener
 from nerclust.training.checks import check_trainable
-from nerclust.training.feature_choice import Features
+from nerclust.training.feature_choice import FeatureChoice
 from nerclust.training.recipe import Recipe
-from nerclust.training.result import describe_input
+from nerclust.training.result import Split
 from nerclust.transformer.transformer import Resources, open_transformer
 
 _DROPPED = "uncertain", "unlinked", "scattered", "overlapping"
@@ -53,13 +53,14 @@ def transfer(
 
     Args:
         labels: Labelled data in the source language or, with a `bitext`, any tagger for it.
-        output: The run folder to write. Without it, the run stays in memory.
+        output: The run folder to write. Without it, the run stays in memory, and has no
+            projected.conll.
         bitext: Line-aligned translations, with the target language first.
         encoder: The name or folder of a multilingual encoder, with which no bitext is needed.
         cache: A folder that keeps the encoder's states for later commands.
         language: The code of the target language, if there is no `bitext` to show it.
         clusters: Clusters or vectors of either language. By default clusters are made.
-        mono: More text in the target language, for new clusters and for an encoder to label.
+        mono: More text in the target language.
         source_tags: The source side of `bitext`, as another tagger has labelled it.
         train: Some labels in the target language.
         dev: Target labels to score as `dev`.
@@ -76,56 +77,51 @@ def transfer(
     """
     options, workers = read_options(reading, transfer), thread_count(threads)
     bitext, mono = path_list(bitext), path_list(mono)
-    features = Features(path_list(clusters), language=language, encoder=encoder)
+    features = FeatureChoice(path_list(clusters), language=language, encoder=encoder)
     recipe = Recipe(features, seed=seed, seeds=seeds, threads=workers)
     given: Any = labels
     tagger = open_tagger(given, cache=cache, threads=workers) if names_tagger(given) else None
-    _check_choices(features, bool(bitext), bool(mono), source_tags is not None, tagger is not None)
+    _check_choices(features, bool(bitext), source_tags is not None, tagger is not None)
     inputs = named_inputs(
         labels=None if tagger else given, source_tags=source_tags, train=train, dev=dev, test=test
     )
     paths = paths_among(inputs.values())
     RUNS.check_output(
-        output, [*paths, *paths_of(features.clusters), *(tagger.inputs if tagger else ())]
+        output, [*paths, *paths_of(features.clusters), *(tagger.source_files if tagger else ())]
     )
     check_cache(cache, output)
-    transformer = open_transformer(encoder, Resources(cache, workers, remember=True))
-    recipe.features = features._replace(transformer=transformer)
+    recipe.transformer = open_transformer(encoder, Resources(cache, workers, remember=True))
 
     _, files = read_named([], inputs, options)
     source, described = [], {}
     if not tagger:
         source = files["labels"].tokenized()
         check_trainable(files["labels"].name, source)
-        described["labels"] = describe_input([files["labels"]], source)
+        described["labels"] = Split([files["labels"]], source).description()
     with text_opener(options.encoding, tokenize, workers) as opener:
         if bitext:
             texts = open_texts(bitext, mono, opener)
             evidence = from_bitext(tagger or source, files, texts, options, recipe, opener)
         else:
             evidence = without_bitext(source, mono, recipe, opener)
-    recipe.features = recipe.features._replace(language=evidence.language)
+    recipe.features = features._replace(language=evidence.language)
     held_out = {role: file for role, file in files.items() if role in ("dev", "test")}
     training = train_target(evidence, files.get("train"), held_out, recipe)
 
     if "train" in files:
-        described["train"] = describe_input(*training.inputs["train"])
-    corpus, more = projected_text(evidence.projected), {}
-    if evidence.projection:
-        file = describe_file(corpus, output, paths) if output else {}
-        more["projection"] = _counts(evidence.projection) | file
-    run = training.as_run(described | evidence.inputs, **more)
+        described["train"] = training.splits["train"].description()
+    more = {"projection": _counts(evidence.projection)} if evidence.projection else {}
     if output is None:
-        return run
-    run = run.save(output)
-    if evidence.projection:
-        write_text(Path(output, run.meta["projection"]["file"]), [corpus])
+        return training.as_run(described | evidence.inputs, **more)
+    if corpus := projected_text(evidence.projected):
+        more["projection"] |= describe_file(corpus, output, paths)
+    run = training.as_run(described | evidence.inputs, **more).save(output)
+    if corpus:
+        write_text(Path(output, more["projection"]["file"]), [corpus])
     return run
 
 
-def _check_choices(
-    features: Features, bitext: bool, mono: bool, source_tags: bool, tagger: bool
-) -> None:
+def _check_choices(features: FeatureChoice, bitext: bool, source_tags: bool, tagger: bool) -> None:
     if tagger and (source_tags or not bitext):
         raise UsageError("a tagger labels one side of a --bitext; give that, and no --source-tags")
     if not bitext and features.encoder is None:
@@ -134,10 +130,6 @@ def _check_choices(
         raise UsageError("--source-tags labels one side of a --bitext, and none is given")
     if features.language and bitext:
         raise UsageError("with --bitext, name the languages there, as LANG=FILE LANG=FILE")
-    if mono and features.clusters and features.encoder is None:
-        log.warning(
-            "--mono is not used beside --clusters; give it to `cluster` when you make those"
-        )
 
 
 def _counts(projection: Projection) -> dict[str, Any]:
