@@ -33,6 +33,7 @@ def first_tokens(sentences, most):
 
 def trained(lab, corpus, sentences, folder, **options):
     clusters = list(map(lab.clusters, clusters_for(corpus)))
+    options = {"seeds": 1} | options
     options |= {"clusters": clusters, "language": corpus.language, "threads": lab.threads}
     return nerclust.train_ner(written(folder / "train.jsonl", sentences), folder / "run", **options)
 

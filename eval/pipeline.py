@@ -79,7 +79,7 @@ def peers(lab):
 
 def chain(lab):
     print_header("Command", *COST_COLUMNS)
-    train = "train-ner", lab.data / GERMEVAL.train, "--dev", lab.data / GERMEVAL.dev
+    train = "train-ner", lab.data / GERMEVAL.train, "--dev", lab.data / GERMEVAL.dev, "--seeds", 1
     with scratch() as folder:
         clusters, baseline, tagger = (folder / name for name in ("clusters", "baseline", "tagger"))
         steps = {

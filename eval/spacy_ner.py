@@ -25,7 +25,7 @@ def train(lab):
     print_header("Tagger", "Dev F1", "Training, CPU s", "Peak MB")
     for names in ["de-en"], [VECTORS["de"]], ["de-en", VECTORS["de"]]:
         flags = [flag for name in names for flag in ("--clusters", lab.clusters(name))]
-        command = "train-ner", train, "--dev", dev, *flags, "--threads", 1
+        command = "train-ner", train, "--dev", dev, *flags, "--seeds", 1, "--threads", 1
         cost = measure(*NERCLUST, *command, "-o", lab.work / "+".join([*names, "run"]), repeats=3)
         score = f1(lab.run(NEWS, names))
         print_row(" and ".join(names), f"{score:.1f}", f"{cost.cpu:.1f}", f"{cost.megabytes:.0f}")

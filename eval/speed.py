@@ -60,6 +60,7 @@ def train(lab):
     name, command = list(RELEASES.items())[-1]
     clusters = lab.work / lab.clusters_by(name, command, GERMEVAL, seed=0)
     flags = "--clusters", clusters, "--dev", lab.data / GERMEVAL.dev, "--threads", 1
+    flags += "--seeds", 1
     commands = {
         name: (*command, "train-ner", lab.data / GERMEVAL.train, *flags, "-o", lab.work / name)
         for name, command in RELEASES.items()
@@ -68,6 +69,7 @@ def train(lab):
         print_row(name, *cost.cells())
     with scratch() as folder:
         small = *NERCLUST, "train-ner", lab.data / SUITE[0].train, "--dev", lab.data / SUITE[0].dev
+        small += "--seeds", 1
         cold, warm = (
             measure(*small, "-o", folder / "run", NUMBA_CACHE_DIR=str(folder)) for _ in range(2)
         )

@@ -6,6 +6,7 @@ from nerclust.cli.shared import (
     Bitexts,
     Encoding,
     Seed,
+    TextKey,
     Threads,
     Tokenize,
     argument,
@@ -20,7 +21,9 @@ def cluster(
     output: Annotated[str, option("--output", "-o", metavar="DIR", help="The folder to write.")],
     files: Annotated[
         list[str] | None,
-        argument("[LANG=]FILE...", "Line-aligned translations, a sentence a line; or one text."),
+        argument(
+            "[LANG=]FILE...", "Line-aligned translations, a sentence a line; or one text or folder."
+        ),
     ] = None,
     bitext: Bitexts = None,
     links: Annotated[
@@ -103,6 +106,7 @@ def cluster(
     seed: Seed = 0,
     tokenize: Tokenize = False,
     encoding: Encoding = "utf-8",
+    text_key: TextKey = None,
     threads: Threads = None,
     cache: Annotated[
         str | None,
@@ -141,6 +145,7 @@ def cluster(
         seed=seed,
         tokenize=tokenize,
         encoding=encoding,
+        text_key=text_key,
         threads=threads,
         cache=cache,
         scheduler=scheduler,

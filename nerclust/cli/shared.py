@@ -30,13 +30,19 @@ def argument(metavar: str, help: str) -> Any:
 Encoding = Annotated[str, option(metavar="NAME", help="The encoding of the input files.")]
 Threads = Annotated[int | None, option(metavar="N", help="Cores to use; all by default.")]
 Seed = Annotated[int, option(metavar="N", help="Seed for all random choices.")]
-Tokenize = Annotated[bool, option("--tokenize", help="The text is raw: split it into tokens.")]
+Seeds = Annotated[
+    int | None, option(metavar="N", help="Train N models; 3 by default if they are scored, else 1.")
+]
+KeepText = Annotated[
+    bool, option("--keep-text", help="Let the run hold the text of its predictions.")
+]
+Tokenize = Annotated[bool, option("--tokenize", help="The text is raw, whatever it looks like.")]
 Json = Annotated[bool, option("--json", help="Print JSON.")]
 OutputFile = Annotated[str, option("--output", "-o", metavar="FILE", help="- is standard output.")]
 Html = Annotated[str | None, option(metavar="FILE", help="Write a page that works offline.")]
 Size = Annotated[int | None, option("-k", metavar="K", help="By default the largest.")]
 Language = Annotated[
-    str | None, option(metavar="LANG", help="The cluster folder's language; by default its first.")
+    str | None, option(metavar="LANG", help="Which of the cluster folder's languages.")
 ]
 Clusters = Annotated[
     list[str] | None,

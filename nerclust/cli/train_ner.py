@@ -49,7 +49,8 @@ def train_ner(
     ] = DEFAULT_ALGORITHM,
     tune: Annotated[bool, option("--tune", help="Choose the regularisation by dev F1.")] = False,
     seed: shared.Seed = 0,
-    seeds: Annotated[int, option(metavar="N", help="Train N models on shuffled data.")] = 1,
+    seeds: shared.Seeds = None,
+    keep_text: shared.KeepText = False,
     threads: shared.Threads = None,
     **reading: Any,
 ) -> None:
@@ -76,6 +77,7 @@ def train_ner(
         tune=tune,
         seed=seed,
         seeds=seeds,
+        keep_text=keep_text,
         threads=threads,
         **reading,
     )

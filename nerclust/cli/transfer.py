@@ -41,7 +41,8 @@ def transfer(
     dev: Annotated[str | None, option(metavar="FILE", help="Target labels, only to score.")] = None,
     test: Annotated[str | None, option(metavar="FILE", help="The same, as test.")] = None,
     seed: shared.Seed = 0,
-    seeds: Annotated[int, option(metavar="N", help="Train N target taggers.")] = 1,
+    seeds: shared.Seeds = None,
+    keep_text: shared.KeepText = False,
     tokenize: shared.Tokenize = False,
     threads: shared.Threads = None,
     **reading: Any,
@@ -64,10 +65,11 @@ def transfer(
         test=test,
         seed=seed,
         seeds=seeds,
+        keep_text=keep_text,
         tokenize=tokenize,
         threads=threads,
         **reading,
     )
     if projection := run.meta.get("projection"):
-        show(projection_text(projection, Path(run, projection["file"])), end="\n\n")
+        show(projection_text(projection, Path(run)), end="\n\n")
     show(run_text(Path(run), run.scores))

@@ -47,6 +47,7 @@ def cluster(
     seed: int = 0,
     tokenize: bool = False,
     encoding: str = "utf-8",
+    text_key: str | None = None,
     threads: int | None = None,
     cache: StrPath | None = None,
     scheduler: str | None = None,
@@ -80,8 +81,9 @@ def cluster(
         link_weights: The weight of each of a language pair's `links`.
         agreement_bonus: How much more a word pair counts that all `links` have.
         seed: The seed of all random choices.
-        tokenize: Whether the text is raw.
+        tokenize: Whether the text is raw, even if it does not look so.
         encoding: The encoding of the inputs.
+        text_key: The key or column that has each record's text, if that is not `text`.
         threads: How many cores to use; by default all.
         cache: A folder that keeps counts, links, classes and an encoder's states for later runs.
         scheduler: The address of a Dask scheduler, whose workers count.
@@ -126,7 +128,12 @@ def cluster(
     with ExitStack() as stack:
         pool, languages = stack.enter_context(ThreadPool(threads)), []
         if has_text:
-            opener = stack.enter_context(text_opener(encoding, tokenize, pool.size))
+            # Links count the tokens as they are.
+            is_raw = tokenize or (False if path_list(links) else None)
+            opener = stack.enter_context(
+                text_opener(encoding, is_raw, pool.size, is_raw is not False)
+            )
+            opener.text_key = text_key
             collection = open_collection(groups, untranslated, path_list(links), opener)
             if options.bilingual_only and not collection.bitexts:
                 raise UsageError("--bilingual-only needs a bitext: give both files")

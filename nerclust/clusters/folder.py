@@ -51,7 +51,8 @@ class Clusters:
 
     path: Path | None
     meta: dict[str, Any]
-    _in_memory: Files | None = field(default=None, repr=False)
+    _files: Files | None = field(default=None, repr=False)
+    _is_chosen: bool = field(default=False, repr=False)  # They are open, with a language chosen.
 
     def __fspath__(self) -> str:
         if self.path is None:
@@ -65,7 +66,7 @@ class Clusters:
 
     @property
     def files(self) -> Files:
-        return self._in_memory or FilesOnDisk(Path(self), self.meta["files"])
+        return self._files or FilesOnDisk(Path(self), self.meta["files"])
 
     @property
     def languages(self) -> list[str]:
@@ -166,7 +167,7 @@ def open_clusters(path: StrPath) -> Clusters:
     >>> open_clusters(clusters.path).languages
     ['de', 'en']
     """
-    if isinstance(path, Clusters) and path.path is None:
+    if isinstance(path, Clusters) and (path.path is None or path._is_chosen):
         return path
     return Clusters(Path(path), CLUSTERS.open(path))
 
@@ -215,13 +216,13 @@ def new_clusters(contents: Contents, path: StrPath | None) -> Clusters:
     }
     meta = {"languages": sizes} | contents.meta
     if path is None:
-        files = dict(_files(contents))
+        files = dict(_new_files(contents))
         return Clusters(None, CLUSTERS.described(meta, files), files)
-    CLUSTERS.save(path, meta, _files(contents))
+    CLUSTERS.save(path, meta, _new_files(contents))
     return open_clusters(path)
 
 
-def _files(contents: Contents) -> Iterator[tuple[str, bytes]]:
+def _new_files(contents: Contents) -> Iterator[tuple[str, bytes]]:
     """Yield the files one at a time, as they may be large."""
     for name, vectors in contents.vectors.items():
         files: NewFiles = {}

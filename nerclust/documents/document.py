@@ -256,6 +256,11 @@ def sentences_of(documents: Iterable[Document]) -> Iterator[Document]:
     return chain.from_iterable(document.split() for document in documents)
 
 
+def words_of(documents: Iterable[Document]) -> Iterator[str]:
+    """What stands between the spaces of each text, which is enough to tell its language."""
+    return chain.from_iterable(document.text.split() for document in documents)
+
+
 def chances_of(document: Document) -> "Chances":
     """The chances of a document whose tagger was asked for them."""
     assert document.chances is not None

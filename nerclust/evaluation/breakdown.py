@@ -38,7 +38,7 @@ def type_scores(baseline: Sentences, candidate: Sentences, name: str, seed: int)
     ours, theirs = (entity_counts(map(of_type, side)) for side in (baseline, candidate))
     estimates = []
     for start, end in (0 * ours, ours), (0 * theirs, theirs), (ours, theirs):
-        interval = bootstrap([start], [end], seed)
+        interval = bootstrap([start], [end], seed, seed_spread=0)  # of just these two models
         value = float(f1_of(end.sum(axis=0)) - f1_of(start.sum(axis=0)))
         estimates.append((value, interval.low, interval.high))
     support = sum(span.type == name for sentence in baseline for span in sentence.spans)

@@ -10,7 +10,7 @@ from nerclust.documents.document import Document
 from nerclust.documents.iob import tags_of
 from nerclust.documents.span import layers
 from nerclust.errors import DataError, excerpt, log, require_at_least, require_choice
-from nerclust.evaluation.predictions import gold_data
+from nerclust.evaluation.predictions import data_hash, gold_data, has_words
 from nerclust.evaluation.significance import (
     UNITS,
     Bootstrap,
@@ -155,7 +155,8 @@ def _with_breaks(*sides: list[list[Document]]) -> Sequence[list[list[Document]]]
         for whole in wholes
         for layer in (*layers(whole.spans), *layers(whole.entities))
     ]
-    ends = sentence_ends(wholes[0].tokens(), taggings)
+    worded = next((whole for whole in wholes if has_words([whole])), wholes[0])
+    ends = sentence_ends(worded.tokens(), taggings)
     log.warning(
         f"the predictions have no empty lines between sentences; the tests take them as {len(ends)}"
     )
@@ -166,13 +167,17 @@ def _with_breaks(*sides: list[list[Document]]) -> Sequence[list[list[Document]]]
 
 def _check_same_data(baseline: System, candidate: System) -> None:
     missing: tuple[list[str], list[str]] = [], []
-    sides = gold_data(baseline.seeds[0]), gold_data(candidate.seeds[0])
+    firsts = baseline.seeds[0], candidate.seeds[0]
+    words = all(map(has_words, firsts))
+    refusal = f"{baseline.name} and {candidate.name} were scored on different data"
+    sides = gold_data(firsts[0], words), gold_data(firsts[1], words)
     sentences = zip_longest(*sides, fillvalue=missing)
     for number, (ours, theirs) in enumerate(sentences, 1):
         if ours != theirs:
             first, second = (excerpt(" ".join(s[0])) if s[0] else "missing" for s in (ours, theirs))
             detail = "has other gold tags" if ours[0] == theirs[0] else f"is {first} and {second}"
-            raise DataError(
-                f"{baseline.name} and {candidate.name} were scored on different data: "
-                f"sentence {number} {detail}"
-            )
+            if not words and ours[0] != theirs[0]:
+                detail = f"has {len(ours[0])} tokens in one and {len(theirs[0])} in the other"
+            raise DataError(f"{refusal}: sentence {number} {detail}")
+    if not words and data_hash(firsts[0]) != data_hash(firsts[1]):
+        raise DataError(f"{refusal}: their tags are the same, but their words are not")

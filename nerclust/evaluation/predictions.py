@@ -2,9 +2,9 @@
 
 import hashlib
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
 from nerclust.documents.document import Document
 from nerclust.documents.iob import spans_of
@@ -22,30 +22,74 @@ from nerclust.formats.options import ReadOptions
 from nerclust.io.files import StrPath
 
 Layers = Sequence[Sequence[str]]  # a sentence's tags
+GoldSentence = tuple[list[str], list[str]]  # its tokens and its tags
 
+_BLANK = "_"
+_HASHES = re.compile(r"_(?P<whole>[0-9a-f]{8})\.(?P<tags>[0-9a-f]{8})\b")
 _TO_IOBES = str.maketrans("MLU", "IES")  # BMES and BILOU differ from it only in their letters.
 
 
-def gold_data(sentences: Iterable[Document]) -> Iterator[tuple[list[str], list[str]]]:
-    """Tokens and gold tags, in a form that is equal wherever the data is the same."""
+def gold_data(sentences: Iterable[Document], words: bool = True) -> Iterator[GoldSentence]:
+    """Tokens and gold tags, in a form that is equal wherever the data is the same.
+
+    Without `words`, every token is a blank.
+    """
     for sentence in sentences:
-        tokens = list(as_cells(normalized(sentence.tokens())))
-        yield tokens, stacked_tags(sentence, _distinct(sentence.spans))
+        tokens = as_cells(normalized(sentence.tokens())) if words else _blanks(sentence)
+        yield list(tokens), stacked_tags(sentence, _distinct(sentence.spans))
 
 
-def data_hash(documents: Iterable[Document]) -> str:
-    digest = hashlib.sha256()
-    for tokens, tags in gold_data(judged_sentences(replace(d, predicted=[]) for d in documents)):
-        digest.update("".join(conll_lines([tokens], [tags])).encode())
-    return digest.hexdigest()[:8]
+def has_words(sentences: Sequence[Document]) -> bool:
+    """Whether predictions that were read have their words, and not blanks."""
+    return not (sentences and _HASHES.match(sentences[0].text))
 
 
-def predictions_text(documents: Iterable[Document]) -> str:
-    """A line `token gold predicted` for each token. Nested entities share a cell."""
+def data_hash(documents: Sequence[Document]) -> str:
+    """A hash of the tokens and gold tags. Predictions without words give the one that they had."""
+    sentences = judged_sentences(document.with_predicted([]) for document in documents)
+    if documents and (stored := _HASHES.match(documents[0].text)):
+        of_tags = _hash(gold_data(sentences, words=False))
+        return stored["whole"] if of_tags == stored["tags"] else of_tags
+    return _hash(gold_data(sentences))
+
+
+def predictions_text(documents: Iterable[Document], keep_text: bool = True) -> str:
+    """A line `token gold predicted` for each token. Nested entities share a cell.
+
+    Unless they `keep_text`, the tokens are blanks, and the first has hashes of the whole data.
+    """
     sentences = list(judged_sentences(documents))
+    tokens = list(map(Document.tokens if keep_text else _blanks, sentences))
+    if sentences and not keep_text:
+        whole, tags = (_hash(gold_data(sentences, words)) for words in (True, False))
+        tokens[0][0] = f"{_BLANK}{whole}.{tags}"
     gold = (stacked_tags(sentence, _once(sentence.spans)) for sentence in sentences)
     found = (stacked_tags(sentence, _once(sentence.entities)) for sentence in sentences)
-    return "".join(conll_lines(map(Document.tokens, sentences), gold, found))
+    return "".join(conll_lines(tokens, gold, found))
+
+
+def with_words(sentence: Document, tokens: Sequence[str]) -> Document:
+    """A sentence of blanks with these tokens in their places."""
+    worded = Document.from_tokens(tokens)
+    worded.spans, worded.predicted = (
+        [
+            worded.token_span(*sentence.token_range(span.start, span.end), span.type)
+            for span in spans
+        ]
+        for spans in (sentence.spans, sentence.entities)
+    )
+    return worded
+
+
+def _blanks(sentence: Document) -> list[str]:
+    return [_BLANK] * len(sentence.token_starts)
+
+
+def _hash(sentences: Iterable[GoldSentence]) -> str:
+    digest = hashlib.sha256()
+    for tokens, tags in sentences:
+        digest.update("".join(conll_lines([tokens], [tags])).encode())
+    return digest.hexdigest()[:8]
 
 
 def _once(spans: Iterable[Span]) -> list[Span]:

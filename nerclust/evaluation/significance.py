@@ -13,6 +13,9 @@ from nerclust.evaluation.matching import span_sets
 
 UNITS = "entity", "token", "sentence"
 RESAMPLES = 10_000
+# The standard deviation of F1 between seeds that is assumed of a side with one, which cannot show
+# its own. Taggers with few labels come near it, and eval/significance.py shows the effect.
+SEED_SPREAD = 1.5
 
 
 @dataclass(frozen=True)
@@ -109,11 +112,13 @@ def bootstrap(
     candidate: Sequence[Ints],
     seed: int,
     clusterings: tuple[int, int] = (1, 1),
+    seed_spread: float = SEED_SPREAD,
 ) -> Bootstrap:
     """Resample sentences and seeds together. A side is the `entity_counts` of each seed.
 
     Both sides get the same sentences, and those with equal counts are drawn as one. A side with
     several `clusterings` has the seeds of one after those of the other, and each counts as one.
+    A side with a single seed gets the luck of `seed_spread`.
     """
     random, seeds = np.random.default_rng(seed), [*baseline, *candidate]
     kinds, sizes = np.unique(np.hstack(seeds), axis=0, return_counts=True)
@@ -131,10 +136,12 @@ def bootstrap(
     else:
         ours, theirs = (_mean_of_drawn(side, random) for side in sides)
         gains = (theirs - ours).round(9)
+    differing = int(np.any(np.array(seeds) != seeds[0], axis=(0, 2)).sum())
+    if differing and (singles := [len(baseline), len(candidate)].count(1)):
+        gains = random.normal(gains, seed_spread * np.sqrt(singles))
     low, high = np.percentile(gains, [2.5, 97.5]).tolist()
     tail = int(min(np.sum(gains <= 0), np.sum(gains >= 0)))
     # If n sentences differ, chance alone turns them all one way once in 2^(n - 1) times.
-    differing = int(np.any(np.array(seeds) != seeds[0], axis=(0, 2)).sum())
     return Bootstrap(
         low, high, min(1.0, max(2 * (tail + 1) / (RESAMPLES + 1), 0.5 ** (differing - 1)))
     )

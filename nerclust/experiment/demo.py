@@ -30,7 +30,7 @@ def run_demo(output: StrPath) -> list[Comparison]:
         "bilingual": [cluster([german, english], folder / "clusters-bilingual", k=K)],
     }
     runs = [
-        train_ner(train, folder / name, test=test, clusters=clusters, seeds=3, threads=1)
+        train_ner(train, folder / name, test=test, clusters=clusters, threads=1)
         for name, clusters in tables.items()
     ]
     evaluate(runs[-1], test, html=folder / PAGE)

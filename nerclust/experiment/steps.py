@@ -79,7 +79,7 @@ class TrainStep:
 
     def run(self) -> None:
         train = partial(
-            train_ner, output=self.path, clusters=self.clusters, seed=self.seed, threads=1
+            train_ner, output=self.path, clusters=self.clusters, seed=self.seed, seeds=1, threads=1
         )
         if not self.sample:
             train(**self.ner.model_dump(exclude={"test", "seeds"}))

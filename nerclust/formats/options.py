@@ -54,6 +54,7 @@ class ReadOptions:
     empty: str | None = None
     labelled: bool = True  # If False, labels are ignored and may be missing.
     tokenizer: Tokenizer | None = None  # for raw text
+    if_raw: Tokenizer | None = None  # for text that turns out to be raw
     whole: bool = False  # A file of plain text is one raw document.
     in_context: bool = False  # The sentences of a document are wanted together.
     by_row: bool = False  # Each row of a table gives just one document.

@@ -1,6 +1,7 @@
 """The table of formats, and reading and writing files in any of them."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from nerclust.documents.document import Document
@@ -11,6 +12,7 @@ from nerclust.formats.columns import conll, jsonl, webanno
 from nerclust.formats.format import Format, as_it_is, save_json_array
 from nerclust.formats.input_file import InputFile
 from nerclust.formats.plain import lines, text, tmx, wit3
+from nerclust.formats.plain.sniff import is_unspaced, looks_raw
 from nerclust.formats.records import take_labelled_types
 from nerclust.formats.spans import (
     brat,
@@ -119,8 +121,19 @@ def format_of(file: InputFile) -> str:
     if name == "columns":
         return "jsonl" if is_json(file.head) else "conll"
     if name == "auto":
-        return next(name for name, format in FORMATS.items() if format.matches(file))
+        name = next(name for name, format in FORMATS.items() if format.matches(file))
+        if name in ("lines", "conll") and _is_raw_text(file, is_table=name == "conll"):
+            file.options, name = replace(file.options, tokenizer=file.options.if_raw), "text"
     return name
+
+
+def _is_raw_text(file: InputFile, is_table: bool) -> bool:
+    """Whether an input to tag is prose. Lines without spaces may have passed for a column."""
+    if not file.options.if_raw or file.options.token_column:
+        return False
+    if is_table and any(len(line.split()) > 1 for line in file.head):
+        return is_unspaced(file.head) and not conll.has_tag_column(file.head)
+    return is_unspaced(file.head) or looks_raw(file.head)
 
 
 def looks_labelled(head: Sequence[str]) -> bool:

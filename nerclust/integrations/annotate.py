@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, repeat
 
+from nerclust.clusters.language import for_text
 from nerclust.clusters.lookups import Lookups, read_lookups
 from nerclust.documents.document import Document
 from nerclust.documents.iob import Sentence
@@ -25,6 +26,7 @@ from nerclust.formats.registry import format_of, looks_labelled
 from nerclust.io.files import Block, StrPath, write_text
 from nerclust.io.folders import check_output_file
 
+_BINARY = "parquet", "docbin"
 _CRFSUITE = str.maketrans({"\\": "\\\\", ":": "\\:"} | dict.fromkeys("\t\r\n\0", " "))
 
 
@@ -64,10 +66,13 @@ def annotate(
         if format != "columns":
             raise UsageError("--template goes with --format columns")
         check_output_file(template, [path, clusters, output])
-    lookups, file = read_lookups([clusters], language, options.encoding), InputFile(path, options)
+    file, sources = InputFile(path, options), [clusters]
+    if not (language or is_collection(path) or format_of(file) in _BINARY):
+        sources = for_text(sources, re.findall(r"\w+", " ".join(file.head)))
+    lookups = read_lookups(sources, language, options.encoding)
     source = path if is_collection(path) else file
     of_word = FeatureDicts(lookup_groups(lookups)).seen_by_neighbours
-    columns = Values(of_word, read_state_classes([clusters], language), cache)
+    columns = Values(of_word, read_state_classes(sources, language), cache)
     if format == "crfsuite":
         sentences = flat_sentences(Labelled(source, options))
         write_text(output, _crfsuite_lines(sentences, lookups, columns))

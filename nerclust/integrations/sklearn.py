@@ -1,10 +1,13 @@
 """For scikit-learn: cluster features as a transformer, and entity F1 as a scorer."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import Any, Self
 
+import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 
+from nerclust.clusters.language import for_text
 from nerclust.clusters.lookups import read_lookups
 from nerclust.documents.tags import to_iob2
 from nerclust.documents.tokens import check_sentence
@@ -21,7 +24,8 @@ class ClusterFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     Args:
         clusters: Cluster folders or table files. They are read on first use, and a pickle made
             after that holds them.
-        language: The language whose tables to use; by default each folder's first.
+        language: The language whose tables to use; by default that of the first sentences that it
+            is given.
         encoding: The encoding of table files.
         dense: Whether tokens also get the components of their word vectors.
         cache: For clusters that were made with an encoder, a folder that keeps its states.
@@ -51,13 +55,13 @@ class ClusterFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.cache = cache
 
     def fit(self, X: object = None, y: object = None) -> Self:
-        self._dicts()
+        self._dicts(X if isinstance(X, Sequence | np.ndarray) else ())
         return self
 
     def transform(self, X: Iterable[Sequence[str]]) -> list[list[Features]]:
         """A dict of features for each token of each sentence."""
         sentences = list(map(check_sentence, X))
-        features = list(map(self._dicts(), sentences))
+        features = list(map(self._dicts(sentences), sentences))
         for own, more in zip(
             features, in_context(self._classes, sentences, self.cache), strict=False
         ):
@@ -74,18 +78,23 @@ class ClusterFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             raise UsageError("features must have an entry for each token of each sentence")
         return [list(map(_joined, *pair)) for pair in zip(theirs, ours, strict=True)]
 
+    def fit_transform(self, X: Iterable[Sequence[str]], y: object = None) -> list[list[Features]]:
+        return self.transform(X)
+
     def __sklearn_is_fitted__(self) -> bool:
         return True
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in super().__getstate__().items() if name != "_cached"}
 
-    def _dicts(self) -> FeatureDicts:
-        """Pickles hold `_lookups`, `_classes` and `_settings`, so these must stay as they are."""
+    def _dicts(self, sentences: Iterable[Sequence[str]]) -> FeatureDicts:
+        """Read the tables once. Pickles hold `_lookups`, `_classes` and `_settings` as they are."""
         settings = path_list(self.clusters), self.language, self.encoding
         if getattr(self, "_settings", None) != settings:
-            self._classes = read_state_classes(*settings[:2])
-            self._lookups, self._settings = read_lookups(*settings), settings
+            tokens = chain.from_iterable(map(check_sentence, sentences))
+            sources = settings[0] if self.language else for_text(settings[0], tokens)
+            self._classes = read_state_classes(sources, self.language)
+            self._lookups, self._settings = read_lookups(sources, *settings[1:]), settings
             self.__dict__.pop("_cached", None)
         cached = self.__dict__.setdefault("_cached", {})
         if self.dense not in cached:

@@ -4,22 +4,34 @@ from collections.abc import Iterator, Sequence
 
 from nerclust.documents.document import Document
 from nerclust.documents.span import flattened
+from nerclust.errors import DataError
 from nerclust.evaluation import breakdown
 from nerclust.evaluation.comparison import Comparison, System
-from nerclust.evaluation.matching import span_sets
+from nerclust.evaluation.matching import judged_sentences, span_sets
+from nerclust.evaluation.predictions import has_words, with_words
 from nerclust.io.files import StrPath
 from nerclust.report.pages import write_page
 
 _MOST_SENTENCES = 1000
+_LEAST_FITTING = 0.9  # of the sentences of `--gold`
 
 Piece = tuple[str, str | None, bool]  # text, its entity type, and whether that is a gold entity
 
 
 def write_comparison(
-    path: StrPath, systems: Sequence[System], results: Sequence[Comparison], seed: int
+    path: StrPath,
+    systems: Sequence[System],
+    results: Sequence[Comparison],
+    seed: int,
+    gold: Sequence[Document] = (),
 ) -> None:
-    """`systems` start with the baseline. The details are those of each one's first seed."""
-    baseline, *candidates = (system.seeds[0] for system in systems)
+    """Write the page. `systems` start with the baseline, and each shows its first seed.
+
+    Those without words take them from another, or from the `gold` documents.
+    """
+    firsts = [system.seeds[0] for system in systems]
+    worded = list(judged_sentences(gold)) or next(filter(has_words, firsts), [])
+    baseline, *candidates = (_with_words(one, worded) if worded else one for one in firsts)
     sections = []
     for candidate, result in zip(candidates, results, strict=True):
         names = breakdown.entity_types(baseline, candidate)
@@ -33,7 +45,18 @@ def write_comparison(
                 "wins": [_wins(baseline, candidate), _wins(candidate, baseline)],
             }
         )
-    write_page(path, "comparison.html", {"sections": sections})
+    write_page(path, "comparison.html", {"sections": sections, "has_words": bool(worded)})
+
+
+def _with_words(sentences: list[Document], worded: Sequence[Document]) -> list[Document]:
+    """The sentences with their words. One whose tokens a prediction has cut keeps its blanks."""
+    if has_words(sentences):
+        return sentences
+    pairs = list(zip(sentences, map(Document.tokens, worded), strict=False))
+    fits = [len(sentence.token_starts) == len(tokens) for sentence, tokens in pairs]
+    if len(sentences) != len(worded) or sum(fits) < _LEAST_FITTING * len(fits):
+        raise DataError("--gold has other sentences than those that the runs were scored on")
+    return [with_words(*pair) if fit else pair[0] for pair, fit in zip(pairs, fits, strict=True)]
 
 
 def _wins(winner: Sequence[Document], loser: Sequence[Document]) -> dict[str, object]:

@@ -10,6 +10,7 @@ from nerclust.clusters.folder import Clusters
 from nerclust.errors import printable
 from nerclust.evaluation.comparison import ALPHA, Comparison
 from nerclust.evaluation.scores import Score, Scores
+from nerclust.evaluation.significance import SEED_SPREAD
 from nerclust.features.coverage import FileReport
 
 if TYPE_CHECKING:  # Its module is slow to load.
@@ -112,29 +113,32 @@ def curve_text(points: Sequence[Mapping[str, Any]]) -> str:
     return aligned(rows)
 
 
-def projection_text(counts: Mapping[str, Any], path: Path) -> str:
+def projection_text(counts: Mapping[str, Any], folder: Path) -> str:
     rows = [
         ["entities found in the source", f"{counts['found']:,}"],
         ["kept", f"{counts['kept']:,}"],
     ]
     rows += [[f"dropped: {_DROPPED[why]}", f"{n:,}"] for why, n in counts["dropped"].items()]
-    return f"{aligned(rows)}\n{counts['sentences']:,} sentences are in {path}"
+    place = f"are in {folder / counts['file']}" if "file" in counts else "got an entity"
+    return f"{aligned(rows)}\n{counts['sentences']:,} sentences {place}"
 
 
 def _split_text(split: str, seeds: Sequence[Scores]) -> str:
     if len(seeds) == 1:
         return f"{split}\n{scores_text(seeds[0])}"
     f1s = [scores.f1 for scores in seeds]
-    summary = f"Mean F1 of {len(seeds)} seeds: {_f1(fmean(f1s), stdev(f1s))}"
-    return f"{split}, first seed\n{scores_text(seeds[0])}\n{summary}"
+    summary = f"{split}: F1 {_f1(fmean(f1s), stdev(f1s))}, as the mean of {len(seeds)} seeds"
+    return f"{summary}\nThe run keeps the first seed:\n{scores_text(seeds[0])}"
 
 
 def comparisons_text(comparisons: Sequence[Comparison]) -> str:
     notes = [f"Significant means p < {ALPHA} in the bootstrap."]
     if len(comparisons) > 1:
         notes.append(f"Each p has Holm's correction for {len(comparisons)} candidates.")
-    if any(result.seeds == 1 for result in comparisons):
-        notes.append("One seed hides the noise of training: use --seeds 3 before claiming a gain.")
+    if any(None in (one.spread_baseline, one.spread_candidate) for one in comparisons):
+        notes.append(
+            f"One seed is taken to vary by {SEED_SPREAD} F1; --seeds 3 shows smaller gains."
+        )
     return "\n\n".join([*map(_comparison, comparisons), "\n".join(notes)])
 
 

@@ -61,13 +61,16 @@ def save_crf(
 def save_results(
     histories: Sequence["History | None"],
     predictions: Mapping[str, Sequence[list[Document]]],
+    keep_text: bool,
     files: NewFiles,
 ) -> None:
     """Add each seed's losses, and its predictions and scores for each split."""
     metrics: dict[str, Any] = {}
     for split, of_seeds in sorted(predictions.items()):
         for number, documents in enumerate(of_seeds):
-            files[_predictions_file(split, number)] = predictions_text(documents).encode()
+            files[_predictions_file(split, number)] = predictions_text(
+                documents, keep_text
+            ).encode()
         metrics[split] = _metrics(list(map(score, of_seeds)))
     metrics[_TRAINING] = [history._asdict() for history in histories if history]
     files[_METRICS] = f"{json.dumps(metrics, indent=2)}\n".encode()

@@ -7,7 +7,7 @@ from typing import Any, Unpack
 from nerclust.documents.document import Document
 from nerclust.errors import UsageError
 from nerclust.evaluation.covers import covers
-from nerclust.evaluation.predictions import read_predictions
+from nerclust.evaluation.predictions import has_words, read_predictions
 from nerclust.evaluation.scores import Scores, score
 from nerclust.formats.in_memory import Data, InMemory, Input, input_name, one_input, paths_among
 from nerclust.formats.labelled import read_all
@@ -66,6 +66,8 @@ def evaluate(
         source = one_input(given, "predictions")
         _check_page(html, [source])
         documents, title = _predictions(source, options, strict), Path(input_name(source)).name
+        if html is not None and not has_words(documents):
+            raise UsageError(f"{title} has no words for a page; give the run and its gold data")
     else:
         tagger = open_tagger(
             given,

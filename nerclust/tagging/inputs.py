@@ -37,10 +37,12 @@ class TextInputs:
         stay together even if the tagger does not need that.
         """
         is_raw = self._tokenize or self._options.input_format == "text"
+        tokenizer = tagger.model.tokenizer.for_language(self._language)
         options = replace(
             self._options,
             labelled=False,
-            tokenizer=tagger.model.tokenizer.for_language(self._language) if is_raw else None,
+            tokenizer=tokenizer if is_raw else None,
+            if_raw=tokenizer,
             whole=whole,
             in_context=in_context or tagger.model.reads_documents,
             on_bad_record=self.faults.add,

@@ -28,7 +28,7 @@ from nerclust.teaching.sides import Student
 from nerclust.teaching.teacher import taught
 from nerclust.training import train as training
 from nerclust.training.feature_choice import FeatureChoice
-from nerclust.training.recipe import Recipe
+from nerclust.training.recipe import Recipe, seed_count
 from nerclust.training.result import Split
 
 # The teacher was trained to be bold, so its student need not be bolder still.
@@ -46,8 +46,9 @@ def distil(
     dev: Data | None = None,
     test: Data | None = None,
     tokenize: bool = False,
+    keep_text: bool = False,
     seed: int = 0,
-    seeds: int = 1,
+    seeds: int | None = None,
     cache: StrPath | None = None,
     threads: int | None = None,
     **reading: Unpack[Reading],
@@ -64,8 +65,9 @@ def distil(
         dev: Labelled data to score both on, as `dev`.
         test: The same, as `test`.
         tokenize: Whether plain text is raw, and must be split into tokens.
+        keep_text: Whether the run keeps the words of its predictions.
         seed: The first seed.
-        seeds: How many students to train.
+        seeds: How many students to train; by default as for `train_ner`.
         cache: A folder that keeps the states of the teacher's encoder for later commands.
         threads: How many cores to use; by default all.
         **reading: As for `read_documents`. `types` and `rename` apply to the teacher's entities
@@ -84,7 +86,14 @@ def distil(
     features = FeatureChoice(
         path_list(clusters), language=language, encoding=options.encoding, teacher=inherited
     )
-    recipe = Recipe(features, algorithm=_ALGORITHM, seed=seed, seeds=seeds, threads=workers)
+    recipe = Recipe(
+        features,
+        algorithm=_ALGORITHM,
+        seed=seed,
+        seeds=seed_count(seeds, bool(splits)),
+        keep_text=keep_text,
+        threads=workers,
+    )
     inputs = *text.inputs, *sources, *splits.values(), *paths_of(features.clusters)
     RUNS.check_output(output, [*paths_among(inputs), *teacher.source_files])
     if (

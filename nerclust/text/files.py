@@ -19,11 +19,20 @@ from nerclust.formats.columns.conll import is_conllu
 from nerclust.formats.columns.quoting import is_quoted
 from nerclust.formats.columns.webanno import is_webanno
 from nerclust.formats.input_file import InputFile
+from nerclust.formats.inputs import input_files, is_collection
 from nerclust.formats.options import ReadOptions
-from nerclust.formats.plain.sniff import warn_if_csv, warn_if_two_sided, warn_if_untokenized
+from nerclust.formats.plain.sniff import (
+    has_ids,
+    is_two_sided,
+    looks_like_csv,
+    looks_raw,
+    warn_if_csv,
+    warn_if_untokenized,
+)
 from nerclust.formats.plain.tmx import is_tmx, tmx_languages, tmx_lines
 from nerclust.formats.plain.wit3 import looks_like_wit3, wit3_sentences
 from nerclust.formats.registry import looks_labelled, read_file
+from nerclust.formats.spans import table
 from nerclust.io.files import MAX_LINE, digest, read_chunks, read_lines, write_text
 from nerclust.io.json_text import is_json
 from nerclust.text import two_sided
@@ -31,6 +40,7 @@ from nerclust.text.sources import UNDETERMINED, Source
 from nerclust.tokenization.tidy import tidy_words
 from nerclust.tokenization.tokenizer import Tokenizer, by_rules, tokenize_lines
 
+_BINARY = {".parquet": "parquet", ".spacy": "docbin"}
 _HEAD = 1 << 14  # characters that decide what a file looks like
 _UP_TO_LAST_SPACE = re.compile(r".*\s", re.DOTALL)
 
@@ -89,9 +99,16 @@ class Text:
 
 
 class TextOpener:
-    """Opens sources as `Text`s. Those that need converting are written to `scratch`."""
+    """Opens sources as `Text`s. Those that need converting are written to `scratch`.
 
-    def __init__(self, scratch: Path, encoding: str, tokenize: bool, threads: int, warn: bool):
+    If `tokenize` is None, a text is tokenised if it looks raw, and loses any column of IDs.
+    """
+
+    text_key: str | None = None  # of tables and records
+
+    def __init__(
+        self, scratch: Path, encoding: str, tokenize: bool | None, threads: int, warn: bool
+    ):
         self.encoding, self._tokenize = encoding, tokenize
         self._threads, self._warn = threads, warn
         self._spare_paths = (scratch / str(number) for number in count())
@@ -154,17 +171,46 @@ class TextOpener:
         """Text without translations, which may be the tokens of a labelled file."""
         if is_tmx(source.path):
             return self.sides(source)[0]
+        if is_collection(source.path):
+            return self._joined(source)
+        if (format := _BINARY.get(Path(source.path).suffix.lower())) is not None:
+            return self._tokens_of(self.plain(source), format)
         text = self._without_markup(source)
-        if looks_labelled(text.head()):
-            return self._tokens_of(text)
-        warn_if_two_sided(text.name, text.head())
+        head = text.head()
+        if looks_labelled(head):
+            return self._tokens_of(text, "auto" if is_json(head) or is_webanno(head) else "columns")
+        if (
+            self.text_key
+            or looks_like_csv(text.name, head)
+            or table.matches(self._file(text, "auto"))
+        ):
+            return self._tokens_of(text, "csv")
+        if is_two_sided(head):
+            raise DataError(
+                f"{text.name}: its lines have two sides. If it is a bitext, name its languages, as "
+                f"in de-en={text.name}; if it is a table, name the column by --text-key"
+            )
         return self.tokenized(text)
 
-    def _tokens_of(self, text: Text) -> Text:
-        format = "auto" if is_json(text.head()) or is_webanno(text.head()) else "columns"
-        options = ReadOptions(format, text.encoding, labelled=False, max_tokens=inf)
-        documents = read_file(InputFile(text.path, options, text.name))
-        return self.rewritten(text, "tokens", sentence_lines(documents, by_rules(text.language)))
+    def _joined(self, source: Source) -> Text:
+        """The files of a folder or an archive, as one text."""
+
+        def lines() -> Iterator[str]:
+            for file in input_files(source.path, ReadOptions(labelled=False)):
+                yield from self.monolingual(replace(source, path=str(file.path))).lines()
+
+        return self.written(source.path, "-".join(source.languages) or UNDETERMINED, lines())
+
+    def _file(self, text: Text, format: str) -> InputFile:
+        options = ReadOptions(
+            format, text.encoding, text_key=self.text_key, labelled=False, max_tokens=inf
+        )
+        return InputFile(text.path, options, text.name)
+
+    def _tokens_of(self, text: Text, format: str = "columns") -> Text:
+        documents = read_file(self._file(text, format))
+        step = f"tokens of {self.text_key}" if self.text_key else "tokens"
+        return self.rewritten(text, step, sentence_lines(documents, by_rules(text.language)))
 
     def _tmx_sides(self, source: Source) -> list[Text]:
         """Languages that are not named are the file's first."""
@@ -185,9 +231,13 @@ class TextOpener:
         return text
 
     def tokenized(self, text: Text) -> Text:
+        if self._tokenize is not False and has_ids(text.head()):
+            text = self.rewritten(
+                text, "no IDs", (line.split("\t", 1)[-1] for line in text.lines())
+            )
         if self._warn:
             warn_if_csv(text.name, text.head())
-        if self._tokenize:
+        if self._tokenize or (self._tokenize is None and looks_raw(text.head())):
             lines = tokenize_lines(text.lines(), text.language, self._threads)
             text = self.rewritten(text, "tokenized 2", lines)  # Saved counts go by this name.
         if self._warn:
@@ -208,7 +258,7 @@ class TextOpener:
 
 @contextmanager
 def text_opener(
-    encoding: str, tokenize: bool, threads: int, warn: bool = True
+    encoding: str, tokenize: bool | None, threads: int, warn: bool = True
 ) -> Iterator[TextOpener]:
     """The texts that it opens can be read until the block ends."""
     with tempfile.TemporaryDirectory(prefix="nerclust-") as scratch:

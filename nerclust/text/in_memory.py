@@ -20,12 +20,14 @@ from nerclust.tokenization.tokenizer import by_rules
 
 def texts_in_memory(given: InMemory, language: str, opener: TextOpener) -> list[Text]:
     """One text in this `language`, or one for each column that is named for a language."""
-    if codes := _languages(given.content):
+    if not opener.text_key and (codes := _languages(given.content)):
         return [
             opener.tokenized(opener.written(given.name, code, _column(given, code)))
             for code in codes
         ]
-    documents = read_file(InputFile(given, ReadOptions(labelled=False, max_tokens=inf)))
+    documents = read_file(
+        InputFile(given, ReadOptions(text_key=opener.text_key, labelled=False, max_tokens=inf))
+    )
     return [opener.written(given.name, language, sentence_lines(documents, by_rules(language)))]
 
 

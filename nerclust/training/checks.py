@@ -5,9 +5,10 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import product
 from typing import TYPE_CHECKING
 
+from nerclust.clusters.language import for_text
 from nerclust.clusters.lookups import Lookups, read_lookups, vocabularies
 from nerclust.crf.nesting import unlearned
-from nerclust.documents.document import Document
+from nerclust.documents.document import Document, words_of
 from nerclust.documents.tokens import normalized
 from nerclust.errors import DataError, excerpt, log
 from nerclust.features.coverage import FileReport, coverage, word_counts
@@ -22,10 +23,11 @@ MAX_LABELS = 1000
 
 
 def check_file(
-    path: StrPath, options: ReadOptions, clusters: Sequence[str], language: str | None
+    path: StrPath, options: ReadOptions, clusters: Sequence[StrPath], language: str | None
 ) -> FileReport:
     (file,) = read_all([path], options)
     documents = file.tokenized(language=language)
+    clusters = clusters if language else for_text(clusters, words_of(documents))
     tables = vocabularies(clusters, language, read_lookups(clusters, language, options.encoding))
     counts = word_counts(documents)
     return FileReport(

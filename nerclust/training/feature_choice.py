@@ -1,12 +1,13 @@
 """Choose the tokeniser and the features of a new run, and warn if they fit its data badly."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from nerclust.clusters.folder import has_states, is_folder, open_clusters, source_name
+from nerclust.clusters.language import for_text
 from nerclust.clusters.lookups import read_lookups
-from nerclust.documents.document import Document
+from nerclust.documents.document import Document, words_of
 from nerclust.errors import log
 from nerclust.features.gazetteer import Gazetteer, read_gazetteer
 from nerclust.features.group import FeatureGroup
@@ -46,6 +47,12 @@ class FeatureChoice(NamedTuple):
         if self.teacher:
             asked = {key: value or features_of(self.teacher)[key] for key, value in asked.items()}
         return asked | {"encoder": self.encoder and Path(self.encoder).name}
+
+    def for_documents(self, documents: Iterable[Document]) -> Self:
+        """The same choice, with the tables of these documents' language unless one was named."""
+        if self.description()["language"]:
+            return self
+        return self._replace(clusters=for_text(self.clusters, words_of(documents)))
 
     def tokenizer(self, train: Sequence[Document]) -> Tokenizer:
         if self.teacher:

@@ -17,6 +17,13 @@ from nerclust.transformer.transformer import Transformer
 Learn = Callable[[Lessons, Algorithm, int, Advance], Cascade]
 
 
+def seed_count(seeds: int | None, is_scored: bool) -> int:
+    """`seeds`, or by default three if there is something to score, as one may be lucky."""
+    if seeds is not None:
+        return seeds
+    return 3 if is_scored else 1
+
+
 @dataclass
 class Recipe:
     """All that a training depends on, other than its documents.
@@ -27,6 +34,7 @@ class Recipe:
         frontend: Features that are ready, in place of those. They see single, flat sentences.
         start: A run to train further, in place of `features` and `learn`. It keeps its types.
         learn: What learns, if it is not the algorithm's learner alone.
+        keep_text: Whether the run's predictions have their words.
         weights: How much each source counts; by default 1.
     """
 
@@ -43,6 +51,7 @@ class Recipe:
     tune: bool = False
     curve: bool = False
     threads: int = 1
+    keep_text: bool = False
 
     def __post_init__(self) -> None:
         self.seed, self.seeds = index(self.seed), index(self.seeds)  # from NumPy, say

@@ -93,5 +93,10 @@ class Training:
         predictions = {
             split: [seed.predictions[split] for seed in self.results] for split in splits
         }
-        save_results([seed.cascade.layers[0].history for seed in self.results], predictions, files)
+        save_results(
+            [seed.cascade.layers[0].history for seed in self.results],
+            predictions,
+            recipe.keep_text,
+            files,
+        )
         return Run(None, RUNS.described(meta, files), files)

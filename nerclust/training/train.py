@@ -1,6 +1,7 @@
 """The one function that trains: documents and a recipe go in, and a tagger comes out."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 
 from nerclust.crf.frontend import Frontend
@@ -33,6 +34,8 @@ def train(
     known = start.types if start else ()
     name = " and ".join(source.name for source in sources)
     raw = [document for source in sources for document in source.labelled()]
+    if not (start or recipe.frontend):
+        recipe = replace(recipe, features=recipe.features.for_documents(raw))
     types = settle_types(sources, known)
     tokenizer = _tokenizer(raw, recipe)
     layers = 1 if recipe.frontend else layer_count(raw)

@@ -18,7 +18,7 @@ from nerclust.runs.run import Run, open_run
 from nerclust.training import train as training
 from nerclust.training.adaptation import adaptable, check_same_features
 from nerclust.training.feature_choice import FeatureChoice
-from nerclust.training.recipe import Recipe
+from nerclust.training.recipe import Recipe, seed_count
 from nerclust.transformer.transformer import Resources, open_transformer
 
 _MAX_WEIGHT = 100
@@ -42,8 +42,9 @@ def train_ner(
     context: bool = True,
     algorithm: str = DEFAULT_ALGORITHM,
     tune: bool = False,
+    keep_text: bool = False,
     seed: int = 0,
-    seeds: int = 1,
+    seeds: int | None = None,
     threads: int | None = None,
     **reading: Unpack[Reading],
 ) -> Run:
@@ -66,8 +67,10 @@ def train_ner(
         context: Whether to look beyond the sentence, if the training data has whole documents.
         algorithm: `adagrad`, or CRFsuite's `pa`, `ap`, `l2sgd` or `lbfgs`.
         tune: Whether to try several settings, and keep the best on dev.
+        keep_text: Whether the run keeps the words of its predictions.
         seed: The first seed.
-        seeds: How many models to train. The run keeps the first, and everyone's predictions.
+        seeds: How many models to train; by default three if they are scored, and else one. The
+            run keeps the first, and everyone's predictions.
         threads: How many models train at once; by default one on each core.
         **reading: As for `read_documents`.
 
@@ -86,7 +89,8 @@ def train_ner(
         algorithm=ALGORITHMS[algorithm],
         weights=_checked_weights(weight, len(sources)),
         seed=seed,
-        seeds=seeds,
+        seeds=seed_count(seeds, bool(splits or folds)),
+        keep_text=keep_text,
         folds=folds,
         tune=tune,
         curve=curve,

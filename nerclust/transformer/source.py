@@ -4,11 +4,12 @@ import hashlib
 import json
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from nerclust.errors import DataError, import_extra
-from nerclust.io.files import StrPath, digest
+from nerclust.io.files import StrPath, digest, write_text
 
 OVERRIDE = "NERCLUST_ENCODER"
 
@@ -19,7 +20,11 @@ _DEPTH = 2 / 3  # Later layers turn to the task of guessing masked words.
 
 
 class Source(NamedTuple):
-    """What a stored folder records of its encoder. `model` is a name, or a folder's whole path."""
+    """What a stored folder records of its encoder.
+
+    `model` is a name at Hugging Face with its `revision`, or else the name of a folder, whose
+    place this machine remembers. Older runs have the folder's whole path.
+    """
 
     model: str
     revision: str | None
@@ -32,9 +37,13 @@ class Source(NamedTuple):
         name = str(Path(model).resolve()) if Path(model).is_dir() else os.fspath(model)
         folder = _folder(name, None)
         config = config_in(folder, name)
-        revision = None if Path(name).is_dir() else folder.name
+        revision, checksum = None if Path(name).is_dir() else folder.name, _checksum(folder, name)
+        if revision is None:
+            with suppress(DataError, OSError):  # Then only this folder's name can find it again.
+                write_text(_note_of_place(checksum), [name])
+            name = folder.name
         layer = max(round(_DEPTH * config.num_hidden_layers), 1)
-        return cls(name, revision, _checksum(folder, name), layer, config.hidden_size)
+        return cls(name, revision, checksum, layer, config.hidden_size)
 
     @classmethod
     def stored(cls, settings: dict[str, Any]) -> "Source":
@@ -50,7 +59,7 @@ class Source(NamedTuple):
 
     def folder(self) -> Path:
         moved = os.environ.get(OVERRIDE)
-        name = moved or self.model
+        name = moved or self._place()
         try:
             folder = _folder(name, None if moved else self.revision)
         except DataError as error:
@@ -63,6 +72,19 @@ class Source(NamedTuple):
                 f"set {OVERRIDE} to a folder that has those, or train again"
             )
         return folder
+
+    def _place(self) -> str:
+        if self.revision or Path(self.model).is_absolute():
+            return self.model
+        note = _note_of_place(self.sha256)
+        return note.read_text("utf-8") if note.exists() else str(Path(self.model).resolve())
+
+
+def _note_of_place(checksum: str) -> Path:
+    """The file on this machine that says where the encoder with these weights lies."""
+    from nerclust.datasets.registry import cached_path
+
+    return cached_path("encoders", checksum)
 
 
 def transformers() -> Any:

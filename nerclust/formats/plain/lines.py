@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from nerclust.documents.document import Document
 from nerclust.formats.input_file import InputFile
-from nerclust.formats.plain.sniff import warn_if_csv, warn_if_untokenized
+from nerclust.formats.plain.sniff import warn_if_csv
 from nerclust.tokenization.tokenizer import Tokenizer
 
 _WORD = re.compile(r"(?!\A\ufeff)\S+")  # Files that were joined keep their byte-order marks.
@@ -17,8 +17,6 @@ def matches(_: InputFile) -> bool:
 
 def read(file: InputFile) -> Iterator[list[Document]]:
     warn_if_csv(file.name, file.head)
-    if not file.options.tokenizer:
-        warn_if_untokenized(file.name, file.head)
     for block in file.blocks():
         documents, offset = [], block.offset
         lines = one_sentence_each(block.text.split("\n"), file.options.tokenizer)

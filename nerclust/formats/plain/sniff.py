@@ -1,4 +1,4 @@
-"""Warn if the first lines of a text show that it is being misread."""
+"""Tell from the first lines of a text whether it is raw, or a table, or has two sides."""
 
 import csv
 import re
@@ -8,8 +8,9 @@ from pathlib import Path
 
 from nerclust.errors import log
 
-_ATTACHED = re.compile(r"[^\W\d]{3}[,.!?]")
-_ID = re.compile(r"\S*\d\S*\t")
+_SIGNS = frozenset(',.!?;:)"”“»«')
+_ATTACHED = re.compile(rf"[^\W\d]{{3}}[{re.escape(''.join(sorted(_SIGNS)))}]+$")
+ID = re.compile(r"\S*\d\S*\t")
 _READ_AS_TEXT = (
     "but is read as text, with all its columns; save only the text, or give JSON Lines with a key "
     "`text`"
@@ -17,34 +18,41 @@ _READ_AS_TEXT = (
 _UNSEGMENTED = re.compile(r"[\u0e00-\u0e7f]{20}|[\u3040-\u30ff\u4e00-\u9fff]{7}")
 
 
-def warn_if_untokenized(name: str, lines: Sequence[str]) -> None:
+def is_unspaced(lines: Sequence[str]) -> bool:
+    return 4 * sum(bool(_UNSEGMENTED.search(line)) for line in lines) > len(lines)
+
+
+def looks_raw(lines: Sequence[str]) -> bool:
+    """Whether more punctuation sticks to words than stands apart.
+
+    >>> looks_raw(["Er wohnt in Hamburg."]), looks_raw(["Er wohnt bzw. lebt in Hamburg ."])
+    (True, False)
+    """
     tokens = [token for line in lines for token in line.split()]
-    attached = sum(bool(_ATTACHED.fullmatch(token[-4:])) for token in tokens)
-    if 4 * sum(bool(_UNSEGMENTED.search(line)) for line in lines) > len(lines):
+    attached = sum(bool(_ATTACHED.search(token)) for token in tokens)
+    apart = sum(token in _SIGNS for token in tokens)
+    return attached > apart and 10 * attached >= sum(map(bool, map(str.strip, lines)))
+
+
+def warn_if_untokenized(name: str, lines: Sequence[str]) -> None:
+    if is_unspaced(lines):
         log.warning(
             f"{name}: this script has no spaces between words; run a word segmenter first "
             "(only `mt` has one, for Chinese: add --tokenize there)"
         )
-    elif attached > max(2, sum(token in ",.!?" for token in tokens)):
+    elif looks_raw(lines) and len(lines) > 2:
         log.warning(f"{name}: punctuation sticks to the words; if this is raw text, add --tokenize")
 
 
-def warn_if_two_sided(name: str, lines: Sequence[str]) -> None:
+def is_two_sided(lines: Sequence[str]) -> bool:
     filled = [line.strip() for line in lines if line.strip()]
     two_sided = sum("|||" in line or line.count("\t") == 1 for line in filled)
-    if 2 * two_sided > len(filled) and not _has_ids(filled):
-        log.warning(
-            f"{name}: is read as one language, but its lines have two sides; "
-            f"if it is a bitext, name its languages, as in de-en={name}"
-        )
+    return 2 * two_sided > len(filled) and not has_ids(filled)
 
 
-def warn_if_csv(name: str, lines: Sequence[str]) -> None:
-    """Prose has commas too, but not equally many in each line, and with a space after them."""
+def looks_like_csv(name: str, lines: Sequence[str]) -> bool:
+    """Whether it is a table. Prose has commas too, but unevenly many, and with a space after."""
     filled = [line[:10_000] for line in lines[:200] if line.strip()]
-    if _has_ids(filled):
-        log.warning(f"{name}: has an ID before each line's tab, {_READ_AS_TEXT}")
-        return
     is_named = ".csv" in Path(name.lower()).suffixes
     for delimiter in ",;":
         try:
@@ -54,10 +62,18 @@ def warn_if_csv(name: str, lines: Sequence[str]) -> None:
         widths = Counter(len(row) for row in rows if row[1:] and not row[1].startswith(" "))
         is_table = len(rows) > 1 and max(widths.values(), default=0) > 0.9 * len(rows)
         if is_table or (is_named and (widths or any(line[0] == '"' for line in filled))):
-            log.warning(f"{name}: looks like a spreadsheet's CSV, {_READ_AS_TEXT}")
-            return
+            return True
+    return False
 
 
-def _has_ids(lines: Sequence[str]) -> bool:
-    """A first line may name the columns."""
-    return len(lines) > 1 and all(map(_ID.match, lines[1:]))
+def warn_if_csv(name: str, lines: Sequence[str]) -> None:
+    if has_ids(lines):
+        log.warning(f"{name}: has an ID before each line's tab, {_READ_AS_TEXT}")
+    elif looks_like_csv(name, lines):
+        log.warning(f"{name}: looks like a spreadsheet's CSV, {_READ_AS_TEXT}")
+
+
+def has_ids(lines: Sequence[str]) -> bool:
+    """Whether each line begins with an ID and a tab. A first line may name the columns."""
+    filled = [line for line in lines[:200] if line.strip()]
+    return len(filled) > 1 and all(map(ID.match, filled[1:]))

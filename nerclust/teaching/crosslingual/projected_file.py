@@ -30,3 +30,12 @@ def describe_file(text: str, run: StrPath, inputs: Sequence[StrPath]) -> dict[st
 
     names = chain(["projected.conll"], (f"projected.{number}.conll" for number in count(2)))
     return {"file": next(filter(is_free, names)), "sha256": checksum}
+
+
+def remove_uncorrected(run: StrPath, inputs: Sequence[StrPath]) -> None:
+    """Remove the text that an earlier `transfer` left in the folder, unless it was edited."""
+    earlier = RUNS.header(run).get("projection", {}) if RUNS.holds(run) else {}
+    if "file" in earlier and (path := Path(run, Path(earlier["file"]).name)).exists():
+        is_input = any(path.resolve() == Path(given).resolve() for given in inputs)
+        if digest(path) == earlier["sha256"] and not is_input:
+            path.unlink()

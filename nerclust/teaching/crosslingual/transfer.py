@@ -15,14 +15,18 @@ from nerclust.runs.folder import RUNS
 from nerclust.runs.run import Run
 from nerclust.tagging.opening import AnyTagger, names_tagger, open_tagger
 from nerclust.teaching.crosslingual.evidence import from_bitext, without_bitext
-from nerclust.teaching.crosslingual.projected_file import describe_file, projected_text
+from nerclust.teaching.crosslingual.projected_file import (
+    describe_file,
+    projected_text,
+    remove_uncorrected,
+)
 from nerclust.teaching.crosslingual.projection import Projection
 from nerclust.teaching.crosslingual.steps import open_texts
 from nerclust.teaching.crosslingual.target import train_target
 from nerclust.text.files import text_opener
 from nerclust.training.checks import check_trainable
 from nerclust.training.feature_choice import FeatureChoice
-from nerclust.training.recipe import Recipe
+from nerclust.training.recipe import Recipe, seed_count
 from nerclust.training.result import Split
 from nerclust.transformer.transformer import Resources, open_transformer
 
@@ -43,8 +47,9 @@ def transfer(
     train: Data | None = None,
     dev: Data | None = None,
     test: Data | None = None,
+    keep_text: bool = False,
     seed: int = 0,
-    seeds: int = 1,
+    seeds: int | None = None,
     tokenize: bool = False,
     threads: int | None = None,
     **reading: Unpack[Reading],
@@ -53,8 +58,7 @@ def transfer(
 
     Args:
         labels: Labelled data in the source language or, with a `bitext`, any tagger for it.
-        output: The run folder to write. Without it, the run stays in memory, and has no
-            projected.conll.
+        output: The run folder to write. Without it, the run stays in memory.
         bitext: Line-aligned translations, with the target language first.
         encoder: The name or folder of a multilingual encoder, with which no bitext is needed.
         cache: A folder that keeps the encoder's states for later commands.
@@ -65,8 +69,9 @@ def transfer(
         train: Some labels in the target language.
         dev: Target labels to score as `dev`.
         test: Target labels to score as `test`.
+        keep_text: Whether the run keeps the words of its predictions, and has projected.conll.
         seed: The first seed.
-        seeds: How many target taggers to train.
+        seeds: How many target taggers to train; by default as for `train_ner`.
         tokenize: Whether `bitext` and `mono` are raw text.
         threads: How many cores to use; by default all.
         **reading: As for `read_documents`.
@@ -78,7 +83,13 @@ def transfer(
     options, workers = read_options(reading, transfer), thread_count(threads)
     bitext, mono = path_list(bitext), path_list(mono)
     features = FeatureChoice(path_list(clusters), language=language, encoder=encoder)
-    recipe = Recipe(features, seed=seed, seeds=seeds, threads=workers)
+    recipe = Recipe(
+        features,
+        seed=seed,
+        seeds=seed_count(seeds, dev is not None or test is not None),
+        keep_text=keep_text,
+        threads=workers,
+    )
     given: Any = labels
     tagger = open_tagger(given, cache=cache, threads=workers) if names_tagger(given) else None
     _check_choices(features, bool(bitext), source_tags is not None, tagger is not None)
@@ -98,7 +109,8 @@ def transfer(
         source = files["labels"].tokenized()
         check_trainable(files["labels"].name, source)
         described["labels"] = Split([files["labels"]], source).description()
-    with text_opener(options.encoding, tokenize, workers) as opener:
+    is_raw = tokenize or (None if source_tags is None else False)
+    with text_opener(options.encoding, is_raw, workers) as opener:
         if bitext:
             texts = open_texts(bitext, mono, opener)
             evidence = from_bitext(tagger or source, files, texts, options, recipe, opener)
@@ -111,11 +123,14 @@ def transfer(
     if "train" in files:
         described["train"] = training.splits["train"].description()
     more = {"projection": _counts(evidence.projection)} if evidence.projection else {}
-    if output is None:
-        return training.as_run(described | evidence.inputs, **more)
-    if corpus := projected_text(evidence.projected):
+    corpus = projected_text(evidence.projected) if keep_text and output else ""
+    if output and corpus:
         more["projection"] |= describe_file(corpus, output, paths)
-    run = training.as_run(described | evidence.inputs, **more).save(output)
+    run = training.as_run(described | evidence.inputs, **more)
+    if output is None:
+        return run
+    remove_uncorrected(output, paths)
+    run = run.save(output)
     if corpus:
         write_text(Path(output, more["projection"]["file"]), [corpus])
     return run
