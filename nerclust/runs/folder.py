@@ -17,7 +17,7 @@ from nerclust.evaluation.scores import Score, Scores, score
 from nerclust.features.registry import load_groups, save_groups
 from nerclust.io.folders import FolderFormat
 from nerclust.io.json_text import json_line
-from nerclust.io.stored import Files, NewFiles, npy_bytes, read_npy, read_npz
+from nerclust.io.stored import Files, NewFiles, npy_bytes, npz_bytes, read_npy, read_npz
 from nerclust.tokenization.learned import from_counts
 from nerclust.tokenization.tokenizer import Tokenizer, by_rules
 
@@ -28,7 +28,7 @@ if TYPE_CHECKING:  # These load numba, which scores do not need.
 
 RUNS = FolderFormat("runs", 3, results="*.predictions*.conll")
 _METRICS, _TOKENIZER, _NAMES = "metrics.json", "tokenizer.json", "names.json"
-_WORDS, _GLOSSARY = "words.npy", "features.json"
+_WORDS, _GLOSSARY, _SPLITTER = "words.npy", "features.json", "splitter.npz"
 CURVE = "curve.png"
 _TRAINING = "training"  # the one key of metrics.json that is not a split
 
@@ -44,7 +44,7 @@ def save_crf(
 
     tokenizer, normalizer, featurizer = crf.frontend
     crf.cascade.save(files)
-    files[_TOKENIZER] = json_line(_tokenizer_record(tokenizer)).encode()
+    _save_tokenizer(tokenizer, files)
     files[_WORDS] = npy_bytes(normalizer.common_words)
     if weights := crf.cascade.layers[0].state_weights():
         glossary = glossary_of(featurizer, normalizer, *weights, training, earlier)
@@ -86,25 +86,32 @@ def load_crf(files: Files, meta: dict[str, Any]) -> "CrfStep":
     groups = load_groups(meta["feature_groups"], files)
     words = np.zeros(0, np.int64) if is_old else read_npy(files, _WORDS)
     cascade = Cascade.load(files, meta["learner"], set(map(tuple, meta.get("nestings", ()))))
-    crf = CrfStep(Frontend.of(_load_tokenizer(files), groups, words), cascade, is_old)
+    crf = CrfStep(Frontend.of(load_tokenizer(files), groups, words), cascade, is_old)
     crf.identity = meta["files"]
     return crf
 
 
-def _tokenizer_record(tokenizer: Tokenizer) -> dict[str, Any]:
-    return {"version": 2, "language": tokenizer.language, "counts": [*tokenizer.counts.items()]}
+def _save_tokenizer(tokenizer: Tokenizer, files: NewFiles) -> None:
+    """Version 3 has a splitter, so that a release which would ignore that refuses the run."""
+    record = {"version": 2, "language": tokenizer.language, "counts": [*tokenizer.counts.items()]}
+    if tokenizer.splitter:
+        record["version"], files[_SPLITTER] = 3, npz_bytes(tokenizer.splitter.arrays())
+    files[_TOKENIZER] = json_line(record).encode()
 
 
-def _load_tokenizer(files: Files) -> Tokenizer:
+def load_tokenizer(files: Files) -> Tokenizer:
     """A run's tokeniser. A run of version 1 has none, and tokenises by the German rules."""
+    from nerclust.tokenization.splitter import Splitter
+
     if _TOKENIZER not in files:
         return by_rules("de")
     stored = json.loads(files[_TOKENIZER])
     if stored["version"] == 1:
         return from_counts(stored["language"], stored["dots"], stored["signs"])
-    if stored["version"] != 2:
+    if stored["version"] not in (2, 3):
         raise DataError("the run needs a later version of the tokeniser; upgrade nerclust")
-    return Tokenizer(stored["language"], dict(stored["counts"]))
+    splitter = Splitter.of_arrays(read_npz(files[_SPLITTER])) if _SPLITTER in files else None
+    return Tokenizer(stored["language"], dict(stored["counts"]), splitter=splitter)
 
 
 def stored_glossary(files: Files) -> "Glossary | None":

@@ -14,6 +14,7 @@ from nerclust.tokenization.rules import rule_keys
 if TYPE_CHECKING:  # Reading labelled columns loads neither numpy nor numba.
     from nerclust.compiled.arrays import Floats, Ints
     from nerclust.documents.batch import Batch
+    from nerclust.tokenization.splitter import Splitter
 
 _LINES_PER_TASK = 5000
 _MARGIN = "\u2029" * 3
@@ -24,15 +25,20 @@ class Tokenizer:
     """The rules of a language, and the `counts` of learned.py that correct them.
 
     Unless `by_character`, a script without spaces is taken to have been split into words.
+    A `splitter` has the last word on tokens and sentences.
     """
 
     language: str = "de"
     counts: Mapping[int, Sequence[float]] = field(default_factory=dict)  # by the hash of each key
     by_character: bool = True
+    splitter: "Splitter | None" = None
 
     def for_language(self, language: str | None) -> "Tokenizer":
-        """This tokeniser, unless another language is asked for."""
-        return self if language in (None, self.language) else by_rules(language)
+        """This tokeniser, unless another language is asked for. A splitter stays."""
+        if language in (None, self.language):
+            return self
+        rules = by_rules(language)
+        return replace(rules, splitter=self.splitter) if self.splitter else rules
 
     def batch(self, texts: Sequence[str], whole: bool = False) -> "Batch":
         """Split the texts. With `whole`, each is one sentence."""
@@ -51,14 +57,21 @@ class Tokenizer:
         count = split_words(scan, starts, ends)
         firsts = np.zeros(count + 1, np.int64)
         count, sentences = split_sentences(scan, starts[:count], ends[:count], firsts)
+        starts, ends, firsts = starts[:count], ends[:count], firsts[:sentences]
+        characters = code_points(BETWEEN.join([*texts, ""]))
+        if self.splitter:
+            unchanged = characters.take(begins[: len(scan.kinds)] - len(_MARGIN), mode="clip")
+            starts, ends, firsts = self.splitter.split(scan, unchanged == ord("\n"), starts, firsts)
         batch = Batch(
-            code_points(BETWEEN.join([*texts, ""])),
+            characters,
             starts_of(texts),
-            begins[starts[:count]] - np.int64(len(_MARGIN)),
-            stops[ends[:count] - 1] - np.int64(len(_MARGIN)),
-            np.append(firsts[:sentences], count),
+            begins[starts] - np.int64(len(_MARGIN)),
+            stops[ends - 1] - np.int64(len(_MARGIN)),
+            np.append(firsts, len(starts)),
         )
-        return replace(batch, sentence_starts=np.unique(batch.first_tokens)) if whole else batch
+        if whole:
+            batch = replace(batch, sentence_starts=np.unique(batch.first_tokens))
+        return self.splitter.with_spaces(batch) if self.splitter else batch
 
     def tokenized(self, documents: Sequence[Document], whole: bool = False) -> list[Document]:
         """The raw documents as copies with tokens and sentences. Any other stays as it is."""
