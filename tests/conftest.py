@@ -84,7 +84,7 @@ def clusters(bitext, tmp_path_factory):
 def run(sample, clusters, tmp_path_factory):
     folder = tmp_path_factory.mktemp("run")
     return nerclust.train_ner(
-        sample / "train.conll", folder, test=sample / "test.conll", clusters=clusters
+        sample / "train.conll", folder, test=sample / "test.conll", clusters=clusters, seeds=1
     )
 
 

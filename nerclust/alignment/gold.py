@@ -5,6 +5,7 @@ import re
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 from nerclust.errors import DataError, UsageError, excerpt, log
@@ -13,6 +14,7 @@ from nerclust.text.bitext import Bitext
 
 Link = tuple[int, int]
 
+_LINES_WITH_A_ZERO = 5  # Among so many pairs, some first word has a link.
 _LINK = re.compile(r"([0-9]{1,9})([-pP?])([0-9]{1,9})")
 
 
@@ -51,8 +53,12 @@ def read_gold(path: StrPath, base: int, encoding: str) -> list[GoldLine]:
                 gold[-1].sure.add(link)
     if not any(line.sure for line in gold):
         raise DataError(f"{name}: the file has no sure links")
-    if not base and all(min(link) for line in gold for link in line.possible):
-        log.warning(f"{name}: no link has position 0; if they count from 1, add --gold-base 1")
+    linked = [line.possible for line in gold if line.possible]
+    if not base and all(map(min, chain(*linked))):
+        doubt = f"{name}: no link has position 0; if they count from 1, add --gold-base 1"
+        if len(linked) >= _LINES_WITH_A_ZERO:
+            raise DataError(doubt)
+        log.warning(doubt)
     return gold
 
 

@@ -139,7 +139,7 @@ def _dev_f1(run: Path) -> float:
 
 
 def _check_texts(row: Row, files: list[str]) -> None:
-    with text_opener(row.encoding, False, 1, warn=not row.tokenize) as opener:
+    with text_opener(row.encoding, False, 1, warn=False) as opener:
         bitexts = open_collection([files, *row.bitexts], row.mono, row.links, opener).bitexts
         if not bitexts:
             raise UsageError("it has no bitext")

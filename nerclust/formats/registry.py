@@ -12,7 +12,7 @@ from nerclust.formats.columns import conll, jsonl, webanno
 from nerclust.formats.format import Format, as_it_is, save_json_array
 from nerclust.formats.input_file import InputFile
 from nerclust.formats.plain import lines, text, tmx, wit3
-from nerclust.formats.plain.sniff import is_unspaced, looks_raw
+from nerclust.formats.plain.sniff import is_unspaced, looks_like_csv, looks_raw
 from nerclust.formats.records import take_labelled_types
 from nerclust.formats.spans import (
     brat,
@@ -133,7 +133,7 @@ def _is_raw_text(file: InputFile, is_table: bool) -> bool:
         return False
     if is_table and any(len(line.split()) > 1 for line in file.head):
         return is_unspaced(file.head) and not conll.has_tag_column(file.head)
-    return is_unspaced(file.head) or looks_raw(file.head)
+    return is_unspaced(file.head) or looks_raw(file.head) or looks_like_csv(file.name, file.head)
 
 
 def looks_labelled(head: Sequence[str]) -> bool:

@@ -21,7 +21,7 @@ from nerclust.formats.input_file import InputFile
 from nerclust.formats.inputs import is_collection
 from nerclust.formats.labelled import Labelled, flat_sentences
 from nerclust.formats.options import ReadOptions
-from nerclust.formats.plain.sniff import warn_if_csv
+from nerclust.formats.plain.sniff import refuse_table
 from nerclust.formats.registry import format_of, looks_labelled
 from nerclust.io.files import Block, StrPath, write_text
 from nerclust.io.folders import check_output_file
@@ -80,7 +80,7 @@ def annotate(
     if format == "moses":
         if looks_labelled(file.head):
             raise UsageError(f"{path} is labelled; --format moses takes a sentence on each line")
-        warn_if_csv(file.name, file.head)
+        refuse_table(file.name, file.head)
         write_text(output, [_factored(file.text(), columns)], options.encoding)
         return
     is_plain = source is file and format_of(file) == "conll" and not csv_delimiter(file.head)

@@ -42,7 +42,7 @@ class TextInputs:
             self._options,
             labelled=False,
             tokenizer=tokenizer if is_raw else None,
-            if_raw=tokenizer,
+            if_raw=tokenizer if self._options.input_format == "auto" else None,
             whole=whole,
             in_context=in_context or tagger.model.reads_documents,
             on_bad_record=self.faults.add,

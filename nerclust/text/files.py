@@ -26,7 +26,7 @@ from nerclust.formats.plain.sniff import (
     is_two_sided,
     looks_like_csv,
     looks_raw,
-    warn_if_csv,
+    refuse_table,
     warn_if_untokenized,
 )
 from nerclust.formats.plain.tmx import is_tmx, tmx_languages, tmx_lines
@@ -179,11 +179,8 @@ class TextOpener:
         head = text.head()
         if looks_labelled(head):
             return self._tokens_of(text, "auto" if is_json(head) or is_webanno(head) else "columns")
-        if (
-            self.text_key
-            or looks_like_csv(text.name, head)
-            or table.matches(self._file(text, "auto"))
-        ):
+        is_table = looks_like_csv(text.name, head) and not self._tokenize
+        if self.text_key or is_table or table.matches(self._file(text, "auto")):
             return self._tokens_of(text, "csv")
         if is_two_sided(head):
             raise DataError(
@@ -235,8 +232,8 @@ class TextOpener:
             text = self.rewritten(
                 text, "no IDs", (line.split("\t", 1)[-1] for line in text.lines())
             )
-        if self._warn:
-            warn_if_csv(text.name, text.head())
+        if self._warn and not self._tokenize:
+            refuse_table(text.name, text.head())
         if self._tokenize or (self._tokenize is None and looks_raw(text.head())):
             lines = tokenize_lines(text.lines(), text.language, self._threads)
             text = self.rewritten(text, "tokenized 2", lines)  # Saved counts go by this name.

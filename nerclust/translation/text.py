@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from unicodedata import normalize
 
-from nerclust.errors import UsageError
+from nerclust.errors import DataError, UsageError
+from nerclust.formats.plain.sniff import is_unspaced, looks_raw, refuse_table
 from nerclust.text.escapes import unescaped
 from nerclust.text.files import Text
 from nerclust.text.sources import UNDETERMINED
@@ -31,6 +32,14 @@ def check_language(text: Text) -> None:
             f"{text.name}: its script has rules of its own, and its name shows no language; "
             f"if it is Chinese, give it as zh={text.name}"
         )
+
+
+def is_raw(text: Text, language: str) -> bool:
+    """Whether a text for which nobody has said so must be tokenised."""
+    refuse_table(text.name, head := text.head())
+    if is_unspaced(head) and language != "zh":
+        raise DataError(f"{text.name}: its words have no spaces between them; segment it first")
+    return is_unspaced(head) or looks_raw(head)
 
 
 def split_words(text: str, language: str, raw: bool) -> list[str]:

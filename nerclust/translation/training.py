@@ -37,7 +37,7 @@ from nerclust.translation.language_model import MARKERS, UNKNOWN, estimate
 from nerclust.translation.model import TRANSLATORS, Reader, Settings, TranslationModel, save_model
 from nerclust.translation.moses import read_tables
 from nerclust.translation.phrases import PhraseTable, build_table
-from nerclust.translation.text import check_language, split_words
+from nerclust.translation.text import check_language, is_raw, split_words
 from nerclust.translation.translator import check_search
 
 PHRASES = "heuristic", "bayes", "both"
@@ -105,7 +105,7 @@ def train(
     if links and phrases == "bayes":
         raise UsageError("--phrases bayes finds its own links, so it takes no --links")
     TRANSLATORS.check_output(output)
-    with ThreadPool(threads) as pool, text_opener(encoding, False, 1, warn=not tokenize) as opener:
+    with ThreadPool(threads) as pool, text_opener(encoding, False, 1, warn=False) as opener:
         parts = _open_parts([files, *bitexts], opener, tokenize)
         source, target = (text.language for text in parts[0])
         given = read_bitext(parts, pool)
@@ -157,10 +157,10 @@ def _open_parts(
 
 
 def _split(text: Text, opener: TextOpener, raw: bool) -> Text:
-    if not raw:
+    if not (raw or is_raw(text, text.language)):
         return text
     with progress(f"Tokenising {text.name}"):
-        lines = (" ".join(split_words(line, text.language, raw)) for line in text.lines())
+        lines = (" ".join(split_words(line, text.language, True)) for line in text.lines())
         return opener.rewritten(text, "words", lines)
 
 

@@ -14,7 +14,7 @@ from nerclust.text.files import Text, text_opener
 from nerclust.translation.chinese import penn_tag, split_positions
 from nerclust.translation.model import load_model
 from nerclust.translation.source import Source, parse_source
-from nerclust.translation.text import detokenize, split_words
+from nerclust.translation.text import detokenize, is_raw, split_words
 from nerclust.translation.translator import BEAM, Translator, check_search
 
 
@@ -56,8 +56,9 @@ def translate(
     check_output_file(output, [file, *([tags] if tags else [])])
     translator = Translator(load_model(model, distortion_limit), beam)
     settings = translator.model.settings
-    with text_opener(encoding, False, 1, warn=not tokenize) as opener:
+    with text_opener(encoding, False, 1, warn=False) as opener:
         text = opener.one_side(sources.parse_source(file))
+        tokenize = tokenize or is_raw(text, settings.source_language)
         sentences = read_sources(text, settings.source_language, tokenize, split, tags, encoding)
 
     def lines(number: int) -> str:

@@ -26,7 +26,7 @@ from nerclust.translation.model import (
     save_settings,
 )
 from nerclust.translation.source import Source
-from nerclust.translation.text import split_words
+from nerclust.translation.text import is_raw, split_words
 from nerclust.translation.translate import read_sources
 from nerclust.translation.translator import BEAM, Translator, check_search
 
@@ -78,13 +78,13 @@ def tune(
     loaded = load_model(model, distortion_limit)
     TRANSLATORS.check_output(model)
     settings = loaded.settings
-    with ThreadPool(threads) as pool, text_opener(encoding, False, 1, warn=not tokenize) as opener:
+    with ThreadPool(threads) as pool, text_opener(encoding, False, 1, warn=False) as opener:
         left, right = (opener.one_side(parse_source(path)) for path in (source, reference))
         check_line_counts([(left, right)])
-        sources = read_sources(left, settings.source_language, tokenize, split, tags, encoding)
-        references = [
-            split_words(line, settings.target_language, tokenize) for line in right.lines()
-        ]
+        raw = tokenize or is_raw(left, settings.source_language)
+        sources = read_sources(left, settings.source_language, raw, split, tags, encoding)
+        raw = tokenize or is_raw(right, settings.target_language)
+        references = [split_words(line, settings.target_language, raw) for line in right.lines()]
         pairs = [
             pair for pair in zip(sources, references, strict=True) if pair[0].words and pair[1]
         ]

@@ -93,6 +93,8 @@ def test_scores_count_sure_and_possible_links_on_the_last_lines(gold, base):
 def test_the_wrong_base_is_noticed(command):
     outcome = command("links", "score", write("g", "1-1\n"), write("l", "0-0\n"))
     assert "--gold-base 1" in outcome.err
+    outcome = command("links", "score", write("g", "1-1\n" * 5), write("five", "0-0\n" * 5))
+    assert (outcome.out, "--gold-base 1" in outcome.err) == ("", True)
     outcome = command("links", "score", write("g", "0-1\n"), "l", "--gold-base", 1)
     assert "g:1: 0-1 counts from 0" in outcome.err
 

@@ -151,13 +151,6 @@ def test_mono_adds_text_or_the_tokens_of_a_labelled_file():
     assert "B-PER" not in table("out/de.10.tsv")
 
 
-def test_raw_text_gets_a_warning_or_is_tokenised(command):
-    write_lines("raw.de", ["Er kam, sah und siegte."] * 3)
-    assert "--tokenize" in command("cluster", "raw.de", "-k", 2, "-o", "out").err
-    assert command("cluster", "raw.de", "-k", 2, "-o", "out", "--tokenize").err == ""
-    assert set(table("out/de.2.tsv")) == {"Er", "kam", ",", "sah", "und", "siegte", "."}
-
-
 @pytest.mark.parametrize(
     ("line", "warning"), [("ja , gut ||| yes , fine", "de-en="), ("我们今天去北京 吧", "segmenter")]
 )

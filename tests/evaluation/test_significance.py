@@ -16,6 +16,7 @@ from nerclust.evaluation.comparison import System, compare_systems
 from nerclust.evaluation.predictions import predictions_text
 from nerclust.evaluation.scores import score
 from nerclust.evaluation.significance import (
+    SEED_SPREAD,
     McNemar,
     Tally,
     bootstrap,
@@ -83,9 +84,19 @@ def test_the_bootstrap_agrees_with_plain_resampling():
     ours, theirs = (entity_counts(finds(draw.choices("01", [1, odds], k=80))) for odds in (1, 2))
     samples = (draw.choices(range(80), k=80) for _ in range(4000))
     gains = np.array([f1_of(theirs[s].sum(axis=0)) - f1_of(ours[s].sum(axis=0)) for s in samples])
+    gains += [draw.gauss(0, SEED_SPREAD) - draw.gauss(0, SEED_SPREAD) for _ in gains]
     result = bootstrap([ours], [theirs], seed=0)
     assert [result.low, result.high] == pytest.approx(np.percentile(gains, [2.5, 97.5]), abs=1)
     assert result.p == pytest.approx(2 * min(np.mean(gains <= 0), np.mean(gains >= 0)), abs=0.03)
+
+
+def test_single_seeds_need_a_gain_that_their_luck_cannot_explain():
+    def p(found, seeds):
+        ours, theirs = (entity_counts(finds("1" * n + "0" * (1000 - n))) for n in (600, found))
+        return bootstrap([ours] * seeds, [theirs] * seeds, seed=0).p
+
+    assert p(625, seeds=3) < 0.001 < 0.2 < p(625, seeds=1)
+    assert p(720, seeds=1) < 0.001
 
 
 def test_holm():

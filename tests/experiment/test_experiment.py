@@ -74,6 +74,7 @@ def test_cells_are_what_the_separate_commands_give(data, finished):
         dev=data / "dev.conll",
         test=data / "test.conll",
         clusters=clusters,
+        seeds=1,
     )
     for split, (scores,) in run.scores.items():
         assert row.cells[split]["refined"].f1 == pytest.approx(scores.f1)

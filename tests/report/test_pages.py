@@ -40,7 +40,7 @@ def test_the_browser_shows_a_words_mates_and_aligned_classes(command, clusters, 
 
 
 def test_markup_in_words_is_text_in_the_browser_and_the_terminal(command, show):
-    nerclust.cluster(write_lines("text", [" ".join(MARKUP)]), "clusters", k=2)
+    nerclust.cluster(write_lines("text", [" , ".join(MARKUP)]), "clusters", k=2)
     printed = command("inspect", "clusters").out + command("inspect", "clusters", *MARKUP).out
     assert all(word in printed for word in MARKUP[:-1])
     assert "\x1b" not in printed

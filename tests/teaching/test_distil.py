@@ -1,5 +1,6 @@
 import shutil
 from pathlib import Path
+from statistics import fmean
 
 import pytest
 
@@ -13,7 +14,7 @@ pytestmark = pytest.mark.usefixtures("sample_here")
 def test_the_student_learns_from_tags_alone_and_stands_beside_its_teacher(command, run):
     outcome = command("distil", run.path, "text.de", "-o", "student", "--test", "test.conll")
     student = nerclust.open_run("student")
-    f1s = [own.scores["test"][0].f1 for own in (run, student)]
+    f1s = [run.scores["test"][0].f1, fmean(seed.f1 for seed in student.scores["test"])]
     assert f1s[1] > 40
     rows = [line.split()[:2] for line in outcome.out.splitlines()[-2:]]
     assert rows == [["teacher", f"{f1s[0]:.2f}"], ["student", f"{f1s[1]:.2f}"]]

@@ -64,7 +64,8 @@ def test_an_unknown_name_is_spelled_as_the_target_language_spells_names(source, 
 def test_one_command_gives_an_ordinary_run_and_a_corpus_that_can_be_corrected(
     command, sample, bitext
 ):
-    outcome = command("transfer", sample / "train.conll", "--bitext", *bitext[::-1], "-o", "run")
+    inputs = sample / "train.conll", "--bitext", *bitext[::-1]
+    outcome = command("transfer", *inputs, "-o", "run", "--keep-text")
     counts = nerclust.open_run("run").meta["projection"]
     kept = sum(
         tag[0] == "B" for each in nerclust.read_labelled("run/projected.conll") for tag in each.tags
@@ -108,12 +109,12 @@ def test_a_tagger_stands_in_for_the_labels(transfer, run):
 
 
 def test_a_few_labels_with_other_types_gain_from_the_transferred_tagger(transfer):
-    projected = nerclust.read_labelled(transfer("alone").path / "projected.conll")
+    projected = nerclust.read_labelled(transfer("alone", keep_text=True).path / "projected.conll")
     train, dev = (
         write_lines(name, (json.dumps(vars(each)).replace("LOC", "place") for each in part))
         for name, part in (("train", projected[:15]), ("dev", projected[15:]))
     )
-    run = transfer(train=train, dev=dev)
+    run = transfer(train=train, dev=dev, seeds=1)
     assert (
         run.scores["dev"][0].f1 > nerclust.train_ner(train, "own", dev=dev).scores["dev"][0].f1 + 15
     )
@@ -127,7 +128,7 @@ def test_another_taggers_spans_count_however_it_split_the_text(transfer, bitext)
     tags = write(
         "tags", json.dumps({"text": text, "label": [[at + 1, at + 7, "LOC"] for at in starts]})
     )
-    assert transfer(source_tags=tags).meta["projection"]["found"] == len(starts) > 0
+    assert transfer(source_tags=tags, keep_text=True).meta["projection"]["found"] == len(starts) > 0
     assert {
         line for line in Path("run/projected.conll").read_text().splitlines() if "\tB-" in line
     } == {"Berlin\tB-LOC"}
@@ -146,10 +147,13 @@ def test_swapped_sides_and_labels_in_another_language_are_named(transfer, bitext
 
 
 def test_a_corrected_corpus_is_never_replaced(transfer):
+    transfer(keep_text=True)
     transfer()
-    transfer(seed=1)
+    assert not Path("run/projected.conll").exists()
+    transfer(seed=1, keep_text=True)
     corrected = Path("run/projected.conll").read_text("utf-8").replace("B-PER", "B-ORG", 1)
     write("run/projected.conll", corrected)
     for options in {"train": "run/projected.conll"}, {}:
-        assert transfer(**options).meta["projection"]["file"] == "projected.2.conll"
-        assert Path("run/projected.conll").read_text("utf-8") == corrected
+        assert transfer(keep_text=True, **options).meta["projection"]["file"] == "projected.2.conll"
+    transfer()
+    assert Path("run/projected.conll").read_text("utf-8") == corrected

@@ -45,27 +45,6 @@ def test_a_language_that_a_memory_lacks_is_named():
         nerclust.cluster(f"de-fr={write('m.tmx', TMX)}", "out", k=2)
 
 
-@pytest.mark.parametrize(
-    "words",
-    [
-        "tag RUN f --input-format lines",
-        "tag RUN f --input-format text",
-        "cluster f -k 2 -o out",
-        "annotate CLUSTERS f --format moses",
-    ],
-)
-def test_a_spreadsheet_is_not_taken_for_sentences_without_a_word(command, run, clusters, words):
-    arguments = [
-        {"RUN": run.path, "CLUSTERS": clusters.path}.get(word, word) for word in words.split()
-    ]
-    write("f", 'label;text\n1;"Er kam, sah und ging"\n2;Es regnet in Ulm\n')
-    assert "looks like a spreadsheet's CSV" in command(*arguments).err
-    write("f", "id\ttext\n1\tEr kam und ging\n2\tEs regnet in Ulm\n")
-    assert "has an ID before each line's tab" in command(*arguments).err
-    write("f", "Er kam , sah und ging\nEs regnet , sagt er\n")
-    assert command(*arguments).err == ""
-
-
 def test_a_byte_order_mark_shifts_no_offset(command, run):
     outputs = {
         command(

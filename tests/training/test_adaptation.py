@@ -69,7 +69,7 @@ def test_other_features_are_refused(command, run, flags):
 
 @pytest.mark.parametrize("scored_on", [("--dev", "test.conll"), ("--folds", 2)])
 def test_the_curve_rises_to_the_runs_own_score(command, scored_on):
-    outcome = command("train-ner", "train.conll", "-o", "run", "--curve", *scored_on)
+    outcome = command("train-ner", "train.conll", "-o", "run", "--curve", "--seeds", 1, *scored_on)
     run = nerclust.open_run("run")
     points, total = run.meta["curve"], run.meta["inputs"]["train"]["sentences"]
     assert [point["sentences"] for point in points] == [total >> n for n in (4, 3, 2, 1, 0)]

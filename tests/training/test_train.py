@@ -57,7 +57,7 @@ def test_seeds_and_folds_repeat_exactly_on_any_number_of_cores(sample, algorithm
 
 def test_each_fold_is_tagged_by_a_model_of_the_other_folds_and_no_sentence_is_left_out(sample):
     sentences = nerclust.read_labelled(sample / "test.conll")
-    nerclust.train_ner(sample / "test.conll", "folds", folds=3, threads=1)
+    nerclust.train_ner(sample / "test.conll", "folds", folds=3, threads=1, seeds=1, keep_text=True)
     expected = []
     for start, stop in (0, 33), (33, 66), (66, 100):
         others = sentences[:start] + sentences[stop:]

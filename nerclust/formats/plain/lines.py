@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from nerclust.documents.document import Document
 from nerclust.formats.input_file import InputFile
-from nerclust.formats.plain.sniff import warn_if_csv
+from nerclust.formats.plain.sniff import looks_raw, looks_tokenized
 from nerclust.tokenization.tokenizer import Tokenizer
 
 _WORD = re.compile(r"(?!\A\ufeff)\S+")  # Files that were joined keep their byte-order marks.
@@ -16,10 +16,15 @@ def matches(_: InputFile) -> bool:
 
 
 def read(file: InputFile) -> Iterator[list[Document]]:
-    warn_if_csv(file.name, file.head)
+    """If the first lines do not show whether the text is raw, each line decides for itself."""
+    if_raw = None if looks_tokenized(file.head) else file.options.if_raw
     for block in file.blocks():
         documents, offset = [], block.offset
         lines = one_sentence_each(block.text.split("\n"), file.options.tokenizer)
+        if if_raw and not file.options.tokenizer:
+            raw = {at: line.text for at, line in enumerate(lines) if looks_raw([line.text])}
+            for at, document in zip(raw, one_sentence_each(raw.values(), if_raw), strict=True):
+                lines[at] = document
         for number, document in enumerate(lines, block.line):
             document.offset = offset
             offset += len(document.text) + 1

@@ -6,15 +6,14 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from nerclust.errors import log
+import regex
 
-_SIGNS = frozenset(',.!?;:)"”“»«')
-_ATTACHED = re.compile(rf"[^\W\d]{{3}}[{re.escape(''.join(sorted(_SIGNS)))}]+$")
-ID = re.compile(r"\S*\d\S*\t")
-_READ_AS_TEXT = (
-    "but is read as text, with all its columns; save only the text, or give JSON Lines with a key "
-    "`text`"
-)
+from nerclust.errors import DataError, log
+
+_SIGN = r"""[,.!?;:)"”“»«،؛؟۔।॥։።]"""
+_APART = regex.compile(rf"(?<!\S){_SIGN}(?!\S)")
+_ATTACHED = regex.compile(rf"[\p{{L}}\p{{M}}]{{3}}{_SIGN}++(?!\S)")
+_ID = re.compile(r"\S*\d\S*\t")
 _UNSEGMENTED = re.compile(r"[\u0e00-\u0e7f]{20}|[\u3040-\u30ff\u4e00-\u9fff]{7}")
 
 
@@ -28,10 +27,19 @@ def looks_raw(lines: Sequence[str]) -> bool:
     >>> looks_raw(["Er wohnt in Hamburg."]), looks_raw(["Er wohnt bzw. lebt in Hamburg ."])
     (True, False)
     """
-    tokens = [token for line in lines for token in line.split()]
-    attached = sum(bool(_ATTACHED.search(token)) for token in tokens)
-    apart = sum(token in _SIGNS for token in tokens)
+    attached, apart = _signs(lines)
     return attached > apart and 10 * attached >= sum(map(bool, map(str.strip, lines)))
+
+
+def looks_tokenized(lines: Sequence[str]) -> bool:
+    """Whether there is punctuation, and most of it stands apart."""
+    attached, apart = _signs(lines)
+    return apart >= max(attached, 1)
+
+
+def _signs(lines: Sequence[str]) -> tuple[int, int]:
+    text = "\n".join(lines)
+    return len(_ATTACHED.findall(text)), len(_APART.findall(text))
 
 
 def warn_if_untokenized(name: str, lines: Sequence[str]) -> None:
@@ -41,7 +49,10 @@ def warn_if_untokenized(name: str, lines: Sequence[str]) -> None:
             "(only `mt` has one, for Chinese: add --tokenize there)"
         )
     elif looks_raw(lines) and len(lines) > 2:
-        log.warning(f"{name}: punctuation sticks to the words; if this is raw text, add --tokenize")
+        log.warning(
+            f"{name}: punctuation sticks to the words, and links count them as they stand; "
+            "if this is raw text, add --tokenize"
+        )
 
 
 def is_two_sided(lines: Sequence[str]) -> bool:
@@ -66,14 +77,16 @@ def looks_like_csv(name: str, lines: Sequence[str]) -> bool:
     return False
 
 
-def warn_if_csv(name: str, lines: Sequence[str]) -> None:
-    if has_ids(lines):
-        log.warning(f"{name}: has an ID before each line's tab, {_READ_AS_TEXT}")
-    elif looks_like_csv(name, lines):
-        log.warning(f"{name}: looks like a spreadsheet's CSV, {_READ_AS_TEXT}")
+def refuse_table(name: str, lines: Sequence[str]) -> None:
+    """Stop where each line must be a sentence, and these lines have columns."""
+    if has_ids(lines) or looks_like_csv(name, lines):
+        what = "has an ID before each line's tab" if has_ids(lines) else "looks like a CSV table"
+        raise DataError(
+            f"{name}: {what}, but here each line must be a sentence; save only the text"
+        )
 
 
 def has_ids(lines: Sequence[str]) -> bool:
     """Whether each line begins with an ID and a tab. A first line may name the columns."""
     filled = [line for line in lines[:200] if line.strip()]
-    return len(filled) > 1 and all(map(ID.match, filled[1:]))
+    return len(filled) > 1 and all(map(_ID.match, filled[1:]))

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from nerclust.documents.document import Document
 from nerclust.formats.input_file import InputFile
-from nerclust.formats.plain.sniff import warn_if_csv
 from nerclust.tokenization.tokenizer import Tokenizer, by_rules
 
 _LAST_LINES = 200  # of a block, among which the end of a sentence is looked for
@@ -17,7 +16,6 @@ def matches(file: InputFile) -> bool:
 
 def read(file: InputFile) -> Iterator[list[Document]]:
     """Unless the file is wanted whole, it comes in pieces that end with a sentence and a line."""
-    warn_if_csv(file.name, file.head)
     if file.options.whole:
         yield [Document(file.text(), id=file.id)]
         return
