@@ -105,6 +105,12 @@ def cluster(
     ] = None,
     seed: Seed = 0,
     tokenize: Tokenize = False,
+    split_like: Annotated[
+        str | None,
+        option(
+            metavar="[LANG=]FILE", help="Split a script without spaces as these labels are split."
+        ),
+    ] = None,
     encoding: Encoding = "utf-8",
     text_key: TextKey = None,
     threads: Threads = None,
@@ -144,6 +150,7 @@ def cluster(
         agreement_bonus=agreement_bonus,
         seed=seed,
         tokenize=tokenize,
+        split_like=split_like,
         encoding=encoding,
         text_key=text_key,
         threads=threads,

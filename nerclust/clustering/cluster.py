@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import asdict
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,14 +11,20 @@ from nerclust.alignment.models import MODEL_NAMES
 from nerclust.clustering.options import DEFAULT_RECIPE, from_recipe
 from nerclust.clusters.folder import CLUSTERS, Clusters, Contents, new_clusters
 from nerclust.errors import UsageError, require_at_least, require_choice
-from nerclust.formats.in_memory import Data, inputs_of
+from nerclust.formats.in_memory import Data, InMemory, inputs_of, one_input
+from nerclust.formats.labelled import Labelled
+from nerclust.formats.options import ReadOptions
 from nerclust.io.checkpoints import check_cache, open_checkpoints
 from nerclust.io.executors import ThreadPool, dask_pool
 from nerclust.io.files import StrPath, StrPaths, path_list
 from nerclust.text.collection import open_collection
 from nerclust.text.files import text_opener
+from nerclust.text.sources import split_prefix
 from nerclust.transformer.source import Source
 from nerclust.transformer.transformer import Resources, Transformer
+
+if TYPE_CHECKING:
+    from nerclust.text.splitting import Splitting
 
 
 def cluster(
@@ -46,6 +53,7 @@ def cluster(
     agreement_bonus: float | None = None,
     seed: int = 0,
     tokenize: bool = False,
+    split_like: Data | None = None,
     encoding: str = "utf-8",
     text_key: str | None = None,
     threads: int | None = None,
@@ -82,6 +90,8 @@ def cluster(
         agreement_bonus: How much more a word pair counts that all `links` have.
         seed: The seed of all random choices.
         tokenize: Whether the text is raw, even if it does not look so.
+        split_like: Labelled data, as `PATH` or `LANG=PATH`. Text in a script without spaces is
+            split into tokens as that is.
         encoding: The encoding of the inputs.
         text_key: The key or column that has each record's text, if that is not `text`.
         threads: How many cores to use; by default all.
@@ -122,6 +132,10 @@ def cluster(
     has_text = any(groups) or untranslated or path_list(links) or not path_list(vectors)
     if encoder is not None and not has_text:
         raise UsageError("--encoder learns from text; give a file of it")
+    if split_like is not None and (path_list(links) or not has_text):
+        raise UsageError(
+            "--split-like needs text, and no --links, which count tokens as they stand"
+        )
     transformer = encoder and Transformer(Source.of(encoder), Resources(cache, threads))
     meta = {"options": {"recipe": recipe, **asdict(options), "tokenize": tokenize}, "vectors": {}}
     contents = Contents(meta | {"inputs": [], "objective": {}})
@@ -134,6 +148,7 @@ def cluster(
                 text_opener(encoding, is_raw, pool.size, is_raw is not False)
             )
             opener.text_key = text_key
+            opener.splitting = None if split_like is None else _splitting(split_like, encoding)
             collection = open_collection(groups, untranslated, path_list(links), opener)
             if options.bilingual_only and not collection.bitexts:
                 raise UsageError("--bilingual-only needs a bitext: give both files")
@@ -160,3 +175,16 @@ def cluster(
 
             add_states(contents, collection, transformer, seed)
         return new_clusters(contents, output)
+
+
+def _splitting(labels: Data, encoding: str) -> "Splitting":
+    from nerclust.text.splitting import Splitting
+
+    given, language = one_input(labels, "split_like"), None
+    if not isinstance(given, InMemory):
+        source = split_prefix(given)
+        given, language = source.path, "-".join(source.languages) or None
+    file = Labelled(given, ReadOptions(encoding=encoding, empty="labelled"))
+    if not (splitting := Splitting(file, language)).is_needed:
+        raise UsageError(f"spaces already show the tokens of {file.name}; leave out --split-like")
+    return splitting

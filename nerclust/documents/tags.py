@@ -1,15 +1,34 @@
 """Tag schemes. All of them become IOB2 when they are read."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 OUTSIDE = "O"
 UNKNOWN_TAG = ""  # of a token that nobody has labelled. No file of columns can hold it.
 PREFIXED = re.compile(r"([BIMESLU])-(\S(?:.*\S)?)", re.IGNORECASE)
+_OTHER_SPELLINGS = (
+    re.compile(r"(?P<prefix>[BIMESLU])_(?P<type>\S(?:.*\S)?)", re.IGNORECASE),
+    re.compile(r"(?P<type>\S(?:.*\S)?)[-_](?P<prefix>[BIMESLU])"),
+)
 
 
 def is_tag(text: str) -> bool:
     return text == OUTSIDE or PREFIXED.fullmatch(text) is not None
+
+
+def respelled(tags: Collection[str]) -> dict[str, str]:
+    """The usual spelling of a file's different tags, if most are written as `B_PER` or `PER-B`.
+
+    >>> respelled({"PER-B", "O"}), respelled({"B-VITAMIN-B", "O"}), respelled({"E_MAIL", "O"})
+    ({'PER-B': 'B-PER'}, {}, {})
+    """
+    named = [tag for tag in tags if tag.strip("Oo0_-*")]
+    for pattern in _OTHER_SPELLINGS:
+        found = {m[0]: f"{m['prefix']}-{m['type']}" for m in map(pattern.fullmatch, named) if m}
+        opens = any(tag[0].upper() in "BISU" for tag in found.values())
+        if opens and 2 * len(found) > len(named):
+            return found if len(found) > len([*filter(PREFIXED.fullmatch, named)]) else {}
+    return {}
 
 
 def to_iob2(tags: Sequence[str]) -> list[str]:

@@ -8,12 +8,21 @@ from nerclust.errors import DataError
 from nerclust.features.clusters import ClusterGroup
 from nerclust.features.group import FeatureGroup
 from nerclust.features.lookup import LookupGroup
-from nerclust.features.spelling import Context, Ngrams, Spelling, Surroundings
+from nerclust.features.spelling import Characters, Context, Ngrams, Spelling, Surroundings
 from nerclust.features.translations import TranslationGroup
 from nerclust.features.vectors import VectorGroup
 from nerclust.io.stored import Files, NewFiles
 
-_GROUPS = Spelling, Context, Ngrams, Surroundings, ClusterGroup, TranslationGroup, VectorGroup
+_GROUPS = (
+    Spelling,
+    Context,
+    Ngrams,
+    Characters,
+    Surroundings,
+    ClusterGroup,
+    TranslationGroup,
+    VectorGroup,
+)
 
 
 def lookup_groups(lookups: Lookups, dense: bool = False) -> list[FeatureGroup]:

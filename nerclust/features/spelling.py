@@ -86,6 +86,22 @@ class Ngrams(_Neighbours):
     )
 
 
+class Characters(FeatureGroup):
+    """Pairs and triples of nearby tokens that are single characters, and so spell a word."""
+
+    name, version = "characters", 1
+    columns = ("single",)
+    templates = tuple(
+        f"characters[{first}:{first + size - 1}]="
+        + "".join(f"{{single[{at}]}}" for at in range(first, first + size))
+        for size in (2, 3)
+        for first in range(-2, 4 - size)
+    )
+
+    def describe(self, word: str) -> Sequence[str]:
+        return [word.lower() if len(word) == 1 else ABSENT]
+
+
 class Surroundings(FeatureGroup):
     """The words three and four places away on each side, and the word with each neighbour."""
 

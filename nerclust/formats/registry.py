@@ -131,6 +131,10 @@ def _is_raw_text(file: InputFile, is_table: bool) -> bool:
     """Whether an input to tag is prose. Lines without spaces may have passed for a column."""
     if not file.options.if_raw or file.options.token_column:
         return False
+    if file.options.if_raw.splitter and not conll.has_tag_column(file.head):
+        cells = [line.partition("\t")[0] for line in file.head]
+        if file.options.if_raw.splits_further(cells):
+            return True
     if is_table and any(len(line.split()) > 1 for line in file.head):
         return is_unspaced(file.head) and not conll.has_tag_column(file.head)
     return is_unspaced(file.head) or looks_raw(file.head) or looks_like_csv(file.name, file.head)

@@ -70,6 +70,8 @@ class CrfStep(Step):
         spans = layers[0]
         if self.nests:
             spans = [merged(found, self.cascade.nestings) for found in zip(*layers, strict=True)]
+        if self.tokenizer.splitter and documents[0].is_raw:
+            spans = [[_stripped(span) for span in found if span.text.strip()] for found in spans]
         tagged = [doc.with_predicted(found) for doc, found in zip(documents, spans, strict=True)]
         if wants_chances:
             _add_chances(tagged, Chances.joined(chances), batch.first_tokens, request.doubts)
@@ -104,6 +106,17 @@ class CrfStep(Step):
     @cached_property  # Two threads may both make one, which does no harm.
     def _memo(self) -> WordMemo:
         return WordMemo(self.frontend.featurizer, self.cascade)
+
+
+def _stripped(span: Span) -> Span:
+    """The span without any spaces at its edges, which may be tokens."""
+    text = span.text.strip()
+    start = span.start + span.text.index(text)
+    return (
+        span
+        if text == span.text
+        else Span(start, start + len(text), span.type, text, span.confidence)
+    )
 
 
 def _add_chances(documents: list[Document], chances: Chances, firsts: Ints, doubts: bool) -> None:

@@ -11,6 +11,7 @@ from functools import cached_property
 from itertools import count, islice
 from math import inf
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from nerclust.datasets.names import locate
 from nerclust.documents.document import Document, document_batches
@@ -22,12 +23,12 @@ from nerclust.formats.input_file import InputFile
 from nerclust.formats.inputs import input_files, is_collection
 from nerclust.formats.options import ReadOptions
 from nerclust.formats.plain.sniff import (
+    check_tokenized,
     has_ids,
     is_two_sided,
     looks_like_csv,
     looks_raw,
     refuse_table,
-    warn_if_untokenized,
 )
 from nerclust.formats.plain.tmx import is_tmx, tmx_languages, tmx_lines
 from nerclust.formats.plain.wit3 import looks_like_wit3, wit3_sentences
@@ -38,7 +39,10 @@ from nerclust.io.json_text import is_json
 from nerclust.text import two_sided
 from nerclust.text.sources import UNDETERMINED, Source
 from nerclust.tokenization.tidy import tidy_words
-from nerclust.tokenization.tokenizer import Tokenizer, by_rules, tokenize_lines
+from nerclust.tokenization.tokenizer import by_rules, tokenize_lines
+
+if TYPE_CHECKING:  # It loads numba.
+    from nerclust.text.splitting import Splitting
 
 _BINARY = {".parquet": "parquet", ".spacy": "docbin"}
 _HEAD = 1 << 14  # characters that decide what a file looks like
@@ -105,6 +109,7 @@ class TextOpener:
     """
 
     text_key: str | None = None  # of tables and records
+    splitting: "Splitting | None" = None  # for a script without spaces
 
     def __init__(
         self, scratch: Path, encoding: str, tokenize: bool | None, threads: int, warn: bool
@@ -207,7 +212,20 @@ class TextOpener:
     def _tokens_of(self, text: Text, format: str = "columns") -> Text:
         documents = read_file(self._file(text, format))
         step = f"tokens of {self.text_key}" if self.text_key else "tokens"
-        return self.rewritten(text, step, sentence_lines(documents, by_rules(text.language)))
+        step += f" like {self.splitting.identity}" if self.splitting else ""
+        return self.rewritten(text, step, self.sentence_lines(documents, text.language))
+
+    def sentence_lines(self, documents: Iterable[Document], language: str) -> Iterator[str]:
+        """Each sentence with spaces between its tokens. Raw documents are tokenised."""
+        for batch in document_batches(documents):
+            tokenizer, raw = by_rules(language), [doc.text for doc in batch if doc.is_raw]
+            if self.splitting and self.splitting.applies_to(language, raw):
+                tokenizer = self.splitting.tokenizer
+            for given, document in zip(batch, tokenizer.tokenized(batch), strict=True):
+                sentences = list(map(" ".join, document.sentence_tokens()))
+                yield from (
+                    tidy_words("\0".join(sentences)).split("\0") if given.is_raw else sentences
+                )
 
     def _tmx_sides(self, source: Source) -> list[Text]:
         """Languages that are not named are the file's first."""
@@ -234,11 +252,15 @@ class TextOpener:
             )
         if self._warn and not self._tokenize:
             refuse_table(text.name, text.head())
+        if self.splitting and self.splitting.applies_to(text.language, text.head()):
+            lines = tokenize_lines(text.lines(), self.splitting.tokenizer, self._threads)
+            return self.rewritten(text, f"split like {self.splitting.identity}", lines)
         if self._tokenize or (self._tokenize is None and looks_raw(text.head())):
-            lines = tokenize_lines(text.lines(), text.language, self._threads)
+            tokenizer = by_rules(text.language, by_character=False)
+            lines = tokenize_lines(text.lines(), tokenizer, self._threads)
             text = self.rewritten(text, "tokenized 2", lines)  # Saved counts go by this name.
         if self._warn:
-            warn_if_untokenized(text.name, text.head())
+            check_tokenized(text.name, text.head())
         return text
 
     def written(self, name: str, language: str, lines: Iterable[str]) -> Text:
@@ -260,10 +282,3 @@ def text_opener(
     """The texts that it opens can be read until the block ends."""
     with tempfile.TemporaryDirectory(prefix="nerclust-") as scratch:
         yield TextOpener(Path(scratch), encoding, tokenize, threads, warn)
-
-
-def sentence_lines(documents: Iterable[Document], tokenizer: Tokenizer) -> Iterator[str]:
-    for batch in document_batches(documents):
-        for given, document in zip(batch, tokenizer.tokenized(batch), strict=True):
-            sentences = list(map(" ".join, document.sentence_tokens()))
-            yield from tidy_words("\0".join(sentences)).split("\0") if given.is_raw else sentences

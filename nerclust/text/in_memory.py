@@ -13,9 +13,8 @@ from nerclust.formats.records import Record
 from nerclust.formats.registry import read_file
 from nerclust.formats.typed_tables import TOKEN_KEYS
 from nerclust.io.files import is_table
-from nerclust.text.files import Text, TextOpener, sentence_lines
+from nerclust.text.files import Text, TextOpener
 from nerclust.tokenization.languages import is_language_code
-from nerclust.tokenization.tokenizer import by_rules
 
 
 def texts_in_memory(given: InMemory, language: str, opener: TextOpener) -> list[Text]:
@@ -28,7 +27,7 @@ def texts_in_memory(given: InMemory, language: str, opener: TextOpener) -> list[
     documents = read_file(
         InputFile(given, ReadOptions(text_key=opener.text_key, labelled=False, max_tokens=inf))
     )
-    return [opener.written(given.name, language, sentence_lines(documents, by_rules(language)))]
+    return [opener.written(given.name, language, opener.sentence_lines(documents, language))]
 
 
 def _languages(table: Any) -> list[str]:

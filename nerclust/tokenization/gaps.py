@@ -22,8 +22,8 @@ Lexicon = Callable[[Ints], Flags]
 
 LONGEST_WORD = 20  # characters
 _REACH = 3  # characters on each side of a gap
-_EPOCHS, _RATE = 5, 0.1
-_NEGLIGIBLE = 0.02  # as a weight
+_EPOCHS, _RATE = 3, 0.1
+_NEGLIGIBLE = 0.1  # as a weight
 
 
 class Gaps(NamedTuple):
@@ -82,12 +82,14 @@ class Gaps(NamedTuple):
         yield [ending, crossing]
         yield [starting, crossing]
         yield [np.sign(ending - crossing), np.sign(starting - crossing), crossing > 0]
-        yield [np.minimum(row, 3) for row in (ending, starting, crossing)] + scripts[before : after + 1]
+        yield [np.minimum(row, 3) for row in (ending, starting, crossing)] + scripts[
+            before : after + 1
+        ]
         yield [characters[before], np.minimum(starting, 3), crossing > 0]
         yield [characters[after], np.minimum(ending, 3), crossing > 0]
 
     def _longest_words(self, lexicon: Lexicon) -> Ints:
-        """The length of the longest word that ends at each gap, that starts there, and across it."""
+        """For each gap, the lengths of the longest words that end there, start there and cross."""
         ending, starting, crossing = longest = np.zeros((3, len(self.characters)), np.int64)
         codes = np.zeros_like(self.characters)
         for length in range(1, LONGEST_WORD + 1):

@@ -14,12 +14,13 @@ from nerclust.tokenization.gaps import Flags, GapModel, Gaps
 from nerclust.tokenization.scan import Scan
 
 _SPACES = list(map(ord, " \xa0\u3000"))
-_PATIENCE = 20  # tokens of a sentence that raise the log odds of its end by 1
+_LEAST_ODDS = -0.5  # for a cut. An entity survives a needless cut, but not a missed one.
+_PATIENCE = 40  # tokens of a sentence that raise the log odds of its end by 1
 
 
 @dataclass(frozen=True)
 class Splitter:
-    """Cuts the tokens and sentences of a language's rules anew. `learned_splitter` makes one.
+    """Cuts the tokens and sentences of a language's rules anew. `with_splitter` learns one.
 
     Attributes:
         words: The hashes of the training tokens.
@@ -50,7 +51,7 @@ class Splitter:
         gaps = Gaps.of(scan.characters[places], spaced, breaks)
         cuts = spaced | np.where(
             np.isin(gaps.script_pairs(), self.script_pairs),
-            self.token_edges.scores(gaps.features(self._are_words)) > 0,
+            self.token_edges.scores(gaps.features(self._are_words)) > _LEAST_ODDS,
             np.isin(places, starts),
         )
         opens = np.isin(places, starts[firsts])

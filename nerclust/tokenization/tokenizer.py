@@ -99,6 +99,11 @@ class Tokenizer:
         forms = iter(Strings.split(tidy_words(types.joined())).take(ids).joined(marks).split(END))
         return [next(forms) if is_filled else "" for is_filled in has_tokens.tolist()]
 
+    def splits_further(self, lines: Sequence[str]) -> bool:
+        """Whether it finds far more tokens in these lines than their spaces show."""
+        tokens = sum(len(line.split()) for line in self.spaced(lines))
+        return tokens > 1.4 * sum(len(line.split()) for line in lines)
+
     @cached_property
     def _table(self) -> tuple["Ints", "Floats"]:
         import numpy as np
@@ -118,9 +123,9 @@ def by_rules(language: str, by_character: bool = True) -> Tokenizer:
     return Tokenizer(language, by_character=by_character)
 
 
-def tokenize_lines(lines: Iterable[str], language: str, threads: int) -> Iterator[str]:
+def tokenize_lines(lines: Iterable[str], tokenizer: Tokenizer, threads: int) -> Iterator[str]:
     rest = iter(lines)
     batches = iter(lambda: list(islice(rest, _LINES_PER_TASK)), [])
-    with progress(f"Tokenising {language}"), ThreadPool(threads) as pool:
-        for batch in pool.map(by_rules(language, by_character=False).spaced, batches):
+    with progress(f"Tokenising {tokenizer.language}"), ThreadPool(threads) as pool:
+        for batch in pool.map(tokenizer.spaced, batches):
             yield from batch

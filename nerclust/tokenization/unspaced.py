@@ -16,6 +16,7 @@ from nerclust.documents.scripts import UNSPACED_CHARACTER
 from nerclust.documents.strings import Strings, code_points
 from nerclust.tokenization.gaps import LONGEST_WORD, Flags, GapModel, Gaps
 from nerclust.tokenization.splitter import Splitter
+from nerclust.tokenization.tokenizer import Tokenizer
 
 _UNSPACED = regex.compile(UNSPACED_CHARACTER)
 _HANGUL = regex.compile(r"\p{Hangul}")
@@ -24,23 +25,36 @@ _SAME_KIND = regex.compile(rf"{_SPACED_LETTER}{{2}}|\d\d", regex.VERSION1)
 _FINISHED = regex.compile(r"[\p{Sentence_Terminal}…]\W*$")
 _SAMPLE = 200  # documents that show whether a splitter is needed
 _ENOUGH_TEXT = 1_000_000  # characters to learn from
-_PARTS = 10
+_PARTS = 10  # of the text, each of which knows the words of the others
 
 
-def learned_splitter(documents: Sequence[Document], old: Splitter | None = None) -> Splitter | None:
-    """The splitter for the documents' tokens, which goes on from `old`. If they need none, `old`."""
+def with_splitter(tokenizer: Tokenizer, documents: Sequence[Document]) -> Tokenizer:
+    """The tokeniser with a splitter for the documents' tokens, if they need one.
+
+    A splitter that it has learns further. It replaces the counts, which take tokens for spaced
+    words, and so would end a sentence inside `3 . 5`.
+    """
+    splitter = _learned(documents, tokenizer.splitter)
+    return Tokenizer(tokenizer.language, splitter=splitter) if splitter else tokenizer
+
+
+def _learned(documents: Sequence[Document], old: Splitter | None) -> Splitter | None:
     given = [document for document in documents if not document.is_raw]
-    is_mostly_raw = 2 * _size(given) < _size(documents)
+    is_mostly_raw = 2 * _size(given) < _size(documents)  # Then characters are the safer tokens.
     if not _needs_splitter(given[:: 1 + len(given) // _SAMPLE]) or (is_mostly_raw and not old):
         return old
     sentences = [sentence for sentence in sentences_of(given) if sentence.text.strip()]
-    sentences = sentences[:: 1 + sum(len(s.text.replace(" ", "")) for s in sentences) // _ENOUGH_TEXT]
+    sentences = sentences[
+        :: 1 + sum(len(s.text.replace(" ", "")) for s in sentences) // _ENOUGH_TEXT
+    ]
     examples = _Examples(sentences, old)
     is_finished = 2 * sum(bool(_FINISHED.search(s.text[-9:])) for s in sentences) > len(sentences)
     token_edges, script_pairs = examples.token_edges(old.token_edges if old else None)
     if old:
         script_pairs = np.union1d(script_pairs, old.script_pairs)
-        return Splitter(examples.words, script_pairs, token_edges, old.sentence_edges, old.keeps_spaces)
+        return Splitter(
+            examples.words, script_pairs, token_edges, old.sentence_edges, old.keeps_spaces
+        )
     sentence_edges = None if is_finished else examples.sentence_edges()
     return Splitter(examples.words, script_pairs, token_edges, sentence_edges, examples.has_spaces)
 
@@ -116,8 +130,10 @@ def _pieces(sentence: Document, tokens: Sequence[str], has_spaces: bool) -> list
     Unless tokens touch or are spaces, the file hides its spaces. One is then supposed only between
     two numbers or two words of a spaced script, other than single characters.
     """
-    touching = [a == b for a, b in zip([-1, *sentence.token_ends], sentence.token_starts, strict=False)]
-    shows_spaces, pieces = any(touching), []
+    touching = [
+        a == b for a, b in zip([-1, *sentence.token_ends], sentence.token_starts, strict=False)
+    ]
+    shows_spaces, pieces = any(touching), list[tuple[str, bool]]()
     for before, token, touches in zip([" ", *tokens], tokens, touching, strict=False):
         is_spaced = before.isspace() or (shows_spaces and not touches)
         if not (shows_spaces or has_spaces) and len(before + token) > 2:

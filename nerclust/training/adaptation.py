@@ -14,7 +14,7 @@ from nerclust.taggers.tagger import Tagger
 from nerclust.tokenization.learned import tokenizer_for
 from nerclust.tokenization.normalizer import common_words
 from nerclust.tokenization.tokenizer import Tokenizer
-from nerclust.tokenization.unspaced import learned_splitter
+from nerclust.tokenization.unspaced import with_splitter
 from nerclust.training.feature_choice import FeatureChoice, features_of
 
 _MOST_WORDS = 200_000  # that a run knows to be common, unless it knew more
@@ -44,8 +44,7 @@ def check_same_features(run: Run, asked: FeatureChoice) -> None:
 def adapted_tokenizer(old: Tokenizer, documents: Sequence[Document]) -> Tokenizer:
     """The old tokeniser, with the new documents' evidence in its place wherever they have any."""
     new = tokenizer_for(documents, old.language or None)
-    splitter = learned_splitter(documents, old.splitter)
-    return replace(old, counts={**old.counts, **new.counts}, splitter=splitter)
+    return with_splitter(replace(old, counts={**old.counts, **new.counts}), documents)
 
 
 def adapted_frontend(

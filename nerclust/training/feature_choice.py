@@ -19,7 +19,7 @@ from nerclust.io.files import StrPath
 from nerclust.runs.run import Run
 from nerclust.tokenization.learned import tokenizer_for
 from nerclust.tokenization.tokenizer import Tokenizer
-from nerclust.tokenization.unspaced import learned_splitter
+from nerclust.tokenization.unspaced import with_splitter
 from nerclust.training.checks import report_coverage, warn_of_no_match
 
 
@@ -60,9 +60,7 @@ class FeatureChoice(NamedTuple):
             return self.teacher.model.tokenizer.for_language(self.language)
         languages = (open_clusters(one).languages[0] for one in self.clusters if is_folder(one))
         tokenizer = tokenizer_for(train, self.language, next(languages, ""))
-        splitter = learned_splitter(train)
-        # The counts take signs that stand apart for spaced, and would end a sentence in `3.5`.
-        return Tokenizer(tokenizer.language, splitter=splitter) if splitter else tokenizer
+        return with_splitter(tokenizer, train)
 
     def groups(self, train: Sequence[Document], rich: bool) -> list[FeatureGroup]:
         """The feature groups that stay within the sentence. `rich` is as for `default_groups`."""

@@ -8,6 +8,7 @@ from nerclust.crf.frontend import Frontend
 from nerclust.crf.learners.registry import learner_named
 from nerclust.crf.nesting import layer_count
 from nerclust.documents.document import Document
+from nerclust.features.spelling import Characters
 from nerclust.formats.labelled import Labelled
 from nerclust.tokenization.tokenizer import Tokenizer
 from nerclust.training.adaptation import adapted_frontend, adapted_tokenizer
@@ -85,5 +86,6 @@ def _frontend(
         return recipe.frontend, False
     features, rich = recipe.features, learner_named(recipe.algorithm.learner).takes_rich_features
     wider = features.wider_groups(documents, is_raw) if rich else []
-    groups = [*features.groups(documents, rich), *wider]
+    spelled = [Characters()] if tokenizer.splitter else []
+    groups = [*features.groups(documents, rich), *spelled, *wider]
     return Frontend.fitted(tokenizer, groups, documents, recipe.transformer), bool(wider)

@@ -91,6 +91,18 @@ SAME = {
     .replace("_\n\n", "EndOfSentence\n")
     .replace("B-PER\t_", "B-PER\tEndOfSentence"),
     "bmes": laid_out(tags=scheme("B-PER E-PER O B-LOC M-LOC S-LOC O", "S-LOC")),
+    "underscores": laid_out().replace("-", "_"),
+    "underscores first": laid_out("{tag}\t{token}").replace("-", "_"),
+    "underscores in JSON": "\n".join(
+        json.dumps({"tokens": s.tokens, "tags": s.tags}).replace("-", "_") for s in CLEAN
+    ),
+    "type first": laid_out(tags=scheme("PER-B PER-E O LOC-B LOC-E LOC-S O", "LOC-S")),
+    "type first, a dash for O": laid_out(
+        "{n}\t{token}\t{tag}", tags=scheme("PER_B PER_I O LOC_B LOC_I LOC_B O", "LOC_B")
+    ).replace("\tO\n", "\t-\n"),
+    "uneven": laid_out("{token}\tN\t*\t{tag}")
+    .replace("Bad\tN", "Bad\tN\tbad\tx")
+    .replace("2\tN\t*", "2"),
     "small o": laid_out().replace("\tO", "\to"),
     "zero": laid_out().replace("\tO", "\t0"),
     "double hash": laid_out(head="## id-1\tsome text\n"),
@@ -116,6 +128,20 @@ SAME = {
 @pytest.mark.parametrize("name", SAME)
 def test_layouts_give_the_same_sentences(name):
     assert read_labelled(write("f", SAME[name])) == CLEAN
+
+
+@pytest.mark.parametrize("type", ["VITAMIN-B", "VITAMIN_B", "E_MAIL", "S-BAHN"])
+def test_a_type_may_look_like_a_tag(type):
+    tags = [f"B-{type}", f"I-{type}", "O"]
+    content = "".join(f"Plan-B\t{tag}\n" for tag in tags)
+    assert read_labelled(write("f", content)) == [Sentence(["Plan-B"] * 3, tags)]
+
+
+@pytest.mark.parametrize("separator", ["\t", " "])
+def test_mecabs_rows_differ_in_length(separator):
+    rows = "3 名詞 * B-DAT\n月 名詞 月 ガツ ガツ I-DAT\nの 助詞 の ノ ノ O\n"
+    expected = [Sentence(["3", "月", "の"], ["B-DAT", "I-DAT", "O"])]
+    assert read_labelled(write("f", rows.replace(" ", separator))) == expected
 
 
 @pytest.mark.parametrize("between", ["", "\n"])
@@ -185,7 +211,11 @@ def test_options_settle_what_is_ambiguous():
         (laid_out().replace("#\tO", "#"), "f:9: expected 2 columns"),
         (laid_out().replace("I-PER", "X-PER"), "f:2: tag 'X-PER'"),
         (laid_out().replace("I-PER", "PER"), "f:2: tag 'PER'"),
-        (laid_out().replace("-", "_"), "f:1: tag 'B_PER'"),
+        (laid_out().replace("I-PER", "I_PER"), "f:2: tag 'I_PER'"),
+        (laid_out().replace("-", "_").replace("I_PER", "X_PER"), "f:2: tag 'X_PER'"),
+        (laid_out("{token} x {tag}").replace("Bad", "Bad Neuen"), "f:4: expected 3 columns"),
+        (laid_out().replace("Bad", "Bad\tNeuen"), "f:4: expected 2 columns"),
+        (laid_out("{token}\tx\t{tag}").replace("O\nBad", "O\tBad"), "f:3: expected 3 columns"),
         (laid_out().encode("latin-1"), "f:2: this is not utf-8 text"),
         (laid_out("{token} {tag} B-X"), "columns 2 and 3 could each hold the tags"),
         ("Ida B\nMai I-PER\nist O\n", "f:1: tag 'B'"),
@@ -197,7 +227,7 @@ def test_options_settle_what_is_ambiguous():
         (laid_out().replace("\tO", "\t"), "f:3: the tag is empty"),
         (laid_out().replace("fährt\tO", "fährt\t_"), "f:3: tag '_'"),
         (laid_out("{n}\t{token}\t_\tX\t_\t_\t{s}\tdep\t_\t_"), "f:1: this CoNLL-U has no entity"),
-        ("Ida PER-B\nist O\n", "f:1: tag 'PER-B'"),
+        ("Ida PER\nist O\nKur VITAMIN_B\n", "f:3: tag 'VITAMIN_B'"),
         ('{"tokens": ["a", "b"], "ner_tags": ["O", -100]}', "f:1: tag '-100'"),
         ('{"tokens": ["a"], "ner_tags": [null]}', "f:1: expected JSON Lines"),
         pytest.param(

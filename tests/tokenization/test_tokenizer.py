@@ -100,7 +100,7 @@ def test_text_without_an_end_is_cut_into_pieces(piece):
 def test_threads_keep_every_line_in_its_place(monkeypatch):
     monkeypatch.setattr(tokenizer, "_LINES_PER_TASK", 2)
     lines = ["a,b", "", "c\u2028d", "e!", " "]
-    assert list(tokenize_lines(lines, "de", 2)) == ["a , b", "", "c d", "e !", ""]
+    assert list(tokenize_lines(lines, Tokenizer("de"), 2)) == ["a , b", "", "c d", "e !", ""]
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,9 @@ from nerclust.formats.columns.stacks import stacked_tags
 from nerclust.formats.input_file import InputFile
 from nerclust.tokenization.unbroken import sentence_ends
 
-_PLAIN_TAG = re.compile(r"O|[BIMES]-[A-Z]{3}\S*|[BI]-[a-z]\S*|[LU]-[A-Z]{3}\S*")
+_PLAIN_TAG = re.compile(
+    r"O|[BIMES]-[A-Z]{3}\S*|[BI]-[a-z]\S*|[LU]-[A-Z]{3}\S*|[BIES]_[A-Z]{2,}|[A-Z]{2,}[-_][BIES]"
+)
 _SEPARATOR = re.compile(r"[ \t\r\n]")
 
 
@@ -62,7 +64,7 @@ def read(file: InputFile) -> Iterator[list[Document]]:
 
 
 def _read_labelled(file: InputFile) -> Iterator[list[Document]]:
-    columns = parse_columns(file.lines(), file.name)
+    columns = parse_columns(file.lines(), file.name, uneven=True)
     token = columns.chosen(file.options.token_column, columns.token_column)
     tag = columns.tag_column(token, file.options.tag_column)
     columns.join_types(tag)
@@ -73,7 +75,7 @@ def _read_labelled(file: InputFile) -> Iterator[list[Document]]:
     file.unread["other columns"] += columns.count_others(used)
     sentences, boundaries = _with_breaks(columns.rows(token, tag), file), Boundaries(whole=True)
     layers = [_cut_like(sentences, columns.rows(token, column)) for column in inner]
-    documents = to_documents(sentences, file, layers)
+    documents = to_documents(sentences, file, layers, columns.glued_lines)
     yield boundaries.add(columns, sentences, documents) + boundaries.finish()
 
 
@@ -90,7 +92,7 @@ def _read_tokens(file: InputFile) -> Iterator[list[Document]]:
         if not (columns or any(map(is_row, lines))):
             boundaries.announce(document_lines(lines, line))
             continue
-        columns = parse_columns(lines, file.name, line, columns)
+        columns = parse_columns(lines, file.name, line, columns, uneven=True)
         token = columns.chosen(file.options.token_column, columns.token_column)
         sentences = _with_breaks(columns.rows(token, token), file)
         yield boundaries.add(columns, sentences, to_documents(sentences, file))

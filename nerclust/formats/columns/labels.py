@@ -1,12 +1,20 @@
 """Check the tags that a file gives its tokens, and turn them into spans."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from nerclust.documents.document import Document
 from nerclust.documents.span import in_order
-from nerclust.documents.tags import OUTSIDE, PREFIXED, is_tag, scheme_of, to_iob2, token_spans
+from nerclust.documents.tags import (
+    OUTSIDE,
+    PREFIXED,
+    is_tag,
+    respelled,
+    scheme_of,
+    to_iob2,
+    token_spans,
+)
 from nerclust.errors import DataError, excerpt
 from nerclust.formats.columns.stacks import is_stacked, unstacked
 from nerclust.formats.input_file import InputFile
@@ -30,11 +38,15 @@ class Rows(NamedTuple):
 
 
 def to_documents(
-    sentences: Sequence[Rows], file: InputFile, inner: Sequence[Sequence[Rows]] = ()
+    sentences: Sequence[Rows],
+    file: InputFile,
+    inner: Sequence[Sequence[Rows]] = (),
+    glued: Collection[int] = (),
 ) -> list[Document]:
     """Make a document of each sentence. With labels, `sentences` must be the whole file.
 
-    Each of `inner` has the same sentences with the tags of a further layer.
+    Each of `inner` has the same sentences with the tags of a further layer. `glued` are the lines
+    whose tokens have no space after them.
     """
     for sentence in sentences:
         file.check_length(len(sentence.tokens), sentence.lines[0])
@@ -45,6 +57,8 @@ def to_documents(
     documents = [Document.from_tokens(sentence.tokens) for sentence in sentences]
     if not file.options.labelled:
         return documents
+    if glued and _glues_words(sentences, glued):
+        documents = [_glued(sentence, glued) for sentence in sentences]
     layers, first_tags = tag_layers(sentences, file.name, file.options.tag_names), []
     for rows in inner:
         further = tag_layers(rows, file.name, file.options.tag_names)
@@ -60,6 +74,26 @@ def to_documents(
     if file.scheme not in ("IOB1", "bare labels"):
         file.repaired_lines = [line for line, tag in first_tags if tag[0].upper() in "IMEL"]
     return documents
+
+
+def _glues_words(sentences: Sequence[Rows], glued: Collection[int]) -> bool:
+    """Whether a tenth of the words touch the next, as no words of a spaced language do."""
+    touching = [
+        line in glued
+        for tokens, _, lines in sentences
+        for token, after, line in zip(tokens, tokens[1:], lines, strict=False)
+        if token[0].isalpha() and after[0].isalpha()
+    ]
+    return 10 * sum(touching) > len(touching)
+
+
+def _glued(sentence: Rows, glued: Collection[int]) -> Document:
+    """The sentence with spaces only where it had them."""
+    text, places = "", []
+    for token, _, line in zip(*sentence, strict=True):
+        places.append((len(text), len(text) + len(token)))
+        text += token if line in glued else f"{token} "
+    return Document(text[: places[-1][1]], offset=None).with_tokens([places])
 
 
 def tag_layers(
@@ -102,6 +136,8 @@ def _check_tags(
     """
     numbered = {str(number): tag for number, tag in enumerate(tag_names)}
     names = {tag: numbered.get(tag, tag) for rows in sentences for tag in dict.fromkeys(rows.tags)}
+    spellings = respelled({*names.values()})
+    names = {tag: spellings.get(named, named) for tag, named in names.items()}
     if not all(map(str.isdecimal, names.values())):
         names |= {tag: OUTSIDE for tag, named in names.items() if named in ("o", "0")}
     if {*names.values()} <= {*PREFIXES, OUTSIDE} and {"B", "I", "S", "U"} & {*names.values()}:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, pairwise
 
-from nerclust.documents.tags import OUTSIDE, PREFIXED, is_tag
+from nerclust.documents.tags import OUTSIDE, PREFIXED, is_tag, respelled
 from nerclust.errors import DataError, UsageError, excerpt, log
 from nerclust.formats.columns.labels import BLANKS, PREFIXES, Rows
 from nerclust.formats.columns.marks import document_column, document_lines, split_by_marks
@@ -21,6 +21,7 @@ from nerclust.formats.columns.rows import (
     split_rows,
     take_header,
 )
+from nerclust.formats.columns.uneven import even_out, is_uneven
 
 _CHUNK_TYPES = {"NP", "VP", "PP", "NC", "VC", "PC", "ADJP", "ADVP", "SBAR", "PRT"}
 _NUMBER = re.compile(r"\d+([-.:]\d+)?")
@@ -42,6 +43,7 @@ class Columns:
     token_column: int
     document_column: int | None
     document_lines: Mapping[int, str | None]  # those that announce a document, with its ID
+    glued_lines: Collection[int]  # those with `SpaceAfter=No`
 
     def chosen(self, column: int | None, default: int) -> int:
         """The index of a column that the user counts from 1."""
@@ -150,9 +152,16 @@ class Columns:
 
 
 def parse_columns(
-    lines: Iterable[str], name: str, first_line: int = 1, earlier: Columns | None = None
+    lines: Iterable[str],
+    name: str,
+    first_line: int = 1,
+    earlier: Columns | None = None,
+    uneven: bool = False,
 ) -> Columns:
-    """If `lines` go on from an `earlier` part of the file, they must have its layout."""
+    """If `lines` go on from an `earlier` part of the file, they must have its layout.
+
+    With `uneven`, rows may differ in what stands between the token and a final tag.
+    """
     lines = list(lines)
     dialect = earlier.dialect if earlier else find_dialect(lines)
     sentences = split_rows(lines, first_line, dialect)
@@ -166,6 +175,10 @@ def parse_columns(
         refuse_csv((" ".join(row.written) for row in plain), name)
     numbered = earlier.numbered if earlier else width > 1 and _is_numbered(plain[:_SAMPLE])
     sentences = [kept for rows in sentences if (kept := _token_rows(rows, width, numbered))]
+    if uneven and width > 2 + numbered and widths.keys() != {width}:
+        rows = list(chain(*sentences))
+        if is_uneven(rows, [lines[row.line - first_line] for row in rows], numbered):
+            even_out(rows, width)
     for row in (row for rows in sentences for row in rows if len(row.cells) != width):
         if "\t" not in lines[row.line - first_line] and _join_type(row.cells, width):
             continue
@@ -181,10 +194,21 @@ def parse_columns(
     if _has_conllu_shape(numbered, width):
         _take_tags_from_misc(sentences)
     token = earlier.token_column if earlier else _token_column(sentences, header, numbered)
+    _respell_tags(sentences, width, token)
     sentences = split_by_marks(sentences, width, token)
     ids = earlier.document_column if earlier else document_column(sentences, header, token)
     announced = document_lines(lines, first_line)
-    return Columns(name, sentences, width, numbered, dialect, header, token, ids, announced)
+    glued = {number for number, line in enumerate(lines, first_line) if "SpaceAfter=No" in line}
+    return Columns(name, sentences, width, numbered, dialect, header, token, ids, announced, glued)
+
+
+def _respell_tags(sentences: Sequence[Sequence[Row]], width: int, token_column: int) -> None:
+    """Write `B-PER` in each column that has tags such as `B_PER` or `PER-B`."""
+    for column in (column for column in range(width) if column != token_column):
+        if respelled({row.cells[column] for row in islice(chain(*sentences), _SAMPLE)}):
+            spellings = respelled({row.cells[column] for row in chain(*sentences)})
+            for _, cells, _ in chain(*sentences):
+                cells[column] = spellings.get(cells[column], cells[column])
 
 
 def _has_conllu_shape(numbered: bool, width: int) -> bool:
@@ -242,7 +266,9 @@ def _token_column(sentences: Sequence[Sequence[Row]], header: Sequence[str], num
     rows = [row.cells for row in islice(chain(*sentences), _SAMPLE)]
     if named and rows and named[-1] < len(rows[0]):
         return min(named, key=lambda at: header[at].lower() == "text")
-    for column, values in enumerate(zip(*rows, strict=True)):
+    for column, written in enumerate(zip(*rows, strict=True)):
+        spellings = respelled({*written}) if OUTSIDE in written else {}
+        values = [spellings.get(value, value) for value in written]
         if _holds_entity_tags(Counter(values)) or 6 * values.count(OUTSIDE) > len(values):
             if column == numbered and any(map(PREFIXED.fullmatch, values)):
                 continue  # The tags stand before the tokens.

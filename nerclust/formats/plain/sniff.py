@@ -4,21 +4,30 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
 import regex
 
+from nerclust.documents.scripts import UNSPACED_CHARACTER
 from nerclust.errors import DataError, log
 
 _SIGN = r"""[,.!?;:)"”“»«،؛؟۔।॥։።]"""
 _APART = regex.compile(rf"(?<!\S){_SIGN}(?!\S)")
 _ATTACHED = regex.compile(rf"[\p{{L}}\p{{M}}]{{3}}{_SIGN}++(?!\S)")
 _ID = re.compile(r"\S*\d\S*\t")
-_UNSEGMENTED = re.compile(r"[\u0e00-\u0e7f]{20}|[\u3040-\u30ff\u4e00-\u9fff]{7}")
+_UNSPACED = regex.compile(UNSPACED_CHARACTER)
+_UNSEGMENTED = regex.compile(
+    r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{20,}|[\p{Han}\u3040-\u30ff]{7,}"
+)
 
 
 def is_unspaced(lines: Sequence[str]) -> bool:
-    return 4 * sum(bool(_UNSEGMENTED.search(line)) for line in lines) > len(lines)
+    """Whether much of the text is runs of letters that are too long to be words."""
+    runs = [_UNSEGMENTED.findall(line) for line in lines if line.strip()]
+    if 4 * sum(map(bool, runs)) <= len(runs):
+        return False
+    return 4 * sum(map(len, chain(*runs))) > len(_UNSPACED.findall("".join(lines)))
 
 
 def looks_raw(lines: Sequence[str]) -> bool:
@@ -42,13 +51,14 @@ def _signs(lines: Sequence[str]) -> tuple[int, int]:
     return len(_ATTACHED.findall(text)), len(_APART.findall(text))
 
 
-def warn_if_untokenized(name: str, lines: Sequence[str]) -> None:
+def check_tokenized(name: str, lines: Sequence[str]) -> None:
+    """Refuse text whose words are not apart, and warn if only its punctuation is not."""
     if is_unspaced(lines):
-        log.warning(
-            f"{name}: this script has no spaces between words; run a word segmenter first "
-            "(only `mt` has one, for Chinese: add --tokenize there)"
+        raise DataError(
+            f"{name}: its words have no spaces between them; run a word segmenter first. "
+            "`cluster --split-like LABELS` and `transfer --train LABELS` split it like those labels"
         )
-    elif looks_raw(lines) and len(lines) > 2:
+    if looks_raw(lines) and len(lines) > 2:
         log.warning(
             f"{name}: punctuation sticks to the words, and links count them as they stand; "
             "if this is raw text, add --tokenize"

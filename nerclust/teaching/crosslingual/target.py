@@ -21,6 +21,7 @@ from nerclust.taggers.tagger import Tagger
 from nerclust.teaching.crosslingual.evidence import Evidence
 from nerclust.tokenization.learned import tokenizer_for
 from nerclust.tokenization.tokenizer import Tokenizer
+from nerclust.tokenization.unspaced import with_splitter
 from nerclust.training.jobs import tested
 from nerclust.training.recipe import Recipe
 from nerclust.training.result import Training
@@ -41,7 +42,7 @@ def train_target(
 ) -> Training:
     """Train on the evidence, and then stack any `gold` labels in the target language on that."""
     examples = gold.labelled() if gold else evidence.projected or evidence.unlabelled
-    tokenizer = tokenizer_for(examples, evidence.language)
+    tokenizer = with_splitter(tokenizer_for(examples, evidence.language), examples)
     tests = {} if gold else held_out
     native, direct = list(evidence.projected), None  # real target text, with noisy labels
     if recipe.transformer:

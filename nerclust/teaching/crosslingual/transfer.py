@@ -24,6 +24,7 @@ from nerclust.teaching.crosslingual.projection import Projection
 from nerclust.teaching.crosslingual.steps import open_texts
 from nerclust.teaching.crosslingual.target import train_target
 from nerclust.text.files import text_opener
+from nerclust.text.splitting import Splitting
 from nerclust.training.checks import check_trainable
 from nerclust.training.feature_choice import FeatureChoice
 from nerclust.training.recipe import Recipe, seed_count
@@ -111,6 +112,9 @@ def transfer(
         described["labels"] = Split([files["labels"]], source).description()
     is_raw = tokenize or (None if source_tags is None else False)
     with text_opener(options.encoding, is_raw, workers) as opener:
+        if "train" in files and is_raw is not False:
+            splitting = Splitting(files["train"])
+            opener.splitting = splitting if splitting.is_needed else None
         if bitext:
             texts = open_texts(bitext, mono, opener)
             evidence = from_bitext(tagger or source, files, texts, options, recipe, opener)
