@@ -176,6 +176,8 @@ class TextOpener:
         if (format := _BINARY.get(Path(source.path).suffix.lower())) is not None:
             return self._tokens_of(self.plain(source), format)
         text = self._without_markup(source)
+        if text.steps:  # These are the sentences of an XML file.
+            return self.tokenized(text)
         head = text.head()
         if looks_labelled(head):
             return self._tokens_of(text, "auto" if is_json(head) or is_webanno(head) else "columns")

@@ -21,7 +21,7 @@ _HEADING = re.compile(r"\\(\d{1,2})-grams:")
 
 
 def looks_like_arpa(lines: Sequence[str]) -> bool:
-    return "\\data\\" in map(str.strip, lines)
+    return not {"\\data\\", "\\1-grams:"}.isdisjoint(map(str.strip, lines))
 
 
 def arpa_lines(model: LanguageModel) -> Iterator[str]:

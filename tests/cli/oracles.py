@@ -18,6 +18,8 @@ import pytest
 from nerclust.compiled.hashing import hashed
 from tests.helpers import table, token_lists
 
+STUCK = r'[A-Za-z]{3}[.,"]+(?!\S)'
+
 
 def words(text):
     return normalize("NFC", text).split()
@@ -201,8 +203,11 @@ def tagged_text(text, out):
 
 
 def tagged_lines(text, out):
-    """Tabs can turn sentences into columns."""
-    if "\t" in text:
+    """Tabs can turn sentences into columns, and a stop that sticks to a word into raw text."""
+    if re.search(STUCK, text) and not re.search(r'(?<!\S)[.,"](?!\S)', text):
+        tagged_text(text, out)
+        assert not re.search(STUCK, " ".join(tokens_of(out)))
+    elif "\t" in text:
         tagged_rows(text, out)
     else:
         assert tokens_of(out) == unjoined(text).split()
@@ -264,7 +269,7 @@ def arpa_entries(text):
 
 def ngrams(text, _):
     stored, markers = arpa_entries(exported("lm.2.arpa")), {("<s>",), ("</s>",), ("<unk>",)}
-    if "\\data\\" in map(str.strip, lines(text)):
+    if {"\\data\\", "\\1-grams:"} & set(map(str.strip, lines(text))):
         for ngram, numbers in arpa_entries(text).items():
             assert stored.get(ngram) == pytest.approx(numbers, abs=1e-4)
     else:  # The file is plain text, from which a model is made.

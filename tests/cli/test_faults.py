@@ -72,7 +72,7 @@ READERS = [
     Reader("links", SYMMETRIZE, oracles.same_links, 19, (" 3-3", "")),
     Reader(
         "labelled",
-        "train-ner labelled --dev labelled -o out",
+        "train-ner labelled --dev labelled --seeds 1 --keep-text -o out",
         oracles.predicted_rows,
         10,
         ("Ida", "Id"),
@@ -96,7 +96,7 @@ READERS = [
         2,
         ("Ulm\tLOC\n", ""),
     ),
-    Reader("t.de", "tag RUN t.de --format jsonl", oracles.tagged_lines, 1, (" .", ".")),
+    Reader("t.de", "tag RUN t.de --format jsonl", oracles.tagged_lines, 1, (" .", "/.")),
     Reader("t.de", "tag RUN t.de --tokenize --format jsonl", oracles.tagged_text, 1, ("in", "in²")),
     Reader("labelled", "tag RUN labelled --format jsonl", oracles.tagged_rows, 5, ("Ida", "Id")),
     Reader("plan", "experiment plan -o study --dry-run", oracles.planned_steps, 21, ("k = 2", "")),

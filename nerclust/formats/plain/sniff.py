@@ -13,6 +13,7 @@ from nerclust.errors import DataError, log
 _SIGN = r"""[,.!?;:)"”“»«،؛؟۔।॥։።]"""
 _APART = regex.compile(rf"(?<!\S){_SIGN}(?!\S)")
 _ATTACHED = regex.compile(rf"[\p{{L}}\p{{M}}]{{3}}{_SIGN}++(?!\S)")
+_ESCAPE = re.compile(r"&\w+;")
 _ID = re.compile(r"\S*\d\S*\t")
 _UNSEGMENTED = re.compile(r"[\u0e00-\u0e7f]{20}|[\u3040-\u30ff\u4e00-\u9fff]{7}")
 
@@ -38,7 +39,7 @@ def looks_tokenized(lines: Sequence[str]) -> bool:
 
 
 def _signs(lines: Sequence[str]) -> tuple[int, int]:
-    text = "\n".join(lines)
+    text = _ESCAPE.sub("&", "\n".join(lines))
     return len(_ATTACHED.findall(text)), len(_APART.findall(text))
 
 
