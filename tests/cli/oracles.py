@@ -9,6 +9,7 @@ import json
 import re
 import tomllib
 from collections import Counter
+from itertools import chain
 from pathlib import Path
 from unicodedata import category, normalize
 
@@ -18,11 +19,17 @@ import pytest
 from nerclust.compiled.hashing import hashed
 from tests.helpers import table, token_lists
 
-STUCK = r'[A-Za-z]{3}[.,"]+(?!\S)'
+STUCK = r'[A-Za-z]{3}[.,;:"]+(?!\S)'
 
 
 def words(text):
     return normalize("NFC", text).split()
+
+
+def is_raw(text):
+    """Whether a sign sticks to a word, and none stands apart."""
+    text = text.replace("&amp;", "&")
+    return re.search(STUCK, text) and not re.search(r'(?<!\S)[.,;:"](?!\S)', text)
 
 
 def lines(text):
@@ -86,7 +93,12 @@ def clustered_words(text, _):
 def clustered_segments(text, _):
     if text.lstrip().startswith(("<mteval", "<seg ")):
         text = html.unescape(" ".join(re.findall(r"<seg\b[^>]*>(.*?)</seg>", text, re.DOTALL)))
-    assert table_counts() == Counter(words(text))
+    if is_raw(text):
+        clustered = list(Counter(table_counts()).elements())
+        assert not re.search(STUCK, " ".join(clustered))
+        assert set(re.findall(r"[A-Za-z]{3,}(?=[.,;:]\s)", text)) <= set(clustered)
+    else:
+        assert table_counts() == Counter(words(text))
 
 
 def counted_links(text, _):
@@ -204,7 +216,7 @@ def tagged_text(text, out):
 
 def tagged_lines(text, out):
     """Tabs can turn sentences into columns, and a stop that sticks to a word into raw text."""
-    if re.search(STUCK, text) and not re.search(r'(?<!\S)[.,"](?!\S)', text):
+    if is_raw(text):
         tagged_text(text, out)
         assert not re.search(STUCK, " ".join(tokens_of(out)))
     elif "\t" in text:
@@ -274,7 +286,11 @@ def ngrams(text, _):
             assert stored.get(ngram) == pytest.approx(numbers, abs=1e-4)
     else:  # The file is plain text, from which a model is made.
         known = {ngram for ngram in stored if len(ngram) == 1}
-        assert known == {(word,) for word in words(text.lower())} | markers
+        if is_raw(text):
+            prose = re.sub("</?s>", "", text.lower())
+            assert set(visible("".join(chain(*known - markers)))) == set(visible(prose))
+        else:
+            assert known == {(word,) for word in words(text.lower())} | markers
 
 
 def translated_lines(text, out):
