@@ -15,6 +15,7 @@ from nerclust.errors import DataError, log
 _SIGN = r"""[,.!?;:)"”“»«،؛؟۔।॥։።]"""
 _APART = regex.compile(rf"(?<!\S){_SIGN}(?!\S)")
 _ATTACHED = regex.compile(rf"[\p{{L}}\p{{M}}]{{3}}{_SIGN}++(?!\S)")
+_ESCAPE = re.compile(r"&\w+;")
 _ID = re.compile(r"\S*\d\S*\t")
 _UNSPACED = regex.compile(UNSPACED_CHARACTER)
 _UNSEGMENTED = regex.compile(
@@ -47,7 +48,7 @@ def looks_tokenized(lines: Sequence[str]) -> bool:
 
 
 def _signs(lines: Sequence[str]) -> tuple[int, int]:
-    text = "\n".join(lines)
+    text = _ESCAPE.sub("&", "\n".join(lines))
     return len(_ATTACHED.findall(text)), len(_APART.findall(text))
 
 
