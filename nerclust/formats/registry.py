@@ -132,8 +132,8 @@ def _is_raw_text(file: InputFile, is_table: bool) -> bool:
     if not file.options.if_raw or file.options.token_column:
         return False
     if file.options.if_raw.splitter and not conll.has_tag_column(file.head):
-        cells = [line.partition("\t")[0] for line in file.head]
-        if file.options.if_raw.splits_further(cells):
+        prose = [line for line in file.head if "\t" not in line and not line.startswith("# ")]
+        if file.options.if_raw.splits_further(prose):
             return True
     if is_table and any(len(line.split()) > 1 for line in file.head):
         return is_unspaced(file.head) and not conll.has_tag_column(file.head)

@@ -86,7 +86,7 @@ def load_crf(files: Files, meta: dict[str, Any]) -> "CrfStep":
     groups = load_groups(meta["feature_groups"], files)
     words = np.zeros(0, np.int64) if is_old else read_npy(files, _WORDS)
     cascade = Cascade.load(files, meta["learner"], set(map(tuple, meta.get("nestings", ()))))
-    crf = CrfStep(Frontend.of(load_tokenizer(files), groups, words), cascade, is_old)
+    crf = CrfStep(Frontend.of(_load_tokenizer(files), groups, words), cascade, is_old)
     crf.identity = meta["files"]
     return crf
 
@@ -99,10 +99,8 @@ def _save_tokenizer(tokenizer: Tokenizer, files: NewFiles) -> None:
     files[_TOKENIZER] = json_line(record).encode()
 
 
-def load_tokenizer(files: Files) -> Tokenizer:
+def _load_tokenizer(files: Files) -> Tokenizer:
     """A run's tokeniser. A run of version 1 has none, and tokenises by the German rules."""
-    from nerclust.tokenization.splitter import Splitter
-
     if _TOKENIZER not in files:
         return by_rules("de")
     stored = json.loads(files[_TOKENIZER])
@@ -110,8 +108,12 @@ def load_tokenizer(files: Files) -> Tokenizer:
         return from_counts(stored["language"], stored["dots"], stored["signs"])
     if stored["version"] not in (2, 3):
         raise DataError("the run needs a later version of the tokeniser; upgrade nerclust")
-    splitter = Splitter.of_arrays(read_npz(files[_SPLITTER])) if _SPLITTER in files else None
-    return Tokenizer(stored["language"], dict(stored["counts"]), splitter=splitter)
+    tokenizer = Tokenizer(stored["language"], dict(stored["counts"]))
+    if _SPLITTER not in files:
+        return tokenizer
+    from nerclust.tokenization.splitter import Splitter
+
+    return replace(tokenizer, splitter=Splitter.of_arrays(read_npz(files[_SPLITTER])))
 
 
 def stored_glossary(files: Files) -> "Glossary | None":

@@ -203,3 +203,10 @@ def test_cluster_refuses_words_that_it_cannot_tell_apart(command, line):
 def test_cluster_refuses_labels_that_show_no_splitting(sample):
     with pytest.raises(nerclust.UsageError, match="leave out --split-like"):
         nerclust.cluster(write("text", "a b c"), split_like=sample / "train.conll")
+
+
+def test_transfer_splits_the_target_side_like_its_own_labels(run):
+    rows = list(sentences(JAPANESE))
+    bitext = write_lines("t.ja", map(raw, rows)), write_lines("t.de", ["In Hamburg ."] * len(rows))
+    target = nerclust.transfer(run, bitext=bitext, train=columns(JAPANESE))
+    assert found(target, raw(rows[0])) == [("佐藤", "PER"), ("札幌", "LOC")]
