@@ -154,6 +154,13 @@ def _reading(
         ),
     ] = None,
     text_key: TextKey = None,
+    keys: Annotated[
+        str | None,
+        option(
+            metavar="text=A,spans=B,...",
+            help="What other JSON calls its text, spans, start, end and type.",
+        ),
+    ] = None,
     offsets: Annotated[
         str | None,
         option(

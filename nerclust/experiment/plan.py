@@ -42,6 +42,7 @@ class Ner(Section):
     rename: dict[str, str] = {}
     offsets: str | None = None
     text_key: str | None = None
+    keys: dict[str, str] = {}
     empty: str | None = None
     algorithm: str = DEFAULT_ALGORITHM
     seeds: Annotated[int, Field(ge=1)] = 1

@@ -72,6 +72,9 @@ def _read_table(file: InputFile) -> Iterator[list[Document]]:
     if not (first := list(islice(rows, _BATCH_ROWS))):
         return iter(())
     columns, rows = list(first[0]), chain(first, rows)
+    if options.keys:
+        file.format = "json"
+        return read_table(file, "a table", columns, [list(enumerate(rows, 1))], {})
     if options.text_key or (
         "text" in columns and not (options.labelled and any(map(_has_tags, first)))
     ):

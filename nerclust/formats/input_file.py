@@ -41,11 +41,12 @@ class InputFile:
             self.id = self.id.strip("<>")
         self.suffixes = Path(path).suffixes
         self.format = self.layout = self.scheme = ""
+        self.is_version = False  # whether others have the same document, with other labels
         self.rejected = 0  # records
         self.needs_offsets = False  # whether `--offsets` says anything about it
         self.repaired_lines: list[int] = []
         self.repairs, self.unread = Counter[str](), Counter[str]()
-        any_length = ".json" in self.suffixes  # Label Studio exports all in one line.
+        any_length = bool({".json", ".xmi"} & {*self.suffixes})  # Exports may be all one line.
         self.is_named_as_text = any(suffix.lower() in _OF_TEXTS for suffix in self.suffixes)
         is_text = options.whole and self.is_named_as_text
         self._rest = read_blocks(self.path, options.encoding, self.name, any_length, is_text)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from itertools import islice
 from typing import Self, Unpack
 
@@ -15,16 +16,26 @@ from nerclust.formats.in_memory import Data, InMemory, Input, input_name, one_in
 from nerclust.formats.input_file import InputFile
 from nerclust.formats.inputs import input_files
 from nerclust.formats.options import Reading, ReadOptions, chosen_types, listed, read_options
-from nerclust.formats.plausibility import doubts, first_rows
+from nerclust.formats.plausibility import doubts, first_rows, twin_types
 from nerclust.formats.registry import read_file
-from nerclust.formats.repairs import drop_loose_relations
-from nerclust.formats.spans.doccano import joined_members
+from nerclust.formats.repairs import drop_loose_relations, joined_versions
+from nerclust.formats.spans.cas import keep_one_layer
 from nerclust.tokenization.learned import tokenizer_for
 from nerclust.tokenization.tokenizer import Tokenizer
 
 # These write a document that nobody has labelled as they write one without entities.
-AMBIGUOUS_FORMATS = {"brat", "doccano", "doccano-relations", "spacy", "spans", "webanno"}
+AMBIGUOUS_FORMATS = {
+    "brat",
+    "cas",
+    "doccano",
+    "doccano-relations",
+    "json",
+    "spacy",
+    "spans",
+    "webanno",
+}
 
+_MISSPELT = 0.85  # the likeness of two names from which one is a slip for the other
 _SAMPLE = 2000  # sentences that show whether a file was read as it was meant
 
 
@@ -36,9 +47,12 @@ class Labelled:
         self.name = source.name if isinstance(source, InputFile) else input_name(source)
         self.repaired_lines, self.repairs, self.unread = list[int](), Counter[str](), Counter[str]()
         documents, layouts, schemes = list[Document](), dict[str, None](), dict[str, None]()
-        formats, self.needs_offsets = set[str](), False
+        formats, repeated, self.needs_offsets = set[str](), set[str](), False
+        self._options, self._has_other_columns = options, False
         for file in files:
-            documents += read_file(file)
+            documents += (own := list(read_file(file)))
+            repeated |= {str(d.id) for d in own if file.is_version or d.original_for("doccano")}
+            self._has_other_columns |= file.format == "conll" and file.unread["other columns"] > 0
             formats.add(file.format)
             layouts[file.layout] = schemes[file.scheme] = None
             self.repaired_lines += file.repaired_lines
@@ -46,7 +60,8 @@ class Labelled:
             self.unread += file.unread
             self.needs_offsets |= file.needs_offsets
         self.layout, self.scheme = " and ".join(layouts), " and ".join(schemes)
-        self.documents = joined_members(documents, self.repairs)
+        keep_one_layer(documents, self.repairs)
+        self.documents = joined_versions(documents, repeated, self.repairs)
         self.types = {span.type for document in self.documents for span in document.spans}
         if any(name != tidy_type(name) for name in self.types):
             for document in self.documents:
@@ -95,13 +110,32 @@ class Labelled:
             ]
         self.warn()
         if self.layout:  # `Document`s have none, and cannot have been misread.
-            self._warn_of_doubts(documents)
+            self._report_doubts(documents)
         return documents
 
-    def _warn_of_doubts(self, documents: Sequence[Document]) -> None:
+    def _report_doubts(self, documents: Sequence[Document]) -> None:
+        """Stop where the file could have been read in a better way, and else warn."""
         sample = tagged_sentences(islice(sentences_of(documents), _SAMPLE))
-        for doubt in doubts(sample):
-            log.warning(f"{self.name}: {doubt} It was read as {self.layout}: {first_rows(sample)}")
+        how, options = f"It was read as {self.layout}: {first_rows(sample)}", self._options
+        types = {span.type for document in documents for span in document.spans}
+        if twins := twin_types(
+            types - {name for name in types if options.rename.get(name) == name}
+        ):
+            raise DataError(
+                f"{self.name}: the types {twins[0]} and {twins[1]} differ only in case; join them "
+                f"by --rename {twins[1]}={twins[0]}, or keep both by --rename "
+                f"{twins[1]}={twins[1]}. {how}"
+            )
+        is_guessed = {
+            "--token-column": options.token_column is None,
+            "--tag-column": options.tag_column is None,
+        }
+        for doubt, flag in doubts(sample):
+            if flag and self._has_other_columns and is_guessed[flag]:
+                raise DataError(f"{self.name}: {doubt} Choose the column by {flag}. {how}")
+            if not flag and self.repaired_lines:  # An `I-` tag stands after such a line.
+                raise DataError(f"{self.name}: {doubt} Remove those within sentences. {how}")
+            log.warning(f"{self.name}: {doubt} {how}")
 
     def _fitted(self, document: Document, nested: bool) -> Document:
         spans = document.spans if nested else flattened(document.spans)
@@ -121,7 +155,8 @@ def counted(counts: Counter[str]) -> str:
 def fit_tokens(document: Document, spans: Sequence[Span], repairs: Counter[str]) -> Document:
     cutting = (any(map(document.is_inside_token, (span.start, span.end))) for span in spans)
     repairs["spans that cut a token, which is split there"] += sum(cutting)
-    fitted = document.fitted(spans)
+    edges = [Span(edge, edge, "") for part in document.unlabelled for edge in part]
+    fitted = document.fitted([*spans, *edges])
     ranges = (fitted.token_range(span.start, span.end) for span in spans)
     repairs["spans that lie in markup, and get no tokens"] += sum(a >= b for a, b in ranges)
     return fitted
@@ -136,7 +171,7 @@ def _labelled_types(document: Document, options: ReadOptions) -> list[str]:
 
 
 def read_all(paths: Sequence[Input], options: ReadOptions) -> list[Labelled]:
-    """Read each input, and warn of `--types` and `--rename` that match nothing in any."""
+    """Read each input, and report `--types` and `--rename` that match nothing in any."""
     if sum(str(path) == "-" for path in paths_among(paths)) > 1:
         raise UsageError("standard input, `-`, can be given only once")
     files = [Labelled(path, options) for path in paths]
@@ -147,9 +182,13 @@ def read_all(paths: Sequence[Input], options: ReadOptions) -> list[Labelled]:
         ("--types", options.types, renamed),
     ):
         if files and (missing := [name for name in asked if name not in present]):
-            log.warning(
+            fault = (
                 f"{flag} names {', '.join(missing)}, but the types are {', '.join(sorted(present))}"
             )
+            unnamed = [name.lower() for name in present - {*asked, *options.rename.values()}]
+            if any(get_close_matches(name.lower(), unnamed, 1, _MISSPELT) for name in missing):
+                raise UsageError(f"{fault}; spell them as the file does")
+            log.warning(fault)
     return files
 
 
@@ -177,6 +216,8 @@ def read_documents(path: Data, **reading: Unpack[Reading]) -> list[Document]:
         rename: New names for types, as a dict or as `OLD=NEW` strings.
         offsets: How spans count characters, such as `utf-16`.
         text_key: The key of a record that has its text, if that is not `text`.
+        keys: The names that other JSON has for `text`, `spans`, `start`, `end` and `type`, as a
+            dict or as `text=body,spans=marks`.
         empty: Which documents without entities nobody has labelled: `unlabelled` for all,
             `trailing` for those after the last entity, or `labelled` for none.
 

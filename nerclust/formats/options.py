@@ -19,6 +19,7 @@ OFFSETS = {
     "utf-16-crlf-as-one": "UTF-16 units, and CRLF as one character",
     "graphemes": "graphemes",
 }
+KEYS = "text", "spans", "start", "end", "length", "type", "id", "records"
 EMPTY = "labelled", "unlabelled", "trailing"
 
 
@@ -34,6 +35,7 @@ class Reading(TypedDict, total=False):
     rename: Mapping[str, str] | Sequence[str]
     offsets: str | None
     text_key: str | None
+    keys: Mapping[str, str] | str | None
     empty: str | None
 
 
@@ -51,6 +53,7 @@ class ReadOptions:
     rename: Mapping[str, str] = field(default_factory=dict)
     offsets: str | None = None
     text_key: str | None = None
+    keys: Mapping[str, str] = field(default_factory=dict)
     empty: str | None = None
     labelled: bool = True  # If False, labels are ignored and may be missing.
     tokenizer: Tokenizer | None = None  # for raw text
@@ -79,6 +82,7 @@ def read_options(reading: Mapping[str, Any], function: Callable[..., object]) ->
     if "tag_column" in given:
         given["tag_column"], *given["inner_columns"] = _columns(given["tag_column"])
     given["rename"] = _new_names(given.get("rename", {}))
+    given["keys"] = _key_names(given.get("keys", {}))
     return ReadOptions(**given)
 
 
@@ -102,6 +106,18 @@ def _columns(given: int | str | Iterable[int]) -> list[int]:
 
 def listed(names: str | Iterable[Any]) -> list[Any]:
     return [name.strip() for name in names.split(",")] if isinstance(names, str) else list(names)
+
+
+def _key_names(keys: Mapping[str, str] | str) -> dict[str, str]:
+    pairs = (
+        keys.items() if isinstance(keys, Mapping) else (p.partition("=")[::2] for p in listed(keys))
+    )
+    names = {str(role).strip(): str(name).strip() for role, name in pairs}
+    if not all(role in KEYS and name for role, name in names.items()):
+        raise UsageError(
+            f"--keys takes pairs such as text=body,spans=marks, for any of {', '.join(KEYS)}"
+        )
+    return names
 
 
 def _new_names(rename: Mapping[str, str] | Sequence[str]) -> dict[str, str]:

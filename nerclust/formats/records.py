@@ -19,6 +19,7 @@ Records = list[tuple[int, Record]]  # each with its line
 MALFORMED = AttributeError, LookupError, TypeError, ValueError, msgspec.ValidationError
 SPAN_KEYS = "entities", "label", "labels", "spans", "ents", "annotations"
 LABELLED_TYPES = "labelled_types"
+UNTYPED = ""  # as the type of a span that a reader gives: its words are to be unlabelled
 TYPE_KEYS = "label", "type", "entity", "entity_group"
 
 
@@ -56,7 +57,8 @@ def to_document(record: Mapping[str, Any], text_key: str, used: Collection[str])
     if not isinstance(record[text_key], str):
         raise TypeError
     extra = {key: value for key, value in record.items() if key not in ("id", text_key, *used)}
-    return Document(record[text_key], id=record.get("id"), extra=extra)
+    ids = (record[key] for key in ("id", "ID", "Id", "iD") if record.get(key) is not None)
+    return Document(record[text_key], id=next(ids, None), extra=extra)
 
 
 def to_span(item: Any) -> Span:

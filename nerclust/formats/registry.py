@@ -17,6 +17,7 @@ from nerclust.formats.records import take_labelled_types
 from nerclust.formats.spans import (
     brat,
     brat_folder,
+    cas,
     docbin,
     doccano,
     label_studio,
@@ -26,6 +27,7 @@ from nerclust.formats.spans import (
     spacy_json,
     table,
 )
+from nerclust.formats.unknown import refuse_unknown_json, refuse_unknown_text
 from nerclust.io.json_text import is_json
 
 _OfSpans = partial(Format, has_documents=True, has_tokens=False)
@@ -50,6 +52,8 @@ FORMATS = {
         _Record(keys=False, span_keys=brat.SPAN_KEYS, relations=True),
     ),
     "tmx": Format(tmx.matches, tmx.read),
+    "cas": Format(cas.matches, cas.read),
+    "json": Format(native.has_named_keys, native.read),
     "webanno": Format(webanno.matches, webanno.read),
     "pubtator": Format(other_tools.is_pubtator, other_tools.read_pubtator),
     "gliner": Format(other_tools.is_gliner, other_tools.read_gliner),
@@ -124,7 +128,17 @@ def format_of(file: InputFile) -> str:
         name = next(name for name, format in FORMATS.items() if format.matches(file))
         if name in ("lines", "conll") and _is_raw_text(file, is_table=name == "conll"):
             file.options, name = replace(file.options, tokenizer=file.options.if_raw), "text"
+        elif name == "conll" and _lacks_tags(file):
+            refuse_unknown_text(file)
+        elif name == "spans" and not file.options.text_key:
+            refuse_unknown_json(file)
     return name
+
+
+def _lacks_tags(file: InputFile) -> bool:
+    """Whether labels are wanted, and neither the options nor the first lines show their column."""
+    is_told = file.options.token_column or file.options.tag_column or file.options.tag_names
+    return file.options.labelled and not (is_told or conll.has_tag_column(file.head))
 
 
 def _is_raw_text(file: InputFile, is_table: bool) -> bool:

@@ -1,11 +1,12 @@
 """Mend what annotators leave untidy, and count each repair."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
-from nerclust.documents.document import Document
+from nerclust.documents.document import Document, Range
 from nerclust.documents.span import Span, in_order, overlapping
 from nerclust.errors import DataError
 from nerclust.formats.input_file import InputFile
@@ -35,6 +36,17 @@ def _not_too_deep(spans: Sequence[Span], place: str) -> Sequence[Span]:
     return spans
 
 
+def leave_unlabelled(document: Document, parts: Iterable[Range]) -> None:
+    """Add these parts to those that nobody has labelled, less what lies in a span."""
+    is_open = bytearray(len(document.text))
+    for start, end in (*document.unlabelled, *parts):
+        is_open[start:end] = b"\1" * (end - start)
+    for span in document.spans:
+        is_open[span.start : span.end] = bytes(span.end - span.start)
+    runs = (run.span() for run in re.finditer(b"\1+", is_open))
+    document.unlabelled = [(start, end) for start, end in runs if document.text[start:end].strip()]
+
+
 def drop_loose_relations(document: Document, repairs: Counter[str]) -> None:
     """A relation needs both of its spans."""
     if document.relations:
@@ -42,6 +54,18 @@ def drop_loose_relations(document: Document, repairs: Counter[str]) -> None:
         whole = [link for link in document.relations if {str(link.from_id), str(link.to_id)} <= ids]
         repairs["relations without their spans, left out"] += len(document.relations) - len(whole)
         document.relations = whole
+
+
+def joined_versions(
+    documents: Sequence[Document], repeated: Collection[str], repairs: Counter[str]
+) -> list[Document]:
+    """An export may have a document once for each annotator. `repeated` has the IDs of such."""
+    versions: dict[object, list[Document]] = {}
+    for number, document in enumerate(documents):
+        is_repeated = document.id is not None and str(document.id) in repeated
+        key = (str(document.id), document.text) if is_repeated else number
+        versions.setdefault(key, []).append(document)
+    return [joined_labels(same, repairs) if same[1:] else same[0] for same in versions.values()]
 
 
 def joined_labels(versions: Sequence[Document], repairs: Counter[str]) -> Document:
@@ -58,7 +82,9 @@ def joined_labels(versions: Sequence[Document], repairs: Counter[str]) -> Docume
     relations = [link for version in versions for link in version.relations]
     document = replace(versions[-1], spans=spans, relations=relations)
     document.extra = {}
+    if parts := [part for one in versions if not one.is_unlabelled for part in one.unlabelled]:
+        leave_unlabelled(document, parts)
     for version in versions:
         document.extra |= {k: v for k, v in version.extra.items() if v or k not in document.extra}
     drop_loose_relations(document, repairs)
-    return document
+    return document if document.is_raw else document.fitted(spans)

@@ -29,6 +29,9 @@ def read_table(
 
     `names` are from `class_names`. With labels, all the rows must be in one batch.
     """
+    if file.options.keys:
+        yield from native.read_rows(file, map(_with_span_lists, batches), kind)
+        return
     if file.options.text_key or {*TOKEN_KEYS}.isdisjoint(columns):
         yield from native.read_rows(file, (_with_entities(rows, names) for rows in batches), kind)
         return
@@ -66,6 +69,10 @@ def _with_entities(records: Records, names: Mapping[str, Sequence[str]]) -> Reco
             for span in spans if key in names and spans else ():
                 span |= {k: _named(span[k], names[key]) for k in TYPE_KEYS if k in span}
     return records
+
+
+def _with_span_lists(records: Records) -> Records:
+    return [(line, {key: span_list(cell) for key, cell in row.items()}) for line, row in records]
 
 
 def span_list(cell: Any) -> Any:

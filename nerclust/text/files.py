@@ -40,7 +40,7 @@ from nerclust.text.sources import UNDETERMINED, Source
 from nerclust.tokenization.tidy import tidy_words
 from nerclust.tokenization.tokenizer import Tokenizer, by_rules, tokenize_lines
 
-_BINARY = {".parquet": "parquet", ".spacy": "docbin"}
+_BINARY = {".parquet": "parquet", ".spacy": "docbin", ".xmi": "cas"}
 _HEAD = 1 << 14  # characters that decide what a file looks like
 _UP_TO_LAST_SPACE = re.compile(r".*\s", re.DOTALL)
 

@@ -11,6 +11,7 @@ import tomllib
 from collections import Counter
 from pathlib import Path
 from unicodedata import category, normalize
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -159,6 +160,23 @@ def counted_records(text, out):
         assert sum(report["entities"].values()) == sum(tag != "O" for tag in tags)
     else:
         counted_rows(text, out)
+
+
+def same_spans(text, marks, out):
+    record = json.loads(out)
+    assert record["text"] == text
+    found = [(entity["text"], entity["type"]) for entity in record["entities"]]
+    assert found == [(text[int(a) : int(b)].strip(), " ".join(t.split())) for a, b, t in marks]
+
+
+def keyed_spans(text, out):
+    record = json.loads(text)
+    same_spans(record["body"], [(m["from"], m["to"], m["type"]) for m in record["marks"]], out)
+
+
+def cas_spans(text, out):
+    sofa, span, _ = ElementTree.fromstring(text.strip())
+    same_spans(sofa.get("sofaString"), [map(span.get, ("begin", "end", "label"))], out)
 
 
 def counted_gold(text, out):

@@ -32,6 +32,11 @@ FILES = {
     "labelled": "Ida\tB-PER\nwohnt\tO\n\nUlm\tB-LOC\n",
     "numbered": "#\tx\n1\tIda\tB-PER\tO\n2\twohnt\tO\tO\n",
     "records": '{"tokens": ["Ida", "wohnt"], "ner_tags": ["B-PER", "O"]}\n',
+    "keyed": '{"body": "Ida wohnt", "marks": [{"from": 0, "to": 3, "type": "PER"}]}\n',
+    "cas": '<x:XMI xmlns:x="http://www.omg.org/XMI"><c:Sofa sofaString="Ida wohnt" x:id="1" '
+    'sofaNum="1" sofaID="_InitialView" xmlns:c="http:///uima/cas.ecore"/>\n'
+    '<Span x:id="2" sofa="1" begin="0" end="3" label="PER" xmlns="http:///custom.ecore"/>\n'
+    '<View sofa="1" members="2" xmlns="http:///uima/cas.ecore"/></x:XMI>\n',
     "predicted": "Ida B-PER O\nUlm B-LOC B-LOC\n",
     "table": "Ida\t1\t4\nUlm\t2\t3\n",
     "paths": "01\tIda\t4\n10\tUlm\t3\n",
@@ -52,6 +57,7 @@ MT_ALL = f"{MT_TRAIN} && {MT_EXPORT} && {MT_TRANSLATE}"
 CLUSTER = "cluster t.de t.en --links links -k 2 -o out"
 ALIGN = "align t.de-en --tokenize --threads 1 --tokens tokens"
 SYMMETRIZE = "links symmetrize links links --method grow-diag-final"
+CONVERT_KEYED = "convert keyed --keys text=body,spans=marks,start=from,end=to --format spans"
 OUTPUTS = "out", "mt", "moses", "tokens"
 
 
@@ -86,6 +92,8 @@ READERS = [
         ("B-PER", "O"),
     ),
     Reader("records", "check records --json", oracles.counted_records, 20, ("B-PER", "O")),
+    Reader("keyed", CONVERT_KEYED, oracles.keyed_spans, 22, ("PER", "LOC")),
+    Reader("cas", "convert cas --format spans", oracles.cas_spans, 22, ("PER", "LOC")),
     Reader("predicted", "evaluate predicted --json", oracles.counted_gold, 10, (" O", " B-PER")),
     Reader("table", "annotate table t.de --format moses", oracles.looked_up, 14, ("Ida", "Id")),
     Reader("paths", "annotate paths t.de --format moses", oracles.looked_up, 14, ("01", "00")),

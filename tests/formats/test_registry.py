@@ -35,6 +35,10 @@ EXAMPLES = {
     "rasa": json.dumps(
         {"rasa_nlu_data": {"common_examples": [{"text": " ".join(tokens)} for tokens in TOKENS]}}
     ),
+    "cas": '<XMI xmlns="http://www.omg.org/XMI" xmlns:x="http://www.omg.org/XMI"\n'
+    'xmlns:cas="http:///uima/cas.ecore"><cas:Sofa x:id="1" sofaNum="1" sofaID="_InitialView"\n'
+    'sofaString="Bad Ems ruft. Ko\u0308ln 🙂 auch"/></XMI>',
+    "json": "\n".join(json.dumps({"body": " ".join(tokens)}) for tokens in TOKENS),
     "wit3": "<mteval><seg>Bad Ems ruft .</seg>\n<seg>Ko\u0308ln 🙂 auch</seg>\n</mteval>",
 }
 
@@ -45,7 +49,8 @@ EXAMPLES = {
 def test_a_format_is_recognised_and_its_tokens_are_slices(name, line_end, block_bytes, monkeypatch):
     monkeypatch.setattr("nerclust.io.files.BLOCK_BYTES", block_bytes)
     content = EXAMPLES[name].replace("\n", line_end)
-    options = ReadOptions(labelled=False, tokenizer=Tokenizer() if name == "text" else None)
+    needed = {"text": {"tokenizer": Tokenizer()}, "json": {"keys": {"text": "body"}}}
+    options = ReadOptions(labelled=False, **needed.get(name, {}))
     file = InputFile(write(f"file.{name}", content), options)
     assert format_of(file) == name
     documents = list(read_file(file))

@@ -157,10 +157,15 @@ def test_offsets_may_be_written_as_floats_or_strings():
     assert entities(write("f", '{"text": "in Ulm", "label": [[3.0, "6", "X"]]}')) == [("Ulm", "X")]
 
 
-def test_offsets_that_fit_either_way_get_a_warning(caplog):
+def test_offsets_that_fit_either_way_are_refused_if_a_browser_may_have_counted(caplog):
     write("f", json.dumps({"text": "🎉🎉 a b", "label": [[5, 6, "X"]]}))
-    assert entities("f") == [("b", "X")]
-    assert "f:1: the offsets are read as code points, but may also count UTF-16" in caplog.text
+    with pytest.raises(nerclust.DataError, match="f:1: the offsets fit as code points, but may"):
+        entities("f")
+    assert entities("f", offsets="utf-16") == [("a", "X")]
+    assert entities(write("f", json.dumps(["🎉🎉 a b", {"entities": [[5, 6, "X"]]}]))) == [
+        ("b", "X")
+    ]
+    assert "may also count UTF-16" in caplog.text
 
 
 def test_untidy_spans_are_repaired_and_counted_in_one_warning(command):

@@ -21,7 +21,9 @@ NO_DATABASE = "KB:"  # brat's links name a database, so this stands before one t
 SPELLINGS = "# Each type, and its spelling outside brat"  # the first line of our visual.conf
 
 _OFFSETS = r"\d{1,18}[ \t]\d{1,18}"
-_ENTITY = re.compile(rf"(T\S+)\s+([^\t ]+|[^\t]+?(?=\t))\s({_OFFSETS}(?:;{_OFFSETS})*)(?:\s(.*))?")
+_ENTITY = re.compile(
+    rf"(T\S+)\s+([^\t ]+|[^\t]+?(?=\t))\s({_OFFSETS}(?:;{_OFFSETS})*)(?:\s(.*))?", re.S
+)
 _RELATION = re.compile(r"(R\S*)\s+(\S+) \S+:(T\S+) \S+:(T\S+)\s*")
 _ATTRIBUTE = re.compile(r"[AM]\S*\s+(\S+) (T\S+)(?: (\S+))?\s*")
 _LINK = re.compile(r"N\S*\s+\S+ (T\S+) (\S+)(?:\s.*)?")
@@ -51,14 +53,14 @@ def read(file: InputFile) -> Iterator[list[Document]]:
         return
     notes, others, first_line = InputFile(path.with_suffix(".ann"), file.options), [], 0
     spelling = _spellings(path.parent)
-    for number, line in enumerate(notes.lines(), 1):
+    for number, line in _whole_lines(notes.lines(), text):
         if match := _ENTITY.fullmatch(line):
             span = _span(match, text)
             document.spans.append(replace(span, type=spelling.get(span.type, span.type)))
             first_line = first_line or number
         elif _OTHER.match(line):
             others.append(line)
-        elif line.strip():
+        else:
             raise DataError(
                 f"{notes.name}:{number}: expected `T1 TAB type start end TAB text`; "
                 f"found {excerpt(line)}"
@@ -72,6 +74,21 @@ def read(file: InputFile) -> Iterator[list[Document]]:
     documents = settled([(first_line, document)], notes)
     file.repairs += notes.repairs
     yield documents
+
+
+def _whole_lines(lines: Sequence[str], text: str) -> list[tuple[int, str]]:
+    """Number the lines, and join an entity's to those in which the words of its span go on."""
+    whole, letters = list[tuple[int, str]](), "".join(text.split())
+    for number, line in enumerate(lines, 1):
+        if whole and (entity := _ENTITY.fullmatch(whole[-1][1])) and line.strip():
+            span = _span(entity, text)
+            is_short = len(span.text) < span.end - span.start
+            if is_short and "".join(f"{span.text}{line}".split()) in letters:
+                whole[-1] = whole[-1][0], f"{whole[-1][1]}\n{line}"
+                continue
+        if line.strip():
+            whole.append((number, line))
+    return whole
 
 
 def _span(match: re.Match[str], text: str) -> Span:

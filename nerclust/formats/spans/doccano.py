@@ -1,13 +1,11 @@
 """doccano's JSON Lines, of projects with and without relations."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from nerclust.documents.document import Document, Original
 from nerclust.documents.span import Span
-from nerclust.errors import DataError
 from nerclust.formats.input_file import InputFile
 from nerclust.formats.records import (
     Record,
@@ -19,7 +17,6 @@ from nerclust.formats.records import (
     to_document,
     with_ids,
 )
-from nerclust.formats.repairs import joined_labels
 from nerclust.formats.spans.counting import CODE_POINTS, UTF_16, positions, recounted
 from nerclust.formats.spans.offsets import COUNTING_KEY
 from nerclust.formats.spans.reading import read_spans
@@ -71,30 +68,9 @@ def _parse(record: Record, file: InputFile) -> Iterator[Document]:
     document.original = Original(["doccano"], _Project(is_objects))
     if file.options.labelled:
         take_spans(document, record.get(key))
-        _refuse_label_ids(record.get(key, ()), file)
     else:
         document.relations = ()
     yield document
-
-
-def _refuse_label_ids(items: Sequence[Any], file: InputFile) -> None:
-    ids = {item.get("label") for item in items if isinstance(item, dict)}
-    numbers = sorted(id for id in ids if type(id) is int and str(id) not in file.options.rename)
-    if numbers:
-        raise DataError(
-            f"{file.name}: the types are doccano's IDs of labels, such as {numbers[0]}; export the "
-            f"labels as text, or name each as in --rename {numbers[0]}=PER"
-        )
-
-
-def joined_members(documents: Sequence[Document], repairs: Counter[str]) -> list[Document]:
-    """An export has every document once for each member of the project, labelled or not."""
-    versions: dict[object, list[Document]] = {}
-    for number, document in enumerate(documents):
-        is_exported = document.original_for("doccano") and document.id is not None
-        key = (str(document.id), document.text) if is_exported else number
-        versions.setdefault(key, []).append(document)
-    return [joined_labels(same, repairs) if same[1:] else same[0] for same in versions.values()]
 
 
 def for_project(document: Document, **settings: Any) -> Document:

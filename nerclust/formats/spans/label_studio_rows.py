@@ -1,6 +1,7 @@
 """Label Studio's JSON-MIN and CSV exports, which have a row for each annotation of a task."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import chain
@@ -9,8 +10,10 @@ from typing import Any
 from nerclust.errors import DataError, excerpt
 from nerclust.formats.input_file import InputFile
 from nerclust.formats.records import Record, Records, any_record, read_records
+from nerclust.formats.spans.label_studio_regions import PLACE_KEYS, TYPE_KEYS, type_key
 from nerclust.formats.spans.table import read_table
 
+_TYPES = re.compile(f'"({"|".join(TYPE_KEYS)})"')
 _OF_ANNOTATION = {
     "annotation_id": "id",
     "annotator": "completed_by",
@@ -21,25 +24,36 @@ _OF_ANNOTATION = {
 
 
 def matches(file: InputFile) -> bool:
-    return _is_csv(file) or any_record(file, lambda row: "annotation_id" in row or _controls(row))
+    return _is_csv(file) or any_record(file, _is_row)
+
+
+def _is_row(row: Mapping[str, Any]) -> bool:
+    regions = (region for value in row.values() for region in _regions(value))
+    return "annotation_id" in row or any(region.keys() & TYPE_KEYS for region in regions)
 
 
 def _is_csv(file: InputFile) -> bool:
     if file.first_records:
         return False
-    has_regions = any('""labels""' in line and '""start""' in line for line in file.head)
+    has_regions = any('""start""' in line and _TYPES.search(line) for line in file.head)
     return has_regions or any(
         "annotation_id" in line and "lead_time" in line for line in file.head[:5]
     )
 
 
 def _controls(row: Mapping[str, Any]) -> list[str]:
-    """The spans stand under the names that the project gave to its `<Labels>`."""
-    firsts = {key: value[0] for key, value in row.items() if isinstance(value, list) and value}
+    """The regions stand under the names that the project gave to its controls."""
+    return [key for key, value in row.items() if _regions(value)]
+
+
+def _regions(value: Any) -> list[Record]:
+    """The items that have a place, and either types or nothing else but their words."""
     return [
-        key
-        for key, first in firsts.items()
-        if isinstance(first, dict) and {"start", "end", "labels"} <= first.keys()
+        item
+        for item in (value if isinstance(value, list) else ())
+        if isinstance(item, dict)
+        and {"start", "end"} <= item.keys()
+        and (item.keys() & TYPE_KEYS or item.keys() <= {*PLACE_KEYS, "text"})
     ]
 
 
@@ -74,16 +88,21 @@ def _decoded(row: Mapping[str, str], place: str) -> dict[str, Any]:
         if key in ("id", *_OF_ANNOTATION) or cell.lstrip().startswith("[{"):
             with suppress(ValueError, RecursionError):
                 decoded[key] = json.loads(cell.strip())
-        if isinstance(decoded[key], str) and '"labels"' in cell and '"start"' in cell:
+        if isinstance(decoded[key], str) and '"start"' in cell and _TYPES.search(cell):
             raise DataError(f"{place}: the spans in the column {excerpt(key)} are not valid JSON")
     return decoded
 
 
 def _annotation(row: Mapping[str, Any]) -> Record:
     result = [
-        {"from_name": control, "to_name": "text", "type": "labels", "value": value}
+        {
+            "from_name": control,
+            "to_name": "text",
+            "type": type_key(value) or "labels",
+            "value": value,
+        }
         for control in _controls(row)
-        for value in row[control]
+        for value in _regions(row[control])
     ]
     return {name: row[key] for key, name in _OF_ANNOTATION.items() if key in row} | {
         "result": result

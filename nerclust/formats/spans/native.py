@@ -17,6 +17,7 @@ from nerclust.formats.records import (
     take_spans,
     to_document,
 )
+from nerclust.formats.spans.keyed import as_our_records
 from nerclust.formats.spans.reading import read_spans
 from nerclust.io.json_text import is_json, json_line, plain_json_line
 
@@ -35,6 +36,10 @@ def matches(file: InputFile) -> bool:
     return is_json(file.head) or (is_named and "".join(file.head).lstrip()[:1] in ("{", "[", '"'))
 
 
+def has_named_keys(file: InputFile) -> bool:
+    return bool(file.options.keys) and matches(file)
+
+
 def read(file: InputFile) -> Iterator[list[Document]]:
     return read_rows(file, None, "documents in JSON Lines")
 
@@ -46,13 +51,17 @@ def read_rows(
     expected = f'an object with "{file.options.text_key or "text"}"'
     if file.options.labelled:
         expected += ' and "entities", each with "start", "end" and "type"'
-    if file.content is None:
+    if keys := file.options.keys:
+        expected = f"the keys {', '.join(f'{role}={name}' for role, name in keys.items())}"
+    elif file.content is None:
         expected += " (--text-key names another key)"
     return read_spans(file, parse, layout, expected, batches)
 
 
 def parse(record: Record, file: InputFile) -> Iterator[Document]:
-    yield from_record(record, file.options.text_key or "text", file.options.labelled)
+    keys, text_key = file.options.keys, file.options.text_key or "text"
+    for ours in as_our_records(record, keys) if keys else [record]:
+        yield from_record(ours, "text" if "text" in keys else text_key, file.options.labelled)
 
 
 def from_record(record: Record, text_key: str = "text", labelled: bool = False) -> Document:

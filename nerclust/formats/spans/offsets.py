@@ -12,11 +12,13 @@ from nerclust.documents.span import Span
 from nerclust.errors import DataError, excerpt, log
 from nerclust.formats.input_file import InputFile
 from nerclust.formats.options import OFFSETS
-from nerclust.formats.repairs import drop_loose_relations, trimmed_spans
+from nerclust.formats.records import UNTYPED
+from nerclust.formats.repairs import drop_loose_relations, leave_unlabelled, trimmed_spans
 from nerclust.formats.spans.counting import (
     CODE_POINTS,
     COMPOSED,
     LF_AS_TWO,
+    UTF_16,
     WITH_BOM,
     is_ambiguous,
     located,
@@ -24,6 +26,7 @@ from nerclust.formats.spans.counting import (
 
 COUNTING_KEY = "offsets"  # of a record that says how it counts
 
+_FROM_BROWSERS = "doccano", "doccano-relations", "label-studio", "json"  # or perhaps from Python
 _INSIDE_WORD = regex.compile(r"[\p{L}\p{N}\p{Mn}--\ufe0f]{2}", regex.VERSION1)
 
 
@@ -78,7 +81,12 @@ def _settle(given: _Given, counting: str, file: InputFile) -> None:
             )
         moved = (start, end) != (span.start, span.end)
         spans.append(replace(span, start=start, end=end) if moved else span)
-    given.document.spans = trimmed_spans(text, spans, file, given.line)
+    spans = trimmed_spans(text, spans, file, given.line)
+    given.document.spans = [span for span in spans if span.type != UNTYPED]
+    untyped = [(span.start, span.end) for span in spans if span.type == UNTYPED]
+    file.repairs["spans without a type, whose words count as unlabelled"] += len(untyped)
+    if untyped or (0, len(text)) in given.document.unlabelled:
+        leave_unlabelled(given.document, untyped)
 
 
 def _counting_by_quotes(given: _Given, likeliest: str, name: str) -> str:
@@ -117,7 +125,7 @@ def _counting_by_words(batch: Sequence[_Given], file: InputFile) -> str | None:
     best = min(misfits, key=lambda way: sum(misfits[way]))
     if sum(misfits[best]) >= sum(as_given):
         ties = [way for way in OFFSETS if sum(misfits[way]) == sum(as_given)]
-        _warn_of_ties([given for given in batch if given.counting == CODE_POINTS], ties, file.name)
+        _report_ties([given for given in batch if given.counting == CODE_POINTS], ties, file)
         return None
     rows = zip(batch, misfits[best], as_given, strict=True)
     lines = [given.line for given, theirs, ours in rows if theirs < ours]
@@ -132,14 +140,18 @@ def _counting_by_words(batch: Sequence[_Given], file: InputFile) -> str | None:
     )
 
 
-def _warn_of_ties(batch: Sequence[_Given], ties: Sequence[str], name: str) -> None:
+def _report_ties(batch: Sequence[_Given], ties: Sequence[str], file: InputFile) -> None:
+    """Stop if the file's format makes the other counting as likely as code points, or else warn."""
     for other in ties:
         for given in batch:
             if given.edges(other) != given.edges(CODE_POINTS):
-                log.warning(
-                    f"{name}:{given.line}: the offsets are read as code points, but may also count "
+                doubt = (
+                    f"{file.name}:{given.line}: the offsets fit as code points, but may also count "
                     f"{OFFSETS[other]}; settle it with --offsets {CODE_POINTS} or --offsets {other}"
                 )
+                if other == UTF_16 and file.format in _FROM_BROWSERS:
+                    raise DataError(doubt)
+                log.warning(doubt)
                 return
 
 
