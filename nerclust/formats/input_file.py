@@ -1,6 +1,7 @@
 """What a format's reader is given."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -63,7 +64,8 @@ class InputFile:
         for block in self._rest:
             self._first.append(block)
             head += block.lines()[:_HEAD_LINES]
-            if not _needs_more_lines(head):
+            is_read_whole = self.options.labelled or _is_xmi_or_xml(head)
+            if not (_needs_more_lines(head) or (is_read_whole and len(head) < _HEAD_LINES)):
                 break
         return head
 
@@ -103,6 +105,10 @@ class InputFile:
                 f"{self.name}:{line}: a sentence of over {MAX_TOKENS:,} tokens starts here; "
                 "are the breaks between sentences missing?"
             )
+
+
+def _is_xmi_or_xml(head: Sequence[str]) -> bool:
+    return bool(re.match(r"\s*<(\?xml|(\w+:)?XMI)\b", head[0]))
 
 
 def _needs_more_lines(head: Sequence[str]) -> bool:

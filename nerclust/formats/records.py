@@ -197,7 +197,7 @@ def check_text(text: str, place: str) -> None:
 def shown(record: Record, file: InputFile) -> str:
     """The start of a record for an error, and its keys if that does not show them all."""
     if file.content is not None:  # A notebook or a log would keep its text.
-        keys = file.options.text_key, "tokens", "ner_tags", *SPAN_KEYS
+        keys = file.options.text_key, "tokens", "ner_tags", *SPAN_KEYS, *file.options.keys.values()
         kinds = (f"{kind_of(record[key])} as `{key}`" for key in keys if key in record)
         return (
             f"{', '.join(kinds)}. Drop rows with missing values, and parse lists that are strings"

@@ -29,8 +29,9 @@ def read_table(
 
     `names` are from `class_names`. With labels, all the rows must be in one batch.
     """
-    if file.options.keys:
-        yield from native.read_rows(file, map(_with_span_lists, batches), kind)
+    if keys := file.options.keys:
+        key = keys.get("spans", "entities")
+        yield from native.read_rows(file, (_with_span_list(rows, key) for rows in batches), kind)
         return
     if file.options.text_key or {*TOKEN_KEYS}.isdisjoint(columns):
         yield from native.read_rows(file, (_with_entities(rows, names) for rows in batches), kind)
@@ -71,8 +72,8 @@ def _with_entities(records: Records, names: Mapping[str, Sequence[str]]) -> Reco
     return records
 
 
-def _with_span_lists(records: Records) -> Records:
-    return [(line, {key: span_list(cell) for key, cell in row.items()}) for line, row in records]
+def _with_span_list(records: Records, key: str) -> Records:
+    return [(n, row | {key: span_list(row[key])} if key in row else row) for n, row in records]
 
 
 def span_list(cell: Any) -> Any:

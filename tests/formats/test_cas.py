@@ -69,6 +69,11 @@ def test_the_entities_are_read_at_their_code_points(export, marks, caplog):
     assert (document.text, caplog.text) == (TEXT, "")
 
 
+def test_without_a_type_system_numbers_and_truth_values_are_no_types():
+    xmi = made(*both("webanno.custom.PHI", "kind")).to_xmi()
+    assert entities(write("f", xmi.replace(" kind=", ' links="2 1" sure="true" kind='))) == FOUND
+
+
 def test_json_may_leave_out_an_offset_of_zero():
     content = json.loads(made(*both()).to_json())
     for item in content["%FEATURE_STRUCTURES"]:

@@ -82,6 +82,9 @@ SAME = {
     "gliner": json.dumps(
         [{"tokenized_text": ["Ida", "Kern", "in", "Trier"], "ner": [[0, 1, "PER"], [3, 3, "LOC"]]}]
     ),
+    "gliner with empty tokens": json.dumps(
+        {"tokenized_text": ["", "Ida", "", "Kern", "Trier"], "ner": [[0, 3, "PER"], [4, 4, "LOC"]]}
+    ),
     "rasa": json.dumps(
         {
             "rasa_nlu_data": {

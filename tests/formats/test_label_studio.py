@@ -120,7 +120,7 @@ def test_the_spans_of_every_control_are_read(name, export, caplog):
     (document,) = nerclust.read_documents(export(text, results))
     assert [(span.text, span.type) for span in document.spans] == FOUND
     assert [span.start for span in document.spans] == starts
-    assert not (document.unlabelled or caplog.text)
+    assert (document.unlabelled, caplog.text) == ((), "")
 
 
 @pytest.mark.parametrize("name", TASKS)

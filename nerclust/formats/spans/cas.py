@@ -28,7 +28,9 @@ _CONTROL = re.compile(r"&#(?:[1-8]|1[124-9]|2\d|3[01]|x(?:[1-8bcef]|1[\da-f]));"
 
 
 def matches(file: InputFile) -> bool:
-    return _is_xmi(file) or any_record(file, lambda record: "%FEATURE_STRUCTURES" in record)
+    return _is_xmi(file) or any_record(
+        file, lambda record: "%VIEWS" in record or "%TYPES" in record
+    )
 
 
 def _is_xmi(file: InputFile) -> bool:
@@ -86,7 +88,9 @@ def _type_system(xml: str, file: InputFile, cassis: Any) -> Any:
     for element in ElementTree.fromstring(xml):
         name = element.tag.removeprefix("{http:///").replace("/", ".").replace("ecore}", "")
         ranges = features.setdefault(name.removeprefix("uima.noNamespace."), {})
-        ranges |= {key: _STRING for key in element.attrib if key not in ranges and "{" not in key}
+        for key, value in element.attrib.items():
+            if "{" not in key and ranges.get(key) != _STRING:
+                ranges[key] = _range_of(value)
         ranges |= {child.tag: _STRINGS for child in element}
     for name, ranges in features.items():
         if not name.startswith("uima."):
@@ -95,6 +99,13 @@ def _type_system(xml: str, file: InputFile, cassis: Any) -> Any:
                 with warnings.catch_warnings(action="ignore"):  # It renames `type` to `type_`.
                     system.create_feature(layer, key, ranges[key])
     return system
+
+
+def _range_of(value: str) -> str:
+    """Numbers, which may be references to other annotations, and truth values are no types."""
+    if re.fullmatch(r"-?\d+(\.\d+)?( \d+)*", value):
+        return "uima.cas.DoubleArray"
+    return "uima.cas.Boolean" if value in ("true", "false") else _STRING
 
 
 def _take_spans(document: Document, cas: Any, file: InputFile) -> None:

@@ -27,6 +27,7 @@ from nerclust.formats.records import (
 from nerclust.formats.spans import label_studio_rows
 from nerclust.formats.spans.label_studio_regions import (
     TEMPLATE,
+    in_code_points,
     is_region,
     naming_results,
     quote_of,
@@ -229,7 +230,8 @@ def write(document: Document) -> str:
         annotation = {"result": _results(document, names), "ground_truth": False}
         record["annotations"] = [] if document.is_unlabelled else [annotation]
     elif old := task.annotation:
-        new = old | {"result": _results(document, names) + list(task.other_results)}
+        others = [in_code_points(item, document.text) for item in task.other_results]
+        new = old | {"result": _results(document, names) + others}
         key = next(key for key in _ANSWER_KEYS if key in record)
         record[key] = [new if answer is old else answer for answer in record[key]]
     return json_line(record)

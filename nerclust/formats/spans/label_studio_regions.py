@@ -9,8 +9,10 @@ from typing import Any
 
 from nerclust.documents.document import Range
 from nerclust.documents.span import Span
+from nerclust.formats.options import OFFSETS
 from nerclust.formats.records import UNTYPED, Record, to_span
-from nerclust.formats.spans.label_studio_texts import Shown
+from nerclust.formats.spans.counting import located
+from nerclust.formats.spans.label_studio_texts import Shown, squeezed
 
 # The keys under which controls give types. A later one counts if a region has no earlier one.
 TYPE_KEYS = "labels", "hypertextlabels", "paragraphlabels", "taxonomy", "choices"
@@ -79,6 +81,17 @@ def _typed(item: Record, value: dict[str, Any], edges: Mapping[str, Any]) -> Ite
         rest = value if key == "labels" else value | {key: [label]}
         keys = {**extra, "value": rest} if rest else extra
         yield replace(to_span({**edges, "type": name}), confidence=score, extra=keys)
+
+
+def in_code_points(item: Record, text: str) -> Record:
+    """A result that gave no span, with its offsets counted as those of the spans now are."""
+    value = item.get("value", {})
+    if type(value.get("start")) is type(value.get("end")) is int and quote_of(item):
+        for counting in OFFSETS:
+            ((start, end),) = located(text, [Span(value["start"], value["end"], "")], counting)
+            if squeezed(text[start:end]) == squeezed(quote_of(item)):
+                return item | {"value": value | _quoted(text, (start, end))}
+    return item
 
 
 def result_of(spans: Sequence[Span], text: str) -> dict[str, Any]:

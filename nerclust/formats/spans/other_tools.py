@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 
 from nerclust.documents.document import Document
 from nerclust.documents.span import Span
@@ -29,15 +30,19 @@ def read_gliner(file: InputFile) -> Iterator[list[Document]]:
 
 def _parse_gliner(record: Record, file: InputFile) -> Iterator[Document]:
     tokens = record["tokenized_text"]
-    if not isinstance(tokens, list) or not all(tokens) or "\0" in "".join(tokens):
+    if not isinstance(tokens, list) or "\0" in "".join(tokens):
         raise TypeError
-    document = Document.from_tokens([str.strip(token) or token for token in tokens])
+    document = Document.from_tokens([token.strip() or token for token in tokens if token])
+    file.repairs["empty tokens, left out"] += tokens.count("")
+    kept_before = [0, *accumulate(map(bool, tokens))]
     keys = to_document({**record, "tokenized_text": ""}, "tokenized_text", ["ner"])
     document.id, document.extra = keys.id, keys.extra
     for span in map(to_span, record["ner"] if file.options.labelled else ()):
         if not 0 <= span.start <= span.end:
             raise ValueError
-        document.spans.append(document.token_span(span.start, span.end + 1, span.type))
+        first, stop = kept_before[span.start], kept_before[span.end + 1]
+        document.spans += [document.token_span(first, stop, span.type)] if first < stop else []
+        file.repairs["empty spans, left out"] += first == stop
     yield document
 
 
