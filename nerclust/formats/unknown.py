@@ -10,6 +10,7 @@ _CONVERT = (
     "Convert it to a token and its tag on each line, or to JSON Lines such as "
     '{"text": "in Ulm", "entities": [{"start": 3, "end": 6, "type": "LOC"}]}'
 )
+_OUTSIDE = "O", "o", "0", "_", "-", "*"
 _TYPE = r"[^\W\d][\w.-]{0,40}"
 # The first that is found in a file's first lines counts.
 _LOOKS = {
@@ -20,7 +21,7 @@ _LOOKS = {
     "MUC's inline tags": r"<(?i:(?:b_)?(?:enamex|timex|numex))\b[^<>]*>",
     "OpenNLP's inline tags": r"<START(:\S{1,40})?> .{1,200}? <END>",
     "PubTator, but with something else before its first title": r"^[^\s|]+\|[ta]\|.*",
-    "brat's annotations, but not named NAME.ann beside a NAME.txt": r"^T\d+\t\S+ \d+ \d+.*",
+    "brat's annotations, but not named NAME.ann beside a NAME.txt": r"^T\d+\t\S+[ \t]\d+[ \t]\d+.*",
     "WebAnno TSV before version 3": r"\A\s*# ?(de\.tudarmstadt|webanno\.custom)\.\S+ \|",
     "Python's literals, and not JSON": r"""\A\s*(\w+ ?= ?)?[\[({\s]+["'][\s\S]{0,5000}?"""
     r"""["'](entities|tokens|spans|label)["']: ?\[""",
@@ -40,6 +41,9 @@ _JSON_LOOKS = {
 
 def refuse_unknown_text(file: InputFile) -> None:
     """Raise an error if a file without a column of tags shows the marks of another format."""
+    rows = [line.split() for line in file.head if line.strip() and not line.startswith("#")]
+    if 2 * sum(len(cells) > 1 and cells[-1] in _OUTSIDE for cells in rows) > len(rows):
+        return  # These are columns, whatever their tokens look like.
     start = "\n".join(line[:5000] for line in file.head[:200])
     for name, pattern in _LOOKS.items():
         if found := re.search(pattern, start, re.MULTILINE):

@@ -21,7 +21,7 @@ IDA, TRIER = {"start": 3, "end": 11, "text": "Ida Kern"}, {"start": 20, "end": 2
 
 
 def within(node, start, words):
-    edges = {"startOffset": start, "endOffset": start + len(words)}
+    edges = {"startOffset": start, "endOffset": float(start + len(words))}
     return {"start": node, "end": node, "text": words, **edges}
 
 

@@ -76,8 +76,10 @@ def test_a_format_that_is_not_read_is_named(content, look):
         entities(write("f", content))
 
 
-def test_tokens_that_look_like_markup_are_tokens():
-    assert entities(write("f", "<b>Ida</b>\tB-PER\n[a](b)\tO\n")) == [("<b>Ida</b>", "PER")]
+@pytest.mark.parametrize("outside", "Oo_")
+def test_tokens_that_look_like_markup_are_tokens(outside):
+    write("f", "<b>Ida</b>\tB-PER\n" + f"[a](b)\t{outside}\n" * 2)
+    assert entities("f") == [("<b>Ida</b>", "PER")]
 
 
 NUMBERED = [[0, 8, 12], [17, 22, 15]]

@@ -11,6 +11,8 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
+import msgspec
+
 from nerclust.documents.document import Range
 from nerclust.formats.spans.counting import CODE_POINTS, UTF_16, positions
 
@@ -125,7 +127,7 @@ class _View:
             with suppress(LookupError):
                 yield self._edge(value, "start", counting), self._edge(value, "end", counting)
         if offsets := value.get("globalOffsets"):
-            yield offsets["start"], offsets["end"]
+            yield _whole(offsets["start"]), _whole(offsets["end"])
         if words := squeezed(quote):
             pattern = r"\s*".join(map(re.escape, words))
             found = [match.span() for match in re.finditer(pattern, "".join(self.characters))]
@@ -133,5 +135,10 @@ class _View:
 
     def _edge(self, value: Mapping[str, Any], edge: str, counting: str) -> int:
         first, stop = self.nodes[str(value[edge])]
-        offset = positions("".join(self.characters[first:stop]), counting)[value[f"{edge}Offset"]]
-        return first + int(offset) if offset >= 0 else -1
+        table = positions("".join(self.characters[first:stop]), counting)
+        offset = table[_whole(value[f"{edge}Offset"])]
+        return first + offset if offset >= 0 else -1
+
+
+def _whole(offset: Any) -> int:
+    return msgspec.convert(offset, int, strict=False)  # pandas writes 7 as 7.0
