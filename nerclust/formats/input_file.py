@@ -1,6 +1,7 @@
 """What a format's reader is given."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -41,11 +42,12 @@ class InputFile:
             self.id = self.id.strip("<>")
         self.suffixes = Path(path).suffixes
         self.format = self.layout = self.scheme = ""
+        self.is_version = False  # whether others have the same document, with other labels
         self.rejected = 0  # records
         self.needs_offsets = False  # whether `--offsets` says anything about it
         self.repaired_lines: list[int] = []
         self.repairs, self.unread = Counter[str](), Counter[str]()
-        any_length = ".json" in self.suffixes  # Label Studio exports all in one line.
+        any_length = bool({".json", ".xmi"} & {*self.suffixes})  # Exports may be all one line.
         self.is_named_as_text = any(suffix.lower() in _OF_TEXTS for suffix in self.suffixes)
         is_text = options.whole and self.is_named_as_text
         self._rest = read_blocks(self.path, options.encoding, self.name, any_length, is_text)
@@ -62,7 +64,8 @@ class InputFile:
         for block in self._rest:
             self._first.append(block)
             head += block.lines()[:_HEAD_LINES]
-            if not _needs_more_lines(head):
+            is_read_whole = self.options.labelled or _is_xmi_or_xml(head)
+            if not (_needs_more_lines(head) or (is_read_whole and len(head) < _HEAD_LINES)):
                 break
         return head
 
@@ -102,6 +105,10 @@ class InputFile:
                 f"{self.name}:{line}: a sentence of over {MAX_TOKENS:,} tokens starts here; "
                 "are the breaks between sentences missing?"
             )
+
+
+def _is_xmi_or_xml(head: Sequence[str]) -> bool:
+    return bool(re.match(r"\s*<(\?xml|(\w+:)?XMI)\b", head[0]))
 
 
 def _needs_more_lines(head: Sequence[str]) -> bool:

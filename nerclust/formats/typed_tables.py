@@ -29,6 +29,10 @@ def read_table(
 
     `names` are from `class_names`. With labels, all the rows must be in one batch.
     """
+    if keys := file.options.keys:
+        key = keys.get("spans", "entities")
+        yield from native.read_rows(file, (_with_span_list(rows, key) for rows in batches), kind)
+        return
     if file.options.text_key or {*TOKEN_KEYS}.isdisjoint(columns):
         yield from native.read_rows(file, (_with_entities(rows, names) for rows in batches), kind)
         return
@@ -66,6 +70,10 @@ def _with_entities(records: Records, names: Mapping[str, Sequence[str]]) -> Reco
             for span in spans if key in names and spans else ():
                 span |= {k: _named(span[k], names[key]) for k in TYPE_KEYS if k in span}
     return records
+
+
+def _with_span_list(records: Records, key: str) -> Records:
+    return [(n, row | {key: span_list(row[key])} if key in row else row) for n, row in records]
 
 
 def span_list(cell: Any) -> Any:

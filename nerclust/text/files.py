@@ -44,7 +44,7 @@ from nerclust.tokenization.tokenizer import by_rules, tokenize_lines
 if TYPE_CHECKING:  # It loads numba.
     from nerclust.text.splitting import Splitting
 
-_BINARY = {".parquet": "parquet", ".spacy": "docbin"}
+_BINARY = {".parquet": "parquet", ".spacy": "docbin", ".xmi": "cas"}
 _HEAD = 1 << 14  # characters that decide what a file looks like
 _UP_TO_LAST_SPACE = re.compile(r".*\s", re.DOTALL)
 
