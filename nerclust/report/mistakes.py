@@ -9,7 +9,12 @@ from nerclust.evaluation.scores import Scores
 from nerclust.io.files import StrPath
 from nerclust.report.pages import write_page
 
-_KINDS = "missed", "spurious", "mistyped", "wrongly bounded"
+_KINDS = {
+    "missed": "A gold entity that the tagger did not find.",
+    "spurious": "A predicted entity where the gold data has none.",
+    "mistyped": "The right words with the wrong type.",
+    "wrongly bounded": "A predicted entity that overlaps a gold one, but begins or ends elsewhere.",
+}
 _MOST_SHOWN = 1000  # of each kind
 _CONTEXT = 70  # characters on each side
 _CONFIDENT = 0.9
@@ -31,6 +36,8 @@ def write_mistakes(
     content = {
         "title": title,
         "scores": scores,
+        "kinds": _KINDS,
+        "total": len(mistakes),
         "novelty": {} if seen is None else scores_by_novelty(documents, seen),
         "names": breakdown.entity_types(documents),
         "confusions": breakdown.confusions(documents),

@@ -85,6 +85,24 @@ def test_the_page_of_mistakes_shows_each_in_its_context_and_markup_as_text(comma
     assert page.locator("script, b:not(p > b)").count() == 0
 
 
+def test_the_page_of_mistakes_opens_with_their_kinds_and_counts(show):
+    rows = (
+        ["a B-X O"] * 4 + ["b O B-X"] * 3 + ["c B-X B-Y"] * 2 + ["d B-X B-X\ne I-X O", "f B-X B-X"]
+    )
+    nerclust.evaluate(predictions=write("tags", "\n\n".join(rows)), html="page.html")
+    page = show("page.html")
+    shown = [row.split("\t")[:3] for row in page.locator("h1 + table tr").all_inner_texts()]
+    assert shown[1:] == [
+        ["missed", "4", "40%"],
+        ["spurious", "3", "30%"],
+        ["mistyped", "2", "20%"],
+        ["wrongly bounded", "1", "10%"],
+        ["all", "10", ""],
+    ]
+    page.click("#kinds >> text=wrongly bounded")
+    page.wait_for_selector("#wrongly-bounded mark", state="visible")
+
+
 def test_the_review_page_has_the_doubtful_places_first_and_markup_as_text(run, sample, show):
     sentences = nerclust.read_labelled(sample / "test.conll")
     text = "\n".join([*MARKUP[:-1], *(" ".join(sentence.tokens) for sentence in sentences)])
@@ -106,3 +124,4 @@ def test_the_page_of_mistakes_has_the_curve_of_thresholds(run, sample, show):
     page = show("page.html")
     assert page.locator("#curve circle").count() == len(scores.thresholds) > 5
     assert f"{scores.thresholds[0].recall:.1f}%" in page.inner_text("#thresholds")
+    assert "count tokens" in page.inner_text("h2 + p")
