@@ -8,17 +8,20 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import chain, islice
 from multiprocessing import current_process, resource_tracker
 from typing import Any, Self, TypeVar
 
-from nerclust.errors import DataError, NerclustError, import_extra, require_at_least
+from nerclust.errors import NOTE, DataError, NerclustError, import_extra, log, require_at_least
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+_FIRST_WAIT, _LATER_WAIT = 60, 600  # seconds without a Dask worker: at first, and with work to lose
+_SENDINGS = 4  # of shared work, each of which a dying worker may cut short
 
 
 def thread_count(threads: int | None) -> int:
@@ -135,26 +138,95 @@ def _exit_with(parent: int) -> None:
 
 
 class DaskPool:
-    """The workers of a Dask scheduler, with the same `map` as `ThreadPool`."""
+    """The workers of a Dask scheduler, with the same `map` as `ThreadPool`.
 
-    def __init__(self, client: Any) -> None:
-        self._client = client
+    Workers may come and go at any time.
+    """
+
+    def __init__(self, client: Any, address: str) -> None:
+        self._client, self._address = client, address
+        self._patience = _FIRST_WAIT
+        self._alone_since: float | None = None
 
     def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-        # An item travels inside its task, so the scheduler can redo the task of a lost worker.
-        futures = (self._client.submit(work, item, pure=False) for item in items)
-        return _in_order(futures, 2 * max(sum(self._client.nthreads().values()), 1))
+        waiting: deque[Any] = deque()
+        for item in items:
+            # An item travels inside its task, so the scheduler can redo the task of a lost worker.
+            with self._explained():
+                window = 2 * max(self._threads(), 1)
+                waiting.append(self._client.submit(work, item, pure=False))
+            while len(waiting) >= window:
+                yield self._result(waiting.popleft())
+        while waiting:
+            yield self._result(waiting.popleft())
 
     def map_shared(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """As `map`, for a large `work`. The scheduler gets it once, and gives it to each worker."""
         from nerclust.io.dask_plugin import SharedWork, do_shared
 
         plugin = SharedWork(work)
-        self._client.register_plugin(plugin)
         try:
+            self._register(plugin)
             yield from self.map(partial(do_shared, plugin.name), items)
         finally:
-            self._client.unregister_worker_plugin(plugin.name)
+            with suppress(Exception):  # A worker that dies now takes nothing from the results.
+                self._client.unregister_worker_plugin(plugin.name)
+
+    def _register(self, plugin: Any) -> None:
+        """Dask gives up if one worker dies meanwhile, though the others may still lack it."""
+        for attempt in range(_SENDINGS):
+            time.sleep(attempt)  # The scheduler needs a moment to forget the dead worker.
+            with self._explained():
+                self._threads()
+                with suppress(OSError):
+                    self._client.register_plugin(plugin)
+                    return
+        raise self._error("its workers keep dying as they get the tagger; do they lack memory?")
+
+    def _result(self, future: Any) -> Any:
+        """The result of a task, or the error that the work itself raised."""
+        from distributed import KilledWorker
+
+        with self._explained():
+            while not future.done():
+                with suppress(TimeoutError):
+                    future.exception(timeout=1)
+                if not future.done():
+                    self._threads()
+            if (error := future.exception()) is None:
+                return future.result()
+        if isinstance(error, KilledWorker):
+            raise self._error("each worker that took up one task died; do they lack memory?")
+        raise error
+
+    def _threads(self) -> int:
+        """How many threads the workers have now. It says so if none, and gives up in the end."""
+        threads = int(sum(self._client.nthreads().values()))
+        if threads:
+            self._patience, self._alone_since = _LATER_WAIT, None
+        elif self._alone_since is None:
+            self._alone_since = time.monotonic()
+            log.warning(
+                f"the Dask scheduler at {self._address} has no workers; "
+                f"waiting up to {self._patience} s for one",
+                extra=NOTE,
+            )
+        elif time.monotonic() - self._alone_since > self._patience:
+            raise self._error(
+                f"it has had no workers for {self._patience} s; start one with `dask worker`"
+            )
+        return threads
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        """A bare `OSError` would be taken for a fault of the file that is being written."""
+        try:
+            yield
+        except (OSError, CancelledError):
+            raise self._error("the connection to it was lost") from None
+
+    def _error(self, cause: str) -> NerclustError:
+        return NerclustError(f"the Dask scheduler at {self._address}: {cause}")
 
 
 @contextmanager
@@ -165,7 +237,7 @@ def dask_pool(address: str) -> Iterator[DaskPool]:
     except (OSError, ValueError) as error:
         raise DataError(f"no Dask scheduler answers at {address}: {error}") from None
     with client:
-        yield DaskPool(client)
+        yield DaskPool(client, address)
 
 
 def _in_order(futures: Iterable[Any], window: int) -> Iterator[Any]:

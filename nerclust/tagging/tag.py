@@ -2,7 +2,9 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, closing
+from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from nerclust.documents.document import Document, document_batches
@@ -13,6 +15,7 @@ from nerclust.formats.output import Output
 from nerclust.io.executors import dask_pool, map_in_threads
 from nerclust.io.files import StrPath, StrPaths, is_stream
 from nerclust.io.progress import progress
+from nerclust.runs.run import Run, open_run
 from nerclust.taggers.step import Request
 from nerclust.taggers.tagger import Tagger
 from nerclust.tagging.inputs import TextInputs
@@ -88,13 +91,26 @@ def tag(
         tagged: Iterator[list[Any]]
         whole_batches = document_batches(document for batch in batches for document in batch)
         if scheduler:
-            tagged = stack.enter_context(dask_pool(scheduler)).map_shared(work, whole_batches)
+            sent: Any = _SentRun(tagger) if isinstance(tagger, Run) else tagger
+            pool = stack.enter_context(dask_pool(scheduler))
+            tagged = pool.map_shared(partial(_tagged_pieces, sent, request, out), whole_batches)
         elif any(map(is_stream, texts.paths)):  # A pipe is answered as it arrives.
             tagged = map(work, filter(None, batches))
         else:
             tagged = map_in_threads(work, whole_batches, threads)
         out.save(stack.enter_context(closing(batch for batch in tagged)))
     texts.faults.raise_if_any("tagged")
+
+
+@dataclass(frozen=True)
+class _SentRun:
+    """Arrives on a worker as the run with its cache and threads, which a run's pickle lacks."""
+
+    run: Run
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        cache = self.run.cache and Path(self.run.cache).absolute()  # A worker runs elsewhere.
+        return partial(open_run, cache=cache, threads=self.run.threads), (self.run,)
 
 
 def _tagged_pieces(
