@@ -24,7 +24,7 @@ def serve(
     ] = None,
     allow_host: Annotated[
         list[str] | None,
-        option(metavar="NAME", help="A name under which clients know this server. Repeatable."),
+        option(metavar="NAME", help="A further name of this server, or its proxy's. Repeatable."),
     ] = None,
     print_config: Annotated[
         bool, option("--print-config", help="Print a labelling config for Label Studio, and exit.")

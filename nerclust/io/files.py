@@ -225,12 +225,10 @@ def _sync(path: Path) -> None:
         os.close(descriptor)
 
 
-def write_text(
-    path: StrPath, pieces: Iterable[str], encoding: str = "utf-8", durable: bool = False
-) -> None:
+def write_text(path: StrPath, pieces: Iterable[str], encoding: str = "utf-8") -> None:
     """A terminal or a pipe gets each piece at once."""
     at_once = is_stream(path)
-    with new_file(path, durable=durable) as file:
+    with new_file(path) as file:
         try:
             for piece in codecs.iterencode(pieces, encoding):
                 file.write(piece)

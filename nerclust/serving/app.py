@@ -28,7 +28,10 @@ def make_app(name: str, base: ServedTagger, retrainer: Retrainer | None) -> Fast
     def current() -> ServedTagger:
         return retrainer.served if retrainer else base
 
-    app = FastAPI(title="nerclust", version=VERSION, redoc_url=None, responses=_REFUSALS)
+    # FastAPI's own pages load their scripts from the internet.
+    app = FastAPI(
+        title="nerclust", version=VERSION, docs_url=None, redoc_url=None, responses=_REFUSALS
+    )
     front = "".join(page_parts("front.html", {"name": name}))
     tagged = Batcher(lambda documents: [*map(native.write, current().tag(documents))])
     redacted = Batcher(lambda documents: [json_line(r.record) for r in current().redact(documents)])
@@ -45,11 +48,16 @@ def make_app(name: str, base: ServedTagger, retrainer: Retrainer | None) -> Fast
 
     @app.get("/health")
     async def health() -> Status:
+        """Say that the server is up. The version changes whenever the answers may."""
         return Status(model_version=current().version)
 
     @app.get("/", include_in_schema=False)
     async def front_page() -> HTMLResponse:
         return HTMLResponse(front, headers=_NO_FRAMES)
+
+    @app.get("/docs", include_in_schema=False)
+    async def api_page() -> HTMLResponse:
+        return HTMLResponse("".join(page_parts("api.html", app.openapi())), headers=_NO_FRAMES)
 
     app.include_router(Backend(current, retrainer).router)
     app.exception_handler(RequestValidationError)(_invalid)

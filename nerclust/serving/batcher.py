@@ -10,7 +10,7 @@ from nerclust.documents.document import Document
 
 Result = TypeVar("Result")
 
-_CHARACTERS = 200_000  # A batch takes no further request once it has so many.
+BATCH_CHARACTERS = 200_000  # A batch takes no further request once it has so many.
 
 
 class Batcher(Generic[Result]):
@@ -31,7 +31,7 @@ class Batcher(Generic[Result]):
     async def _drain(self) -> None:
         while self._waiting:
             taken, size = [], 0
-            while self._waiting and size < _CHARACTERS:
+            while self._waiting and size < BATCH_CHARACTERS:
                 taken.append(self._waiting.popleft())
                 size += sum(len(document.text) + 1 for document in taken[-1][0])
             outcomes = await asyncio.to_thread(self._outcomes, [own for own, _ in taken])

@@ -24,15 +24,22 @@ MAX_BODY = 10_000_000  # bytes
 MAX_WAITING, MAX_WAITING_BYTES = 256, 100_000_000
 BODY_SECONDS = 60
 
+# Label Studio sends all chosen tasks at once, and no task's content may fail the others.
+_LABEL_STUDIO = "/predict", "/webhook"
 _CHALLENGE = {"WWW-Authenticate": 'Basic realm="nerclust"'}
 
 
 @dataclass
 class Guard:
-    """`names` may stand in `Host`. Another site's page can reach us only under that site's name."""
+    """The app behind its checks.
+
+    `Host` must be one of the `names` or `aliases`, since another site's page can reach us only
+    under that site's name. The `aliases` are those of `--allow-host`, such as a proxy's.
+    """
 
     app: ASGIApp
     names: Collection[str]
+    aliases: Collection[str]
     is_local: bool
     token: str | None = field(repr=False)
     _waiting: int = 0
@@ -61,14 +68,29 @@ class Guard:
         host = headers.get("host", "").lower()
         if not self._is_ours(host):
             raise HTTPException(403, "this is not the server's name; add it with --allow-host")
-        if headers.get("origin", f"http://{host}").lower().partition("://")[2] != host:
-            raise HTTPException(403, "pages of other sites may not call this server")
+        if "origin" in headers and not self._is_our_page(headers, host):
+            raise HTTPException(
+                403,
+                "pages of other sites may not call this server; "
+                "if this is its proxy, add that name with --allow-host",
+            )
 
     def _is_ours(self, host: str) -> bool:
+        name, _ = name_and_port(host)
+        if name in self.names or name in self.aliases:
+            return True
         with suppress(ValueError):
-            name = urlsplit(f"//{host}").hostname or ""
-            return name in self.names or ipaddress.ip_address(name).is_loopback or not self.is_local
+            return ipaddress.ip_address(name).is_loopback or not self.is_local
         return False
+
+    def _is_our_page(self, headers: Headers, host: str) -> bool:
+        """A proxy changes `Host`, or drops its port, so that `Origin` may differ from it."""
+        if site := headers.get("sec-fetch-site"):  # Browsers send it over TLS. No page can set it.
+            return site == "same-origin"
+        (name, port), (our_name, our_port) = name_and_port(headers["origin"]), name_and_port(host)
+        if name == our_name and port and our_port:
+            return port == our_port
+        return name in self.aliases or (name, port) == (our_name, our_port)
 
     def _check_token(self, authorization: str) -> None:
         """Browsers and Label Studio can only send it as the password of any user."""
@@ -81,12 +103,14 @@ class Guard:
             raise HTTPException(401, "send the token as `Authorization: Bearer TOKEN`", _CHALLENGE)
 
     async def _post(self, request: Request, send: Send) -> None:
-        body = bytearray()
-        self._check_room(int(request.headers.get("content-length", 0)))
+        body, has_tasks = bytearray(), request.scope["path"] in _LABEL_STUDIO
+        most = MAX_WAITING_BYTES if has_tasks else MAX_BODY
+        self._check_room(int(request.headers.get("content-length", 0)), most)
         self._waiting += 1
         try:
-            await self._read(request, body)
-            message = {"type": "http.request", "body": _checked_json(body)}
+            await self._read(request, body, most)
+            content = bytes(body) if has_tasks else _checked_json(body)
+            message = {"type": "http.request", "body": content}
             MutableHeaders(scope=request.scope)["content-type"] = "application/json"
 
             async def receive() -> Message:
@@ -97,21 +121,34 @@ class Guard:
             self._waiting -= 1
             self._waiting_bytes -= len(body)
 
-    async def _read(self, request: Request, body: bytearray) -> None:
+    async def _read(self, request: Request, body: bytearray, most: int) -> None:
         try:
             async with asyncio.timeout(BODY_SECONDS):
                 async for chunk in request.stream():
                     body += chunk
                     self._waiting_bytes += len(chunk)
-                    self._check_room(len(body), own=1)
+                    self._check_room(len(body), most, own=1)
         except TimeoutError:
             raise HTTPException(408, f"the body took over {BODY_SECONDS} s to arrive") from None
 
-    def _check_room(self, size: int, own: int = 0) -> None:
-        if size > MAX_BODY:
-            raise HTTPException(413, f"the body has over {MAX_BODY:,} bytes; send it in parts")
+    def _check_room(self, size: int, most: int, own: int = 0) -> None:
+        if size > most:
+            raise HTTPException(413, f"the body has over {most:,} bytes; send it in parts")
         if self._waiting - own >= MAX_WAITING or self._waiting_bytes > MAX_WAITING_BYTES:
             raise HTTPException(429, "too many requests are waiting", {"Retry-After": "1"})
+
+
+def name_and_port(address: str) -> tuple[str, int | None]:
+    """The parts of a host or a URL. The name is empty if it is neither.
+
+    >>> name_and_port("https://NER.example.org:8443/"), name_and_port("[::1]")
+    (('ner.example.org', 8443), ('::1', None))
+    """
+    try:
+        parts = urlsplit(address if "//" in address else f"//{address}")
+        return parts.hostname or "", parts.port
+    except ValueError:
+        return "", None
 
 
 def _checked_json(body: bytearray) -> bytes:

@@ -1,5 +1,6 @@
 """Label Studio's labelling config: read a project's own, or write one for a run."""
 
+import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,10 +11,13 @@ from xml.etree import ElementTree
 from nerclust.documents.document import Document
 from nerclust.documents.span import Span
 from nerclust.errors import DataError
+from nerclust.formats.records import MALFORMED
 from nerclust.formats.spans.label_studio import annotated_spans
 
 _NO_KEY = "$undefined$"  # of a text that was uploaded as a plain file
 _ADDRESS = re.compile(r"/data/(upload/|local-files/).+")
+_VARIABLE = re.compile(r"\$([\w\[\].]+)")
+_HALF_CHARACTER = re.compile(r"[\ud800-\udfff]")
 
 
 class Label(NamedTuple):
@@ -27,20 +31,29 @@ class LabelConfig:
     """A project's `<Text>`, and the labels of each `<Labels>` that points to it."""
 
     object: str
-    text_key: str
+    value: str  # such as `$text`, `$pages[0].body` or `$title: $body`
     labels: Sequence[Label]
 
     @property
     def types(self) -> list[str]:
         return sorted({type for label in self.labels for type in label.types})
 
-    def text_of(self, data: Mapping[str, Any]) -> str:
-        text = data.get(self.text_key, data.get(_NO_KEY))
-        if not isinstance(text, str):
-            raise DataError(f"a task's data has no text under {self.text_key!r}")
+    def text_of(self, data: Any) -> str:
+        """The text that Label Studio shows for a task's data.
+
+        >>> LabelConfig("text", "$year: $pages[0].body", []).text_of(
+        ...     {"year": 1999, "pages": [{"body": "In Ulm."}]}
+        ... )
+        '1999: In Ulm.'
+        """
+        keys = [self.value.removeprefix("$"), _NO_KEY] if isinstance(data, dict) else []
+        if whole := next((key for key in keys if key in data), None):
+            text = _as_text(data[whole], whole)
+        else:
+            text = _VARIABLE.sub(lambda key: _as_text(_nested(data, key[1]), key[1]), self.value)
         if _ADDRESS.fullmatch(text):
-            raise DataError("a task holds the address of its text, and none is ever fetched")
-        return text
+            raise DataError("it holds the address of its text, and none is ever fetched")
+        return _HALF_CHARACTER.sub("\ufffd", text)
 
     def with_labels(self, document: Document) -> Document:
         """The predictions that the project has a label for, under that label."""
@@ -52,12 +65,36 @@ class LabelConfig:
         ]
         return replace(document, predicted=spans)
 
-    def spans_of(self, text: str, results: Sequence[Mapping[str, Any]]) -> list[Span]:
-        """An annotation's spans, under the tagger's types."""
+    def labelled(self, text: str, results: Sequence[Mapping[str, Any]]) -> Document:
+        """The text with an annotation's spans, under the tagger's types."""
         type_of = {label.name: label.types[0] for label in self.labels}
-        own = [result for result in results if result.get("to_name", self.object) == self.object]
-        spans = annotated_spans(text, own)
-        return [Span(span.start, span.end, type_of.get(span.type, span.type)) for span in spans]
+        try:
+            own = [item for item in results if item.get("to_name", self.object) == self.object]
+            read = annotated_spans(text, own)
+        except (*MALFORMED, DataError):  # Its message may quote the text.
+            raise DataError("the result of its annotation is not spans of its text") from None
+        spans = [Span(span.start, span.end, type_of.get(span.type, span.type)) for span in read]
+        return Document(text, spans, labelled_types=self.types)
+
+
+def _nested(data: Any, path: str) -> Any:
+    """What lies under a path such as `pages[0].body`, or None."""
+    if isinstance(data, dict) and path in data:
+        return data[path]
+    try:
+        for key in re.findall(r"\w+", path):
+            data = data[int(key)] if isinstance(data, list) else data[key]
+    except MALFORMED:
+        return None
+    return data
+
+
+def _as_text(value: object, key: str) -> str:
+    if isinstance(value, int | float):  # An imported table has them.
+        return json.dumps(value).removesuffix(".0")
+    if not isinstance(value, str):
+        raise DataError(f"its data has no text under {key!r}")
+    return value
 
 
 @lru_cache(16)
@@ -74,7 +111,7 @@ def read_config(xml: str) -> LabelConfig:
         if labels := [_label(c, label) for c in controls for label in c.iter("Label")]:
             if text.get("valueType") == "url":
                 raise DataError('the <Text> has valueType="url", and no address is ever fetched')
-            return LabelConfig(name, text.get("value", "").removeprefix("$"), labels)
+            return LabelConfig(name, text.get("value", ""), labels)
     raise DataError("the labelling config has no <Labels> for a <Text>; see `serve --print-config`")
 
 

@@ -42,7 +42,8 @@ class Retrainer:
                 log.info(f"{self.served.version} has learned from {len(documents):,} annotations")
             except Exception as error:
                 reason = error if isinstance(error, DataError) else type(error).__name__
-                log.warning(f"{self.served.version} stays, as training failed: {reason}")
+                self.served = self._base  # The last model may know what has been deleted.
+                log.warning(f"training failed, so the run is served as it was given: {reason}")
             self._learned = documents
 
 
@@ -52,7 +53,9 @@ def learned(base: ServedTagger, annotated: Sequence[Document]) -> ServedTagger:
         return base
     run, source = adaptable(base.tagger), Labelled.of("the annotations", annotated)
     tagger = Tagger(train([source], Recipe(start=run), {}).crf(), run.name)
-    content = [(d.text, [span.key for span in d.spans], d.labelled_types) for d in annotated]
+    content = [
+        (d.text, [span.key for span in d.spans], d.labelled_types, *d.unlabelled) for d in annotated
+    ]
     tagger.model.identity = run.model.identity, content
     tagger.later = run.later
     return ServedTagger(tagger, base.chosen)

@@ -52,19 +52,21 @@ class Setup(BaseModel):
 
 
 class Task(BaseModel):
-    id: int | None = None
-    data: dict[str, Any]
+    id: int | str | None = None
+    data: Any = Field(None, description="The labelling config says which key has the text.")
 
 
 class Tasks(BaseModel):
-    tasks: list[Task] = Field(max_length=MAX_DOCUMENTS)
+    tasks: list[Task]
     label_config: str | None = Field(None, description="By default that of the last `/setup`.")
 
 
 class Annotation(BaseModel):
     id: int | None = None
-    result: list[dict[str, Any]] = []
+    result: Any = Field(None, description="Its spans, as Label Studio writes them.")
     was_cancelled: bool = False
+    ground_truth: bool | None = False
+    updated_at: str | None = None
 
 
 class Project(BaseModel):
@@ -77,4 +79,5 @@ class Event(BaseModel):
     project: Project = Project()
     task: Task | list[Task] = []
     annotation: Annotation | list[Annotation] = []
+    tasks: list[Task] = Field([], description="Those that were deleted.")
     annotations: list[Annotation] = Field([], description="Those that were deleted.")

@@ -47,7 +47,7 @@ def serve(
         threshold: Mark every token whose chance of being in an entity is above this.
         types: Of the tagger's types, find only these.
         learn: A file in which to save Label Studio's annotations, and from which to learn.
-        allow_hosts: Further names under which clients know this server.
+        allow_hosts: Further names under which clients know this server, such as a proxy's.
         encoding: The encoding of the rules.
         cache: If the run has an encoder, a folder that keeps its states.
 
@@ -56,7 +56,7 @@ def serve(
     import_extra("fastapi", "serve", "`serve`")
     uvicorn = import_extra("uvicorn", "serve", "`serve`")
     from nerclust.serving.app import make_app
-    from nerclust.serving.guard import Guard
+    from nerclust.serving.guard import Guard, name_and_port
 
     family, address = _resolved(host, port)
     is_local = ipaddress.ip_address(address[0]).is_loopback
@@ -71,7 +71,8 @@ def serve(
         retrainer = None if learn is None else Retrainer(base, Journal(learn))
         app = make_app(Path(opened.name).resolve().name, base, retrainer)
         given = [allow_hosts] if isinstance(allow_hosts, str) else allow_hosts
-        guard = Guard(app, {name.lower() for name in ("localhost", host, *given)}, is_local, token)
+        aliases = {name_and_port(name)[0] or name.lower() for name in given}
+        guard = Guard(app, {"localhost", host.lower()}, aliases, is_local, token)
         config = uvicorn.Config(
             guard,
             ws="none",

@@ -5,6 +5,7 @@ import base64
 import json
 import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -46,10 +47,10 @@ class Server:
             reply = connection.getresponse()
             return reply.status, json.loads(reply.read())
 
-    def begin(self, length):
+    def begin(self, length, path="/tag"):
         """A request whose body has not been sent yet."""
         connection = socket.create_connection(("127.0.0.1", self.port))
-        head = f"POST /tag HTTP/1.1\r\nHost: localhost\r\nContent-Length: {length}\r\n\r\n"
+        head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {length}\r\n\r\n"
         connection.sendall(head.encode())
         return connection
 
@@ -137,7 +138,8 @@ def test_one_requests_fault_is_no_others():
         ("/tag", {"documents": [{"text": "a", "unlabelled": [5]}]}, 422, "unlabelled"),
         ("/redact", {"documents": [{"text": "Secret " * 200_000}]}, 413, "1000000"),
         ("/redact", {"documents": [{"text": ""}] * 10_001}, 413, "10000"),
-        ("/predict", {"tasks": [{"data": {"text": "a" * 1_000_001}}]}, 413, "1,000,000"),
+        ("/predict", b'{"tasks": [', 422, "JSON"),
+        ("/predict", b"[" * 100_000, 400, "parsing"),
         ("/predict", {"tasks": [{"data": {"other": "Secret"}}]}, 422, "'text'"),
         ("/predict", {"tasks": [{"data": {"text": "/data/upload/1/a.txt"}}]}, 422, "address"),
         ("/setup", {"schema": "<View>"}, 422, "not XML"),
@@ -163,9 +165,32 @@ def test_other_names_and_other_sites_pages_are_refused(server):
         assert server("/tag", {"documents": []}, Origin=origin)[0] == status
 
 
+@pytest.mark.parametrize(
+    ("host", "origin", "site", "status"),
+    [
+        ("127.0.0.1:8000", "https://proxy.test", "same-origin", 200),
+        ("127.0.0.1:8000", "https://tagger.test", None, 200),
+        ("tagger.test", "https://tagger.test:8443", None, 200),
+        ("tagger.test:443", "https://tagger.test", None, 200),
+        ("127.0.0.1:8000", "https://proxy.test", None, 403),
+        ("127.0.0.1:8000", "https://proxy.test", "cross-site", 403),
+        ("tagger.test", "https://tagger.test:8443", "same-site", 403),
+        ("tagger.test:8000", "http://tagger.test:8080", None, 403),
+        ("tagger.test", "https://tagger.test.elsewhere.test", None, 403),
+        ("localhost:8000", "http://localhost", None, 403),
+        ("127.0.0.1:8000", "http://localhost:8000", None, 403),
+        ("rebound.test:8000", "http://rebound.test:8000", "same-origin", 403),
+    ],
+)
+def test_behind_a_proxy_our_own_page_is_told_from_others(server, host, origin, site, status):
+    headers = {"Host": host, "Origin": origin} | ({"Sec-Fetch-Site": site} if site else {})
+    assert server("/tag", {"documents": []}, **headers)[0] == status
+
+
 def test_too_much_is_refused_before_it_is_read(server):
-    with server.begin(guard.MAX_BODY + 1) as connection:
-        assert b" 413 " in connection.recv(100)
+    for path, most in ("/tag", guard.MAX_BODY), ("/predict", guard.MAX_WAITING_BYTES):
+        with server.begin(most + 1, path) as connection:
+            assert b" 413 " in connection.recv(100)
     with ExitStack() as stack:
         for _ in range(guard.MAX_WAITING):
             stack.enter_context(server.begin(10))
@@ -207,6 +232,53 @@ def test_predictions_follow_the_projects_config(server, run, command):
     assert server("/setup", {"schema": config})[1]["model_version"] == prediction["model_version"]
     (own,) = server("/predict", {"tasks": [task]})[1]["results"]
     assert own["result"] == task["predictions"][0]["result"]
+
+
+def test_an_odd_task_costs_the_others_nothing(server):
+    text, config = "Er wohnt in Hamburg.", CONFIG.replace("$content", "$pages[0].body")
+    bodies = [text, 1999, None, ["a"], "/data/upload/1/a.txt", f"\ud83d {text}", " " * 10**6 + text]
+    tasks = [{"data": {"pages": [{"body": body}]}} for body in bodies]
+    tasks += [{"data": {"pages": []}}, {"data": "a"}, {}, {"data": {"$undefined$": text}}]
+    status, reply = server("/predict", {"tasks": tasks, "label_config": config})
+    starts = [[item["value"]["start"] for item in one["result"]] for one in reply["results"]]
+    assert (status, starts) == (200, [[12], [], [], [], [], [14], [10**6 + 12], [], [], [], [12]])
+    assert reply["results"][2]["score"] == 1  # The lowest scores are labelled first.
+
+
+def test_all_of_a_large_project_is_predicted_in_order(server):
+    texts = [" " * (number % 7) + "Er wohnt in Hamburg." for number in range(10_001)]
+    tasks = [{"data": {"content": text}, "meta": "." * 1000} for text in texts]
+    results = server("/predict", {"tasks": tasks, "label_config": CONFIG})[1]["results"]
+    starts = [one["result"][0]["value"]["start"] for one in results]
+    assert starts == [text.index("Hamburg") for text in texts]
+    assert server("/webhook", {"action": "TASKS_CREATED", "tasks": tasks})[0] == 200
+
+
+def test_files_that_are_copied_over_a_served_run_change_nothing(run):
+    """Nor does it learn anything else than `train-ner --init` does from its file."""
+    copy, text = shutil.copytree(run.path, "served"), "Anna isst in Hamburg gern Grünkohl."
+    body = {"documents": [{"text": text}]}
+
+    def found():
+        spans = server("/tag", body)[1]["documents"][0]["entities"]
+        return [(span["start"], span["end"], span["type"], span["confidence"]) for span in spans]
+
+    def expected(tagger):
+        return [(*span.key, span.confidence) for span in tagger.entities(text)]
+
+    with serving(SimpleNamespace(path=copy), "--learn", "labels.jsonl") as server:
+        first = server.version_after(None)
+        for number, file in enumerate(sorted(Path(copy).iterdir())):
+            file.write_bytes(b"\1" * file.stat().st_size * (number % 2))
+        assert found() == expected(run)
+        server("/webhook", submitted(1, text, (26, 34, "FOOD"), ground_truth=True))
+        learned = server.version_after(first)
+        server("/webhook", submitted(1, text, (0, 4, "FOOD"), id=2))
+        assert server.version_after(None) == learned
+        assert found() == expected(nerclust.train_ner("labels.jsonl", init=run)) != expected(run)
+        server("/webhook", {"action": "TASKS_DELETED", "project": {"id": 1}, "tasks": [{"id": 1}]})
+        assert server.version_after(learned) == first
+        assert (found(), Path("labels.jsonl").read_text()) == (expected(run), "")
 
 
 def test_it_learns_from_annotations_and_goes_on_after_a_kill(run):
@@ -268,3 +340,9 @@ def test_the_front_page_shows_entities_and_markup_stays_text(server, browser):
     assert (page.inner_text("#result"), page.locator("img").count(), others) == (text, 0, [])
     page.click("#redact")
     page.wait_for_selector("#result:has-text('[LOC-1]')")
+    page.click("text=the API")
+    page.click("#routes tr:has-text('POST /tag') >> text=TaggedTexts")
+    assert page.inner_text(":target + table").split() == [
+        *("documents", "list", "of", "TaggedText", "Required.")
+    ]
+    assert (page.locator("#routes code:text('POST /')").count(), others) == (5, [])
