@@ -1,6 +1,7 @@
 """Threads, processes and Dask workers. Results always come back in the order of the inputs."""
 
 import gc
+import logging
 import os
 import signal
 import sys
@@ -222,8 +223,10 @@ class DaskPool:
         """A bare `OSError` would be taken for a fault of the file that is being written."""
         try:
             yield
-        except (OSError, CancelledError):
-            raise self._error("the connection to it was lost") from None
+        except Exception as error:  # A client that has closed itself raises all sorts.
+            if isinstance(error, OSError | CancelledError) or self._client.status != "running":
+                raise self._error("the connection to it was lost") from None
+            raise
 
     def _error(self, cause: str) -> NerclustError:
         return NerclustError(f"the Dask scheduler at {self._address}: {cause}")
@@ -236,8 +239,18 @@ def dask_pool(address: str) -> Iterator[DaskPool]:
         client = distributed.Client(address, set_as_default=False)
     except (OSError, ValueError) as error:
         raise DataError(f"no Dask scheduler answers at {address}: {error}") from None
-    with client:
-        yield DaskPool(client, address)
+
+    def has_no_traceback(record: logging.LogRecord) -> bool:
+        """Dask logs several for a lost scheduler, which our error explains."""
+        return not record.exc_info
+
+    dask_log = logging.getLogger("distributed.client")
+    dask_log.addFilter(has_no_traceback)
+    try:
+        with client:
+            yield DaskPool(client, address)
+    finally:
+        dask_log.removeFilter(has_no_traceback)
 
 
 def _in_order(futures: Iterable[Any], window: int) -> Iterator[Any]:

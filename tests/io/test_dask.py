@@ -97,6 +97,13 @@ def test_a_late_worker_gets_the_run_with_its_cache_and_threads(
     assert Path("out").read_text() == f"{Path('states').absolute()} 1"
 
 
+def test_a_scheduler_that_was_lost_between_two_steps_is_blamed(empty_cluster):
+    with dask_pool(empty_cluster.scheduler_address) as pool:
+        pool._client.close()  # as it does when it has given up connecting again
+        with pytest.raises(nerclust.NerclustError, match="the connection to it was lost"):
+            list(pool.map(abs, [1]))
+
+
 def test_a_lost_scheduler_is_blamed_and_not_the_output(empty_cluster, inputs, monkeypatch):
     address = empty_cluster.scheduler_address
     with (
