@@ -12,7 +12,7 @@ from nerclust.documents.document import Document
 from nerclust.documents.span import Span
 from nerclust.errors import DataError
 from nerclust.formats.records import MALFORMED
-from nerclust.formats.spans.label_studio import annotated_spans
+from nerclust.formats.spans.label_studio import annotated
 
 _NO_KEY = "$undefined$"  # of a text that was uploaded as a plain file
 _ADDRESS = re.compile(r"/data/(upload/|local-files/).+")
@@ -70,11 +70,11 @@ class LabelConfig:
         type_of = {label.name: label.types[0] for label in self.labels}
         try:
             own = [item for item in results if item.get("to_name", self.object) == self.object]
-            read = annotated_spans(text, own)
+            read = annotated(text, own)
         except (*MALFORMED, DataError):  # Its message may quote the text.
             raise DataError("the result of its annotation is not spans of its text") from None
-        spans = [Span(span.start, span.end, type_of.get(span.type, span.type)) for span in read]
-        return Document(text, spans, labelled_types=self.types)
+        spans = [Span(s.start, s.end, type_of.get(s.type, s.type)) for s in read.spans]
+        return Document(text, spans, unlabelled=read.unlabelled, labelled_types=self.types)
 
 
 def _nested(data: Any, path: str) -> Any:

@@ -49,7 +49,8 @@ class Retrainer:
 
 def learned(base: ServedTagger, annotated: Sequence[Document]) -> ServedTagger:
     """What `train-ner --init` would make of the annotations, with the rules of the `base`."""
-    if not any(doc.text.strip() and (doc.spans or doc.labelled_types) for doc in annotated):
+    labelled = (doc for doc in annotated if doc.text.strip() and not doc.is_unlabelled)
+    if not any(doc.spans or doc.labelled_types for doc in labelled):
         return base
     run, source = adaptable(base.tagger), Labelled.of("the annotations", annotated)
     tagger = Tagger(train([source], Recipe(start=run), {}).crf(), run.name)

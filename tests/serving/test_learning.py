@@ -137,3 +137,11 @@ def test_damaged_other_annotations_are_refused_with_their_line(others):
     write("file", f"{json.dumps(record)}\n{json.dumps(record | {'other_annotations': others})}\n")
     with pytest.raises(nerclust.DataError, match=r"file: .*other_annotations.* record 2"):
         Journal("file")
+
+
+def test_the_words_of_a_span_without_a_label_are_not_learned_as_no_entity():
+    new = annotation(1, "Anna")
+    new["result"].append({"type": "labels", "value": {"start": 5, "end": 9, "text": "Berg"}})
+    send("file", "ANNOTATION_CREATED", task={"id": 1, "data": {"text": TEXT}}, annotation=new)
+    (document,) = nerclust.read_documents("file")
+    assert (words("file"), document.lies_unlabelled(5, 9)) == (["Anna"], True)

@@ -190,11 +190,11 @@ def _marks_another_text(item: Record, texts: Mapping[str, Shown], text_key: str)
     return bool(fitting) and text_key not in fitting
 
 
-def annotated_spans(text: str, results: Sequence[Record]) -> list[Span]:
-    """Those of one annotation that comes from no file."""
+def annotated(text: str, results: Sequence[Record]) -> Document:
+    """The document of one annotation that comes from no file."""
     task = {"data": {"text": text}, "annotations": [{"result": results}]}
     file, parse = InputFile("annotation", ReadOptions()), partial(_parse, text_key="text")
-    return next(read_spans(file, parse, "", 'a "result" of labels', [[(1, task)]]))[0].spans
+    return next(read_spans(file, parse, "", 'a "result" of labels', [[(1, task)]]))[0]
 
 
 def _precedence(annotation: Record) -> tuple[bool, str, int]:
