@@ -16,8 +16,7 @@ from nerclust.io.executors import ThreadPool, dask_pool
 from nerclust.io.files import StrPath, StrPaths, path_list
 from nerclust.text.collection import open_collection
 from nerclust.text.files import text_opener
-from nerclust.transformer.source import Source
-from nerclust.transformer.transformer import Resources, Transformer
+from nerclust.transformer.transformer import Resources, open_transformer
 
 
 def cluster(
@@ -122,7 +121,7 @@ def cluster(
     has_text = any(groups) or untranslated or path_list(links) or not path_list(vectors)
     if encoder is not None and not has_text:
         raise UsageError("--encoder learns from text; give a file of it")
-    transformer = encoder and Transformer(Source.of(encoder), Resources(cache, threads))
+    transformer = open_transformer(encoder, Resources(cache, threads))
     meta = {"options": {"recipe": recipe, **asdict(options), "tokenize": tokenize}, "vectors": {}}
     contents = Contents(meta | {"inputs": [], "objective": {}})
     with ExitStack() as stack:

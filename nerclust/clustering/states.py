@@ -23,7 +23,7 @@ _TOKENS, _PARTITIONS, _CLASSES = 50_000, 12, 200
 def add_states(
     contents: Contents, collection: Collection, transformer: Transformer, seed: int
 ) -> None:
-    contents.meta["encoder"] = transformer.source._asdict()
+    contents.meta["encoder"] = transformer.source.settings()
     for language, texts in collection.texts.items():
         sentences = sampled_sentences(texts, _TOKENS, seed)
         contents.states[language] = _classes(sentences, transformer, seed)

@@ -46,9 +46,9 @@ def load_groups(listed: Sequence[dict[str, Any]], files: Files) -> list[FeatureG
     # These load numba, unlike the others.
     from nerclust.features.gazetteer import Gazetteer, GazetteerInContext
     from nerclust.features.layout import Layout
-    from nerclust.features.states import States
+    from nerclust.features.states import States, UnpinnedStates
 
-    classes = *_GROUPS, Gazetteer, GazetteerInContext, Layout, States
+    classes = *_GROUPS, Gazetteer, GazetteerInContext, Layout, States, UnpinnedStates
     known = {(group.name, group.version): group for group in classes}
     groups: list[FeatureGroup] = []
     for settings in listed:

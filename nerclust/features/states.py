@@ -22,7 +22,7 @@ _DEVIATION = 0.35  # of each component, beside the 1 of other features. Stored r
 class States(FeatureGroup):
     """`scale` has the mean and the deviation of each component, in the language of the run."""
 
-    name, version = "states", 1
+    name, version = "states", 2
 
     def __init__(self, transformer: Transformer, scale: Singles) -> None:
         self.transformer, self._scale = transformer, scale
@@ -42,11 +42,17 @@ class States(FeatureGroup):
 
     def save(self, files: NewFiles) -> dict[str, Any]:
         files[_FILE] = npy_bytes(self._scale)
-        return self.transformer.source._asdict()
+        return self.transformer.source.settings()
 
     @classmethod
     def load(cls, files: Files, settings: dict[str, Any]) -> Self:
         return cls(Transformer(Source.stored(settings)), read_npy(files, _FILE))
+
+
+class UnpinnedStates(States):
+    """The states of older runs, which do not record their encoder's tokeniser."""
+
+    version = 1
 
 
 def transformers_in(groups: Sequence[FeatureGroup]) -> list[Transformer]:

@@ -1,1 +1,1 @@
-"""The frozen states of a Hugging Face encoder. Only network.py loads torch."""
+"""The frozen states of a Hugging Face encoder. Only network.py and products.py import torch."""

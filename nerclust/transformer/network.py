@@ -1,107 +1,104 @@
-"""Run an encoder's first layers, on a GPU or with quick products on the CPU."""
+"""Run an encoder up to one of its layers, on a GPU or with quick products on the CPU."""
 
-import platform
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 
 from nerclust.compiled.arrays import Ints, Singles
-from nerclust.compiled.matmul import Packed
 from nerclust.errors import DataError
-from nerclust.transformer.source import Source, config_in, transformers
+from nerclust.transformer.loading import cause_of, explained, load_config, load_model
+from nerclust.transformer.products import quicken, single_threaded
+from nerclust.transformer.source import Encoder
 
-_LONGEST = 256  # pieces in one window
 _PIECES_AT_ONCE = {"cpu": 384, "cuda": 16_384}
+_LARGEST = float(np.finfo(np.float16).max)  # States are kept in 16 bits.
 
 
 class Network:
-    """Threads may share it."""
+    """Gives pieces the states that transformers calls `hidden_states[layer]`. Threads may share it.
 
-    def __init__(self, source: Source) -> None:
-        self.tokenizer, model = _loaded(source.folder(), source)
+    Without a pinned tokeniser, as in older runs, it gives the output of a model that has only so
+    many layers. That differs if the model ends in a normalisation, as ModernBERT does.
+    """
+
+    def __init__(self, encoder: Encoder) -> None:
+        self._source = source = encoder.source
+        config = load_config(encoder.folder, source.model)
+        if not source.tokenizer:
+            config.num_hidden_layers = source.layer
+        self._model = load_model(encoder.folder, source.model, config)
+        if source.tokenizer:
+            with explained(source.model, "cannot encode a text"), single_threaded():
+                self._try_out(np.array([encoder.cutter.sample()]))
         self.device = "cuda" if torch.cuda.is_available() else "cpu"
         self.pieces_at_once = _PIECES_AT_ONCE[self.device]
-        # RoBERTa numbers its positions from 2.
-        positions = getattr(model.config, "max_position_embeddings", _LONGEST + 2) - 2
-        self.longest = min(_LONGEST, positions, self.tokenizer.model_max_length)
-        if self.device == "cpu" and platform.machine().lower() in ("x86_64", "amd64"):
-            _quicken(model)
-        self._model = model.to(self.device)
+        if self.device == "cpu":
+            quicken(self._model)
+        self._model.to(self.device)
 
     def __call__(self, pieces: Ints) -> Singles:
         """The states of equally long rows of pieces, which thus need no padding."""
+        name = self._source.model
+        try:
+            states = self._states(torch.from_numpy(pieces).to(self.device)).cpu().numpy()
+        except Exception as error:  # Each architecture has its own.
+            raise DataError(
+                f"{name}: cannot encode {pieces.shape[1]} pieces ({cause_of(error)})"
+            ) from None
+        if not np.isfinite(states).all():
+            raise DataError(f"{name}: gives states that are not numbers; its weights are damaged")
+        return np.asarray(states.clip(-_LARGEST, _LARGEST))
+
+    def _states(self, pieces: torch.Tensor) -> torch.Tensor:
         with torch.inference_mode():
-            states = self._model(input_ids=torch.from_numpy(pieces).to(self.device))
-        return np.asarray(states.last_hidden_state.cpu())
+            if not self._source.tokenizer:
+                return self._model(input_ids=pieces).last_hidden_state
+            try:
+                output = self._model(input_ids=pieces, output_hidden_states=True)
+            except _Reached as reached:
+                return reached.args[0]
+            return output.hidden_states[self._source.layer]
 
-
-@contextmanager
-def single_threaded() -> Iterator[None]:
-    """Batches run side by side instead, which is quicker, and keeps the order of each sum."""
-    before = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
-
-
-def _loaded(folder: Path, source: Source) -> tuple[Any, Any]:
-    library, config = transformers(), config_in(folder, source.model)
-    config.num_hidden_layers = source.layer
-    try:
-        with _quiet(library.logging):
-            tokenizer = library.AutoTokenizer.from_pretrained(
-                folder, add_prefix_space=True, split_special_tokens=True, trust_remote_code=False
+    def _try_out(self, sample: Ints) -> None:
+        """Refuse a model that is of no use, and leave out its later layers if that is the same."""
+        source, pieces = self._source, torch.from_numpy(sample)
+        expected = self._states(pieces)
+        if expected.shape != (*pieces.shape, source.dimensions):
+            raise DataError(
+                f"{source.model}: has no state for each piece in its layer {source.layer}; "
+                "choose a model such as xlm-roberta-base"
             )
-            model, found = library.AutoModel.from_pretrained(
-                folder,
-                config=config,
-                dtype=torch.float32,
-                use_safetensors=True,
-                trust_remote_code=False,
-                output_loading_info=True,
-            )
-    except Exception as error:  # tokenizers and safetensors raise plain exceptions.
-        reason = str(error).strip().partition("\n")[0]
-        raise DataError(f"{source.model}: is damaged or incomplete ({reason})") from None
-    if missing := sorted(key for key in found["missing_keys"] if "pooler" not in key):
-        raise DataError(f"{source.model}: its weights lack {missing[0]}; download it again")
-    if len(tokenizer) <= len(tokenizer.all_special_ids):
-        raise DataError(f"{source.model}: has no tokeniser; add its tokenizer.json")
-    return tokenizer, model.eval()
+        for later in self._later_layers():
+            stop = later[0].register_forward_pre_hook(_stop, with_kwargs=True)
+            if _same(self._states(pieces), expected):
+                for layer in later:
+                    _empty(layer)
+                return
+            stop.remove()
+        if not _same(self._states(pieces), expected):
+            raise DataError(f"{source.model}: gives other states each time; choose another model")
+
+    def _later_layers(self) -> list[torch.nn.ModuleList]:
+        depth, layer = self._model.config.num_hidden_layers, self._source.layer
+        lists = (part for part in self._model.modules() if isinstance(part, torch.nn.ModuleList))
+        return [layers[layer:] for layers in lists if len(layers) == depth > layer]
 
 
-@contextmanager
-def _quiet(logging: Any) -> Iterator[None]:
-    """transformers would list each weight of the layers that are left out."""
-    level, has_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        yield
-    finally:
-        logging.set_verbosity(level)
-        if has_bars:
-            logging.enable_progress_bar()
+class _Reached(Exception):
+    """Leaves the model with the input of the first layer that is not needed."""
 
 
-def _quicken(model: torch.nn.Module) -> None:
-    for layer in model.modules():
-        if type(layer) is torch.nn.Linear:
-            weights = layer.weight.detach().numpy()
-            bias = weights[:, 0] * 0 if layer.bias is None else layer.bias.detach().numpy()
-            layer.forward = _Linear(Packed.of(weights, bias))
+def _stop(_layer: torch.nn.Module, given: tuple[Any, ...], named: dict[str, Any]) -> None:
+    raise _Reached(given[0] if given else named.get("hidden_states"))
 
 
-class _Linear:
-    def __init__(self, weights: Packed) -> None:
-        self._weights = weights
+def _empty(layer: torch.nn.Module) -> None:
+    """Free its weights. The model may still ask for its settings."""
+    for name, _ in list(layer.named_children()):
+        setattr(layer, name, None)
 
-    def __call__(self, input: torch.Tensor) -> torch.Tensor:
-        rows = self._weights.times(input.reshape(-1, input.shape[-1]).numpy())
-        return torch.from_numpy(rows).view(*input.shape[:-1], -1)
+
+def _same(found: Any, expected: torch.Tensor) -> bool:
+    is_alike = isinstance(found, torch.Tensor) and found.shape == expected.shape
+    return is_alike and bool(torch.allclose(found, expected, atol=1e-5, equal_nan=True))

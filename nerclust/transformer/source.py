@@ -1,21 +1,26 @@
-"""Find an encoder's files, and make sure that they are the ones that were used before."""
+"""Record which encoder was used, and find the same one again."""
 
 import hashlib
-import json
 import os
-import sys
-from contextlib import suppress
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
-from nerclust.errors import DataError, import_extra
-from nerclust.io.files import StrPath, digest, write_text
+from nerclust.errors import DataError
+from nerclust.io.files import StrPath, digest
+from nerclust.transformer import places
+from nerclust.transformer.loading import (
+    TOKENIZER_SETTINGS,
+    explained,
+    load_config,
+    transformers,
+    weight_files,
+)
+from nerclust.transformer.pieces import Cutter
 
 OVERRIDE = "NERCLUST_ENCODER"
 
-_WEIGHTS = "model*.safetensors"
-_WANTED = [_WEIGHTS, "model.safetensors.index.json", "config.json", "*token*.json"]
-_WANTED += ["vocab.*", "merges.txt", "*.model"]
 _DEPTH = 2 / 3  # Later layers turn to the task of guessing masked words.
 
 
@@ -23,7 +28,7 @@ class Source(NamedTuple):
     """What a stored folder records of its encoder.
 
     `model` is a name at Hugging Face with its `revision`, or else the name of a folder, whose
-    place this machine remembers. Older runs have the folder's whole path.
+    place this machine remembers. Older runs have the folder's whole path, and no `tokenizer`.
     """
 
     model: str
@@ -31,111 +36,130 @@ class Source(NamedTuple):
     sha256: str  # of the weights
     layer: int
     dimensions: int
+    tokenizer: str | None = None  # the checksum of its `Cutter`
 
     @classmethod
     def of(cls, model: StrPath) -> "Source":
-        name = str(Path(model).resolve()) if Path(model).is_dir() else os.fspath(model)
-        folder = _folder(name, None)
-        config = config_in(folder, name)
-        revision, checksum = None if Path(name).is_dir() else folder.name, _checksum(folder, name)
-        if revision is None:
-            with suppress(DataError, OSError):  # Then only this folder's name can find it again.
-                write_text(_note_of_place(checksum), [name])
-            name = folder.name
-        layer = max(round(_DEPTH * config.num_hidden_layers), 1)
-        return cls(name, revision, checksum, layer, config.hidden_size)
+        return open_encoder(model).source
 
     @classmethod
     def stored(cls, settings: dict[str, Any]) -> "Source":
-        return cls._make(settings[field] for field in cls._fields)
+        return cls(**{field: settings[field] for field in cls._fields if field in settings})
+
+    def settings(self) -> dict[str, Any]:
+        """What a new folder stores. That is never a path, not even an older run's."""
+        if self.revision or self.model == self.name:
+            return self._asdict()
+        places.remember(self.sha256, Path(self.model))
+        return self._replace(model=self.name)._asdict()
 
     @property
     def name(self) -> str:
-        return Path(self.model).name
+        return PureWindowsPath(self.model).name  # It knows the separators of all systems.
 
     def size(self) -> int:
         """Of its weights, in bytes."""
-        return sum(file.stat().st_size for file in self.folder().glob(_WEIGHTS))
+        return sum(file.stat().st_size for file in weight_files(self.find().folder, self.model))
 
-    def folder(self) -> Path:
-        moved = os.environ.get(OVERRIDE)
-        name = moved or self._place()
+    def find(self) -> "Encoder":
+        """The encoder with these weights and this tokeniser, or else an error."""
+        transformers()
+        if moved := os.environ.get(OVERRIDE):
+            return self._checked(places.folder_of(moved), moved)
         try:
-            folder = _folder(name, None if moved else self.revision)
+            return self._at_hub(self.revision) if self.revision else self._on_this_machine()
         except DataError as error:
             raise DataError(
-                f"{error}. If it lies elsewhere, set {OVERRIDE} to its folder"
+                f"{error}. If the encoder lies elsewhere, set {OVERRIDE} to its folder"
             ) from None
+
+    def _at_hub(self, revision: str) -> "Encoder":
+        """Nobody is asked if the cache has all that is needed."""
+        # Without a pin, nothing would show that the tokeniser's settings are missing.
+        needed = "config.json" if self.tokenizer else TOKENIZER_SETTINGS
+        for folder in Path(self.model), places.cached(self.model, revision, needed):
+            if folder and folder.is_dir():
+                with suppress(DataError):
+                    return self._checked(folder, self.model)
+        folder = places.download(self.model, revision)
+        with _perhaps_partial():
+            return self._checked(folder, self.model)
+
+    def _on_this_machine(self) -> "Encoder":
+        folders = dict.fromkeys([Path(self.model).absolute(), *places.remembered(self.sha256)])
+        refusals = []
+        for folder in filter(os.path.isdir, folders):
+            try:
+                return self._checked(folder, str(folder))
+            except DataError as error:
+                refusals.append(error)
+        if refusals:
+            raise refusals[-1]
+        raise DataError(f"{self.model}: this encoder's folder was not found on this machine")
+
+    def _checked(self, folder: Path, name: str) -> "Encoder":
         if _checksum(folder, name) != self.sha256:
             raise DataError(
-                f"{name}: its weights are not those of the {self.model} that was trained with; "
-                f"set {OVERRIDE} to a folder that has those, or train again"
+                f"{name}: its weights are not those of the {self.name} that was trained with; "
+                "put those back, or train again"
             )
-        return folder
-
-    def _place(self) -> str:
-        if self.revision or Path(self.model).is_absolute():
-            return self.model
-        note = _note_of_place(self.sha256)
-        return note.read_text("utf-8") if note.exists() else str(Path(self.model).resolve())
-
-
-def _note_of_place(checksum: str) -> Path:
-    """The file on this machine that says where the encoder with these weights lies."""
-    from nerclust.datasets.registry import cached_path
-
-    return cached_path("encoders", checksum)
-
-
-def transformers() -> Any:
-    import_extra("torch", "transformers", "an encoder")
-    return import_extra("transformers", "transformers", "an encoder")
-
-
-def config_in(folder: Path, name: str) -> Any:
-    library = transformers()
-    try:
-        kind = json.loads((folder / "config.json").read_bytes())["model_type"]
-        if kind not in library.CONFIG_MAPPING:
+        if not self.tokenizer:
+            return Encoder(self, folder, Cutter.unpinned(folder, name))
+        cutter = Cutter.load(folder, name)
+        if cutter.checksum != self.tokenizer:
             raise DataError(
-                f"{name}: transformers does not know its type {kind!r}, and a model's own code is "
-                "never run; upgrade transformers, or choose another model"
+                f"{name}: its tokeniser does not cut words as it did in training; put back its "
+                "files and the version of transformers, or train again"
             )
-        config = library.AutoConfig.from_pretrained(folder, trust_remote_code=False)
-    except (OSError, ValueError, KeyError, TypeError):
-        raise DataError(f"{name}: has no config.json of a Hugging Face model") from None
-    if config.is_encoder_decoder or not hasattr(config, "vocab_size"):
-        raise DataError(f"{name}: is no text encoder; choose a model such as xlm-roberta-base")
-    return config
+        return Encoder(self, folder, cutter)
 
 
-def _folder(name: str, revision: str | None) -> Path:
-    """Nobody is asked about a revision that has been downloaded."""
+class Encoder(NamedTuple):
+    """A model whose files are at hand, and are those of its `source`."""
+
+    source: Source
+    folder: Path
+    cutter: Cutter
+
+
+def open_encoder(model: StrPath) -> Encoder:
+    """The encoder in this folder, or of this name at Hugging Face."""
     transformers()
-    if Path(name).is_dir():
-        return Path(name)
-    if Path(name).is_absolute() or Path(name).exists():
-        raise DataError(f"{name}: is no folder of an encoder")
-    hub = import_extra("huggingface_hub", "transformers", "an encoder")
-    files = "config.json", "model.safetensors"
-    found = [hub.try_to_load_from_cache(name, file, revision=revision) for file in files]
-    if revision and all(isinstance(path, str) for path in found):
-        return Path(found[0]).parent
-    if not sys.stderr.isatty():
-        hub.utils.disable_progress_bars()
-    try:
-        return Path(hub.snapshot_download(name, revision=revision, allow_patterns=_WANTED))
-    except Exception as error:  # Its errors are those of whichever HTTP library it uses.
+    name = os.fspath(model)
+    folder = places.folder_of(name)
+    if not Path(name).is_dir():
+        with _perhaps_partial():
+            return _described(folder, name, folder.name)
+    source, folder, cutter = _described(folder.resolve(), name, None)
+    places.remember(source.sha256, folder)
+    return Encoder(source._replace(model=folder.name), folder, cutter)
+
+
+def _described(folder: Path, name: str, revision: str | None) -> Encoder:
+    config, remedy = load_config(folder, name), "choose a model such as xlm-roberta-base"
+    if config.is_encoder_decoder:
+        raise DataError(f"{name}: is no text encoder, but an encoder with a decoder; {remedy}")
+    if not getattr(config, "vocab_size", None):
         raise DataError(
-            f"{name}: is no folder, and Hugging Face did not give it ({type(error).__name__}); "
-            "check the name and the network, or download the model and give its folder"
+            f"{name}: is no text encoder with a vocabulary, but a {config.model_type}; {remedy}"
+        )
+    with explained(name, "is no text encoder with layers of one size"):
+        layer, dimensions = max(round(_DEPTH * config.num_hidden_layers), 1), config.hidden_size
+    weights, cutter = _checksum(folder, name), Cutter.load(folder, name)
+    source = Source(name, revision, weights, layer, dimensions, cutter.checksum)
+    return Encoder(source, folder, cutter)
+
+
+@contextmanager
+def _perhaps_partial() -> Iterator[None]:
+    try:
+        yield
+    except DataError as error:
+        raise DataError(
+            f"{error}. If only part of it is in Hugging Face's cache, try again with a network"
         ) from None
 
 
 def _checksum(folder: Path, name: str) -> str:
-    if not (files := sorted(folder.glob(_WEIGHTS))):
-        raise DataError(
-            f"{name}: has no model.safetensors; other weights can run code, and are never loaded"
-        )
-    digests = list(map(digest, files))
-    return hashlib.sha256("".join(digests).encode()).hexdigest() if files[1:] else digests[0]
+    digests = list(map(digest, weight_files(folder, name)))
+    return hashlib.sha256("".join(digests).encode()).hexdigest() if digests[1:] else digests[0]

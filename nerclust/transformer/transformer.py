@@ -1,9 +1,7 @@
 """Give each word of a sentence its state: the mean of its pieces' states in one layer."""
 
 import hashlib
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from itertools import chain
 from threading import Lock
 from typing import TYPE_CHECKING, NamedTuple
@@ -15,8 +13,8 @@ from nerclust.io.executors import map_in_threads
 from nerclust.io.files import StrPath
 from nerclust.io.progress import progress
 from nerclust.transformer.cache import StateCache
-from nerclust.transformer.pieces import Window, pieces_of, special_pieces, windows
-from nerclust.transformer.source import Source, transformers
+from nerclust.transformer.pieces import Cutter, Window, batches
+from nerclust.transformer.source import Encoder, Source, open_encoder
 
 if TYPE_CHECKING:
     from nerclust.transformer.network import Network
@@ -40,11 +38,21 @@ class Transformer:
 
     def __init__(self, source: Source, resources: Resources | None = None) -> None:
         self.source, self._lock = source, Lock()
+        self._parts: tuple[Cutter, Network] | None = None
         self.use(resources or Resources())
 
     def use(self, resources: Resources) -> None:
         cache, self._threads, remember = resources
         self._cache = StateCache(cache) if cache or remember else None
+
+    def load(self, encoder: Encoder | None = None) -> "tuple[Cutter, Network]":
+        """Its two parts, which are loaded once: from this `encoder`, or wherever they are found."""
+        if self._parts is None:
+            encoder = encoder or self.source.find()
+            from nerclust.transformer.network import Network
+
+            self._parts = encoder.cutter, Network(encoder)
+        return self._parts
 
     def __reduce__(self) -> tuple[object, ...]:
         """A pickle holds neither the weights nor any text's states."""
@@ -57,74 +65,63 @@ class Transformer:
         cuts = np.flatnonzero(np.diff(ends // _WORDS_AT_ONCE)) + 1
         with progress("Encoding", sum(map(len, sentences))) as advance:
             for part in np.split(np.array(order, int), cuts):
-                own = [tuple(sentences[number]) for number in part]
+                given = [tuple(sentences[number]) for number in part]
                 with self._lock:
-                    found = self._recalled(own)
+                    found = self._recalled(given)
                 yield from zip(part.tolist(), found, strict=True)
-                advance(sum(map(len, own)))
+                advance(sum(map(len, given)))
 
     def _recalled(self, sentences: Sequence[tuple[str, ...]]) -> list[Halves]:
-        keys = {sentence: self._key(sentence) for sentence in sentences}
-        stored = {s: self._cache and self._cache.get(key) for s, key in keys.items()}
-        if new := [sentence for sentence, value in stored.items() if sentence and not value]:
-            made = dict(zip(new, (own.tobytes() for own in self._computed(new)), strict=True))
+        keys = {sentence: self._key(sentence) for sentence in sentences if sentence}
+        stored = self._cache.get(keys.values()) if self._cache else {}
+        if new := [sentence for sentence, key in keys.items() if key not in stored]:
+            computed = zip(new, self._computed(new), strict=True)
+            made = {keys[sentence]: states.tobytes() for sentence, states in computed}
             if self._cache:
-                self._cache.put((keys[sentence], value) for sentence, value in made.items())
+                self._cache.put(made)
             stored |= made
-        shape = -1, self.source.dimensions
-        return [np.frombuffer(stored[s] or b"", np.float16).reshape(shape) for s in sentences]
+        values = (stored[keys[sentence]] if sentence else b"" for sentence in sentences)
+        return [np.frombuffer(v, np.float16).reshape(-1, self.source.dimensions) for v in values]
 
     def _key(self, sentence: Sentence) -> bytes:
-        return hashlib.sha256(
-            ascii((self.source.sha256, self.source.layer, sentence)).encode()
-        ).digest()
-
-    @cached_property
-    def _network(self) -> "Network":
-        transformers()
-        from nerclust.transformer.network import Network
-
-        return Network(self.source)
+        source = self.source
+        tokenizer = source.tokenizer or f"unpinned {self.load()[0].checksum}"
+        described = source.sha256, tokenizer, source.layer, sentence
+        return hashlib.sha256(ascii(described).encode()).digest()
 
     def _computed(self, sentences: Sequence[Sentence]) -> Iterator[Halves]:
-        network, types = self._network, list(dict.fromkeys(chain(*sentences)))
-        pieces = dict(zip(types, pieces_of(network.tokenizer, types), strict=True))
+        (cutter, _), types = self.load(), list(dict.fromkeys(chain(*sentences)))
+        pieces = dict(zip(types, cutter.pieces(types), strict=True))
         rows = [[piece for word in words for piece in pieces[word]] for words in sentences]
-        for words, states in zip(sentences, self._of_pieces(network, rows), strict=True):
+        for words, states in zip(sentences, self._of_pieces(rows), strict=True):
             counts = np.array([len(pieces[word]) for word in words])
             sums = np.add.reduceat(states, np.cumsum(counts) - counts, dtype=np.float32)
             yield (sums / counts[:, None].astype(np.float32)).astype(np.float16)
 
-    def _of_pieces(self, network: "Network", rows: Sequence[list[int]]) -> list[Halves]:
-        from nerclust.transformer.network import single_threaded
+    def _of_pieces(self, rows: Sequence[list[int]]) -> list[Halves]:
+        from nerclust.transformer.products import single_threaded
 
-        before, after = special_pieces(network.tokenizer)
+        cutter, network = self.load()
         results = [np.empty((len(row), self.source.dimensions), np.float16) for row in rows]
 
         def encode(batch: Sequence[tuple[int, Window]]) -> None:
-            given = [before + rows[number][own.start : own.stop] + after for number, own in batch]
-            for (number, own), states in zip(batch, network(np.array(given)), strict=True):
-                shift = len(before) - own.start
-                results[number][own.first : own.last] = states[own.first + shift : own.last + shift]
+            given = [cutter.before + rows[n][w.start : w.stop] + cutter.after for n, w in batch]
+            for (number, window), states in zip(batch, network(np.array(given)), strict=True):
+                start, _, first, last = window
+                shift = len(cutter.before) - start
+                results[number][first:last] = states[first + shift : last + shift]
 
-        size = network.longest - len(before) - len(after)
-        batches = _batches(list(map(len, rows)), size, network.pieces_at_once)
+        work = batches(list(map(len, rows)), cutter.size, network.pieces_at_once)
         with single_threaded():
-            list(map_in_threads(encode, batches, self._threads if network.device == "cpu" else 1))
+            list(map_in_threads(encode, work, self._threads if network.device == "cpu" else 1))
         return results
 
 
 def open_transformer(model: StrPath | None, resources: Resources) -> Transformer | None:
-    """The `--encoder` of a command, if it has one."""
-    return None if model is None else Transformer(Source.of(model), resources)
-
-
-def _batches(lengths: Sequence[int], size: int, pieces: int) -> Iterator[list[tuple[int, Window]]]:
-    """Equally long windows, each with the number of its sentence."""
-    by_length = defaultdict[int, list[tuple[int, Window]]](list)
-    for number, length in enumerate(lengths):
-        for window in windows(length, size):
-            by_length[window.stop - window.start].append((number, window))
-    for length, own in sorted(by_length.items(), reverse=True):
-        step = max(pieces // (length + 2), 1)
-        yield from (own[first : first + step] for first in range(0, len(own), step))
+    """The `--encoder` of a command, if it has one. One that is of no use is refused at once."""
+    if model is None:
+        return None
+    encoder = open_encoder(model)
+    transformer = Transformer(encoder.source, resources)
+    transformer.load(encoder)
+    return transformer

@@ -60,11 +60,15 @@ def _file(model: str, name: str) -> Path | None:
     try:
         return Path(hub.hf_hub_download(model, name))
     except Exception as error:  # Its errors are those of whichever HTTP library it uses.
-        if isinstance(error, hub.errors.EntryNotFoundError) and name != "tokenizer.json":
+        is_unreachable = isinstance(error, hub.errors.LocalEntryNotFoundError)
+        is_absent = isinstance(error, hub.errors.EntryNotFoundError) and not is_unreachable
+        # Offline, a cache may hold the shards of a model that has no single file.
+        is_sharded = name == _WEIGHTS and isinstance(hub.try_to_load_from_cache(model, _INDEX), str)
+        if is_sharded or (is_absent and name != "tokenizer.json"):
             return None
         raise DataError(
             f"{model}: is no file or folder, and Hugging Face did not give its {name} "
-            f"({type(error).__name__})"
+            f"({type(error).__name__}); check the name and the network"
         ) from None
 
 
