@@ -58,24 +58,30 @@ def weight_files(folder: Path, name: str) -> list[Path]:
 
 def load_config(folder: Path, name: str) -> Any:
     library = transformers()
-    with explained(name, "has no config.json of a Hugging Face model"):
-        settings = json.loads((folder / "config.json").read_bytes())
-        if (kind := settings["model_type"]) not in library.CONFIG_MAPPING:
+    if not (folder / "config.json").is_file():
+        raise DataError(f"{name}: has no config.json of a Hugging Face model")
+    with explained(name, "its config.json cannot be read"):
+        kind = json.loads((folder / "config.json").read_bytes())["model_type"]
+        if kind not in library.CONFIG_MAPPING:
             raise DataError(
                 f"{name}: transformers does not know its type {kind!r}, and a model's own code is "
                 "never run; upgrade transformers, or choose another model"
-            )
-        classes = settings.get("architectures") or ()
-        if settings.get("auto_map") and not all(hasattr(library, one) for one in classes):
-            raise DataError(
-                f"{name}: needs its own code for {classes[0]!r}, which is never run; "
-                "choose another model"
             )
         config = library.AutoConfig.from_pretrained(folder, trust_remote_code=False)
     # These could name weights that were not checked, and a kernel to download.
     config.transformers_weights = config._attn_implementation = None
     config.return_dict, config.use_cache = True, False
     return config
+
+
+def refuse_own_code(config: Any, name: str) -> None:
+    """A model may claim a type such as BERT's, and yet differ from it by its own code."""
+    unknown = [one for one in config.architectures or () if not hasattr(transformers(), one)]
+    if unknown and getattr(config, "auto_map", None):
+        raise DataError(
+            f"{name}: needs its own code for {unknown[0]!r}, which is never run; "
+            "choose another model"
+        )
 
 
 def load_tokenizer(folder: Path, name: str, **options: bool) -> Any:
@@ -133,3 +139,9 @@ def load_model(folder: Path, name: str, config: Any, kind: str = "AutoModel") ->
             "download it again"
         )
     return model.eval()
+
+
+def read_into_memory(model: Any) -> None:
+    """Its weights are mapped, so copying over their file would change them, or kill the process."""
+    for tensor in (*model.parameters(), *model.buffers()):
+        tensor.data = tensor.data.clone()

@@ -7,7 +7,13 @@ import torch
 
 from nerclust.compiled.arrays import Ints, Singles
 from nerclust.errors import DataError
-from nerclust.transformer.loading import cause_of, explained, load_config, load_model
+from nerclust.transformer.loading import (
+    cause_of,
+    explained,
+    load_config,
+    load_model,
+    read_into_memory,
+)
 from nerclust.transformer.products import quicken, single_threaded
 from nerclust.transformer.source import Encoder
 
@@ -31,6 +37,8 @@ class Network:
         if source.tokenizer:
             with explained(source.model, "cannot encode a text"), single_threaded():
                 self._try_out(np.array([encoder.cutter.sample()]))
+        if encoder.folder.name != source.revision:  # Hugging Face's cache overwrites no file.
+            read_into_memory(self._model)
         self.device = "cuda" if torch.cuda.is_available() else "cpu"
         self.pieces_at_once = _PIECES_AT_ONCE[self.device]
         if self.device == "cpu":

@@ -14,6 +14,7 @@ from nerclust.transformer.loading import (
     TOKENIZER_SETTINGS,
     explained,
     load_config,
+    refuse_own_code,
     transformers,
     weight_files,
 )
@@ -21,6 +22,7 @@ from nerclust.transformer.pieces import Cutter
 
 OVERRIDE = "NERCLUST_ENCODER"
 
+_USUAL_FILES = "config.json", "model.safetensors", "tokenizer.json", TOKENIZER_SETTINGS
 _DEPTH = 2 / 3  # Later layers turn to the task of guessing masked words.
 
 
@@ -82,7 +84,7 @@ class Source(NamedTuple):
                 with suppress(DataError):
                     return self._checked(folder, self.model)
         folder = places.download(self.model, revision)
-        with _perhaps_partial():
+        with _perhaps_partial(folder):
             return self._checked(folder, self.model)
 
     def _on_this_machine(self) -> "Encoder":
@@ -128,7 +130,7 @@ def open_encoder(model: StrPath) -> Encoder:
     name = os.fspath(model)
     folder = places.folder_of(name)
     if not Path(name).is_dir():
-        with _perhaps_partial():
+        with _perhaps_partial(folder):
             return _described(folder, name, folder.name)
     source, folder, cutter = _described(folder.resolve(), name, None)
     places.remember(source.sha256, folder)
@@ -137,6 +139,7 @@ def open_encoder(model: StrPath) -> Encoder:
 
 def _described(folder: Path, name: str, revision: str | None) -> Encoder:
     config, remedy = load_config(folder, name), "choose a model such as xlm-roberta-base"
+    refuse_own_code(config, name)
     if config.is_encoder_decoder:
         raise DataError(f"{name}: is no text encoder, but an encoder with a decoder; {remedy}")
     if not getattr(config, "vocab_size", None):
@@ -151,10 +154,12 @@ def _described(folder: Path, name: str, revision: str | None) -> Encoder:
 
 
 @contextmanager
-def _perhaps_partial() -> Iterator[None]:
+def _perhaps_partial(folder: Path) -> Iterator[None]:
     try:
         yield
     except DataError as error:
+        if all((folder / file).exists() for file in _USUAL_FILES):
+            raise
         raise DataError(
             f"{error}. If only part of it is in Hugging Face's cache, try again with a network"
         ) from None

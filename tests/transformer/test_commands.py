@@ -1,5 +1,6 @@
 """Each command that takes `--encoder`, or a run or clusters that have one."""
 
+import copy
 import pickle
 import shutil
 import subprocess
@@ -10,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import nerclust
+from nerclust.runs.folder import RUNS
 from nerclust.transformer.transformer import Transformer
 from tests.helpers import contents, token_lists
 
@@ -51,6 +53,50 @@ def test_other_weights_are_refused_and_a_moved_model_is_found(model, command, mo
     assert "weights are not those" in command("tag", "run", "text.de").err
     monkeypatch.setenv("NERCLUST_ENCODER", str(model))
     assert "B-LOC" in command("tag", "run", "text.de").out
+
+
+def test_no_stored_file_holds_the_encoders_path(model):
+    clusters = nerclust.cluster("text.de", "clusters", encoder=model, k=8)
+    run = nerclust.train_ner("test.conll", "run", encoder=model, clusters="clusters")
+    nerclust.train_ner("test.conll", "adapted", init="run")
+    nerclust.transfer("test.conll", "carried", encoder=model)
+    files = [
+        file for name in ("clusters", "run", "adapted", "carried") for file in Path(name).iterdir()
+    ]
+    stored = [*map(Path.read_bytes, files), pickle.dumps((run, nerclust.ClusterFeatures(clusters)))]
+    assert not any(str(model.parent).encode() in content for content in stored)
+
+
+def test_an_older_run_keeps_its_tags_and_passes_on_no_path(model, monkeypatch):
+    shutil.copytree(model, "model")
+    run = nerclust.train_ner("train.conll", "run", encoder="model")
+    meta = copy.deepcopy(run.meta)
+    (group,) = (group for group in meta["feature_groups"] if group["name"] == "states")
+    group.update(version=1, model=str(Path("model").resolve()))
+    del group["tokenizer"]
+    RUNS.save("older", meta, run.files.items())
+    monkeypatch.setenv("NERCLUST_DATA", "no-notes")
+    text = Path("text.de").read_text("utf-8")[:2000]
+    assert (
+        nerclust.open_run("older").entities(text) == nerclust.open_run("run").entities(text) != []
+    )
+    nerclust.train_ner("test.conll", "adapted", init="older")
+    assert str(Path.cwd()) not in Path("adapted/meta.json").read_text("utf-8")
+    adapted = Path("adapted").resolve()
+    monkeypatch.setenv("NERCLUST_DATA", str(Path("no-notes").resolve()))
+    monkeypatch.chdir("run")
+    assert nerclust.open_run(adapted).entities(text)
+
+
+def test_another_process_finds_the_encoder_of_a_pickled_run(model):
+    """A Dask worker gets the run in this way."""
+    run = nerclust.train_ner("train.conll", encoder=model)
+    script = (
+        "import pickle, sys; "
+        "print(pickle.load(sys.stdin.buffer).entities('Er wohnt in Hamburg.')[0].text)"
+    )
+    found = subprocess.check_output([sys.executable, "-c", script], input=pickle.dumps(run))
+    assert found.split() == [b"Hamburg"]
 
 
 def test_a_student_needs_no_torch(model):

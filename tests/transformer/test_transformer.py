@@ -1,6 +1,8 @@
 import json
 import shutil
+import sqlite3
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -11,24 +13,9 @@ from hypothesis import strategies as st
 from nerclust import DataError
 from nerclust.transformer.pieces import windows
 from nerclust.transformer.source import Source
-from nerclust.transformer.transformer import Resources, Transformer
+from nerclust.transformer.transformer import Transformer
 from tests.helpers import token_lists
-
-
-def states(model, sentences, **resources):
-    found = dict(Transformer(Source.of(model), Resources(**resources)).states(sentences))
-    return [found[number] for number in range(len(sentences))]
-
-
-def plain_states(model, words):
-    import transformers
-
-    pieces = transformers.AutoTokenizer.from_pretrained(model)(
-        words, is_split_into_words=True, return_tensors="pt"
-    )
-    network = transformers.AutoModel.from_pretrained(model)
-    layer = network(**pieces, output_hidden_states=True).hidden_states[2][0].detach().numpy()
-    return np.array([layer[np.equal(pieces.word_ids(), n)].mean(0) for n in range(len(words))])
+from tests.transformer.models import plain_states, states
 
 
 @pytest.fixture
@@ -68,9 +55,44 @@ def test_a_cache_spares_the_network_and_is_private(model, sentences, monkeypatch
     monkeypatch.delattr(Transformer, "_computed")
     assert np.array_equal(states(model, sentences[::-1], cache="cache")[0], first[-1])
     assert Path("cache/states.sqlite").stat().st_mode & 0o077 == 0
-    Path("cache/states.sqlite").write_text("damaged" * 100)
-    with pytest.raises(DataError, match="delete it"):
-        states(model, sentences, cache="cache")
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "substr(value, 1, length(value) - 80)",  # a word too few
+        "substr(value, 1, 7)",
+        "zeroblob(length(value))",
+        "(select value from states where rowid = 1)",
+        "cast(value as text) || 'x'",
+        "null",
+        "7",
+    ],
+)
+def test_damaged_states_are_computed_again(model, sentences, value, monkeypatch):
+    first = np.vstack(states(model, sentences, cache="cache"))
+    with closing(sqlite3.connect("cache/states.sqlite")) as database, database:
+        database.execute(f"update states set value = {value}")
+    assert np.array_equal(np.vstack(states(model, sentences, cache="cache")), first)
+    monkeypatch.delattr(Transformer, "_computed")
+    assert np.array_equal(np.vstack(states(model, sentences, cache="cache")), first)
+
+
+@pytest.mark.parametrize("kept", [0, 100, 9000])
+def test_a_damaged_cache_is_made_again(model, sentences, kept):
+    first, file = np.vstack(states(model, sentences, cache="cache")), Path("cache/states.sqlite")
+    file.write_bytes(file.read_bytes()[:kept] + b"damaged" * 100)
+    assert np.array_equal(np.vstack(states(model, sentences, cache="cache")), first)
+    assert file.stat().st_mode & 0o077 == 0
+
+
+def test_a_cache_gives_no_states_of_another_tokeniser(model, sentences):
+    shutil.copytree(model, "model")
+    cased = np.vstack(states("model", sentences, cache="cache"))
+    Path("model/tokenizer_config.json").write_text('{"do_lower_case": true}')
+    lower = np.vstack(states("model", sentences, cache="cache"))
+    assert np.array_equal(lower, np.vstack(states("model", sentences)))
+    assert not np.array_equal(lower, cased)
 
 
 def test_pickled_weights_and_a_models_own_code_are_never_loaded(model):
