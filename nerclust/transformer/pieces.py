@@ -53,8 +53,9 @@ class Cutter:
         config, tokenizer = load_config(folder, name), load_tokenizer_in_its_case(folder, name)
         with explained(name, "its tokeniser cannot cut a text"):
             cutter = cls(tokenizer, config, "" if _supplies_spaces(tokenizer) else " ")
-            last = max({*tokenizer.get_vocab().values()} - {*tokenizer.all_special_ids})
-        if max([last, *cutter.before, *cutter.after]) >= config.vocab_size:
+            ordinary = {*tokenizer.get_vocab().values()} - {*tokenizer.all_special_ids}
+            last = max(ordinary | {*cutter.sample()})
+        if last >= config.vocab_size:
             raise DataError(
                 f"{name}: its tokeniser has more pieces than the {config.vocab_size} that its "
                 "weights know; add the tokenizer.json that belongs to them"
@@ -71,8 +72,8 @@ class Cutter:
 
     def pieces(self, words: Sequence[str]) -> list[list[int]]:
         """Each word has one at least. A sign loses the space that only our tokens put before it."""
-        tokenizer, alone = self._tokenizer, [[self._space + w[:_LONGEST_WORD]] for w in words]
-        rows = tokenizer(alone, is_split_into_words=True, add_special_tokens=False)["input_ids"]
+        tokenizer, alone = self._tokenizer, [self._space + word[:_LONGEST_WORD] for word in words]
+        rows = tokenizer(alone, add_special_tokens=False)["input_ids"]
         return [
             row[1:_MOST_PIECES]
             if row[1:] and not word[:1].isalnum() and not tokenizer.decode(row[:1]).strip()
