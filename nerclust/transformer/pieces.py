@@ -73,13 +73,16 @@ class Cutter:
     def pieces(self, words: Sequence[str]) -> list[list[int]]:
         """Each word has one at least. A sign loses the space that only our tokens put before it."""
         tokenizer, alone = self._tokenizer, [self._space + word[:_LONGEST_WORD] for word in words]
-        rows = tokenizer(alone, add_special_tokens=False)["input_ids"]
+        rows = tokenizer(alone, add_special_tokens=False, verbose=False)["input_ids"]
         return [
             row[1:_MOST_PIECES]
-            if row[1:] and not word[:1].isalnum() and not tokenizer.decode(row[:1]).strip()
+            if row[1:] and not word[:1].isalnum() and self._is_space(row[0])
             else row[:_MOST_PIECES] or [tokenizer.unk_token_id or 0]
             for word, row in zip(words, rows, strict=True)
         ]
+
+    def _is_space(self, piece: int) -> bool:
+        return not self._tokenizer.decode([piece], clean_up_tokenization_spaces=False).strip()
 
     def sample(self) -> list[int]:
         """A short input, to try a model on."""
