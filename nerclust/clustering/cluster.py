@@ -20,8 +20,7 @@ from nerclust.io.files import StrPath, StrPaths, path_list
 from nerclust.text.collection import open_collection
 from nerclust.text.files import text_opener
 from nerclust.text.sources import split_prefix
-from nerclust.transformer.source import Source
-from nerclust.transformer.transformer import Resources, Transformer
+from nerclust.transformer.transformer import Resources, open_transformer
 
 if TYPE_CHECKING:
     from nerclust.text.splitting import Splitting
@@ -136,7 +135,7 @@ def cluster(
         raise UsageError(
             "--split-like needs text, and no --links, which count tokens as they stand"
         )
-    transformer = encoder and Transformer(Source.of(encoder), Resources(cache, threads))
+    transformer = open_transformer(encoder, Resources(cache, threads))
     meta = {"options": {"recipe": recipe, **asdict(options), "tokenize": tokenize}, "vectors": {}}
     contents = Contents(meta | {"inputs": [], "objective": {}})
     with ExitStack() as stack:
