@@ -3,13 +3,15 @@
 import re
 from itertools import pairwise
 
+from nerclust.tokenization.blocks import HEADING
+
 _SHORT = 32  # characters, of an item
 _FULL = 0.8  # of the longest line nearby. In a proportional font, full lines differ in length.
 _NARROWEST = 16  # characters, of wrapped text
 _COLUMN = 24  # characters, of wrapped text that shows itself only by its many full lines
 _NEARBY = 6  # lines on each side
 _BROKEN = re.compile(r"\w[-\u2010\u2011\xad¬]")
-_BULLET = re.compile(r"[-*+•·▪‣–] ")
+_BULLET = re.compile(r"[+•·▪‣–] ")
 
 
 def with_lines_settled(text: str) -> str:
@@ -34,7 +36,9 @@ def with_lines_settled(text: str) -> str:
     parts: list[str] = []
     for at, (line, following) in enumerate(pairs):
         around, end = nearby[at], "\n"
-        if line and following and not _BROKEN.search(line[-2:]):
+        if HEADING in lines[at]:
+            end = "\u2029"
+        elif line and following and not _BROKEN.search(line[-2:]):
             is_column = widths[at] >= _COLUMN and sum(is_full[around]) > _NEARBY + 2
             is_prose = widths[at] >= _NARROWEST and any(runs_on[around])
             is_list = _BULLET.match(following) and (_BULLET.match(line) or line[-1] == ":")
@@ -60,5 +64,5 @@ def _runs_on(line: str, following: str) -> bool:
 
 def _ends_item(line: str, following: str) -> bool:
     last = line.rpartition(" ")[2]
-    is_short = len(line) < _SHORT or line[0] == "\u2029"
+    is_short = len(line) < _SHORT
     return is_short and following[0].isupper() and last[-1].isalnum() and not last.islower()

@@ -23,6 +23,7 @@ _BROKEN_WORD = re.compile(
     rf"[-\u2010\u2011{_SOFT}](?<=\w.)[ \t]*+(?:\r\n?|[\n\u2028])[ \t\f]*+(?=(\w{{1,6}}))"
 )
 _BREAK_TAG = re.compile(r"<(?<=[^\0]<)(?:(wbr) ?/?>|br ?/?>\s*)", re.IGNORECASE)  # inside a word
+_ESCAPE = re.compile(r"\\(?<=\w.)(?=[-.&'_@])")  # Markdown's, inside a word
 _CONJUNCTIONS = {
     "und",
     "u",
@@ -56,7 +57,7 @@ def tidy_words(joined: str) -> str:
     >>> tidy_words("M&uuml;nchen\\0Frank-\\nreich\\0Grie\\xadchen\\0Hamburg¹\\0ﬁx\\0").split("\\0")
     ['München', 'Frankreich', 'Griechen', 'Hamburg', 'fix', '']
     """
-    joined = _BREAK_TAG.sub(lambda tag: "\n" * (not tag[1]), joined)
+    joined = _ESCAPE.sub("", _BREAK_TAG.sub(lambda tag: "\n" * (not tag[1]), joined))
     seen = _UNSEEN.sub("", _PADDING.sub("", tidy_characters(joined)))
     return normalize("NFC", _VARIANT.sub(_plain, seen))
 
