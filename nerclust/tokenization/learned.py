@@ -16,7 +16,7 @@ from nerclust.documents.scripts import UNSPACED_CHARACTER, WORD_CHARACTER
 from nerclust.documents.shapes import shape
 from nerclust.documents.span import flattened
 from nerclust.tokenization.languages import guess_language, warn_of_odd_language
-from nerclust.tokenization.rules import ABBREVIATIONS, LEFT, ORDINAL_CUES, RIGHT
+from nerclust.tokenization.rules import LEFT, ORDINAL_CUES, RIGHT, abbreviations, openers
 from nerclust.tokenization.tokenizer import Tokenizer, by_rules
 
 _PIECE = regex.compile(rf"{WORD_CHARACTER}+|\.{{2,}}|-{{2,}}|(?![\s\p{{C}}])\X", regex.VERSION1)
@@ -160,12 +160,14 @@ def _next_word(text: str, position: int) -> str:
 
 def keeps_dot(language: str, before: str, word: str, after: str) -> bool:
     """Whether, by the rules, the full stop right after `word` is part of it."""
-    if word in ABBREVIATIONS.get(language, ()) or not after:
-        return word in ABBREVIATIONS.get(language, ())
+    if word in abbreviations(language) or not after:
+        return word in abbreviations(language)
     if after[0].islower() or after in ",;":
         return word[0].isdigit() or len(word) <= 4
     if word.isdecimal():
         return len(word) <= 3 and bool({before, after} & ORDINAL_CUES.get(language, set()))
+    if word.isupper() and after[0].isupper() and after.lower() in openers(language):
+        return len(word) == 1 and before.endswith(".")
     return len(word) == 1 and (word.isupper() or word.islower())
 
 

@@ -1,5 +1,7 @@
 """What the tokeniser knows of each language before it has learned anything."""
 
+from functools import cache
+
 # A sign's outcome is the sum of these for the sides that it sticks to.
 LEFT, RIGHT = 1, 2
 
@@ -9,7 +11,7 @@ def _words(text: str) -> frozenset[str]:
 
 
 # After these, a full stop does not end the sentence.
-ABBREVIATIONS = {
+_ABBREVIATIONS = {
     "de": _words(
         """Abb Abs Abt Anm Aufl Bd Bde bspw bzgl bzw ca Chr Co Corp dt Dipl Dr ehem eigtl einschl
         engl etc ev evtl Fa Fr franz frz geb Gebr gegr gem gest ggf griech Hl hl Hr Hrn Hrsg Inc Ing
@@ -23,6 +25,32 @@ ABBREVIATIONS = {
     ),
     "fr": _words("apr av bd cf chap Dr env éd fig Me Mgr Mlle MM Mme pp Pr St Ste vol"),
     "tr": _words("Alb Av bkz Cad Doç Dr Hz Ltd Mah Md Org Prof Sn Sok Şti Uzm vb vs Yrd"),
+}
+
+# In any language these stand before a name, so their full stop never ends a sentence.
+TITLES = _words(
+    """Dr Dra Dres Drs Prof Profa Mr Mrs Ms Messrs Mme Mlle Mgr Rev Hr Hrn Sra Srta Sres Dña Dª
+    Lic Sig Dott Avv Dhr Mevr Mag Ing Doç St Ste Sta Sto Th Ph Wm dr drs prof dott dhr mevr mgr inż
+    проф акад Проф Акад тов ул св Св डॉ प्रो د"""
+)
+
+# These begin sentences, and are no names. So `Vitamin C. Das` has no initial.
+_OPENERS = {
+    "de": _words(
+        """aber als am auch auf aus bei beim da dabei damit danach dann das dem den denn der die
+        dies diese dieser dieses doch dort ein eine er es für hier ich im in mit nach nun seit
+        sie und was wenn wie wir zu"""
+    ),
+    "en": _words(
+        """after although as at but by for from he her here his however if in it its on our she
+        that the their then there these they this those thus we what when while with you"""
+    ),
+    "es": _words("después en es esta este no para pero por se tras una"),
+    "fr": _words("ce ces cette dans elle elles en il ils je les mais nous on pour puis un une"),
+    "it": _words("anche nel nella non poi questa questo una"),
+    "nl": _words("dat deze dit een er het hij ik in maar wij zij"),
+    "pt": _words("as ele em esta este mas não os para por uma"),
+    "tr": _words("ama ancak bir bu daha sonra ve"),
 }
 
 # In these languages `3.` is an ordinal. Before a capital, only a neighbour shows that it is one.
@@ -42,10 +70,23 @@ _ELISIONS = {"fr": _words("c d j l m n s t qu jusqu lorsqu presqu puisqu quelqu 
 _DOMAINS = _words("com org net de at ch fr eu")
 
 
+@cache
+def abbreviations(language: str) -> frozenset[str]:
+    return TITLES.union(_ABBREVIATIONS.get(language, ()))
+
+
+@cache
+def openers(language: str) -> frozenset[str]:
+    """In lower case. A language without a list of its own has those of all."""
+    return _OPENERS.get(language) or frozenset().union(*_OPENERS.values())
+
+
 def rule_keys(language: str) -> list[str]:
     """The rules of a language, as the keys that the kernels ask for."""
     lists = {
-        "abbreviation": ABBREVIATIONS.get(language, ()),
+        "abbreviation": abbreviations(language),
+        "title": {title.lower() for title in TITLES},
+        "opener": openers(language),
         "cue": ORDINAL_CUES.get(language, ()),
         "clitic": _CLITICS.get(language, ()),
         "elision": _ELISIONS.get(language, ()),

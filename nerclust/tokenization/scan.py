@@ -9,6 +9,7 @@ from nerclust.compiled.hashing import find
 from nerclust.compiled.jit import SCRAMBLE, helper, kernel
 from nerclust.documents.characters import INVISIBLE, LOWERS, UNSPACED, WORD, kinds_of
 from nerclust.documents.strings import code_points
+from nerclust.tokenization.spelling import respell
 from nerclust.tokenization.tidy import COVERED
 
 _COVERED = ord(COVERED)
@@ -31,6 +32,7 @@ def visible(text: str, slots: Ints, counts: Floats, by_character: bool) -> tuple
     kinds = kinds_of(characters)
     starts, ends = np.empty(len(text), np.int32), np.empty(len(text), np.int32)
     size = _compact(characters, kinds, by_character, starts, ends)
+    respell(characters[:size], kinds[:size])
     return Scan(characters[:size], kinds[:size], LOWERS, slots, counts, np.empty(4)), starts, ends
 
 

@@ -28,6 +28,7 @@ LONG, LONGEST = 250, 300
 _CASED = UPPER | LOWER
 _BLANK, _COMMA, _DOT, _ZERO, _COLON, _SEMICOLON = map(ord, " ,.0:;")
 _ABBREVIATION, _CUE, _WORD = (hashed(f"{name} ").code for name in ("abbreviation", "cue", "word"))
+_TITLE, _OPENER = hashed("title ").code, hashed("opener ").code
 _FOLDED_ABBREVIATION, _FOLDED_CUE = hashed("folded abbreviation ").code, hashed("folded cue ").code
 _FOLDED_WORD, _NUMBER, _SHAPE = (
     hashed(f"{key} ").code for key in ("folded word", "number", "shape")
@@ -48,12 +49,14 @@ def split_sentences(scan: Scan, starts: Ints, ends: Ints, firsts: Ints) -> tuple
             lines += 2 if kinds[at] & PARAGRAPH else kinds[at] & LINE != 0
         touches, length = start == position, count - firsts[max(sentences - 1, 0)]
         position, is_dot = end, characters[start] == _DOT and end == start + 1
+        is_final = kinds[start] & kinds[end - 1] & FINAL != 0
         if is_dot and touches and kinds[start - 1] & ALNUM:
             before = count - 2 if length > 1 else count - 1
             previous = starts[before], ends[before] if length > 1 else starts[before]
             is_caseless = cases == LOWER or (cases == UPPER and length > 2)
-            if _keeps_dot(scan, previous, starts[count - 1], start, is_caseless):
-                ends[count - 1] = end
+            is_kept, is_final = _judged(scan, previous, starts[count - 1], start, is_caseless)
+            if is_kept:
+                ends[count - 1], ended = end, is_final and length > 1
                 continue
         closes = ended and touches and kinds[start] & CLOSING != 0
         is_lower = kinds[start] & LOWER != 0
@@ -63,15 +66,21 @@ def split_sentences(scan: Scan, starts: Ints, ends: Ints, firsts: Ints) -> tuple
         if not sentences or lines > 1 or (ended and (lines or not goes_on)) or is_long:
             firsts[sentences], sentences, cases = count, sentences + 1, 0
         starts[count], ends[count], count = start, end, count + 1
-        ended = closes or kinds[start] & kinds[end - 1] & FINAL != 0
+        ended = closes or is_final
         for at in range(start, end if cases != _CASED else start):
             cases |= kinds[at] & _CASED
     return count, sentences
 
 
 @helper
-def _keeps_dot(scan: Scan, before: tuple[int, int], start: int, dot: int, caseless: bool) -> bool:
-    """As `learned.dot_keys`. The next line is not looked at, so that a pipe can be answered."""
+def _judged(
+    scan: Scan, before: tuple[int, int], start: int, dot: int, caseless: bool
+) -> tuple[bool, bool]:
+    """Whether a full stop is part of its word, as by `learned.dot_keys`, and whether it is final.
+
+    Counts may part an abbreviation from its stop, but that says nothing about the sentence.
+    The next line is not looked at, so that a pipe can be answered.
+    """
     characters, kinds, after = scan.characters, scan.kinds, dot + 1
     while kinds[after] & (SPACE | LINE | PARAGRAPH) == SPACE:
         after += 1
@@ -82,6 +91,10 @@ def _keeps_dot(scan: Scan, before: tuple[int, int], start: int, dot: int, casele
     for at in range(start, dot):
         common &= kinds[at]
 
+    opens = kinds[after] & UPPER != 0 and is_listed(scan, _OPENER, after, stop, True)
+    follows_dot = before[0] < before[1] and characters[before[1] - 1] == _DOT
+    is_capital = length == 1 and common & kinds[after] & UPPER != 0  # before another
+    is_last_letter = is_capital and opens and not follows_dot
     ruled = is_listed(
         scan, _FOLDED_ABBREVIATION if caseless else _ABBREVIATION, start, dot, caseless
     )
@@ -92,7 +105,7 @@ def _keeps_dot(scan: Scan, before: tuple[int, int], start: int, dot: int, casele
         is_cued = is_listed(scan, cue, *before, True) or is_listed(scan, cue, after, stop, caseless)
         ruled = length <= 3 and is_cued
     elif after < stop:
-        ruled |= length == 1 and common & _CASED != 0
+        ruled |= length == 1 and common & _CASED != 0 and not is_last_letter
 
     presume(scan, int(ruled))
     if common & DECIMAL:
@@ -106,9 +119,14 @@ def _keeps_dot(scan: Scan, before: tuple[int, int], start: int, dot: int, casele
     if common & DECIMAL:
         weigh(scan, with_word(_joined(key, _AFTER), scan, *before, True))
         weigh(scan, with_word(_joined(key, _BEFORE), scan, after, stop, False))
-    else:
+    elif not is_capital:  # All initials are alike, whatever a few of each letter did.
         weigh(scan, with_word(_FOLDED_WORD if caseless else _WORD, scan, start, dot, caseless))
-    return scan.shares[1] > scan.shares[0]  # type: ignore[no-any-return]
+    if scan.shares[1] > scan.shares[0]:
+        return True, is_last_letter
+    goes_on = (after < stop and (is_capital or not opens)) or is_listed(
+        scan, _TITLE, start, dot, True
+    )
+    return False, not (ruled and goes_on)
 
 
 @helper

@@ -14,6 +14,7 @@ from nerclust.documents.characters import (
     EMOJI,
     FLAG,
     HYPHEN,
+    LOWER,
     MARK,
     PAIRED,
     SPACE,
@@ -33,7 +34,7 @@ _HTTP, _HTTPS, _WWW = (hashed(word).code for word in ("http", "https", "www"))
 _CLITIC, _ELISION, _DOMAIN = (hashed(f"{rule} ").code for rule in ("clitic", "elision", "domain"))
 _ANY_CLITIC, _CUT_OFF = hashed("clitic *").code, hashed("cut-off").code
 _ANY_CASE, _ANY_CASE_POWER = hashed("\tany case")
-_LONGEST_MAILBOX = 64
+_LONGEST_MAILBOX, _LONGEST_ENDING = 64, 4
 
 
 @kernel
@@ -150,6 +151,8 @@ def _ruled(scan: Scan, before: int, at: int, end: int, after: int, first: int) -
         return LEFT if is_listed(scan, _ELISION, before, at, True) else _BOTH
     if left & right & DIGIT and sign in (_DOT, _COMMA, _COLON, _SLASH):
         return _BOTH
+    if sign == _COLON:  # before a Swedish or Finnish ending, as in `EU:n`
+        return _BOTH * (left & UPPER != 0 and right & LOWER != 0 and after - end <= _LONGEST_ENDING)
     if sign == _DOT:
         are_initials = at == before + 1 and after == end + 1 and characters[after] == _DOT
         are_initials &= left & right & ALPHA != 0

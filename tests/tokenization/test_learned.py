@@ -38,7 +38,41 @@ def test_text_is_split_as_the_training_tokens_are(training, text, expected):
 
 def test_the_rules_hold_where_the_data_says_nothing_and_yield_where_it_does():
     assert split(learned("Er kam", language="de"), "Dr. Öz kam.") == "Dr. Öz kam ."
-    assert split(learned("Dr . Roth kam", language="de"), "Dr. Öz") == "Dr . | Öz"
+    assert split(learned("Dr . Roth kam", language="de"), "Dr. Öz") == "Dr . Öz"
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "expected"),
+    [
+        ("de", "Da kam Dr. Öz mit Ida R. Roth. Gut", "Da kam Dr . Öz mit Ida R . Roth . | Gut"),
+        ("de", "Von J. R. R. Tolkien", "Von J . R . R . Tolkien"),
+        ("de", "Von S. K. Das", "Von S . K . Das"),
+        ("de", "Er nahm Vitamin C. Dann ging er", "Er nahm Vitamin C . | Dann ging er"),
+        ("de", "Es gab Obst usw. Dann ging er", "Es gab Obst usw . | Dann ging er"),
+        ("de", "Wir baten Prof.\nRoth", "Wir baten Prof . Roth"),
+        ("en", "By Mr. Das and K. Das", "By Mr . Das and K . Das"),
+        ("", "Vino la Sra. Ruiz con el Dr. Gil", "Vino la Sra . Ruiz con el Dr . Gil"),
+        ("", "Был проф. А. Попов", "Был проф . А . Попов"),
+    ],
+)
+def test_titles_and_initials_end_no_sentence_though_their_stops_are_apart(language, text, expected):
+    training = "Ja Dr . Au Prof . Au Mr . Au Sra . Au проф . Au usw . Au A . B . Au"
+    assert split(learned(training, language=language), text) == expected
+
+
+def test_one_stray_initial_does_not_part_its_letter_from_the_stop():
+    tokenizer = learned("Ida A. Roth , Ole B. Kern", "Eva R . Au", language="de")
+    assert split(tokenizer, "Von Thomas R. Bauer") == "Von Thomas R. Bauer"
+
+
+@pytest.mark.parametrize(
+    "word",
+    "Paral·lel COL·LEGI צה\"ל ארה״ב מנכ\"לית ג'ורג' צ׳רצ׳יל Лук'янов Мар’їнка Ինչո՞ւ Hawai‘i "  # noqa: SIM905
+    "Hawaiʻi می\u200cرود".split(),
+)
+def test_a_mark_of_spelling_stays_in_its_word_whatever_the_counts_say(word):
+    tokenizer = learned("a · b \" c \" d ' e ’ f ‘ g 's", language="en")
+    assert split(tokenizer, f"({word}) {word}.") == f"( {word} ) {word} ."
 
 
 def test_a_stray_token_teaches_nothing():

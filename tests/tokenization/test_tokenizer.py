@@ -21,6 +21,12 @@ from tests.helpers import split
         ("tr", "İzmir'de 3. sınıf bitti.", "İzmir 'de 3. sınıf bitti ."),
         ("ar", "مَرْحَبًا، كيف حالك؟", "مَرْحَبًا ، كيف حالك ؟"),
         ("de", "Hi👩\u200d🚒👍🏽🇩🇪🇫🇷!", "Hi 👩\u200d🚒 👍🏽 🇩🇪 🇫🇷 !"),
+        ("de", "Ida1️⃣Ole #️⃣ ❤️-Ulm", "Ida 1️⃣ Ole #️⃣ ❤️ - Ulm"),
+        ("he", 'ב"הארץ" אמר "כן" \'דוד\'', 'ב " הארץ " אמר " כן " \' דוד \''),
+        ("de", "Ulm·Bonn ‚gut‘ Name:Ida", "Ulm · Bonn ‚ gut ‘ Name : Ida"),
+        ("en", "Ida´s O´Neil", "Ida ´s O´Neil"),
+        ("fi", "EU:n ja YK:ssa", "EU:n ja YK:ssa"),
+        ("he", "תל־אביב", "תל־אביב"),
         ("ko", "서울에 3.5일 있었다. 좋다!", "서울에 3.5일 있었다 . 좋다 !"),
     ],
 )
@@ -48,7 +54,9 @@ def test_tokens(language, text, tokens):
             "Es gilt nun wohl der Abs.\n2 in Ulm und in\nBonn",
             "Es gilt nun wohl der Abs. 2 in Ulm und in Bonn",
         ),
-        ("Gäste:\n- Ida Kern\n- Ole Roth", "Gäste : | - Ida Kern | - Ole Roth"),
+        ("Gäste:\n- Ida Kern\n- Ole Roth", "Gäste : | Ida Kern | Ole Roth"),
+        ("Gäste:\n• Ida Kern\n• Ole Roth", "Gäste : | • Ida Kern | • Ole Roth"),
+        ("Von Sra. J. Gil kam Plan B. Er half", "Von Sra. J. Gil kam Plan B . | Er half"),
         ("Ost-\nund West, Jean-\nPaul", "Ost- und West , Jean-\nPaul"),
         (
             "# Ida\n> *Bad Ems* __Ulm__ `Bonn` a_b_c 2*3*4",
@@ -68,7 +76,7 @@ def test_tokens(language, text, tokens):
         ("|Name|Ort|\n|---|:-:|\n|Ida|Ulm|", "Name | Ort | Ida | Ulm"),
         ("<Ort>Ulm</Ort> <td nowrap><a x='1<2'>Au</a><a x=y>Ems", "Ulm | Au | Ems"),
         ("Ida<br>\nund \x1b[1;31m\x1b[KUlm\x1b(B [http://x.de Au]", "Ida und Ulm Au"),
-        ("<Ida Kern> <ida@kern.de> 1 < 2", "< Ida Kern > < ida@kern.de > 1 < 2"),
+        ("<Ida Kern> <ida@kern.de> 1 < 2", "< Ida Kern > ida@kern.de 1 < 2"),
         ("&Uuml;ber Andr&eacute;&nbsp;Öz \x1b[1mUlm\x1b[0m", "&Uuml;ber Andr&eacute; Öz Ulm"),
     ],
 )
@@ -90,7 +98,8 @@ def test_tokens_are_looked_up_in_their_tidy_form():
 
 
 @pytest.mark.parametrize(
-    "piece", ["wort ", "WORT ", "東", "<!--", "[a](", "<a b=", " *a", "a.", "a\n"]
+    "piece",
+    ["wort ", "WORT ", "東", "<!--", "[a](", "<a b=", " *a", "a.", "a\n", "x[a]:/", "<a b "],
 )
 def test_text_without_an_end_is_cut_into_pieces(piece):
     (document,) = Tokenizer("de").tokenized([Document(piece * 20_000)])

@@ -6,8 +6,11 @@ from hypothesis import strategies as st
 
 from nerclust import Document
 from nerclust.compiled.hashing import hashed
+from nerclust.documents.characters import WORD, kinds_of
+from nerclust.documents.strings import code_points
 from nerclust.tokenization.learned import dot_keys, keeps_dot, sign_keys, tokenizer_for
 from nerclust.tokenization.rules import LEFT, RIGHT, rule_keys
+from nerclust.tokenization.spelling import respell
 from nerclust.tokenization.tidy import tidy_text
 from tests.helpers import split
 
@@ -37,6 +40,8 @@ def ruled(rules, token, left, sign, right, rest):
         return RIGHT
     if sign == "'" and f"elision {left.lower()}" in rules:
         return LEFT
+    if sign == ":" and left[-1].isupper() and right[0].islower():
+        return (LEFT + RIGHT) * (len(right) <= 4)
     inner = r"\d[.,:/]\d|.['-].|\p{Lu}&\p{Lu}"
     initials = regex.fullmatch(r"\p{L}\.\p{L}\.", left + sign + right + rest[:1])
     domain = sign == "." and f"domain {right.lower()}" in rules
@@ -65,17 +70,31 @@ def slow_words(tokenizer, chunk):
     return tokens[1:]
 
 
+def slow_dot(tokenizer, before, word, after):
+    """Whether the word keeps its full stop, and whether that is final."""
+    rules, context = rule_keys(tokenizer.language), (tokenizer.language, before, word, after)
+    is_capital = len(word) == 1 and word.isupper() and after[:1].isupper()
+    opens = after[:1].isupper() and f"opener {after.lower()}" in rules
+    if likeliest(tokenizer, keeps_dot(*context), dot_keys(*context)[: 1 if is_capital else None]):
+        return True, is_capital and opens and not before.endswith(".")
+    goes_on = (after and (is_capital or not opens)) or f"title {word.lower()}" in rules
+    return False, not (keeps_dot(*context) and goes_on)
+
+
 def slow_split(tokenizer, text):
     """For one line, each of whose sentences begins with a word in both cases."""
     sentences, ended, position = [[]], False, 0
     for token in (token for chunk in text.split() for token in slow_words(tokenizer, chunk)):
         touches, sentence = text[position] != " " and position > 0, sentences[-1]
         position = text.index(token, position) + len(token)
+        is_final = token[0] in ".!" and token[-1] in ".!"
         if token == "." and touches and sentence[-1][-1].isalnum():
             after = regex.match(r" *(\p{L}+|\S?)", text, pos=position)[1]
-            context = tokenizer.language, "".join(sentence[-2:-1]).lower(), sentence[-1], after
-            if likeliest(tokenizer, keeps_dot(*context), dot_keys(*context)):
+            before = "".join(sentence[-2:-1]).lower()
+            is_kept, is_final = slow_dot(tokenizer, before, sentence[-1], after)
+            if is_kept:
                 sentence[-1] += token
+                ended = is_final and len(sentence) > 1
                 continue
         closes = ended and touches and token == '"'
         goes_on = (
@@ -86,12 +105,24 @@ def slow_split(tokenizer, text):
                 return None
             sentences.append([])
         sentences[-1].append(token)
-        ended = closes or (token[0] in ".!" and token[-1] in ".!")
+        ended = closes or is_final
     return " | ".join(map(" ".join, sentences))
 
 
 PIECES = st.sampled_from(
-    [*"   ...--''@#_&,/!(\"sl3", "Dr", "Ulm", "am", "Mai", "de", "Ab", "1990", "A"]
+    [
+        *"   ...--''@#_&,/!(\":sl3",
+        "Dr",
+        "Ulm",
+        "am",
+        "Mai",
+        "de",
+        "Ab",
+        "1990",
+        "A",
+        "A. ",
+        " A. Die",
+    ]
 )
 TEXTS = st.lists(PIECES, min_size=1, max_size=12).map("".join)
 
@@ -103,3 +134,20 @@ def test_the_kernels_split_as_the_plain_rules_do(training, text, language):
     text = f"Er {text}"
     if text == tidy_text(text) and (expected := slow_split(tokenizer, text)):
         assert split(tokenizer, text) == expected
+
+
+SPELLING = regex.compile(
+    r"""\p{L}|(?<=\p{Ll})·(?=\p{Ll})|(?<=L)·(?=L)|(?<=\p{L})(‘(?=\p{Ll})(?!s)|'(?=я)|՞(?=\p{L})|״)"""
+    r"""|(?<=[אג])'(?=[אג])|(?<=ג|(?<![אג])א)'"""
+    r"""|((?<=[אג])"(?=[אג]{1}(?![אג"]))|(?<=[אג]{2})"(?=[אג]{1,3}(?![אג"])))"""
+)
+
+
+@settings(max_examples=300)
+@given(
+    st.text("אאגג'\"״·‘՞lLsя ", max_size=8).filter(lambda text: not regex.search(r"[^\w ]״", text))
+)
+def test_the_kernel_finds_the_marks_of_spelling_that_a_pattern_finds(text):
+    characters = code_points(text := f"  {text}  ")
+    respell(characters, kinds := kinds_of(characters))
+    assert (kinds & WORD).nonzero()[0].tolist() == [m.start() for m in SPELLING.finditer(text)]
