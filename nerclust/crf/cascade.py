@@ -16,6 +16,7 @@ from nerclust.crf.learners.learner import Algorithm, Decoded, SequenceModel, Tra
 from nerclust.crf.learners.registry import learner_named
 from nerclust.crf.nesting import Nesting
 from nerclust.crf.open_types import filled_in
+from nerclust.crf.signs import Trimmer
 from nerclust.documents.strings import Strings
 from nerclust.documents.tags import OUTSIDE, UNKNOWN_TAG
 from nerclust.features.matrix import Described, FeatureMatrix, Renumbering, numbers_in
@@ -114,6 +115,11 @@ class Cascade:
         if self._have_same_features:
             return HashIndex(self.layers[0].feature_keys)
         return HashIndex(np.unique(np.concatenate([m.feature_keys for m in self._models])))
+
+    @cached_property
+    def trimmers(self) -> list[Trimmer]:
+        """One for each layer."""
+        return list(map(Trimmer, self.layers))
 
     def word_scores(self, described: Described) -> list[Singles]:
         """The `word_scores` of each model, or none if their learner has none."""

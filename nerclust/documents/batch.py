@@ -99,7 +99,13 @@ class Batch:
             documents, pairwise(firsts.tolist()), pairwise(sentences.tolist()), strict=True
         )
         return [
-            replace(doc, token_starts=starts[a:b], token_ends=ends[a:b], sentence_ends=stops[c:d])
+            replace(
+                doc,
+                token_starts=starts[a:b],
+                token_ends=ends[a:b],
+                sentence_ends=stops[c:d],
+                was_raw=True,
+            )
             for doc, (a, b), (c, d) in ranges
         ]
 

@@ -49,6 +49,7 @@ class Document:
         token_starts: Where each token begins. A raw document has no tokens.
         token_ends: Where each token ends.
         sentence_ends: For each sentence, the number of the token after it.
+        was_raw: Not public: whether its tokens are the tokeniser's, and were not given.
         offset: Where `text` begins in its file, or None if the file does not hold it as it is.
         original: What only its own format can hold.
         doubt: From 0 to 1, how unsure a tagger is of its tokens, as `select` measures it.
@@ -71,6 +72,7 @@ class Document:
     token_starts: Sequence[int] = field(default=(), repr=False)
     token_ends: Sequence[int] = field(default=(), repr=False)
     sentence_ends: Sequence[int] = field(default=(), repr=False)
+    was_raw: bool = field(default=False, repr=False, compare=False)
     offset: int | None = field(default=0, repr=False)
     original: Original | None = field(default=None, repr=False)
     doubt: float | None = field(default=None, repr=False, compare=False)
@@ -231,6 +233,7 @@ class Document:
                 token_starts=[offset - start for offset in self.token_starts[first:stop]],
                 token_ends=[offset - start for offset in self.token_ends[first:stop]],
                 sentence_ends=[stop - first],
+                was_raw=self.was_raw,
                 offset=None if self.offset is None else self.offset + start,
             )
 

@@ -14,6 +14,7 @@ from nerclust.crf.learners.learner import Decoded
 from nerclust.crf.memo import WordMemo
 from nerclust.crf.nesting import merged
 from nerclust.crf.paths import chance_inside, entities_on, entity_tags, token_doubts
+from nerclust.crf.signs import Signs
 from nerclust.documents.batch import Batch
 from nerclust.documents.chances import Chances, doubts_between
 from nerclust.documents.document import Document
@@ -60,7 +61,7 @@ class CrfStep(Step):
         marginals = request.confidence or wants_chances or self.nests
         layers: list[list[list[Span]]] = [[[] for _ in documents] for _ in models]
         chances = []
-        for part, paths in self._decoded(batch, documents[0].is_raw, marginals):
+        for part, paths in self._decoded(batch, documents, marginals):
             for found, path, model in zip(layers, paths, models, strict=True):
                 for number, start, end, type, confidence in entities_on(part, path, model.labels):
                     text = documents[number].text[start:end]
@@ -76,16 +77,23 @@ class CrfStep(Step):
         return tagged
 
     def _decoded(
-        self, batch: Batch, is_raw: bool, marginals: bool
+        self, batch: Batch, documents: Sequence[Document], marginals: bool
     ) -> Iterator[tuple[Batch, list[Decoded]]]:
         """Each part of the batch with the path of each layer."""
         _, normalizer, featurizer = self.frontend
+        is_raw, were_raw = documents[0].is_raw, [doc.is_raw or doc.was_raw for doc in documents]
         for part in batch.parts():
             words = as_given(part) if self._trusts_tokens and not is_raw else normalizer.words(part)
+            raw_tokens = np.repeat(were_raw, np.diff(part.first_tokens))
+            signs = Signs.among(words, raw_tokens, part.sentence_starts, normalizer.common_words)
+            words = signs.words
             described, word_scores = self._memo.recall(words.types)
             matrix = featurizer.in_context(part, words, described, self.cascade.features.rows)
             mentions = Mentions.of(part, words) if self.reads_documents else None
-            yield part, self.cascade.decode(matrix, mentions, word_scores, marginals)
+            paths = self.cascade.decode(matrix, mentions, word_scores, marginals)
+            for trimmer, path in zip(self.cascade.trimmers, paths, strict=True):
+                trimmer.trim(path, signs, part.sentence_starts)
+            yield part, paths
 
     def _chances(self, part: Batch, paths: Sequence[Decoded], request: Request) -> Chances:
         labels = [model.labels for model in self.cascade.layers]

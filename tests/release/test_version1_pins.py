@@ -13,7 +13,7 @@ from nerclust.clusters.lookups import read_lookups
 from nerclust.features.gazetteer import read_gazetteer
 from nerclust.features.registry import default_groups
 from nerclust.tokenization.normalizer import Normalizer, as_given
-from tests.helpers import feature_names
+from tests.helpers import feature_names, records
 
 PINS = Path(__file__).parent / "pins"
 
@@ -44,10 +44,21 @@ def test_the_transformers_dicts_and_their_order():
     assert json.dumps(found) == json.dumps(pinned["transform"])
 
 
-@pytest.mark.parametrize(("name", "flags"), [("unseen", []), ("raw", ["--tokenize"])])
-def test_a_stored_run_gives_its_tags_and_confidences(command, name, flags):
-    outcome = command("tag", "run", f"{name}.de", "--format", "jsonl", *flags)
-    assert outcome.out == unzipped(f"{name}.jsonl").decode()
+def test_a_stored_run_gives_its_tags_and_confidences(command):
+    outcome = command("tag", "run", "unseen.de", "--format", "jsonl")
+    assert outcome.out == unzipped("unseen.jsonl").decode()
+
+
+def test_in_raw_text_it_loses_only_the_signs_that_it_took_for_names(command):
+    found = records(command("tag", "run", "raw.de", "--format", "jsonl", "--tokenize").out)
+    pinned = records(unzipped("raw.jsonl").decode())
+    changed = [(new, old) for new, old in zip(found, pinned, strict=True) if new != old]
+    assert all(new["tokens"] == old["tokens"] for new, old in changed)
+    assert [[[e["text"] for e in each["entities"]] for each in pair] for pair in changed] == [
+        [["Halt"], ["Halt!"]],
+        [["Hr. Weber", "SPD", "St."], ["Hr. Weber", "(", "SPD", "St."]],
+        [[], ["🙂"]],
+    ]
 
 
 @pytest.mark.parametrize("algorithm", ["pa", "ap", "l2sgd", "lbfgs"])
