@@ -9,7 +9,7 @@ from nerclust.formats.in_memory import Data, inputs_of, paths_among
 from nerclust.formats.input_file import InputFile
 from nerclust.formats.options import ReadOptions
 from nerclust.taggers.tagger import Tagger
-from nerclust.tokenization.languages import warn_of_odd_language
+from nerclust.tokenization.languages import check_language_code
 
 
 class TextInputs:
@@ -23,7 +23,7 @@ class TextInputs:
         tokenize: bool = False,
         language: str | None = None,
     ) -> None:
-        warn_of_odd_language(language)
+        check_language_code(language)
         self.inputs, self.faults = inputs_of(given, argument), Faults()
         self.paths = paths_among(self.inputs)
         self._options, self._tokenize, self._language = options, tokenize, language

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import chain, islice
 
 from nerclust.documents.document import Document
-from nerclust.errors import log
+from nerclust.errors import UsageError
 
 _COMMON_WORDS = {
     "de": {"der", "die", "und", "das", "von", "mit", "ist", "nicht", "im", "auf", "für", "dem"},
@@ -52,9 +52,9 @@ def language_named(name: str) -> str | None:
         return None
 
 
-def warn_of_odd_language(language: str | None) -> None:
-    """`german` or `DE` would get no German rules, without a word."""
+def check_language_code(language: str | None) -> None:
+    """Refuse `german` or `DE`, which would get no German rules."""
     if not language or language in _COMMON_WORDS:
         return
     if (code := language_named(language)) in _COMMON_WORDS:
-        log.warning(f"the tokeniser has no rules for the language {language!r}; is {code} meant?")
+        raise UsageError(f"--language takes a code in lower case: give {code}, not {language!r}")

@@ -15,7 +15,7 @@ from nerclust.documents.document import Document
 from nerclust.documents.scripts import UNSPACED_CHARACTER, WORD_CHARACTER
 from nerclust.documents.shapes import shape
 from nerclust.documents.span import flattened
-from nerclust.tokenization.languages import guess_language, warn_of_odd_language
+from nerclust.tokenization.languages import check_language_code, guess_language
 from nerclust.tokenization.rules import LEFT, ORDINAL_CUES, RIGHT, abbreviations, openers
 from nerclust.tokenization.tokenizer import Tokenizer, by_rules
 
@@ -42,7 +42,7 @@ def tokenizer_for(
 
     `default` is the language if none is given, and the documents do not show theirs.
     """
-    warn_of_odd_language(language)
+    check_language_code(language)
     language = language or guess_language(documents) or default
     documents = _sample(documents)
     streams = [[token for document in documents for token in document.tokens()]]

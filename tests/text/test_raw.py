@@ -100,3 +100,8 @@ def test_a_table_is_refused_where_lines_must_be_sentences(command, clusters, lin
     ):
         outcome = command(*words)
         assert (outcome.code, cause in outcome.err) == (1, True)
+
+
+def test_the_name_of_a_language_is_refused_with_its_code(command, run):
+    outcome = command("tag", run.path, write_lines("f", RAW), "--language", "German")
+    assert (outcome.code, "give de, not 'German'" in outcome.err) == (2, True)
