@@ -17,17 +17,22 @@ def distil(
     ] = None,
     clusters: Annotated[
         list[str] | None,
-        option(metavar="DIR|FILE", help="Clusters in place of the teacher's. Repeatable."),
+        option(
+            metavar="DIR|FILE",
+            help="By default a run's are inherited, or else they are made. Repeatable.",
+        ),
     ] = None,
     language: shared.TextLanguage = None,
     dev: Annotated[str | None, option(metavar="FILE", help="Labels to score both on.")] = None,
     test: Annotated[str | None, option(metavar="FILE", help="The same, as test.")] = None,
     tokenize: shared.Tokenize = False,
+    max_words: shared.MaxWords = None,
     seed: shared.Seed = 0,
     seeds: shared.Seeds = None,
     keep_text: shared.KeepText = False,
     cache: shared.Cache = None,
     threads: shared.Threads = None,
+    scheduler: shared.TeacherScheduler = None,
     **reading: Any,
 ) -> None:
     """Train a quick run on the tags that a teacher gives to plain text."""
@@ -43,11 +48,13 @@ def distil(
         dev=dev,
         test=test,
         tokenize=tokenize,
+        max_words=max_words,
         seed=seed,
         seeds=seeds,
         keep_text=keep_text,
         cache=cache,
         threads=threads,
+        scheduler=scheduler,
         **reading,
     )
     show(run_text(Path(student), student.scores), end="\n\n")

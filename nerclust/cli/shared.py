@@ -28,6 +28,13 @@ def argument(metavar: str, help: str) -> Any:
 
 
 Encoding = Annotated[str, option(metavar="NAME", help="The encoding of the input files.")]
+MaxWords = Annotated[
+    int | None,
+    option(metavar="N", help="The teacher reads at most so many words, which a student chooses."),
+]
+TeacherScheduler = Annotated[
+    str | None, option(metavar="ADDRESS", help="The teacher tags on this Dask scheduler's workers.")
+]
 Threads = Annotated[int | None, option(metavar="N", help="Cores to use; all by default.")]
 Seed = Annotated[int, option(metavar="N", help="Seed for all random choices.")]
 Seeds = Annotated[

@@ -40,11 +40,13 @@ def transfer(
     ] = None,
     dev: Annotated[str | None, option(metavar="FILE", help="Target labels, only to score.")] = None,
     test: Annotated[str | None, option(metavar="FILE", help="The same, as test.")] = None,
+    max_words: shared.MaxWords = None,
     seed: shared.Seed = 0,
     seeds: shared.Seeds = None,
     keep_text: shared.KeepText = False,
     tokenize: shared.Tokenize = False,
     threads: shared.Threads = None,
+    scheduler: shared.TeacherScheduler = None,
     **reading: Any,
 ) -> None:
     """Train a tagger for a language without labels, from another language's labels."""
@@ -63,11 +65,13 @@ def transfer(
         train=train,
         dev=dev,
         test=test,
+        max_words=max_words,
         seed=seed,
         seeds=seeds,
         keep_text=keep_text,
         tokenize=tokenize,
         threads=threads,
+        scheduler=scheduler,
         **reading,
     )
     if projection := run.meta.get("projection"):

@@ -24,20 +24,30 @@ class Checkpoints:
 
     def get(self, name: str, inputs: object, compute: Callable[[], Arrays]) -> Arrays:
         """The result of `compute`, which must depend only on `inputs`, a JSON value."""
-        if self._folder is None:
-            return compute()
-        key = hashlib.sha256(json.dumps([VERSION, inputs]).encode()).hexdigest()
-        path = self._folder / f"{name}.{key[:20]}.npz"
-        if path.exists():
+        if (path := self._path(name, inputs)) and path.exists():
             if arrays := load_arrays(path):
                 if name not in self._reused:
                     reuse_log.info(f"reusing {name} from {self._folder}")
                 self._reused.add(name)
                 return arrays
             log.warning(f"{path} is damaged, and is made again")
-        arrays = compute()
-        save_arrays(path, arrays)
+        return self.put(name, inputs, compute())
+
+    def has(self, name: str, inputs: object) -> bool:
+        path = self._path(name, inputs)
+        return path is not None and path.exists()
+
+    def put(self, name: str, inputs: object, arrays: Arrays) -> Arrays:
+        """Save a result that was computed elsewhere, and return it."""
+        if path := self._path(name, inputs):
+            save_arrays(path, arrays)
         return arrays
+
+    def _path(self, name: str, inputs: object) -> Path | None:
+        if self._folder is None:
+            return None
+        key = hashlib.sha256(json.dumps([VERSION, inputs]).encode()).hexdigest()
+        return self._folder / f"{name}.{key[:20]}.npz"
 
 
 @contextmanager

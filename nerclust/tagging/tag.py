@@ -91,7 +91,7 @@ def tag(
         tagged: Iterator[list[Any]]
         whole_batches = document_batches(document for batch in batches for document in batch)
         if scheduler:
-            sent: Any = _SentRun(tagger) if isinstance(tagger, Run) else tagger
+            sent: Any = SentRun(tagger) if isinstance(tagger, Run) else tagger
             pool = stack.enter_context(dask_pool(scheduler))
             tagged = pool.map_shared(partial(_tagged_pieces, sent, request, out), whole_batches)
         elif any(map(is_stream, texts.paths)):  # A pipe is answered as it arrives.
@@ -103,7 +103,7 @@ def tag(
 
 
 @dataclass(frozen=True)
-class _SentRun:
+class SentRun:
     """Arrives on a worker as the run with its cache and threads, which a run's pickle lacks."""
 
     run: Run

@@ -1,15 +1,14 @@
 """The `distil` command: train an ordinary run on any tagger's tags, and on gold labels."""
 
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Unpack
 
 from nerclust.clusters.folder import paths_of
-from nerclust.crf.learners.registry import ADAGRAD
+from nerclust.documents.document import Document
 from nerclust.errors import UsageError
 from nerclust.formats.in_memory import (
     Data,
-    InMemory,
     input_name,
     inputs_of,
     named_inputs,
@@ -17,22 +16,23 @@ from nerclust.formats.in_memory import (
 )
 from nerclust.formats.labelled import Labelled, read_named
 from nerclust.formats.options import Reading, ReadOptions, read_options
-from nerclust.io.checkpoints import check_cache, open_checkpoints
+from nerclust.io.checkpoints import check_cache
 from nerclust.io.executors import thread_count
 from nerclust.io.files import StrPath, StrPaths, path_list
 from nerclust.runs.folder import RUNS
 from nerclust.runs.run import Run
+from nerclust.taggers.tagger import Tagger
 from nerclust.tagging.inputs import TextInputs
 from nerclust.tagging.opening import AnyTagger, open_tagger
+from nerclust.teaching.own_clusters import with_own_clusters
+from nerclust.teaching.rounds import STUDENT, checked_max_words, taught_in_rounds, word_count
 from nerclust.teaching.sides import Student
-from nerclust.teaching.teacher import taught
+from nerclust.teaching.teacher import Teacher, open_teacher
+from nerclust.teaching.text import Text, short_sentences
 from nerclust.training import train as training
 from nerclust.training.feature_choice import FeatureChoice
 from nerclust.training.recipe import Recipe, seed_count
 from nerclust.training.result import Split
-
-# The teacher was trained to be bold, so its student need not be bolder still.
-_ALGORITHM = replace(ADAGRAD, settings={"miss_cost": 1})
 
 
 def distil(
@@ -45,12 +45,14 @@ def distil(
     language: str | None = None,
     dev: Data | None = None,
     test: Data | None = None,
+    max_words: int | None = None,
     tokenize: bool = False,
     keep_text: bool = False,
     seed: int = 0,
     seeds: int | None = None,
     cache: StrPath | None = None,
     threads: int | None = None,
+    scheduler: str | None = None,
     **reading: Unpack[Reading],
 ) -> Student:
     """Train a quick run on the tags that a teacher gives to plain text. After a kill it goes on.
@@ -60,16 +62,19 @@ def distil(
         texts: Files, folders, `Document`s or a table. Any labels in them are ignored.
         output: The run folder to write. Without it, the run stays in memory.
         train: Gold labels to learn from too.
-        clusters: Cluster folders or tables, in place of the teacher's.
+        clusters: Cluster folders or tables. By default the student inherits a run's, or else
+            learns them from the text.
         language: The code of the text's language, for the tokeniser and the choice of tables.
-        dev: Labelled data to score both on, as `dev`.
+        dev: Labelled data to score both on, as `dev`. Its sentences are left out of the text.
         test: The same, as `test`.
+        max_words: The most words of the text that the teacher reads. The student chooses them.
         tokenize: Whether plain text is raw, and must be split into tokens.
         keep_text: Whether the run keeps the words of its predictions.
         seed: The first seed.
         seeds: How many students to train; by default as for `train_ner`.
         cache: A folder that keeps the states of the teacher's encoder for later commands.
         threads: How many cores to use; by default all.
+        scheduler: The address of a Dask scheduler, on whose workers the teacher then reads.
         **reading: As for `read_documents`. `types` and `rename` apply to the teacher's entities
             too, and `encoding` and `text_key` to `texts`.
 
@@ -78,58 +83,65 @@ def distil(
     True
     """
     options, workers = read_options(reading, distil), thread_count(threads)
+    max_words = checked_max_words(max_words)
     plain = ReadOptions(encoding=options.encoding, text_key=options.text_key)
-    text = TextInputs(texts, "texts", plain, tokenize, language)
+    given = TextInputs(texts, "texts", plain, tokenize, language)
     sources, splits = inputs_of(train, "train"), named_inputs(dev=dev, test=test)
-    teacher = open_tagger(run, encoding=options.encoding, cache=cache, threads=workers)
-    inherited = teacher if isinstance(teacher, Run) else None
+    tagger = open_tagger(run, encoding=options.encoding, cache=cache, threads=workers)
+    inherited = tagger if isinstance(tagger, Run) else None
     features = FeatureChoice(
         path_list(clusters), language=language, encoding=options.encoding, teacher=inherited
     )
+    seeds = seed_count(seeds, bool(splits))
     recipe = Recipe(
-        features,
-        algorithm=_ALGORITHM,
-        seed=seed,
-        seeds=seed_count(seeds, bool(splits)),
-        keep_text=keep_text,
-        threads=workers,
+        features, algorithm=STUDENT, seed=seed, seeds=seeds, keep_text=keep_text, threads=workers
     )
-    inputs = *text.inputs, *sources, *splits.values(), *paths_of(features.clusters)
-    RUNS.check_output(output, [*paths_among(inputs), *teacher.source_files])
-    if (
-        output
-        and inherited
-        and inherited.path
-        and Path(output).resolve() == inherited.path.resolve()
-    ):
-        raise UsageError(f"{output} is the teacher; choose another output")
+    inputs = *given.inputs, *sources, *splits.values(), *paths_of(features.clusters)
+    _check_output(output, paths_among(inputs), tagger)
     check_cache(cache, output)
 
     gold, held_out = read_named(sources, splits, options)
-    labelled = {document.text for source in gold for document in source.labelled()}
-    with open_checkpoints(None, output) as checkpoints:
-        # In context, the pieces of a text do not depend on how a pipe delivers it.
-        tagged = list(
-            taught(teacher, text.documents(teacher, in_context=True), language, checkpoints)
-        )
-        new = [document for document in tagged if document.text not in labelled]
-        names = [Path(input_name(one)).name for one in text.inputs]
+    labelled = {"train": gold} | {split: [source] for split, source in held_out.items()}
+    names = [Path(input_name(one)).name for one in given.inputs]
+    with open_teacher(tagger, options, output, scheduler) as teacher:
+        text = Text(given, tagger, language, labelled)
+        known = [document for source in gold for document in source.labelled()]
+        recipe.features = with_own_clusters(recipe, tagger, text, known)
+        tagged = _taught(teacher, text.documents, max_words, recipe)
         name = f"the teacher's tags for {' and '.join(names)}"
-        choice = ReadOptions(types=options.types, rename=options.rename)
-        made = [Labelled(InMemory(name, new), choice)] if new or not gold else []
+        made = [Labelled.of(name, tagged)] if tagged else []
         result = training.train([*gold, *made], recipe, held_out, "Training the student")
-        teachers_f1 = {
-            split: teacher.score(source.labelled(), choice).f1 for split, source in held_out.items()
-        }
-        documents, count = (
-            result.splits["train"].documents,
-            sum(len(source.documents) for source in gold),
-        )
+        f1 = {split: tagger.score(one.labelled(), options).f1 for split, one in held_out.items()}
+        documents = result.splits["train"].documents
         described = {
-            "text": Split(made, documents[count:]).description() | {"file": ", ".join(names)},
-            "train": Split(gold, documents[:count]).description(),
+            "text": Split(made, documents[len(known) :]).description() | {"file": ", ".join(names)},
+            "train": Split(gold, documents[: len(known)]).description(),
         }
-        student = result.as_run(described, teacher={"f1": teachers_f1})
+        student = result.as_run(described, teacher={"f1": f1, "max_words": max_words})
         student = student if output is None else student.save(output)
-    text.faults.raise_if_any("learned from")
-    return Student(student, teacher, documents)
+    given.faults.raise_if_any("learned from")
+    if max_words:  # The teacher may read no more of the text, not even to be timed.
+        documents = [one for split in held_out for one in result.splits[split].documents]
+    return Student(student, tagger, documents)
+
+
+def _check_output(output: StrPath | None, inputs: Sequence[StrPath], teacher: Tagger) -> None:
+    RUNS.check_output(output, [*inputs, *teacher.source_files])
+    folder = teacher.path if isinstance(teacher, Run) else None
+    if output and folder and Path(output).resolve() == folder.resolve():
+        raise UsageError(f"{output} is the teacher; choose another output")
+
+
+def _taught(
+    teacher: Teacher, text: Sequence[Document], max_words: int | None, recipe: Recipe
+) -> list[Document]:
+    """The text with the teacher's labels, or as many of its sentences as `max_words` allows."""
+    if max_words is None:
+        return teacher.label(text)
+    tokenizer = recipe.features.tokenizer(text)
+    if sum(map(word_count, tokenizer.tokenized(text))) <= max_words:
+        return teacher.label(text)
+    sentences, groups = short_sentences(text, tokenizer), recipe.features.groups([], rich=True)
+    return [
+        *taught_in_rounds(teacher, sentences, max_words, tokenizer, groups, recipe.seed).values()
+    ]

@@ -2,13 +2,20 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Iterator
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 from unicodedata import normalize
+
+import regex
 
 from nerclust.documents.document import Document, document_batches
 from nerclust.tokenization.tokenizer import Tokenizer
 
 _DIGITS = re.compile(r"\d+")
+_NO_LETTERS = regex.compile(r"[^\p{L}\p{M}]+")
+_TELLING = 20  # letters. A shorter sentence may stand inside another by chance.
 
 
 def fingerprint(tokens: Iterable[str]) -> bytes:
@@ -26,3 +33,37 @@ def fingerprints(documents: Iterable[Document], tokenizer: Tokenizer) -> Iterato
     for batch in document_batches(documents):
         for document in tokenizer.tokenized(batch):
             yield from map(fingerprint, [document.tokens(), *document.sentence_tokens()])
+
+
+class KnownSentences:
+    """Finds sentences again by their letters, even where a text is split into other sentences.
+
+    >>> known = KnownSentences([["Der", "Rat", "tagt", "heute", "in", "Bad", "Ems"], ["Ja", "."]])
+    >>> sorted(known.among([["Kurz:", "Der", "Rat", "tagt"], ["heute in Bad Ems."], ["Ja gut."]]))
+    [0, 1]
+    """
+
+    def __init__(self, sentences: Iterable[Sequence[str]]) -> None:
+        self._letters = set(map(_letters, sentences))
+        self._lengths = defaultdict[str, set[int]](set)  # of the long ones, by how they begin
+        for letters in self._letters:
+            if len(letters) >= _TELLING:
+                self._lengths[letters[:_TELLING]].add(len(letters))
+
+    def among(self, sentences: Sequence[Sequence[str]]) -> set[int]:
+        """The numbers of the sentences that are known, hold a known one, or are a part of it."""
+        parts = list(map(_letters, sentences))
+        found = {number for number, letters in enumerate(parts) if letters in self._letters}
+        text, ends = "".join(parts), list(accumulate(map(len, parts)))
+        for start in range(len(text)):
+            for length in self._lengths.get(text[start : start + _TELLING], ()):
+                if start + length <= len(text) and text[start : start + length] in self._letters:
+                    last = bisect_left(ends, start + length)
+                    found.update(range(bisect_right(ends, start), last + 1))
+        return found
+
+
+def _letters(tokens: Sequence[str]) -> str:
+    """The letters in lower case or, if there are none, the signs."""
+    text = normalize("NFKC", "".join(tokens)).casefold()
+    return _NO_LETTERS.sub("", text) or text

@@ -31,8 +31,8 @@ class Student(Run):
         sides = ("teacher", self._teacher, teachers_f1.values()), ("student", self, students_f1)
         for name, tagger, f1s in sides:
             size = f"{_size(tagger) / 1e6:,.1f}" if isinstance(tagger, Run) else ""
-            speed = float(f"{_speed(tagger, self._text):.2g}")
-            rows.append([name, *(f"{f1:.2f}" for f1 in f1s), f"{speed:,.0f}", size])
+            speed = f"{float(f'{_speed(tagger, self._text):.2g}'):,.0f}" if self._text else ""
+            rows.append([name, *(f"{f1:.2f}" for f1 in f1s), speed, size])
         return aligned(rows)
 
 

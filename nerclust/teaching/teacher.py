@@ -1,44 +1,106 @@
-"""Let a tagger label plain text, in steps that outlast a kill."""
+"""Let a tagger label plain text, here or on Dask's workers, in steps that outlast a kill."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, replace
 from functools import partial
+from math import isnan, nan
+from typing import Any
 
 import numpy as np
 
 from nerclust.documents.document import Document, document_batches
 from nerclust.documents.span import Span
-from nerclust.errors import log
-from nerclust.io.checkpoints import Checkpoints
+from nerclust.formats.options import ReadOptions, chosen_types
+from nerclust.io.checkpoints import Checkpoints, open_checkpoints
+from nerclust.io.executors import DaskPool, dask_pool
+from nerclust.io.files import StrPath
 from nerclust.io.npz import Arrays
 from nerclust.io.progress import progress
+from nerclust.runs.run import Run
 from nerclust.taggers.step import Request
 from nerclust.taggers.tagger import Tagger
+from nerclust.tagging.tag import SentRun
 
-MOST_TOKENS = 10_000_000  # The student holds all that it learns from.
-
-_BATCH_CHARACTERS = 200_000
+_BATCH_CHARACTERS = 20_000  # A slow teacher needs some seconds for so many.
 
 
-def taught(
-    teacher: Tagger, text: Iterable[Document], language: str | None, checkpoints: Checkpoints
-) -> Iterator[Document]:
-    """The documents with the teacher's entities as their gold spans, and labelled for its types."""
-    identity, tokens = [language, *(step.identity for step in teacher.steps)], 0
-    tokenizer = teacher.model.tokenizer.for_language(language)
-    with progress("The teacher is tagging") as advance:
-        for batch in document_batches(text, _BATCH_CHARACTERS):
-            if tokens >= MOST_TOKENS:
-                log.info(f"the student learns from the first {tokens:,} tokens, and no more")
-                return
-            if teacher.model.keeps_to_tokens:  # Its student then has the same ones.
-                batch = tokenizer.tokenized(batch)
-            key = identity, _checksum(batch)
-            found = checkpoints.get("tags", key, partial(_entities, teacher, batch))
-            yield from _with_entities(batch, found, teacher.types if teacher.model.types else None)
-            tokens += sum(len(d.token_starts or d.text.split()) for d in batch)
-            advance(1)
+@dataclass(frozen=True)
+class Teacher:
+    """A tagger whose entities become labels, as the `options` rename and choose them."""
+
+    tagger: Tagger
+    options: ReadOptions
+    checkpoints: Checkpoints
+    workers: DaskPool | None = None
+
+    @property
+    def types(self) -> list[str] | None:
+        """The types that its labels are complete for, or None if it does not say."""
+        if not self.tagger.model.types:
+            return None
+        spans = chosen_types((Span(0, 0, type) for type in self.tagger.types), self.options)
+        return sorted({span.type for span in spans})
+
+    def label(self, documents: Sequence[Document]) -> list[Document]:
+        """Copies of the documents that have the teacher's entities as their gold spans."""
+        if not self.tagger.model.keeps_to_tokens:
+            documents = list(map(as_it_came, documents))
+        batches = list(document_batches(documents, _BATCH_CHARACTERS))
+        identity = [step.identity for step in self.tagger.steps]
+        keys = [(identity, _checksum(batch)) for batch in batches]
+        is_new = [not self.checkpoints.has("tags", key) for key in keys]
+        new = [batch for batch, wanted in zip(batches, is_new, strict=True) if wanted]
+        labelled = list[Document]()
+        with (
+            progress("The teacher is tagging", len(batches)) as advance,
+            closing(self._answers(new)) as answers,
+        ):
+            for batch, key, wanted in zip(batches, keys, is_new, strict=True):
+                if wanted:
+                    found = self.checkpoints.put("tags", key, next(answers))
+                else:
+                    found = self.checkpoints.get("tags", key, partial(_found, self.tagger, batch))
+                labelled += self._with_entities(batch, found)
+                advance(1)
+        return labelled
+
+    def _answers(self, batches: Sequence[Sequence[Document]]) -> Generator[Arrays, None, None]:
+        if self.workers:
+            sent: Any = SentRun(self.tagger) if isinstance(self.tagger, Run) else self.tagger
+            yield from self.workers.map_shared(partial(_found, sent), batches)
+        else:
+            yield from (_found(self.tagger, batch) for batch in batches)
+
+    def _with_entities(self, documents: Sequence[Document], found: Arrays) -> Iterator[Document]:
+        spans: list[list[Span]] = [[] for _ in documents]
+        columns = (found[name].tolist() for name in ("places", "types", "confidences"))
+        for (number, start, end), type, confidence in zip(*columns, strict=True):
+            spans[number].append(
+                Span(start, end, type, confidence=None if isnan(confidence) else confidence)
+            )
+        types = self.types
+        for document, entities in zip(documents, spans, strict=True):
+            chosen = chosen_types(entities, self.options)
+            yield replace(document, spans=chosen, predicted=None, labelled_types=types)
+
+
+@contextmanager
+def open_teacher(
+    tagger: Tagger, options: ReadOptions, output: StrPath | None, scheduler: str | None
+) -> Iterator[Teacher]:
+    """The tagger as a teacher. Its answers lie beside the `output` until the block ends."""
+    with ExitStack() as stack:
+        workers = stack.enter_context(dask_pool(scheduler)) if scheduler else None
+        yield Teacher(tagger, options, stack.enter_context(open_checkpoints(None, output)), workers)
+
+
+def as_it_came(document: Document) -> Document:
+    """The document without the tokens that a tokeniser gave it. Given tokens stay."""
+    if not document.was_raw:
+        return document
+    return replace(document, token_starts=(), token_ends=(), sentence_ends=(), was_raw=False)
 
 
 def _checksum(documents: Sequence[Document]) -> str:
@@ -46,28 +108,12 @@ def _checksum(documents: Sequence[Document]) -> str:
     return hashlib.sha256(ascii(content).encode()).hexdigest()
 
 
-def _entities(teacher: Tagger, documents: Sequence[Document]) -> Arrays:
-    """The offsets and types of the teacher's entities. No text is left on the disk."""
-    tagged = teacher.apply(documents, Request(confidence=False))
-    places = [(n, s.start, s.end) for n, document in enumerate(tagged) for s in document.entities]
-    types = [span.type for document in tagged for span in document.entities]
-    return {"places": np.array(places, np.int64), "types": np.array(types, str)}
-
-
-def _with_entities(
-    documents: Sequence[Document], found: Arrays, types: Sequence[str] | None
-) -> Iterator[Document]:
-    spans: list[list[Span]] = [[] for _ in documents]
-    rows = zip(found["places"].tolist(), found["types"].tolist(), strict=True)
-    for (number, start, end), type in rows:
-        spans[number].append(Span(start, end, type))
-    for document, entities in zip(documents, spans, strict=True):
-        if document.text.strip():
-            yield replace(
-                document,
-                spans=entities,
-                predicted=None,
-                labelled_types=types,
-                extra={},
-                original=None,
-            )
+def _found(tagger: Tagger, documents: Sequence[Document]) -> Arrays:
+    """The offsets, types and confidences of the entities. No text is left on the disk."""
+    tagged = tagger.apply(documents, Request())
+    spans = [(number, span) for number, one in enumerate(tagged) for span in one.entities]
+    return {
+        "places": np.array([(number, span.start, span.end) for number, span in spans], np.int64),
+        "types": np.array([span.type for _, span in spans], str),
+        "confidences": np.array([nan if s.confidence is None else s.confidence for _, s in spans]),
+    }

@@ -34,7 +34,7 @@ def test_labels_in_the_text_are_ignored_and_those_of_train_count(run):
 
 def test_it_goes_on_after_a_kill_and_leaves_no_text(run, monkeypatch):
     monkeypatch.setattr(teacher, "_BATCH_CHARACTERS", 5000)
-    calls, tag = [], teacher._entities
+    calls, tag = [], teacher._found
 
     def counted(*arguments):
         calls.append(None)
@@ -42,7 +42,7 @@ def test_it_goes_on_after_a_kill_and_leaves_no_text(run, monkeypatch):
             raise KeyboardInterrupt
         return tag(*arguments)
 
-    monkeypatch.setattr(teacher, "_entities", counted)
+    monkeypatch.setattr(teacher, "_found", counted)
     stop = None
     nerclust.distil(run, "text.de", "whole")
     steps, stop = len(calls), len(calls) + 3

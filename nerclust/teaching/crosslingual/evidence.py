@@ -8,14 +8,13 @@ from nerclust.documents.document import Document, sentences_of
 from nerclust.errors import DataError, log
 from nerclust.features.group import FeatureGroup
 from nerclust.formats.labelled import Labelled
-from nerclust.formats.options import ReadOptions
 from nerclust.io.executors import ThreadPool
 from nerclust.io.files import StrPath
-from nerclust.taggers.tagger import Tagger
 from nerclust.teaching.crosslingual import steps
 from nerclust.teaching.crosslingual.glossing import Glosser
 from nerclust.teaching.crosslingual.inputs import split_clusters
 from nerclust.teaching.crosslingual.projection import Pair, Projection, project
+from nerclust.teaching.teacher import Teacher
 from nerclust.text.files import TextOpener
 from nerclust.text.sources import UNDETERMINED, parse_source
 from nerclust.training.checks import entity_types
@@ -39,28 +38,30 @@ class Evidence(NamedTuple):
 
 
 def from_bitext(
-    source: Tagger | Sequence[Document],
+    source: Teacher | Sequence[Document],
     files: Mapping[str, Labelled],
     texts: steps.Texts,
-    options: ReadOptions,
+    max_words: int | None,
     recipe: Recipe,
     opener: TextOpener,
 ) -> Evidence:
-    """Carry the entities of the source side over. `source` is a tagger for it, or labels."""
+    """Carry the entities of the source side over. `source` is a teacher for it, or labels."""
     given_tags, languages = files.get("source_tags"), (texts.target.language, texts.source.language)
     steps.check_languages(files, texts)
     clusters = recipe.features.clusters or steps.clustered(texts[:2], texts.mono, recipe, opener)
     of_target, of_source = split_clusters(clusters, *languages)
     with ThreadPool(recipe.threads) as pool:
         pairs = steps.linked_pairs(texts, given_tags, recipe.seed, pool)
-    if isinstance(source, Tagger):
-        pairs = steps.with_tagged_sources(pairs, source, options)
+    if isinstance(source, Teacher) and max_words:
+        groups = steps.feature_groups(of_source, languages[1], opener)
+        pairs = steps.with_taught_sources(pairs, source, max_words, groups, recipe.seed)
+    elif isinstance(source, Teacher):
+        pairs = steps.with_sources(pairs, source.label([pair.source for pair in pairs]))
     elif not given_tags:
         groups = steps.feature_groups(of_source, languages[1], opener)
-        tagger = steps.source_tagger(source, groups, recipe.seed)
-        pairs = steps.with_tagged_sources(pairs, tagger, ReadOptions())
+        pairs = steps.with_tagged_sources(pairs, steps.source_tagger(source, groups, recipe.seed))
     projection = _projection(pairs, texts)
-    if isinstance(source, Tagger):
+    if isinstance(source, Teacher):
         labels, glossed = [pair.source for pair in pairs], []
     else:
         if (

@@ -17,7 +17,7 @@ from nerclust.errors import DataError, log
 from nerclust.features.group import FeatureGroup
 from nerclust.features.registry import default_groups
 from nerclust.formats.labelled import Labelled
-from nerclust.formats.options import MAX_TOKENS, ReadOptions, chosen_types
+from nerclust.formats.options import MAX_TOKENS
 from nerclust.io.executors import ThreadPool
 from nerclust.io.files import StrPath
 from nerclust.taggers.step import Request
@@ -25,6 +25,8 @@ from nerclust.taggers.tagger import Tagger
 from nerclust.teaching.crosslingual.inputs import open_bitext
 from nerclust.teaching.crosslingual.projection import Pair
 from nerclust.teaching.crosslingual.source import copy_spans, language_fault, profile
+from nerclust.teaching.rounds import quick_student, taught_in_rounds, word_count
+from nerclust.teaching.teacher import Teacher
 from nerclust.text.bitext import read_bitext
 from nerclust.text.files import Text, TextOpener
 from nerclust.text.sampling import sample
@@ -105,14 +107,33 @@ def source_tagger(labels: Sequence[Document], groups: Sequence[FeatureGroup], se
     return Tagger(training.crf(), "the source's tagger")
 
 
-def with_tagged_sources(pairs: Sequence[Pair], tagger: Tagger, options: ReadOptions) -> list[Pair]:
-    """The pairs with the tagger's entities in their sources, as the `options` choose them."""
-    tagged = tagger.apply_with_progress((pair.source for pair in pairs), Request())
-    sources = (
-        replace(one, spans=flattened(chosen_types(one.entities, options)), predicted=None)
-        for one in tagged
-    )
-    return [pair._replace(source=source) for pair, source in zip(pairs, sources, strict=True)]
+def with_sources(pairs: Sequence[Pair], sources: Iterable[Document]) -> list[Pair]:
+    """The pairs with the outer entities of these sources."""
+    return [
+        pair._replace(source=replace(pair.source, spans=flattened(source.entities)))
+        for pair, source in zip(pairs, sources, strict=True)
+    ]
+
+
+def with_tagged_sources(pairs: Sequence[Pair], tagger: Tagger) -> list[Pair]:
+    return with_sources(pairs, tagger.apply_with_progress((p.source for p in pairs), Request()))
+
+
+def with_taught_sources(
+    pairs: Sequence[Pair],
+    teacher: Teacher,
+    max_words: int,
+    groups: Sequence[FeatureGroup],
+    seed: int,
+) -> list[Pair]:
+    """The teacher labels at most `max_words` of the sources, and its student all the others."""
+    sources = [pair.source for pair in pairs]
+    if sum(map(word_count, sources)) <= max_words:
+        return with_sources(pairs, teacher.label(sources))
+    read = taught_in_rounds(teacher, sources, max_words, Tokenizer(), groups, seed)
+    if student := quick_student([*read.values()], Tokenizer(), groups, seed):
+        sources = student.apply_with_progress(sources, Request())
+    return with_sources(pairs, (read.get(n, source) for n, source in enumerate(sources)))
 
 
 def unlabelled_sentences(texts: Sequence[Text], seed: int) -> list[Document]:

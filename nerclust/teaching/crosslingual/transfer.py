@@ -1,5 +1,6 @@
 """The `transfer` command: from labels in one language to a run for another."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -23,6 +24,8 @@ from nerclust.teaching.crosslingual.projected_file import (
 from nerclust.teaching.crosslingual.projection import Projection
 from nerclust.teaching.crosslingual.steps import open_texts
 from nerclust.teaching.crosslingual.target import train_target
+from nerclust.teaching.rounds import checked_max_words
+from nerclust.teaching.teacher import open_teacher
 from nerclust.text.files import text_opener
 from nerclust.text.splitting import Splitting
 from nerclust.training.checks import check_trainable
@@ -48,11 +51,13 @@ def transfer(
     train: Data | None = None,
     dev: Data | None = None,
     test: Data | None = None,
+    max_words: int | None = None,
     keep_text: bool = False,
     seed: int = 0,
     seeds: int | None = None,
     tokenize: bool = False,
     threads: int | None = None,
+    scheduler: str | None = None,
     **reading: Unpack[Reading],
 ) -> Run:
     """Train a tagger for a language without labels, from another language's labels.
@@ -70,11 +75,13 @@ def transfer(
         train: Some labels in the target language.
         dev: Target labels to score as `dev`.
         test: Target labels to score as `test`.
+        max_words: The most words of the bitext that a tagger reads. A student chooses them.
         keep_text: Whether the run keeps the words of its predictions, and has projected.conll.
         seed: The first seed.
         seeds: How many target taggers to train; by default as for `train_ner`.
         tokenize: Whether `bitext` and `mono` are raw text.
         threads: How many cores to use; by default all.
+        scheduler: The address of a Dask scheduler, on whose workers a tagger then reads.
         **reading: As for `read_documents`.
 
     >>> english = transfer("train.conll", "english", bitext=["text.en", "text.de"])
@@ -94,6 +101,9 @@ def transfer(
     given: Any = labels
     tagger = open_tagger(given, cache=cache, threads=workers) if names_tagger(given) else None
     _check_choices(features, bool(bitext), source_tags is not None, tagger is not None)
+    max_words = checked_max_words(max_words)
+    if (max_words or scheduler) and not tagger:
+        raise UsageError("--max-words and --scheduler are for a tagger in the place of the labels")
     inputs = named_inputs(
         labels=None if tagger else given, source_tags=source_tags, train=train, dev=dev, test=test
     )
@@ -111,18 +121,20 @@ def transfer(
         check_trainable(files["labels"].name, source)
         described["labels"] = Split([files["labels"]], source).description()
     is_raw = tokenize or (None if source_tags is None else False)
-    with text_opener(options.encoding, is_raw, workers) as opener:
+    with ExitStack() as stack:
+        opener = stack.enter_context(text_opener(options.encoding, is_raw, workers))
+        teacher = tagger and stack.enter_context(open_teacher(tagger, options, output, scheduler))
         if "train" in files and is_raw is not False:
             splitting = Splitting(files["train"])
             opener.splitting = splitting if splitting.is_needed else None
         if bitext:
             texts = open_texts(bitext, mono, opener)
-            evidence = from_bitext(tagger or source, files, texts, options, recipe, opener)
+            evidence = from_bitext(teacher or source, files, texts, max_words, recipe, opener)
         else:
             evidence = without_bitext(source, mono, recipe, opener)
-    recipe.features = features._replace(language=evidence.language)
-    held_out = {role: file for role, file in files.items() if role in ("dev", "test")}
-    training = train_target(evidence, files.get("train"), held_out, recipe)
+        recipe.features = features._replace(language=evidence.language)
+        held_out = {role: file for role, file in files.items() if role in ("dev", "test")}
+        training = train_target(evidence, files.get("train"), held_out, recipe)
 
     if "train" in files:
         described["train"] = training.splits["train"].description()
