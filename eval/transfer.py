@@ -24,7 +24,7 @@ def transfer(lab, name, clusters, labels=ENGLISH, pair="de-en", sides=("de", "en
     bitext = [lab.data / pair / f"train.{side}.gz" for side in sides]
     options = {"dev": lab.data / GERMEVAL.dev, "types": TYPES, "bitext": bitext} | options
     return nerclust.transfer(
-        lab.data / labels,
+        lab.source(labels),
         folder,
         clusters=list(map(lab.clusters, clusters)),
         seeds=3,
