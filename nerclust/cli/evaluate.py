@@ -12,9 +12,7 @@ from nerclust.cli.shared import argument, option
 def evaluate(
     source: Annotated[
         str,
-        argument(
-            "TAGGER|PREDICTIONS", "A run folder, rules:FILE, or lines of `token gold predicted`."
-        ),
+        argument("TAGGER|PREDICTIONS", "A tagger, as for tag, or lines of `token gold predicted`."),
     ],
     gold: Annotated[str | None, argument("[GOLD]", "Labelled data for TAGGER to tag.")] = None,
     strict: Annotated[bool, option("--strict", help="Give no credit for ill-formed tags.")] = False,

@@ -24,6 +24,7 @@ def redact(
         str | None,
         option(metavar="PER,EMAIL,...", help="Replace only these types, and the rules."),
     ] = None,
+    rename: shared.Rename = None,
     key: Annotated[
         str | None, option(metavar="FILE", help="Write the way back, readable only by you.")
     ] = None,
@@ -47,6 +48,7 @@ def redact(
         rules=rules or (),
         threshold=threshold,
         types=types or (),
+        rename=rename or (),
         key=key,
         html=html,
         input_format=input_format,

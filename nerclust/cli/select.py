@@ -6,7 +6,7 @@ from nerclust.cli.shared import argument, option
 
 
 def select(
-    run: Annotated[str, argument("TAGGER", "A tagger that has chances, such as a run.")],
+    run: Annotated[str, argument("TAGGER", "A run folder, spacy:NAME or hf:NAME.")],
     pool: Annotated[list[str], argument("POOL...", "Unlabelled files or folders, as for tag.")],
     n: Annotated[int, option("-n", metavar="N", help="How many to choose.")],
     output: shared.OutputFile = "-",
@@ -17,6 +17,7 @@ def select(
     format: shared.OutputFormat = None,
     unit: Annotated[str, option(metavar="sentence|document", help="What to choose.")] = "sentence",
     types: shared.Types = None,
+    rename: shared.Rename = None,
     input_format: shared.TextFormat = "auto",
     tokenize: shared.Tokenize = False,
     language: shared.RawLanguage = None,
@@ -40,6 +41,7 @@ def select(
         format=format,
         unit=unit,
         types=types or (),
+        rename=rename or (),
         input_format=input_format,
         tokenize=tokenize,
         language=language,

@@ -18,6 +18,7 @@ def serve(
     rules: shared.Rules = None,
     threshold: shared.Threshold = None,
     types: shared.Types = None,
+    rename: shared.Rename = None,
     learn: Annotated[
         str | None,
         option(metavar="FILE", help="Save Label Studio's annotations here, and learn from them."),
@@ -38,7 +39,8 @@ def serve(
 
     if print_config:
         tagger = nerclust.open_tagger(run, rules=rules or (), encoding=encoding)
-        show(config_for(ServedTagger(tagger, tagger.checked_types(types or ())).types))
+        request = tagger.request_for(types or (), rename or ())
+        show(config_for(ServedTagger(tagger, request).types))
         return
     nerclust.serve(
         run,
@@ -47,6 +49,7 @@ def serve(
         rules=rules or (),
         threshold=threshold,
         types=types or (),
+        rename=rename or (),
         learn=learn,
         allow_hosts=allow_host or (),
         encoding=encoding,

@@ -74,9 +74,12 @@ Rules = Annotated[
         "never an entity. Repeatable.",
     ),
 ]
-Tagger = Annotated[str, argument("TAGGER", "A run folder, or rules:FILE.")]
+Tagger = Annotated[str, argument("TAGGER", "A run folder, rules:FILE, spacy:NAME or hf:NAME.")]
 Types = Annotated[
     str | None, option(metavar="PER,LOC,...", help="Of the tagger's types, find only these.")
+]
+Rename = Annotated[
+    list[str] | None, option(metavar="OLD=NEW", help="Rename a type, before --types. Repeatable.")
 ]
 OutputOffsets = Annotated[
     str | None, option(metavar="HOW", help="What the doccano project counts, if not utf-16.")
@@ -141,10 +144,7 @@ def _reading(
     types: Annotated[
         str | None, option(metavar="PER,LOC,...", help="Keep only entities of these types.")
     ] = None,
-    rename: Annotated[
-        list[str] | None,
-        option(metavar="OLD=NEW", help="Rename a type, before --types. Repeatable."),
-    ] = None,
+    rename: Rename = None,
     empty: Annotated[
         str | None,
         option(

@@ -119,7 +119,7 @@ class Cascade:
     @cached_property
     def trimmers(self) -> list[Trimmer]:
         """One for each layer."""
-        return list(map(Trimmer, self.layers))
+        return [Trimmer(model.labels, model) for model in self.layers]
 
     def word_scores(self, described: Described) -> list[Singles]:
         """The `word_scores` of each model, or none if their learner has none."""

@@ -98,8 +98,8 @@ class Trimmer:
     show, in a stored run too, that `!` may be in an organisation, but not in a person.
     """
 
-    def __init__(self, model: SequenceModel) -> None:
-        self._model, self._labels = model, model.labels
+    def __init__(self, labels: Sequence[str], model: SequenceModel | None = None) -> None:
+        self._model, self._labels = model, labels
 
     def trim(self, decoded: Decoded, signs: Signs, sentence_starts: Ints) -> None:
         """Change the path and the marginals in place."""
@@ -158,5 +158,5 @@ class Trimmer:
 
     @cached_property
     def _weights(self) -> tuple[HashIndex, Singles] | None:
-        weights = self._model.state_weights()
+        weights = self._model.state_weights() if self._model else None
         return weights and (HashIndex(weights[0]), weights[1])

@@ -22,6 +22,8 @@ OFFSETS = {
 KEYS = "text", "spans", "start", "end", "length", "type", "id", "records"
 EMPTY = "labelled", "unlabelled", "trailing"
 
+Renaming = Mapping[str, str] | Sequence[str]  # Each of the latter is `OLD=NEW`.
+
 
 class Reading(TypedDict, total=False):
     """The keyword arguments of every function that reads labels. `read_documents` explains them."""
@@ -32,7 +34,7 @@ class Reading(TypedDict, total=False):
     tag_column: int | Sequence[int] | str | None
     tag_names: Sequence[str]
     types: Collection[str]
-    rename: Mapping[str, str] | Sequence[str]
+    rename: Renaming
     offsets: str | None
     text_key: str | None
     keys: Mapping[str, str] | str | None
@@ -81,7 +83,7 @@ def read_options(reading: Mapping[str, Any], function: Callable[..., object]) ->
         given[name] = listed(given[name])
     if "tag_column" in given:
         given["tag_column"], *given["inner_columns"] = _columns(given["tag_column"])
-    given["rename"] = _new_names(given.get("rename", {}))
+    given["rename"] = new_names(given.get("rename", {}))
     given["keys"] = _key_names(given.get("keys", {}))
     return ReadOptions(**given)
 
@@ -120,7 +122,7 @@ def _key_names(keys: Mapping[str, str] | str) -> dict[str, str]:
     return names
 
 
-def _new_names(rename: Mapping[str, str] | Sequence[str]) -> dict[str, str]:
+def new_names(rename: Renaming) -> dict[str, str]:
     if not isinstance(rename, Mapping):
         pairs = [pair.partition("=") for pair in ([rename] if isinstance(rename, str) else rename)]
         rename = {old.strip(): " ".join(new.split()) for old, _, new in pairs}

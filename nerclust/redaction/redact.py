@@ -13,7 +13,7 @@ from nerclust.errors import UsageError, log
 from nerclust.formats.in_memory import Data
 from nerclust.formats.input_file import InputFile
 from nerclust.formats.inputs import is_collection
-from nerclust.formats.options import ReadOptions, listed
+from nerclust.formats.options import ReadOptions, Renaming, listed
 from nerclust.formats.output import check_output
 from nerclust.formats.spans import native
 from nerclust.io.executors import map_in_threads, thread_count
@@ -38,6 +38,7 @@ def redact(
     rules: StrPaths = (),
     threshold: float | None = None,
     types: Collection[str] = (),
+    rename: Renaming = (),
     key: StrPath | None = None,
     html: StrPath | None = None,
     input_format: str = "auto",
@@ -58,6 +59,7 @@ def redact(
         rules: Files of names and patterns that are always replaced, or never.
         threshold: Replace every token whose chance of being in an entity is above this.
         types: Of the tagger's types and the built-in ones, replace only these.
+        rename: As for `tag`.
         key: A file to write the original documents to, with each placeholder's place.
         html: A file to write a page for review to.
         input_format: `text` or any format, in place of the guess.
@@ -81,7 +83,8 @@ def redact(
     _check_outputs(
         output, to_folder, [*filter(None, [key, html])], [*texts.paths, *tagger.source_files]
     )
-    redactor = Redactor(tagger, types, language)
+    request = tagger.request_for(types, rename, Contacts.types)
+    redactor = Redactor(tagger, request._replace(language=language))
     review = Review(redactor.threshold)
     with progress("Redacting"), ExitStack() as stack:
         folder = stack.enter_context(new_folder(output)) if to_folder else None

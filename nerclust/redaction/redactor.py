@@ -1,7 +1,7 @@
 """Choose what to hide in a document, and put placeholders in its place."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from nerclust.taggers.contacts import Contacts
 from nerclust.taggers.mentions import WORD, OtherMentions, sure_names
 from nerclust.taggers.rules import Rules
 from nerclust.taggers.settling import allowed
-from nerclust.taggers.step import Request, run_steps
+from nerclust.taggers.step import Request, renamed, run_steps
 from nerclust.taggers.tagger import Tagger
 from nerclust.taggers.threshold import Threshold
 
@@ -39,12 +39,10 @@ class Redaction(NamedTuple):
 class Redactor:
     """Redacts batches of documents. Threads may share it.
 
-    `types` limits the tagger and the built-in patterns.
+    The types of the `request` limit the tagger and the built-in patterns.
     """
 
-    def __init__(
-        self, tagger: Tagger, types: Collection[str] = (), language: str | None = None
-    ) -> None:
+    def __init__(self, tagger: Tagger, request: Request) -> None:
         steps, self.threshold = tagger.steps, DEFAULT_THRESHOLD
         if given := [step for step in steps if isinstance(step, Threshold)]:
             self.threshold = given[0].least
@@ -52,8 +50,7 @@ class Redactor:
             steps.append(Threshold(self.threshold, tagger.model.nests))
         self._steps, self._later = [*steps, ChanceAsConfidence()], [OtherMentions(), Contacts()]
         self._rules = [step for step in steps if isinstance(step, Rules)]
-        chosen = tagger.checked_types(types, Contacts.types)
-        self._request = Request(in_markup=True, language=language, types=chosen)
+        self._request = request._replace(in_markup=True)
 
     def __call__(self, documents: Sequence[Document]) -> list[Redaction]:
         found = with_hidden_text(self._steps, documents, self._request)
@@ -64,7 +61,7 @@ class Redactor:
     def _replaced(self, document: Document, found: Document) -> Redaction:
         spans = _united(document.text, allowed(found.entities))
         in_id = self._in_id(document.id, found) if isinstance(document.id, str) else []
-        labelled = with_placeholders([*spans, *in_id], document.text)
+        labelled = with_placeholders(renamed([*spans, *in_id], self._request.rename), document.text)
         in_text, in_id = labelled[: len(spans)], labelled[len(spans) :]
         id = filled(document.id, in_id) if in_id else document.id
         if not isinstance(id, str | int | float):  # An object may hold anything.

@@ -59,4 +59,4 @@ def learned(base: ServedTagger, annotated: Sequence[Document]) -> ServedTagger:
     ]
     tagger.model.identity = run.model.identity, content
     tagger.later = run.later
-    return ServedTagger(tagger, base.chosen)
+    return ServedTagger(tagger, base.request)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from nerclust.documents.document import Document
 from nerclust.errors import DataError, UsageError, import_extra, log
+from nerclust.formats.options import Renaming
 from nerclust.io.files import StrPath, StrPaths
 from nerclust.io.folders import check_output_file
 from nerclust.serving.journal import Journal
@@ -30,6 +31,7 @@ def serve(
     rules: StrPaths = (),
     threshold: float | None = None,
     types: Collection[str] = (),
+    rename: Renaming = (),
     learn: StrPath | None = None,
     allow_hosts: Sequence[str] = (),
     encoding: str = "utf-8",
@@ -46,6 +48,7 @@ def serve(
         rules: Files of names and patterns that are always an entity, or never one.
         threshold: Mark every token whose chance of being in an entity is above this.
         types: Of the tagger's types, find only these.
+        rename: As for `tag`.
         learn: A file in which to save Label Studio's annotations, and from which to learn.
         allow_hosts: Further names under which clients know this server, such as a proxy's.
         encoding: The encoding of the rules.
@@ -65,8 +68,13 @@ def serve(
     if learn is not None:
         check_output_file(learn, opened.source_files)
         adaptable(opened)
+        if rename:
+            raise UsageError(
+                "--learn needs labels with the run's own types; leave out --rename, or let "
+                "`distil --rename` make a run with the new names"
+            )
     with _listening(family, address) as listener:
-        base = ServedTagger(opened, opened.checked_types(types))
+        base = ServedTagger(opened, opened.request_for(types, rename))
         base.redact([Document("The first text loads the kernels.")])
         retrainer = None if learn is None else Retrainer(base, Journal(learn))
         app = make_app(Path(opened.name).resolve().name, base, retrainer)

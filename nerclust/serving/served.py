@@ -12,21 +12,24 @@ from nerclust.taggers.tagger import Tagger
 
 
 class ServedTagger:
-    """A tagger with its version. With `chosen` types, its model finds only these."""
+    """A tagger with its version. The `request` chooses and renames its types."""
 
-    def __init__(self, tagger: Tagger, chosen: Sequence[str]) -> None:
-        self.tagger, self.chosen = tagger, chosen
+    def __init__(self, tagger: Tagger, request: Request) -> None:
+        self.tagger, self.request = tagger, request
         ruled = {type for step in tagger.later for type in step.types}
-        self.types = sorted({*chosen, *ruled}) if chosen else tagger.types
-        identity = ascii([chosen, *(step.identity for step in tagger.steps)])
+        found = {*request.types, *ruled} if request.types else tagger.types
+        self.types = sorted({request.rename.get(type, type) for type in found})
+        identity = ascii(
+            [request.types, *request.rename.items(), *(step.identity for step in tagger.steps)]
+        )
         self.version = f"nerclust-{hashlib.sha256(identity.encode()).hexdigest()[:12]}"
 
     def tag(self, documents: Sequence[Document], doubts: bool = False) -> list[Document]:
-        return list(self.tagger.stream(documents, Request(doubts=doubts, types=self.chosen)))
+        return list(self.tagger.stream(documents, self.request._replace(doubts=doubts)))
 
     def redact(self, documents: Sequence[Document]) -> list[Redaction]:
         return [*chain.from_iterable(map(self._redactor, document_batches(documents)))]
 
     @cached_property
     def _redactor(self) -> Redactor:
-        return Redactor(self.tagger, self.chosen)
+        return Redactor(self.tagger, self.request)

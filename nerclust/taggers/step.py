@@ -1,7 +1,7 @@
 """The protocol of all that finds entities, or revises them: a CRF, rules, a threshold."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -23,6 +23,7 @@ class Request(NamedTuple):
     in_markup: bool = False  # Names are also looked for inside tags and addresses.
     language: str | None = None  # whose rules split raw text
     types: Collection[str] = ()  # those that the first step may find; by default all
+    rename: Mapping[str, str] = {}  # the names that types get once all steps are done
 
 
 class Step(ABC):
@@ -38,6 +39,8 @@ class Step(ABC):
     reads_documents = False  # A sentence's entities depend on the rest of its document.
     nests = False  # Its entities may lie inside each other.
     keeps_to_tokens = False  # Its spans cover whole tokens, and raw documents get those if asked.
+    vectors: str | None = None  # its word vectors, as `cluster` takes them
+    threads: int | None = None  # the cores that it may use for one batch; by default all
 
     @abstractmethod
     def __call__(self, documents: Sequence[Document], request: Request) -> list[Document]:
@@ -69,6 +72,10 @@ def run_steps(
     for step in steps[1:]:
         tagged = step(tagged, request)
     return tagged
+
+
+def renamed(spans: Iterable[Span], rename: Mapping[str, str]) -> list[Span]:
+    return [replace(s, type=rename[s.type]) if s.type in rename else s for s in spans]
 
 
 def _untagged(document: Document) -> Document:

@@ -7,15 +7,24 @@ from typing import Any, Self, Unpack
 from nerclust.documents.document import Document, document_batches
 from nerclust.documents.iob import tags_of
 from nerclust.documents.span import Span
+from nerclust.documents.tags import OUTSIDE
 from nerclust.documents.tokens import check_not_texts, check_sentence
-from nerclust.errors import UsageError, require_choice
+from nerclust.errors import UsageError, log, require_choice
 from nerclust.evaluation.scores import Scores, score
-from nerclust.formats.options import Reading, ReadOptions, chosen_types, listed, read_options
+from nerclust.formats.options import (
+    Reading,
+    ReadOptions,
+    Renaming,
+    chosen_types,
+    listed,
+    new_names,
+    read_options,
+)
 from nerclust.io.files import StrPath, StrPaths, path_list
 from nerclust.io.progress import track
 from nerclust.taggers.arguments import documents_in, items_of, labelled_in, texts_in
 from nerclust.taggers.settling import settled
-from nerclust.taggers.step import Request, Step, run_steps
+from nerclust.taggers.step import Request, Step, renamed, run_steps
 
 _TAG = '`tag` takes lists of tokens, as in `run.tag([["In", "Ulm"]])`; give texts to `run.pipe`'
 
@@ -125,8 +134,16 @@ class Tagger:
     def apply(self, documents: Sequence[Document], request: Request) -> list[Document]:
         """Tag one batch. The matches of rules overrule the other entities."""
         tagged = run_steps(self.steps, documents, request)
-        if all(step.keeps_to_tokens for step in self.steps):
-            return tagged
+        if not all(step.keeps_to_tokens for step in self.steps):
+            tagged = self._settled(documents, tagged, request)
+        if request.rename:
+            for document in tagged:
+                document.predicted = renamed(document.entities, request.rename)
+        return tagged
+
+    def _settled(
+        self, documents: Sequence[Document], tagged: list[Document], request: Request
+    ) -> list[Document]:
         for given, document in zip(documents, tagged, strict=True):
             document.predicted = settled(document.entities, given, self.model.nests)
         if not request.tokens:
@@ -178,10 +195,21 @@ class Tagger:
                 "no chances; `distil` makes a run of it, which has them"
             )
 
-    def checked_types(self, types: Collection[str], further: Collection[str] = ()) -> list[str]:
-        """The value of `--types`, in which a slip would leave a type out without a word."""
-        chosen = listed(types)
-        if self.model.types:
-            for type in chosen:
-                require_choice("--types", type, sorted({*self.types, *further}))
-        return chosen
+    def request_for(
+        self, types: Collection[str] = (), rename: Renaming = (), further: Collection[str] = ()
+    ) -> Request:
+        """The request for `--rename` and then `--types`. A command may add `further` types.
+
+        Both are checked, as a slip would leave a type out without a word.
+        """
+        names, chosen = new_names(rename), listed(types)
+        known = sorted({*self.types, *further} if self.model.types else {*chosen, *names})
+        if OUTSIDE in names.values():
+            raise UsageError(f"--rename cannot make a type {OUTSIDE}; leave it out of --types")
+        if unknown := sorted(names.keys() - {*known}):
+            log.warning(
+                f"--rename names {', '.join(unknown)}, but the types are {', '.join(known)}"
+            )
+        for type in chosen:
+            require_choice("--types", type, sorted({names.get(old, old) for old in known}))
+        return Request(types=[old for old in known if names.get(old, old) in chosen], rename=names)

@@ -50,7 +50,7 @@ def evaluate(
         rules: As for `tag`.
         threshold: As for `tag`.
         cache: As for `tag`.
-        threads: How many cores an encoder uses; by default all.
+        threads: How many cores an encoder or a Hugging Face model uses; by default all.
         **reading: As for `read_documents`.
 
     >>> scores = evaluate(run=run, gold="test.conll")

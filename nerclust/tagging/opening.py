@@ -35,12 +35,13 @@ def open_tagger(
     """Open a tagger of any kind.
 
     Args:
-        name: A run folder, `rules:FILE`, or a function from a list of texts to the spans of each.
+        name: A run folder, `rules:FILE`, `spacy:NAME`, `hf:NAME`, or a function from a list of
+            texts to the spans of each.
         rules: Files of names and patterns that are always an entity, or never one.
         threshold: Mark every token whose chance of being in an entity is above this.
         encoding: The encoding of the rules.
         cache: If it is a run with an encoder, a folder that keeps its states for later commands.
-        threads: How many cores that encoder uses; by default all.
+        threads: How many cores that encoder or a Hugging Face model uses; by default all.
 
     >>> _ = Path("names.tsv").write_text("Bad Ems\\tLOC\\n")
     >>> [span.key for span in open_tagger("rules:names.tsv").entities("In BAD EMS.")]
@@ -51,6 +52,7 @@ def open_tagger(
     tagger: Tagger
     if isinstance(name, str) and (named := _KIND.fullmatch(name)) and not Path(name).is_dir():
         tagger = _of_kind(named[1], named[2], encoding)
+        tagger.model.threads = threads
     elif is_path(name):
         tagger = open_run(name, cache=cache, threads=threads)
     elif isinstance(name, Tagger):
@@ -82,7 +84,7 @@ def _of_kind(kind: str, argument: str, encoding: str) -> Tagger:
     if kind not in _kinds():
         known = ", ".join(f"`{known}:`" for known in _kinds())
         raise DataError(
-            f"no such folder, and no kind of tagger is called `{kind}:`; there is {known}"
+            f"no such folder, and no kind of tagger is called `{kind}:`; there are {known}"
         )
     if not argument:
         raise UsageError(f"`{kind}:` needs a name or a file after its colon")

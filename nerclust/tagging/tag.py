@@ -10,7 +10,7 @@ from typing import Any
 from nerclust.documents.document import Document, document_batches
 from nerclust.errors import require_at_least
 from nerclust.formats.in_memory import Data
-from nerclust.formats.options import ReadOptions
+from nerclust.formats.options import ReadOptions, Renaming
 from nerclust.formats.output import Output
 from nerclust.io.executors import dask_pool, map_in_threads
 from nerclust.io.files import StrPath, StrPaths, is_stream
@@ -31,6 +31,7 @@ def tag(
     rules: StrPaths = (),
     threshold: float | None = None,
     types: Collection[str] = (),
+    rename: Renaming = (),
     input_format: str = "auto",
     tokenize: bool = False,
     language: str | None = None,
@@ -54,6 +55,7 @@ def tag(
         rules: Files of names and patterns that are always an entity, or never one.
         threshold: Mark every token whose chance of being in an entity is above this.
         types: Of the tagger's types, find only these.
+        rename: New names for types, as a dict or as `OLD=NEW`. `types` goes by the new names.
         input_format: `columns`, `lines`, `text` or any format, in place of the guess.
         tokenize: Whether plain text is raw, and must be split into tokens.
         language: Whose rules split raw text, if not as the training data was split.
@@ -78,12 +80,11 @@ def tag(
         run, rules=rules, threshold=threshold, encoding=encoding, cache=cache, threads=threads
     )
     out = Output.checked(output, format, offsets, [*texts.paths, *tagger.source_files])
-    request = Request(
+    request = tagger.request_for(types, rename)._replace(
         confidence=out.format.holds.confidence,
         doubts=out.format.holds.doubt,
         tokens=out.format.has_tokens,
         language=language,
-        types=tagger.checked_types(types),
     )
     work = partial(_tagged_pieces, tagger, request, out)
     batches = (documents for _, documents in texts.batches(tagger, out.format.has_documents))

@@ -7,12 +7,11 @@ from operator import index
 from nerclust.documents.document import document_batches
 from nerclust.errors import log, require_at_least, require_choice
 from nerclust.formats.in_memory import Data
-from nerclust.formats.options import ReadOptions
+from nerclust.formats.options import ReadOptions, Renaming
 from nerclust.formats.output import Output
 from nerclust.io.executors import map_in_threads, thread_count
 from nerclust.io.files import StrPath
 from nerclust.io.progress import progress
-from nerclust.taggers.step import Request
 from nerclust.tagging.inputs import TextInputs
 from nerclust.tagging.opening import AnyTagger, open_tagger
 from nerclust.teaching.ranking import Ranking
@@ -29,6 +28,7 @@ def select(
     format: str | None = None,
     unit: str = "sentence",
     types: Collection[str] = (),
+    rename: Renaming = (),
     input_format: str = "auto",
     tokenize: bool = False,
     language: str | None = None,
@@ -42,7 +42,7 @@ def select(
     """Write the sentences that are most worth labelling, the most useful first.
 
     Args:
-        run: A tagger that has chances, such as a run.
+        run: A tagger that has chances, as a run and published models have.
         pool: Files or folders to choose from, as for `tag`.
         output: The file to write, or for `brat` a new folder. `-` is standard output.
         n: How many to choose.
@@ -50,6 +50,7 @@ def select(
         format: As for `tag`.
         unit: `sentence`, or `document` to choose whole ones.
         types: Of the tagger's types, those that are to be labelled.
+        rename: As for `tag`.
         input_format: As for `tag`. It applies to the pool alone.
         tokenize: As for `tag`.
         language: As for `tag`.
@@ -77,7 +78,7 @@ def select(
     excluded = set(fingerprints(seen.documents(tagger), tokenizer))
     seen.faults.raise_if_any("excluded")  # The text of a bad record might be chosen again.
 
-    request = Request(doubts=True, language=language, types=tagger.checked_types(types))
+    request = tagger.request_for(types, rename)._replace(doubts=True, language=language)
     ranking = Ranking(tagger, request, n, of_documents, excluded)
     documents = texts.documents(tagger, out.format.has_documents or of_documents, of_documents)
     with progress("Ranking"):

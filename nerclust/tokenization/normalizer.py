@@ -23,10 +23,13 @@ class Normalizer:
     """Gives each token the word that it is looked up as. That depends on no other sentence.
 
     It goes by the `spellings` of a run's tables, and by the `common_words` of its training data.
+    Unless it `mends`, a word that they lack is not taken for a slip of OCR.
     """
 
-    def __init__(self, spellings: Sequence[HashIndex], common_words: Ints) -> None:
-        self.common_words = common_words
+    def __init__(
+        self, spellings: Sequence[HashIndex], common_words: Ints, mends: bool = True
+    ) -> None:
+        self.common_words, self._mends = common_words, mends
         self._known = KnownWords([*spellings, HashIndex(common_words)])
 
     def words(self, batch: Batch) -> Words:
@@ -35,7 +38,7 @@ class Normalizer:
         if not (self._known.size and len(ids)):
             return words
         types, ids = recased(words, batch.sentence_starts, self._known)
-        return Words(mended(types, self._known), ids)
+        return Words(mended(types, self._known) if self._mends else types, ids)
 
 
 def as_given(batch: Batch) -> Words:

@@ -123,6 +123,15 @@ def by_rules(language: str, by_character: bool = True) -> Tokenizer:
     return Tokenizer(language, by_character=by_character)
 
 
+@cache
+def for_any_language() -> Tokenizer:
+    """The tokeniser of a model whose language is unknown. It splits `Ida's` and `l'Italie`."""
+    from nerclust.documents.strings import Strings
+
+    keys = {*rule_keys("en"), *rule_keys("fr")} - {*rule_keys("")}
+    return Tokenizer("", dict.fromkeys(sorted(Strings.of(keys).hashes().tolist()), (0,) * 4))
+
+
 def tokenize_lines(lines: Iterable[str], tokenizer: Tokenizer, threads: int) -> Iterator[str]:
     rest = iter(lines)
     batches = iter(lambda: list(islice(rest, _LINES_PER_TASK)), [])

@@ -16,8 +16,8 @@ TOKENIZER_SETTINGS = "tokenizer_config.json"
 
 
 def transformers() -> Any:
-    import_extra("torch", "transformers", "an encoder")
-    return import_extra("transformers", "transformers", "an encoder")
+    import_extra("torch", "transformers", "a Hugging Face model")
+    return import_extra("transformers", "transformers", "a Hugging Face model")
 
 
 @contextmanager

@@ -12,12 +12,10 @@ from nerclust.transformer.loading import (
     explained,
     load_config,
     load_model,
-    read_into_memory,
 )
-from nerclust.transformer.products import quicken, single_threaded
+from nerclust.transformer.products import placed, single_threaded
 from nerclust.transformer.source import Encoder
 
-_PIECES_AT_ONCE = {"cpu": 384, "cuda": 16_384}
 _LARGEST = float(np.finfo(np.float16).max)  # States are kept in 16 bits.
 
 
@@ -37,13 +35,7 @@ class Network:
         if source.tokenizer:
             with explained(source.model, "cannot encode a text"), single_threaded():
                 self._try_out(np.array([encoder.cutter.sample()]))
-        if encoder.folder.name != source.revision:  # Hugging Face's cache overwrites no file.
-            read_into_memory(self._model)
-        self.device = "cuda" if torch.cuda.is_available() else "cpu"
-        self.pieces_at_once = _PIECES_AT_ONCE[self.device]
-        if self.device == "cpu":
-            quicken(self._model)
-        self._model.to(self.device)
+        self.device = placed(self._model, encoder.folder.name == source.revision)
 
     def __call__(self, pieces: Ints) -> Singles:
         """The states of equally long rows of pieces, which thus need no padding."""

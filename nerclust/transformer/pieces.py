@@ -84,6 +84,14 @@ class Cutter:
     def _is_space(self, piece: int) -> bool:
         return not self._tokenizer.decode([piece], clean_up_tokenization_spaces=False).strip()
 
+    def whole_words(self) -> list[str]:
+        """The words that are one piece, in the order of their numbers, which is of frequency."""
+        pieces = [[piece] for piece in sorted(self._tokenizer.get_vocab().values())]
+        words = [text.strip() for text in self._tokenizer.batch_decode(pieces)]
+        numbered = [pair for pair in zip(words, pieces, strict=True) if pair[0].isalpha()]
+        cut = self.pieces([word for word, _ in numbered])
+        return [word for (word, piece), row in zip(numbered, cut, strict=True) if row == piece]
+
     def sample(self) -> list[int]:
         """A short input, to try a model on."""
         return [*self.before, *[*chain(*self.pieces(_PROBES))][: min(self.size, 11)], *self.after]

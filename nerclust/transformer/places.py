@@ -3,9 +3,11 @@
 import hashlib
 import json
 import os
+import re
 import sys
 from collections import defaultdict
 from contextlib import suppress
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,7 @@ from nerclust.errors import DataError, import_extra
 from nerclust.io.files import write_text
 from nerclust.transformer.loading import INDEX, WEIGHTS, transformers
 
+_HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")
 _WANTED = [WEIGHTS, INDEX, "config.json", "*token*.json"]
 _WANTED += ["vocab.*", "merges.txt", "bpe.codes", "*.model"]
 
@@ -24,9 +27,17 @@ def folder_of(model: str, revision: str | None = None) -> Path:
     """The folder that `model` is, or else that of its download. A path starts no download."""
     if Path(model).is_dir():
         return Path(model)
-    if Path(model).is_absolute() or Path(model).exists():
-        raise DataError(f"{model}: is no folder of an encoder")
+    if not _HUB_NAME.fullmatch(model) or _is_like_a_path(Path(model)):
+        raise DataError(f"{model}: is no folder of a model; check the path")
     return download(model, revision)
+
+
+def _is_like_a_path(path: Path) -> bool:
+    """Whether it lies in a folder that is here, or would be here but for a slip."""
+    if len(path.parts) == 1:
+        return path.exists()
+    owners = [found.parent.name for found in Path().glob(f"*/{path.name}")]
+    return path.parent.is_dir() or bool(get_close_matches(path.parent.name, owners))
 
 
 def download(name: str, revision: str | None) -> Path:
@@ -75,4 +86,4 @@ def _notes(checksum: str) -> Path:
 
 def _hub() -> Any:
     transformers()
-    return import_extra("huggingface_hub", "transformers", "an encoder")
+    return import_extra("huggingface_hub", "transformers", "a Hugging Face model")

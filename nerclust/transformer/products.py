@@ -7,6 +7,18 @@ from contextlib import contextmanager
 import torch
 
 from nerclust.compiled.matmul import Packed
+from nerclust.transformer.loading import read_into_memory
+
+
+def placed(model: torch.nn.Module, is_cached: bool) -> str:
+    """Put the model on the GPU, or else make it quick on the CPU. Return its device."""
+    if not is_cached:  # Hugging Face's cache overwrites no file.
+        read_into_memory(model)
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    if device == "cpu":
+        quicken(model)
+    model.to(device)
+    return device
 
 
 def quicken(model: torch.nn.Module) -> None:

@@ -100,7 +100,7 @@ class Source(NamedTuple):
         raise DataError(f"{self.model}: this encoder's folder was not found on this machine")
 
     def _checked(self, folder: Path, name: str) -> "Encoder":
-        if _checksum(folder, name) != self.sha256:
+        if weights_checksum(folder, name) != self.sha256:
             raise DataError(
                 f"{name}: its weights are not those of the {self.name} that was trained with; "
                 "put those back, or train again"
@@ -148,7 +148,7 @@ def _described(folder: Path, name: str, revision: str | None) -> Encoder:
         )
     with explained(name, "is no text encoder with layers of one size"):
         layer, dimensions = max(round(_DEPTH * config.num_hidden_layers), 1), config.hidden_size
-    weights, cutter = _checksum(folder, name), Cutter.load(folder, name)
+    weights, cutter = weights_checksum(folder, name), Cutter.load(folder, name)
     source = Source(name, revision, weights, layer, dimensions, cutter.checksum)
     return Encoder(source, folder, cutter)
 
@@ -165,6 +165,6 @@ def _perhaps_partial(folder: Path) -> Iterator[None]:
         ) from None
 
 
-def _checksum(folder: Path, name: str) -> str:
+def weights_checksum(folder: Path, name: str) -> str:
     digests = list(map(digest, weight_files(folder, name)))
     return hashlib.sha256("".join(digests).encode()).hexdigest() if digests[1:] else digests[0]

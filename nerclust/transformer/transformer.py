@@ -2,18 +2,16 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from itertools import chain
 from threading import Lock
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nerclust.io.executors import map_in_threads
 from nerclust.io.files import StrPath
 from nerclust.io.progress import progress
 from nerclust.transformer.cache import StateCache
-from nerclust.transformer.pieces import Cutter, Window, batches
+from nerclust.transformer.pieces import Cutter
 from nerclust.transformer.source import Encoder, Source, open_encoder
 
 if TYPE_CHECKING:
@@ -90,31 +88,11 @@ class Transformer:
         return hashlib.sha256(ascii(described).encode()).digest()
 
     def _computed(self, sentences: Sequence[Sentence]) -> Iterator[Halves]:
-        (cutter, _), types = self.load(), list(dict.fromkeys(chain(*sentences)))
-        pieces = dict(zip(types, cutter.pieces(types), strict=True))
-        rows = [[piece for word in words for piece in pieces[word]] for words in sentences]
-        for words, states in zip(sentences, self._of_pieces(rows), strict=True):
-            counts = np.array([len(pieces[word]) for word in words])
+        from nerclust.transformer.outputs import outputs_of
+
+        for states, counts in outputs_of(sentences, *self.load(), self._threads, np.float16):
             sums = np.add.reduceat(states, np.cumsum(counts) - counts, dtype=np.float32)
             yield (sums / counts[:, None].astype(np.float32)).astype(np.float16)
-
-    def _of_pieces(self, rows: Sequence[list[int]]) -> list[Halves]:
-        from nerclust.transformer.products import single_threaded
-
-        cutter, network = self.load()
-        results = [np.empty((len(row), self.source.dimensions), np.float16) for row in rows]
-
-        def encode(batch: Sequence[tuple[int, Window]]) -> None:
-            given = [cutter.before + rows[n][w.start : w.stop] + cutter.after for n, w in batch]
-            for (number, window), states in zip(batch, network(np.array(given)), strict=True):
-                start, _, first, last = window
-                shift = len(cutter.before) - start
-                results[number][first:last] = states[first + shift : last + shift]
-
-        work = batches(list(map(len, rows)), cutter.size, network.pieces_at_once)
-        with single_threaded():
-            list(map_in_threads(encode, work, self._threads if network.device == "cpu" else 1))
-        return results
 
 
 def open_transformer(model: StrPath | None, resources: Resources) -> Transformer | None:

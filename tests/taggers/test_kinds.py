@@ -102,7 +102,7 @@ def test_any_tagger_teaches(teacher):
         ("serve RULES --port 0 --learn labels.jsonl", "cannot learn further"),
         ("tag RULES text.de --types LOK", "choose from CASE, LOC, PER"),
         ("tag RULES text.de -o names.tsv", "choose another output"),
-        ("tag rule:names.tsv text.de", "there is `rules:`"),
+        ("tag rule:names.tsv text.de", "there are `hf:`, `rules:`, `spacy:`"),
         ("tag rules: text.de", "after its colon"),
         ("tag rules:nothing.tsv text.de", "nothing.tsv: No such file"),
         ("evaluate RULES", "evaluate TAGGER GOLD"),

@@ -109,7 +109,7 @@ def test_a_learn_file_teaches_train_ner_what_it_taught_the_server(run, correctio
         for place in ("Hamburg", "Berlin") * 20
     ]
     write_lines("labels.jsonl", map(json.dumps, none if corrections_only else food + none))
-    served = learned(ServedTagger(run, []), Journal("labels.jsonl").documents).tagger
+    served = learned(ServedTagger(run, run.request_for()), Journal("labels.jsonl").documents).tagger
     lines = [*texts, *Path("text.de").read_text("utf-8").splitlines()]
     found = list(nerclust.train_ner("labels.jsonl", init=run).pipe(lines))
     assert found == list(served.pipe(lines)) != list(run.pipe(lines))

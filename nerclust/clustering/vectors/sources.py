@@ -45,7 +45,7 @@ def _open(name: str, encoding: str) -> VectorSource:
         suffixes = parse_source(name.replace(":", ".") if is_name(name) else name).languages
         language = suffixes[0] if len(suffixes) == 1 else None
         return VectorSource(name, language, digest(path), read_vector_file(path, name, encoding))
-    if folder := spacy_model.find(path if path.is_dir() else _installed_model(name)):
+    if folder := spacy_model.find(path if path.is_dir() else installed_model(name)):
         return VectorSource(name, *spacy_model.read(folder, name))
     if _SPACY_NAME.fullmatch(name) and not path.is_dir():
         raise DataError(f"{name}: this spaCy model is not installed; run `spacy download {name}`")
@@ -55,6 +55,6 @@ def _open(name: str, encoding: str) -> VectorSource:
     return VectorSource(name, None, *huggingface.read(name))
 
 
-def _installed_model(name: str) -> Path | None:
+def installed_model(name: str) -> Path | None:
     package = find_spec(name) if name in entry_points(group="spacy_models").names else None
     return Path(package.origin).parent if package and package.origin else None
