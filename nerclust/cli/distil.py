@@ -9,7 +9,7 @@ from nerclust.cli.shared import argument, option
 
 @shared.reads_labels
 def distil(
-    run: Annotated[str, argument("TAGGER", "The teacher: a run folder, or rules:FILE.")],
+    run: Annotated[str, argument("TAGGER", "The teacher: any tagger, as for tag.")],
     texts: Annotated[list[str], argument("TEXT...", "Unlabelled files or folders, as for tag.")],
     output: Annotated[str, option("--output", "-o", metavar="RUN", help="The folder to write.")],
     train: Annotated[

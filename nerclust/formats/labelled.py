@@ -1,7 +1,7 @@
 """Read a labelled file or folder in any format."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from itertools import islice
@@ -170,18 +170,23 @@ def _labelled_types(document: Document, options: ReadOptions) -> list[str]:
     return sorted(chosen | {span.type for span in document.spans})
 
 
-def read_all(paths: Sequence[Input], options: ReadOptions) -> list[Labelled]:
-    """Read each input, and report `--types` and `--rename` that match nothing in any."""
+def read_all(
+    paths: Sequence[Input], options: ReadOptions, taught: Collection[str] = ()
+) -> list[Labelled]:
+    """Read each input, and report `--types` and `--rename` that match nothing in any.
+
+    They may also name the types that are `taught` by a tagger.
+    """
     if sum(str(path) == "-" for path in paths_among(paths)) > 1:
         raise UsageError("standard input, `-`, can be given only once")
     files = [Labelled(path, options) for path in paths]
-    written = set[str]().union(*(file.types for file in files))
+    written = set(taught).union(*(file.types for file in files))
     renamed = {options.rename.get(name, name) for name in written}
     for flag, asked, present in (
         ("--rename", options.rename, written),
         ("--types", options.types, renamed),
     ):
-        if files and (missing := [name for name in asked if name not in present]):
+        if (files or taught) and (missing := [name for name in asked if name not in present]):
             fault = (
                 f"{flag} names {', '.join(missing)}, but the types are {', '.join(sorted(present))}"
             )
@@ -193,10 +198,13 @@ def read_all(paths: Sequence[Input], options: ReadOptions) -> list[Labelled]:
 
 
 def read_named(
-    inputs: Sequence[Input], named: Mapping[str, Input], options: ReadOptions
+    inputs: Sequence[Input],
+    named: Mapping[str, Input],
+    options: ReadOptions,
+    taught: Collection[str] = (),
 ) -> tuple[list[Labelled], dict[str, Labelled]]:
     """`read_all` for some inputs, and for further ones such as `dev`, which keep their names."""
-    files = read_all([*inputs, *named.values()], options)
+    files = read_all([*inputs, *named.values()], options, taught)
     return files[: len(inputs)], dict(zip(named, files[len(inputs) :], strict=True))
 
 

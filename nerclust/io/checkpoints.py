@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from nerclust.errors import DataError, NerclustError, UsageError, log
+from nerclust.errors import DataError, UsageError, log
 from nerclust.io.atomic import locked
 from nerclust.io.files import StrPath, check_writable
 from nerclust.io.npz import Arrays, load_arrays, save_arrays
@@ -69,7 +69,7 @@ def open_checkpoints(cache: StrPath | None, output: StrPath | None) -> Iterator[
             raise DataError(f"{output}: another command is making it; wait, or choose another")
         try:
             yield Checkpoints(folder)
-        except NerclustError:
+        except (DataError, UsageError):  # A lost scheduler or worker only cuts the job off.
             if not resuming:
                 shutil.rmtree(folder, ignore_errors=True)
             raise

@@ -27,7 +27,7 @@ from nerclust.tagging.opening import AnyTagger, open_tagger
 from nerclust.teaching.own_clusters import with_own_clusters
 from nerclust.teaching.rounds import STUDENT, checked_max_words, taught_in_rounds, word_count
 from nerclust.teaching.sides import Student
-from nerclust.teaching.teacher import Teacher, open_teacher
+from nerclust.teaching.teacher import Teacher, open_teacher, teachable_types
 from nerclust.teaching.text import Text, short_sentences
 from nerclust.training import train as training
 from nerclust.training.feature_choice import FeatureChoice
@@ -100,7 +100,7 @@ def distil(
     _check_output(output, paths_among(inputs), tagger)
     check_cache(cache, output)
 
-    gold, held_out = read_named(sources, splits, options)
+    gold, held_out = read_named(sources, splits, options, teachable_types(tagger, options))
     labelled = {"train": gold} | {split: [source] for split, source in held_out.items()}
     names = [Path(input_name(one)).name for one in given.inputs]
     with open_teacher(tagger, options, output, scheduler) as teacher:

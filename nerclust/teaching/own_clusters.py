@@ -5,7 +5,7 @@ from itertools import chain
 
 from nerclust.clustering.cluster import cluster
 from nerclust.clusters.folder import is_folder, open_clusters, sources_of
-from nerclust.documents.document import Document, document_batches
+from nerclust.documents.document import Document, document_batches, words_of
 from nerclust.features.lookup import LookupGroup
 from nerclust.taggers.tagger import Tagger
 from nerclust.teaching.text import Text
@@ -21,12 +21,12 @@ def with_own_clusters(
     """The recipe's features, with clusters of the text and the teacher's vectors if it has none."""
     documents = [*gold, *text.documents]
     features = recipe.features.for_documents(documents)
-    if not (features.clusters or _inherits_clusters(features)):
+    if not (features.clusters or _inherits_clusters(features) or _is_one_word(documents)):
         features = features._replace(language=features.description()["language"] or text.language)
         sentences = _sentences(chain(documents, text.rest), features.tokenizer(documents))
         learned = cluster(sentences, seed=recipe.seed, threads=recipe.threads)
         features = features._replace(clusters=[learned])
-    if (source := getattr(teacher.model, "vectors", None)) and not _has_vectors(features):
+    if (source := teacher.model.vectors) and not _has_vectors(features):
         named = f"{features.language}={source}" if features.language else source
         vectors = cluster([], vectors=named, seed=recipe.seed, threads=recipe.threads)
         features = features._replace(clusters=[*features.clusters, vectors])
@@ -36,6 +36,12 @@ def with_own_clusters(
 def _inherits_clusters(features: FeatureChoice) -> bool:
     groups = features.teacher.model.frontend.groups if features.teacher else ()
     return any(isinstance(group, LookupGroup) for group in groups)
+
+
+def _is_one_word(documents: Iterable[Document]) -> bool:
+    words = words_of(documents)
+    first = next(words, "")
+    return all(word == first for word in words)
 
 
 def _has_vectors(features: FeatureChoice) -> bool:

@@ -24,8 +24,8 @@ def fingerprint(tokens: Iterable[str]) -> bytes:
     >>> fingerprint(["Seite", "3", "f."]) == fingerprint(["SEITE", "12", "f", "."])
     True
     """
-    text = "".join(normalize("NFKC", "".join(tokens)).casefold().split())
-    return hashlib.blake2b(_DIGITS.sub("0", text).encode(errors="replace"), digest_size=12).digest()
+    text = _DIGITS.sub("0", _folded(tokens))
+    return hashlib.blake2b(text.encode(errors="replace"), digest_size=12).digest()
 
 
 def fingerprints(documents: Iterable[Document], tokenizer: Tokenizer) -> Iterator[bytes]:
@@ -44,26 +44,27 @@ class KnownSentences:
     """
 
     def __init__(self, sentences: Iterable[Sequence[str]]) -> None:
-        self._letters = set(map(_letters, sentences))
+        self._known = set[str]()  # the letters of each, or its signs if it has none
         self._lengths = defaultdict[str, set[int]](set)  # of the long ones, by how they begin
-        for letters in self._letters:
+        for text in map(_folded, sentences):
+            letters = _NO_LETTERS.sub("", text)
+            self._known.add(letters or text)
             if len(letters) >= _TELLING:
                 self._lengths[letters[:_TELLING]].add(len(letters))
 
     def among(self, sentences: Sequence[Sequence[str]]) -> set[int]:
         """The numbers of the sentences that are known, hold a known one, or are a part of it."""
-        parts = list(map(_letters, sentences))
-        found = {number for number, letters in enumerate(parts) if letters in self._letters}
+        texts = list(map(_folded, sentences))
+        parts = [_NO_LETTERS.sub("", text) for text in texts]
+        found = {n for n, letters in enumerate(parts) if (letters or texts[n]) in self._known}
         text, ends = "".join(parts), list(accumulate(map(len, parts)))
         for start in range(len(text)):
             for length in self._lengths.get(text[start : start + _TELLING], ()):
-                if start + length <= len(text) and text[start : start + length] in self._letters:
+                if start + length <= len(text) and text[start : start + length] in self._known:
                     last = bisect_left(ends, start + length)
                     found.update(range(bisect_right(ends, start), last + 1))
         return found
 
 
-def _letters(tokens: Sequence[str]) -> str:
-    """The letters in lower case or, if there are none, the signs."""
-    text = normalize("NFKC", "".join(tokens)).casefold()
-    return _NO_LETTERS.sub("", text) or text
+def _folded(tokens: Iterable[str]) -> str:
+    return "".join(normalize("NFKC", "".join(tokens)).casefold().split())

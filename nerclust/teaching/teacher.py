@@ -96,6 +96,11 @@ def open_teacher(
         yield Teacher(tagger, options, stack.enter_context(open_checkpoints(None, output)), workers)
 
 
+def teachable_types(tagger: Tagger, options: ReadOptions) -> list[str]:
+    """The types that the `options` may name. A function does not say which it has, so any."""
+    return tagger.types if tagger.model.types else [*options.types, *options.rename]
+
+
 def as_it_came(document: Document) -> Document:
     """The document without the tokens that a tokeniser gave it. Given tokens stay."""
     if not document.was_raw:

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, groupby, islice, pairwise
+from itertools import chain, groupby, pairwise
 
 from nerclust.documents.document import Document, document_batches
 from nerclust.errors import NOTE, DataError, log
@@ -18,7 +18,6 @@ from nerclust.tokenization.tokenizer import Tokenizer
 MOST_TOKENS = 10_000_000  # The student holds all that it learns from.
 
 _LONGEST_SENTENCE = 200  # tokens. A text without full stops must not use up a teacher at once.
-_FIRST_DOCUMENTS = 1000  # that show the language
 
 
 class Text:
@@ -38,24 +37,26 @@ class Text:
         labelled: Mapping[str, Sequence[Labelled]],
     ) -> None:
         # In context, the pieces of a text do not depend on how a pipe delivers it.
-        given = inputs.documents(teacher, in_context=True)
-        first = list(islice(given, _FIRST_DOCUMENTS))
-        self.language = language or teacher.model.tokenizer.language or guess_language(first)
-        self._tokenizer = teacher.model.tokenizer.for_language(self.language)
+        batches = document_batches(map(_without_labels, inputs.documents(teacher, in_context=True)))
+        first, tokenizer = next(batches, []), teacher.model.tokenizer
+        named = language or tokenizer.language
+        self.language = named or guess_language(first)
+        self._tokenizer, self._is_guessed = tokenizer.for_language(self.language), not named
         self._keeps_to_tokens, self._left_out = teacher.model.keeps_to_tokens, Counter[str]()
         self._known = {
             role: KnownSentences(_labelled_sentences(sources, self._tokenizer))
             for role, sources in labelled.items()
             if sources
         }
-        batches = document_batches(map(_without_labels, chain(first, given)))
-        self.rest = chain.from_iterable(map(self._new_parts, batches))
+        self.rest = chain.from_iterable(map(self._new_parts, chain([first], batches)))
         self.documents = _first_tokens(self.rest)
         self._report(has_gold=bool(labelled.get("train")))
 
     def _new_parts(self, batch: Sequence[Document]) -> list[Document]:
         """The documents. One that has known sentences falls into the stretches between those."""
         batch = [document for document in batch if document.text.strip()]
+        if self._is_guessed:  # Raw lines were split before their language was known.
+            batch = list(map(as_it_came, batch))
         batch = self._tokenizer.tokenized(batch) if self._keeps_to_tokens else batch
         parts = list(self._stretches(batch)) if self._known else batch
         return parts if self._keeps_to_tokens else list(map(as_it_came, parts))
@@ -83,7 +84,8 @@ class Text:
             shares = " and ".join(f"{counts[role]:,} that are in {role}" for role in held_out)
             log.warning(f"of the text's sentences, {shares} are left out", extra=NOTE)
         if not (self.documents or has_gold):
-            raise DataError(f"there is no text to learn from{' but that' if held_out else ''}")
+            where = f" outside {' and '.join(held_out)}" if held_out else ""
+            raise DataError(f"there is no text to learn from{where}")
 
 
 def short_sentences(documents: Sequence[Document], tokenizer: Tokenizer) -> list[Document]:

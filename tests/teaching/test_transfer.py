@@ -108,6 +108,20 @@ def test_a_tagger_stands_in_for_the_labels(transfer, run):
         transfer(labels=run, bitext=())
 
 
+def test_a_slow_tagger_reads_a_part_and_its_student_labels_the_rest(transfer, run):
+    read = []
+
+    def slow(texts):
+        read.extend(texts)
+        return [run.entities(text.split()) for text in texts]
+
+    projection = transfer(labels=slow, max_words=1200).meta["projection"]
+    assert 1100 < len(" ".join(read).split()) <= 1200
+    assert projection["found"] > 1.3 * sum(len(run.entities(text.split())) for text in read)
+    with pytest.raises(nerclust.UsageError, match="for a tagger"):
+        transfer(max_words=1200)
+
+
 def test_a_few_labels_with_other_types_gain_from_the_transferred_tagger(transfer):
     projected = nerclust.read_labelled(transfer("alone", keep_text=True).path / "projected.conll")
     train, dev = (

@@ -25,7 +25,7 @@ from nerclust.teaching.crosslingual.projection import Projection
 from nerclust.teaching.crosslingual.steps import open_texts
 from nerclust.teaching.crosslingual.target import train_target
 from nerclust.teaching.rounds import checked_max_words
-from nerclust.teaching.teacher import open_teacher
+from nerclust.teaching.teacher import open_teacher, teachable_types
 from nerclust.text.files import text_opener
 from nerclust.text.splitting import Splitting
 from nerclust.training.checks import check_trainable
@@ -114,7 +114,7 @@ def transfer(
     check_cache(cache, output)
     recipe.transformer = open_transformer(encoder, Resources(cache, workers, remember=True))
 
-    _, files = read_named([], inputs, options)
+    _, files = read_named([], inputs, options, teachable_types(tagger, options) if tagger else ())
     source, described = [], {}
     if not tagger:
         source = files["labels"].tokenized()
