@@ -22,6 +22,9 @@ def train_ner(
     weight: Annotated[
         list[float] | None, option(metavar="W", help="How much each TRAIN counts; once for each.")
     ] = None,
+    incomplete: Annotated[
+        bool, option("--incomplete", help="The labels miss entities: guess those while training.")
+    ] = False,
     init: Annotated[
         str | None,
         option(metavar="RUN", help="Train this run further. It keeps its features and its types."),
@@ -65,6 +68,7 @@ def train_ner(
         test=test,
         folds=folds,
         weight=weight or (),
+        incomplete=incomplete,
         init=init,
         curve=curve,
         clusters=clusters or (),

@@ -7,8 +7,9 @@ from typing import NamedTuple, Self, cast
 
 import numpy as np
 
-from nerclust.compiled.arrays import Ints, Singles
+from nerclust.compiled.arrays import Ints, Mask, Singles
 from nerclust.compiled.hashing import HashIndex
+from nerclust.crf.incomplete import completed
 from nerclust.crf.learners.adagrad import AdagradModel
 from nerclust.crf.learners.adapted import adapted
 from nerclust.crf.learners.chain import ChainModel
@@ -42,12 +43,19 @@ class Lessons(NamedTuple):
     nestings: Collection[Nesting] = ()
     mentions: Mentions | None = None  # With these, there is a first pass.
     open_types: Sequence[frozenset[str]] = ()  # for each sentence, those that nobody looked for
+    doubtful: Mask | None = None  # the tokens that may be in entities which the labels miss
 
     def limited_to(self, sentences: Sequence[int]) -> "Lessons":
         labelled = set(self.data.sentences)
         return self._replace(
             data=self.data._replace(sentences=[*filter(labelled.__contains__, sentences)])
         )
+
+    def completed(self, seed: int, advance: Advance) -> "Lessons":
+        """The lessons with guesses at the outer entities that their labels miss."""
+        if self.doubtful is None:
+            return self
+        return self._replace(data=completed(self.data, self.doubtful, seed, advance), doubtful=None)
 
 
 @dataclass(frozen=True)
@@ -60,7 +68,8 @@ class Cascade:
 
     @classmethod
     def train(cls, lessons: Lessons, algorithm: Algorithm, seed: int, advance: Advance) -> Self:
-        (data, inner_tags, nestings, mentions, open_types), first_pass = lessons, None
+        data, inner_tags, nestings, mentions, open_types, _ = lessons.completed(seed, advance)
+        first_pass = None
         learner = learner_named(algorithm.learner)
         all_tags = [
             filled_in(data._replace(tags=tags), open_types, seed, advance).tags
@@ -86,7 +95,7 @@ class Cascade:
         self, lessons: Lessons, algorithm: Algorithm, seed: int, advance: Advance
     ) -> "Cascade":
         """Train the layers further. They must be `ChainModel`s. The first pass stays as it is."""
-        data, inner_tags, nestings, mentions, open_types = lessons
+        data, inner_tags, nestings, mentions, open_types, _ = lessons.completed(seed, advance)
         if self.first_pass and mentions:
             matrix = data.features.for_model(self.first_pass.feature_keys)
             marginals = self.first_pass.marginals(matrix)

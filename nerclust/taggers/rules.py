@@ -3,6 +3,7 @@
 import hashlib
 from bisect import bisect_right
 from collections.abc import Collection, Sequence
+from functools import cache
 
 import regex
 
@@ -22,7 +23,7 @@ UNTYPED = "NAME"
 
 _USUAL_TYPES = "PER", "LOC", "ORG", "MISC", OUTSIDE
 _LAST_WORD = regex.compile(r"(?r)[\s,;]([^\s,;]+)$")
-_LONGEST_NAME = 1000  # characters
+_LONGEST_NAME, _LONGEST_ACRONYM = 1000, 4  # characters
 
 
 class Rules(Step):
@@ -34,7 +35,13 @@ class Rules(Step):
     def __init__(
         self, names: Sequence[str], name_types: Sequence[str], patterns: Sequence[Pattern] = ()
     ) -> None:
-        self._names, self._name_types, self._patterns = Names(names), name_types, patterns
+        self._index, self.name_types, self._patterns = Names(names), name_types, patterns
+        self.names, written = names, set(names)
+        self._acronyms = {
+            number
+            for number, name in enumerate(names)
+            if len(name) <= _LONGEST_ACRONYM and name.isupper() and name.lower() not in written
+        }
         self.types = sorted({*name_types, *(pattern.type for pattern in patterns)} - {OUTSIDE})
 
     def __call__(self, documents: Sequence[Document], request: Request) -> list[Document]:
@@ -47,14 +54,17 @@ class Rules(Step):
     def find(self, texts: Sequence[str], in_markup: bool = False) -> list[list[Span]]:
         """The matches in each text, in order. Of equal ones, the last pattern's is first."""
         found = [[s for rule in self._patterns[::-1] for s in rule.find(text)] for text in texts]
-        if self._name_types:
+        if self.name_types:
             shifts = starts_of(texts).tolist()
+            is_cased = cache(lambda number: not texts[number].islower())
             for view in views_of(texts, in_markup):
-                for start, end, name in self._names.find(BETWEEN.join(view)):
+                for start, end, name in self._index.find(BETWEEN.join(view)):
                     number = bisect_right(shifts, start) - 1
                     start, end = start - shifts[number], end - shifts[number]
                     text = texts[number][start:end]
-                    found[number].append(Match(start, end, self._name_types[name], text, 1.0))
+                    if name in self._acronyms and text.islower() and is_cased(number):
+                        continue  # `WAS` is not `was`.
+                    found[number].append(Match(start, end, self.name_types[name], text, 1.0))
         return list(map(in_order, found))
 
 

@@ -1,10 +1,13 @@
 """The `distil` command: train an ordinary run on any tagger's tags, and on gold labels."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import accumulate
 from pathlib import Path
 from typing import Unpack
 
 from nerclust.clusters.folder import paths_of
+from nerclust.crf.learners.registry import ADAGRAD
 from nerclust.documents.document import Document
 from nerclust.errors import UsageError
 from nerclust.formats.in_memory import (
@@ -24,6 +27,7 @@ from nerclust.runs.run import Run
 from nerclust.taggers.tagger import Tagger
 from nerclust.tagging.inputs import TextInputs
 from nerclust.tagging.opening import AnyTagger, open_tagger
+from nerclust.teaching.name_list import labelled_by_list, list_of
 from nerclust.teaching.own_clusters import with_own_clusters
 from nerclust.teaching.rounds import STUDENT, checked_max_words, taught_in_rounds, word_count
 from nerclust.teaching.sides import Student
@@ -107,6 +111,8 @@ def distil(
         text = Text(given, tagger, language, labelled)
         known = [document for source in gold for document in source.labelled()]
         recipe.features = with_own_clusters(recipe, tagger, text, known)
+        if list_of(tagger):
+            recipe.algorithm = ADAGRAD  # A list is not bold.
         tagged = _taught(teacher, text.documents, max_words, recipe)
         name = f"the teacher's tags for {' and '.join(names)}"
         made = [Labelled.of(name, tagged)] if tagged else []
@@ -136,12 +142,21 @@ def _taught(
     teacher: Teacher, text: Sequence[Document], max_words: int | None, recipe: Recipe
 ) -> list[Document]:
     """The text with the teacher's labels, or as many of its sentences as `max_words` allows."""
+    tokenizer = recipe.features.tokenizer(text)
+    if rules := list_of(teacher.tagger):
+        text = tokenizer.tokenized(text)
+        if max_words is not None:
+            text = _first_words(short_sentences(text, tokenizer), max_words)
+        return labelled_by_list(rules, teacher.tagger.name, text, teacher.options)
     if max_words is None:
         return teacher.label(text)
-    tokenizer = recipe.features.tokenizer(text)
     if sum(map(word_count, tokenizer.tokenized(text))) <= max_words:
         return teacher.label(text)
     sentences, groups = short_sentences(text, tokenizer), recipe.features.groups([], rich=True)
     return [
         *taught_in_rounds(teacher, sentences, max_words, tokenizer, groups, recipe.seed).values()
     ]
+
+
+def _first_words(sentences: Sequence[Document], most: int) -> Sequence[Document]:
+    return sentences[: bisect_right(list(accumulate(map(word_count, sentences))), most)]

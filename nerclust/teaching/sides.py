@@ -11,6 +11,7 @@ from nerclust.runs.folder import RUNS
 from nerclust.runs.run import Run
 from nerclust.taggers.step import Request
 from nerclust.taggers.tagger import Tagger
+from nerclust.teaching.name_list import list_of, new_names_text
 from nerclust.transformer.transformer import Resources
 
 _ENOUGH_SECONDS, _ENOUGH_TOKENS = 0.5, 500_000
@@ -24,7 +25,10 @@ class Student(Run):
         self._teacher, self._text = teacher, thinned(text, _ENOUGH_TOKENS)
 
     def sides_text(self) -> str:
-        """Measure both on one core, and give their F1, speed and size as a table."""
+        """Measure both on one core, and give their F1, speed and size as a table.
+
+        The student of a list also shows the names that it has found beyond it.
+        """
         teachers_f1 = self.meta["teacher"]["f1"]
         students_f1 = [fmean(seed.f1 for seed in self.scores[split]) for split in teachers_f1]
         rows = [["", *(f"{split} F1" for split in teachers_f1), "tokens a second", "MB"]]
@@ -33,6 +37,8 @@ class Student(Run):
             size = f"{_size(tagger) / 1e6:,.1f}" if isinstance(tagger, Run) else ""
             speed = f"{float(f'{_speed(tagger, self._text):.2g}'):,.0f}" if self._text else ""
             rows.append([name, *(f"{f1:.2f}" for f1 in f1s), speed, size])
+        if rules := list_of(self._teacher):
+            return f"{aligned(rows)}\n\n{new_names_text(self, rules, self._text)}"
         return aligned(rows)
 
 

@@ -2,6 +2,9 @@
 
 from collections.abc import Collection, Sequence
 
+import numpy as np
+
+from nerclust.compiled.arrays import Mask
 from nerclust.compiled.hashing import HashIndex
 from nerclust.crf.cascade import Lessons
 from nerclust.crf.frontend import Frontend
@@ -46,4 +49,15 @@ def lessons_of(
     )
     nestings = nestings_in(documents) if layers > 1 else set()
     mentions = Mentions.of(batch, words) if context else None
-    return Lessons(data, all_tags[1:], nestings, mentions, open_types)
+    return Lessons(data, all_tags[1:], nestings, mentions, open_types, _doubtful(documents))
+
+
+def _doubtful(documents: Sequence[Document]) -> Mask | None:
+    """Which tokens lie in parts whose labels are incomplete, if any do."""
+    if not any(document.incomplete for document in documents):
+        return None
+    masks = [np.zeros(len(document.token_starts), bool) for document in documents]
+    for mask, document in zip(masks, documents, strict=True):
+        for part in document.incomplete:
+            mask[slice(*document.token_range(*part))] = True
+    return np.concatenate(masks)

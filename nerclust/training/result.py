@@ -76,6 +76,7 @@ class Training:
             "folds": recipe.folds,
             "weight": list(recipe.weights),
             **(features_of(start) if start else recipe.features.description()),
+            "incomplete": any(one.incomplete for one in self.splits["train"].documents),
             "context": crf.reads_documents,
             "init": start and Path(start.name).resolve().name,
         }

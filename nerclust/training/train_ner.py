@@ -1,6 +1,7 @@
 """The `train-ner` command: train a tagger on labelled data."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Unpack
 
 from nerclust.clusters.folder import paths_of
@@ -32,6 +33,7 @@ def train_ner(
     test: Data | None = None,
     folds: int | None = None,
     weight: float | Sequence[float] = (),
+    incomplete: bool = False,
     init: StrPath | None = None,
     curve: bool = False,
     clusters: StrPaths = (),
@@ -57,6 +59,7 @@ def train_ner(
         test: Labelled data to score as `test`.
         folds: In place of `dev`, cross-validate on this many parts of `train`.
         weight: How much each source in `train` counts.
+        incomplete: Whether the labels of `train` miss entities, which training must then guess.
         init: A run to train further. The new run has its features, and keeps its types.
         curve: Whether to train on shares of the data too, for `curve` in `meta` and curve.png.
         clusters: Clusters or their folders, or other tools' tables.
@@ -108,7 +111,12 @@ def train_ner(
         check_same_features(recipe.start, features)
         for transformer in transformers_in(recipe.start.model.frontend.groups):
             transformer.use(resources)
+    if incomplete:  # It is then no surprise if many documents have no entity.
+        options = replace(options, empty=options.empty or "labelled")
     labelled, held_out = read_named(sources, splits, options)
+    for source in labelled if incomplete else ():
+        for document in source.documents:
+            document.incomplete = [(0, len(document.text))]
     run = training.train(labelled, recipe, held_out).as_run()
     return run if output is None else run.save(output)
 
