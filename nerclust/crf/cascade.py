@@ -9,7 +9,7 @@ import numpy as np
 
 from nerclust.compiled.arrays import Ints, Mask, Singles
 from nerclust.compiled.hashing import HashIndex
-from nerclust.crf.incomplete import completed
+from nerclust.crf.incomplete import Doubtful, completed
 from nerclust.crf.learners.adagrad import AdagradModel
 from nerclust.crf.learners.adapted import adapted
 from nerclust.crf.learners.chain import ChainModel
@@ -43,7 +43,7 @@ class Lessons(NamedTuple):
     nestings: Collection[Nesting] = ()
     mentions: Mentions | None = None  # With these, there is a first pass.
     open_types: Sequence[frozenset[str]] = ()  # for each sentence, those that nobody looked for
-    doubtful: Mask | None = None  # the tokens that may be in entities which the labels miss
+    doubtful: Doubtful | None = None
 
     def limited_to(self, sentences: Sequence[int]) -> "Lessons":
         labelled = set(self.data.sentences)

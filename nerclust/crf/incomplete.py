@@ -6,6 +6,10 @@ share of them that is labelled shows how much the labels cover (Garg et al. 2021
 many of its other suspects to believe. Each round learns from what the last one has found.
 """
 
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+from numpy.typing import NDArray
+from nerclust.compiled.arrays import Ints
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import chain, pairwise
@@ -23,39 +27,90 @@ from nerclust.features.matrix import NO_FEATURE, FeatureMatrix
 
 _JUDGE = replace(ADAGRAD, settings={"epochs": 3, "miss_cost": 4})
 _LEAST_SHARING = 8  # word types that must have a feature, so that a judge cannot learn names by it
-_SUREST, _LEAST_SUREST = 0.15, 30  # the share and the number of labelled words among the surest
-_COMPLETE = 0.9  # Labels that seem to cover so much stay as they are.
+_FREQUENT = 4  # mentions. A judge would learn such a word by heart, so one of the two is denied it.
+_GRAMMAR = 0.004  # Words with a larger share of the tokens have no like to be judged by.
+_SURE, _SUREST = 0.6, 0.15  # The words that a judge is so sure of hold these shares of the labelled.
+_LEAST_IN_BAND = 10  # labelled words
+_COMPLETE = 0.85  # Labels that cover so many of the surest words stay as they are.
 _GROWTH = 3  # The suspects of a round are at most so many times those of the last.
 _ROUNDS, _MOST_ROUNDS = 4, 12  # Rounds in which `_GROWTH` holds the suspects back do not count.
 # As shares of the words that are missing: those that get a tag, and those that stay open at last.
 _TAGGED, _OPEN = 0.5, 1.2
-_SURE_OF_TAG = 0.7
+_SURE_OF_TAG, _DISBELIEVED = 0.7, 0.15  # chances
 
 _O = 0  # the number of `O` among the labels
 
 
+class Doubtful(NamedTuple):
+    """Where labels may miss entities."""
+
+    tokens: Mask
+    words: Ids  # the number of each token's word, whatever its case
+
+
 def completed(
-    data: TrainingSet, doubtful: Mask, seed: int, advance: Callable[[float], None]
+    data: TrainingSet, doubtful: Doubtful, seed: int, advance: Callable[[float], None]
 ) -> TrainingSet:
     """The data with a tag, or with none, for those `doubtful` tokens that seem to be entities."""
     labels, random = _Labels(data, doubtful), np.random.default_rng(seed)
     if not labels.is_found.any() or len(data.sentences) < 2:
         return data
     shared = data._replace(features=_shared_features(data.features), weights=())
-    found = labels.weights[labels.is_found].sum()
-    coverages, chances, missing, rounds = list[float](), None, 0.0, 0
-    while rounds < _ROUNDS and len(coverages) < _MOST_ROUNDS:
-        latest, is_unseen = _judged(shared, labels.names, random, advance)
-        coverages.append(labels.coverage(latest, is_unseen))
-        chances = latest if chances is None else (chances + latest) / 2
-        most = _GROWTH * max(missing, found)
-        missing = min(found * (1 / fmean(coverages[-3:]) - 1), most)
-        if len(coverages) > 1 and fmean(coverages) > _COMPLETE:
+    bands, verdict, rounds = labels.bands(), None, 0
+    for _ in range(_MOST_ROUNDS):
+        latest = _judged(shared, labels, random, advance)
+        if not verdict and bands[0].covered(labels, latest, _SUREST) > _COMPLETE:
             return data
-        rounds += missing < most
-        shared = shared._replace(tags=labels.guessed(chances, _TAGGED * missing, missing))
-    assert chances is not None
-    return data._replace(tags=labels.guessed(chances, _TAGGED * missing, _OPEN * missing))
+        verdict = verdict.revised(latest) if verdict else latest
+        are_settled = [band.estimate(labels, latest) for band in bands]
+        if (rounds := rounds + all(are_settled)) == _ROUNDS:
+            break
+        shared = shared._replace(tags=labels.guessed(verdict, bands, 1))
+    assert verdict
+    return data._replace(tags=labels.guessed(verdict, bands, _OPEN))
+
+
+class _Verdict(NamedTuple):
+    """What the judges make of each token."""
+
+    chances: Singles  # of each label
+    is_fair: Mask  # Its judge has seen no label of its word.
+    of_word: Floats  # the chance of being in an entity, as a mean of its word's fair mentions
+
+    @property
+    def inside(self) -> Floats:
+        return np.asarray(self.chances[:, 1:].sum(axis=1, dtype=float))
+
+    def revised(self, later: "_Verdict") -> "_Verdict":
+        chances, of_word = (self.chances + later.chances) / 2, (self.of_word + later.of_word) / 2
+        return _Verdict(chances, later.is_fair, of_word)
+
+
+@dataclass
+class _Band:
+    """The tokens of rare words or of frequent ones, which a list may cover very differently."""
+
+    tokens: Mask
+    missing: float = 0  # the words of entities that have no label
+    coverages: list[float] = field(default_factory=list)  # as each round has measured it
+
+    def covered(self, labels: "_Labels", verdict: _Verdict, share: float) -> float:
+        """The share that is labelled of the likeliest words, down to this `share` of the labelled."""
+        fair = self.tokens & verdict.is_fair
+        tokens = np.flatnonzero(fair if (fair & labels.is_found).any() else self.tokens)
+        tokens = tokens[np.argsort(-verdict.inside[tokens], kind="stable")]
+        weights = labels.weights[tokens]
+        words, found = np.cumsum(weights), np.cumsum(weights * labels.is_found[tokens])
+        last = np.searchsorted(found, max(share * found[-1], min(_LEAST_IN_BAND, found[-1])))
+        return float(found[last] / words[last])
+
+    def estimate(self, labels: "_Labels", verdict: _Verdict) -> bool:
+        """Measure again how many words are missing, and say whether that has stopped growing."""
+        self.coverages.append(self.covered(labels, verdict, _SURE))
+        labelled = labels.weights[self.tokens & labels.is_found].sum()
+        most = _GROWTH * max(self.missing, labelled)
+        self.missing = min(labelled * (1 / fmean(self.coverages[-3:]) - 1), most)
+        return bool(self.missing < most)
 
 
 class _Labels:
@@ -64,63 +119,62 @@ class _Labels:
     A word's mentions share a weight of 1, since a list has either all of them or none.
     """
 
-    def __init__(self, data: TrainingSet, doubtful: Mask) -> None:
+    def __init__(self, data: TrainingSet, doubtful: Doubtful) -> None:
         matrix, tags = data.features, list(chain(*data.tags))
         self.names = [OUTSIDE, *sorted({*tags} - {OUTSIDE, UNKNOWN_TAG})]
         number = {name: at for at, name in enumerate(self.names)}
         self._given = np.array([number.get(tag, UNLABELLED) for tag in tags], np.int32)
-        self._words, self._starts = matrix.words, matrix.sentence_starts
-        self._counts = np.bincount(self._words)[self._words]
-        self.weights = 1 / self._counts
-        doubtful = doubtful & _tokens_of(data.sentences, matrix)
-        self.is_found = doubtful & (self._given > _O)
-        self._is_suspect = doubtful & (self._given == _O)
+        self._starts, self.words = matrix.sentence_starts, doubtful.words
+        counts = np.bincount(self.words)[self.words]
+        self.weights, self._is_frequent = 1 / counts, counts >= _FREQUENT
+        tokens = doubtful.tokens & _tokens_of(data.sentences, matrix)
+        self.is_found = tokens & (self._given > _O)
+        self._is_suspect = tokens & (self._given == _O)
+        self.may_be_hidden = tokens & self._is_frequent & (counts < _GRAMMAR * len(tags))
 
-    def coverage(self, chances: Singles, is_unseen: Mask) -> float:
-        """The share of the entities' words that is labelled."""
-        fair = is_unseen if (is_unseen & self.is_found).any() else True
-        tokens = np.flatnonzero(fair & (self.is_found | self._is_suspect))
-        tokens = tokens[np.argsort(-_inside(chances)[tokens], kind="stable")]
-        weights = self.weights[tokens]
-        words, found = np.cumsum(weights), np.cumsum(weights * self.is_found[tokens])
-        last = np.searchsorted(found, max(_SUREST * found[-1], min(_LEAST_SUREST, found[-1] / 2)))
-        return float(found[last] / words[last])
+    def bands(self) -> list[_Band]:
+        tokens = self.is_found | self._is_suspect
+        parts = [tokens & ~self._is_frequent, tokens & self._is_frequent]
+        if min(self.weights[part & self.is_found].sum() for part in parts) < _LEAST_IN_BAND:
+            parts = [tokens]
+        return list(map(_Band, parts))
 
-    def guessed(self, chances: Singles, tagged: float, opened: float) -> list[list[str]]:
-        """Tags in which so many words of the likeliest suspects are `opened`, and `tagged`."""
-        inside = _inside(chances)
-        of_word = np.bincount(self._words, inside)[self._words] / self._counts
-        suspects = np.flatnonzero(self._is_suspect)
-        suspects = suspects[np.argsort(-(inside + of_word)[suspects], kind="stable")]
-        words = np.cumsum(self.weights[suspects])
-        is_open = np.zeros(len(inside), bool)
-        is_open[suspects[words < opened]] = True
-        # A labelled name may be the end of a longer one.
-        follows = self._before(is_open, False) & self.is_found & self._has_prefix(self._given, "B")
-        labels = np.where(is_open | follows, UNLABELLED, self._given)
+    def guessed(self, verdict: _Verdict, bands: Sequence[_Band], share: float) -> list[list[str]]:
+        """Tags in which the likeliest suspects are open, up to this `share` of the missing words."""
+        inside, ranks = verdict.inside, np.full(len(self._given), np.inf)
+        scores = verdict.of_word + np.where(verdict.is_fair, inside, inside.clip(verdict.of_word))
+        for band in bands:
+            suspects = np.flatnonzero(band.tokens & self._is_suspect)
+            suspects = suspects[np.argsort(-scores[suspects], kind="stable")]
+            ranks[suspects] = np.cumsum(self.weights[suspects]) / max(band.missing, 1e-9)
+        is_open, begins = ranks < share, self.is_found & self._has_prefix(self._given, "B")
+        may_be_longer = begins & self._shifted(is_open, 1, False)
+        is_alone = begins & ~self._has_prefix(self._shifted(self._given, -1, _O), "I")
+        is_ordinary = is_alone & self.may_be_hidden & (verdict.of_word < _DISBELIEVED * np.median(verdict.of_word[self.is_found]))
+        labels = np.where(is_open | may_be_longer | is_ordinary, UNLABELLED, self._given)
 
-        surest = suspects[words < tagged]
-        best = 1 + chances[surest, 1:].argmax(axis=1)
-        is_sure = chances[surest, best] > _SURE_OF_TAG * inside[surest]
+        surest = np.flatnonzero(ranks < _TAGGED)
+        best = 1 + verdict.chances[surest, 1:].argmax(axis=1)
+        is_sure = verdict.chances[surest, best] > _SURE_OF_TAG * inside[surest]
         labels[surest[is_sure]] = best[is_sure]
-        before, types = self._before(labels, _O), np.array([name[2:] for name in self.names])
+        before, types = self._shifted(labels, 1, _O), np.array([name[2:] for name in self.names])
         is_loose = (before != UNLABELLED) & (types[before] != types[labels])
         labels[is_loose & self._has_prefix(labels, "I")] = UNLABELLED
-        tags = np.array([*self.names, UNKNOWN_TAG], object)[labels].tolist()
-        return [tags[first:stop] for first, stop in pairwise(self._starts.tolist())]
+        return _rows(np.array([*self.names, UNKNOWN_TAG], object)[labels], self._starts)
 
-    def _before(self, values: "Ids | Mask", at_start: int) -> "Ids | Mask":
-        """For each token, the value of the one before it in its sentence."""
-        shifted = np.roll(values, 1)
-        shifted[self._starts[:-1]] = at_start
+    def _shifted(self, values: NDArray[Any], step: int, outside: int) -> NDArray[Any]:
+        """For each token, the value of the one before it (1) or after it (-1) in its sentence."""
+        shifted = np.roll(values, step)
+        shifted[self._starts[:-1] - (step < 0)] = outside
         return shifted
 
     def _has_prefix(self, labels: Ids, prefix: str) -> Mask:
         return np.array([*(name[0] == prefix for name in self.names), False])[labels]
 
 
-def _inside(chances: Singles) -> Floats:
-    return np.asarray(chances[:, 1:].sum(axis=1, dtype=float))
+def _rows(tags: NDArray[Any], starts: Ints) -> list[list[str]]:
+    listed = tags.tolist()
+    return [listed[first:stop] for first, stop in pairwise(starts.tolist())]
 
 
 def _tokens_of(sentences: "Ids | Sequence[int]", matrix: FeatureMatrix) -> Mask:
@@ -130,23 +184,28 @@ def _tokens_of(sentences: "Ids | Sequence[int]", matrix: FeatureMatrix) -> Mask:
 
 def _judged(
     data: TrainingSet,
-    names: list[str],
+    labels: _Labels,
     random: np.random.Generator,
     advance: Callable[[float], None],
-) -> tuple[Singles, Mask]:
-    """Each token's chances by a model of the other half, and whether that half lacks its word."""
+) -> _Verdict:
+    """Let a model of each half of the sentences judge the other half."""
     matrix, halves = data.features, np.array_split(random.permutation(data.sentences), 2)
-    chances = np.zeros((len(matrix.words), len(names)), np.float32)
-    is_unseen = np.zeros(len(matrix.words), bool)
-    for learned, judged in halves, halves[::-1]:
-        half, seed = data._replace(sentences=learned.tolist()), int(random.integers(1 << 31))
-        model = AdagradModel.train(half, _JUDGE, seed, lambda _: advance(0))
-        tokens, columns = _tokens_of(judged, matrix), list(map(names.index, model.labels))
+    words, tags = labels.words, np.array(list(chain(*data.tags)), object)
+    chances = np.zeros((len(words), len(labels.names)), np.float32)
+    is_fair, half_of = np.zeros(len(words), bool), random.integers(2, size=words.max() + 1)[words]
+    for half, (learned, judged) in enumerate([halves, halves[::-1]]):
+        is_hidden = labels.may_be_hidden & (half_of == half)
+        rows = _rows(np.where(is_hidden, UNKNOWN_TAG, tags), matrix.sentence_starts)
+        part, seed = data._replace(tags=rows, sentences=learned.tolist()), random.integers(1 << 31)
+        model = AdagradModel.train(part, _JUDGE, int(seed), lambda _: advance(0))
+        tokens, columns = _tokens_of(judged, matrix), list(map(labels.names.index, model.labels))
         marginals = model.marginals(matrix.for_model(model.feature_keys))
         chances[np.ix_(tokens, columns)] = marginals[tokens, : len(columns)]
-        seen = matrix.words[_tokens_of(learned, matrix)]
-        is_unseen |= tokens & ~np.isin(matrix.words, seen)
-    return chances, is_unseen
+        is_fair |= tokens & ~np.isin(words, words[_tokens_of(learned, matrix) & ~is_hidden])
+    words = matrix.words  # `Essen` is judged apart from `essen`.
+    counts = is_fair | (np.bincount(words, is_fair) == 0)[words]
+    sums = np.bincount(words, counts * chances[:, 1:].sum(axis=1))
+    return _Verdict(chances, is_fair, sums[words] / np.bincount(words, counts)[words])
 
 
 def _shared_features(matrix: FeatureMatrix) -> FeatureMatrix:

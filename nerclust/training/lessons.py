@@ -1,5 +1,8 @@
 """Turn labelled documents into the features and tags that a learner is given."""
 
+from nerclust.documents.batch import Words
+from nerclust.documents.strings import Strings
+from nerclust.crf.incomplete import Doubtful
 from collections.abc import Collection, Sequence
 
 import numpy as np
@@ -49,10 +52,10 @@ def lessons_of(
     )
     nestings = nestings_in(documents) if layers > 1 else set()
     mentions = Mentions.of(batch, words) if context else None
-    return Lessons(data, all_tags[1:], nestings, mentions, open_types, _doubtful(documents))
+    return Lessons(data, all_tags[1:], nestings, mentions, open_types, _doubtful(documents, words))
 
 
-def _doubtful(documents: Sequence[Document]) -> Mask | None:
+def _doubtful(documents: Sequence[Document], words: Words) -> Doubtful | None:
     """Which tokens lie in parts whose labels are incomplete, if any do."""
     if not any(document.incomplete for document in documents):
         return None
@@ -60,4 +63,5 @@ def _doubtful(documents: Sequence[Document]) -> Mask | None:
     for mask, document in zip(masks, documents, strict=True):
         for part in document.incomplete:
             mask[slice(*document.token_range(*part))] = True
-    return np.concatenate(masks)
+    lower = Words.of(Strings.of([word.lower() for word in words.types.tolist()]))
+    return Doubtful(np.concatenate(masks), lower.ids[words.ids])
