@@ -7,7 +7,7 @@ from typing import NamedTuple, Self, cast
 
 import numpy as np
 
-from nerclust.compiled.arrays import Ints, Mask, Singles
+from nerclust.compiled.arrays import Ints, Singles
 from nerclust.compiled.hashing import HashIndex
 from nerclust.crf.incomplete import Doubtful, completed
 from nerclust.crf.learners.adagrad import AdagradModel

@@ -1,15 +1,11 @@
 """Find the entities that incomplete labels miss, so that a learner is not told that they are `O`.
 
-Each half of the sentences is scored by a model of the other half, which must judge a word by its
-kind and its context. Of the unseen words that it is surest of, nearly all are entities. So the
-share of them that is labelled shows how much the labels cover (Garg et al. 2021), and thus how
-many of its other suspects to believe. Each round learns from what the last one has found.
+Each half of the sentences is scored by a judge, which is a model of the other half that must go by
+a word's kind and its context. Of the unseen words that it is sure of, most are entities. So the
+share of them that is labelled shows how much the labels cover, and thus how many of its other
+suspects to believe. Each round's judges learn from what the last round has found.
 """
 
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
-from numpy.typing import NDArray
-from nerclust.compiled.arrays import Ints
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import chain, pairwise
@@ -29,14 +25,18 @@ _JUDGE = replace(ADAGRAD, settings={"epochs": 3, "miss_cost": 4})
 _LEAST_SHARING = 8  # word types that must have a feature, so that a judge cannot learn names by it
 _FREQUENT = 4  # mentions. A judge would learn such a word by heart, so one of the two is denied it.
 _GRAMMAR = 0.004  # Words with a larger share of the tokens have no like to be judged by.
-_SURE, _SUREST = 0.6, 0.15  # The words that a judge is so sure of hold these shares of the labelled.
+_SURE, _SUREST = (
+    0.6,
+    0.15,
+)  # The words that a judge is so sure of hold these shares of the labelled.
 _LEAST_IN_BAND = 10  # labelled words
 _COMPLETE = 0.85  # Labels that cover so many of the surest words stay as they are.
 _GROWTH = 3  # The suspects of a round are at most so many times those of the last.
 _ROUNDS, _MOST_ROUNDS = 4, 12  # Rounds in which `_GROWTH` holds the suspects back do not count.
 # As shares of the words that are missing: those that get a tag, and those that stay open at last.
 _TAGGED, _OPEN = 0.5, 1.2
-_SURE_OF_TAG, _DISBELIEVED = 0.7, 0.15  # chances
+_SURE_OF_TAG = 0.9  # of a suspect's chance of being in an entity, its tag must have so much
+_DISBELIEVED = 0.15  # of the usual chance of a name. A word with less is taken for an ordinary one.
 
 _O = 0  # the number of `O` among the labels
 
@@ -95,7 +95,7 @@ class _Band:
     coverages: list[float] = field(default_factory=list)  # as each round has measured it
 
     def covered(self, labels: "_Labels", verdict: _Verdict, share: float) -> float:
-        """The share that is labelled of the likeliest words, down to this `share` of the labelled."""
+        """How many of the likeliest words are labelled, down to this `share` of all that are."""
         fair = self.tokens & verdict.is_fair
         tokens = np.flatnonzero(fair if (fair & labels.is_found).any() else self.tokens)
         tokens = tokens[np.argsort(-verdict.inside[tokens], kind="stable")]
@@ -140,7 +140,7 @@ class _Labels:
         return list(map(_Band, parts))
 
     def guessed(self, verdict: _Verdict, bands: Sequence[_Band], share: float) -> list[list[str]]:
-        """Tags in which the likeliest suspects are open, up to this `share` of the missing words."""
+        """Tags in which the likeliest suspects are open, up to this `share` of the missing."""
         inside, ranks = verdict.inside, np.full(len(self._given), np.inf)
         scores = verdict.of_word + np.where(verdict.is_fair, inside, inside.clip(verdict.of_word))
         for band in bands:
@@ -150,7 +150,8 @@ class _Labels:
         is_open, begins = ranks < share, self.is_found & self._has_prefix(self._given, "B")
         may_be_longer = begins & self._shifted(is_open, 1, False)
         is_alone = begins & ~self._has_prefix(self._shifted(self._given, -1, _O), "I")
-        is_ordinary = is_alone & self.may_be_hidden & (verdict.of_word < _DISBELIEVED * np.median(verdict.of_word[self.is_found]))
+        least = _DISBELIEVED * np.median(verdict.of_word[self.is_found])
+        is_ordinary = is_alone & self.may_be_hidden & (verdict.of_word < least)
         labels = np.where(is_open | may_be_longer | is_ordinary, UNLABELLED, self._given)
 
         surest = np.flatnonzero(ranks < _TAGGED)

@@ -1,21 +1,19 @@
 """Turn labelled documents into the features and tags that a learner is given."""
 
-from nerclust.documents.batch import Words
-from nerclust.documents.strings import Strings
-from nerclust.crf.incomplete import Doubtful
 from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from nerclust.compiled.arrays import Mask
 from nerclust.compiled.hashing import HashIndex
 from nerclust.crf.cascade import Lessons
 from nerclust.crf.frontend import Frontend
+from nerclust.crf.incomplete import Doubtful
 from nerclust.crf.learners.learner import TrainingSet
 from nerclust.crf.nesting import nested_layers, nestings_in
-from nerclust.documents.batch import Batch
+from nerclust.documents.batch import Batch, Words
 from nerclust.documents.document import Document
 from nerclust.documents.iob import tags_of
+from nerclust.documents.strings import Strings
 from nerclust.documents.tags import UNKNOWN_TAG
 from nerclust.features.mentions import Mentions
 
