@@ -141,11 +141,7 @@ def cluster(
     with ExitStack() as stack:
         pool, languages = stack.enter_context(ThreadPool(threads)), []
         if has_text:
-            # Links count the tokens as they are.
-            is_raw = tokenize or (False if path_list(links) else None)
-            opener = stack.enter_context(
-                text_opener(encoding, is_raw, pool.size, is_raw is not False)
-            )
+            opener = stack.enter_context(text_opener(encoding, tokenize or None, pool.size))
             opener.text_key = text_key
             opener.splitting = None if split_like is None else _splitting(split_like, encoding)
             collection = open_collection(groups, untranslated, path_list(links), opener)

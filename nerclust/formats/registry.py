@@ -12,7 +12,7 @@ from nerclust.formats.columns import conll, jsonl, webanno
 from nerclust.formats.format import Format, as_it_is, save_json_array
 from nerclust.formats.input_file import InputFile
 from nerclust.formats.plain import lines, text, tmx, wit3
-from nerclust.formats.plain.sniff import is_unspaced, looks_like_csv, looks_raw
+from nerclust.formats.plain.sniff import is_page, is_unspaced, looks_like_csv, looks_raw
 from nerclust.formats.records import take_labelled_types
 from nerclust.formats.spans import (
     brat,
@@ -145,6 +145,8 @@ def _is_raw_text(file: InputFile, is_table: bool) -> bool:
     """Whether an input to tag is prose. Lines without spaces may have passed for a column."""
     if not file.options.if_raw or file.options.token_column:
         return False
+    if is_page(file.name, file.head):
+        return True
     if file.options.if_raw.splitter and not conll.has_tag_column(file.head):
         prose = [line for line in file.head if "\t" not in line and not line.startswith("# ")]
         if file.options.if_raw.splits_further(prose):

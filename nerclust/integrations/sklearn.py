@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any, Self
 
-import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from nerclust.clusters.language import for_text
@@ -40,6 +39,8 @@ class ClusterFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     cache: StrPath | None = None
     _classes: Sequence[StateClasses] = ()
 
+    _awaits_text = False  # The tables were read before any sentence could show their language.
+
     def __init__(
         self,
         clusters: StrPaths,
@@ -55,7 +56,7 @@ class ClusterFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.cache = cache
 
     def fit(self, X: object = None, y: object = None) -> Self:
-        self._dicts(X if isinstance(X, Sequence | np.ndarray) else ())
+        self._dicts(list(X) if isinstance(X, Iterable) else [])
         return self
 
     def transform(self, X: Iterable[Sequence[str]]) -> list[list[Features]]:
@@ -85,12 +86,14 @@ class ClusterFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return True
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in super().__getstate__().items() if name != "_cached"}
+        state = super().__getstate__()
+        return {name: state[name] for name in state if name not in ("_cached", "_awaits_text")}
 
-    def _dicts(self, sentences: Iterable[Sequence[str]]) -> FeatureDicts:
+    def _dicts(self, sentences: Sequence[Sequence[str]]) -> FeatureDicts:
         """Read the tables once. Pickles hold `_lookups`, `_classes` and `_settings` as they are."""
         settings = path_list(self.clusters), self.language, self.encoding
-        if getattr(self, "_settings", None) != settings:
+        if getattr(self, "_settings", None) != settings or (self._awaits_text and sentences):
+            self._awaits_text = not (self.language or sentences)
             tokens = chain.from_iterable(map(check_sentence, sentences))
             sources = settings[0] if self.language else for_text(settings[0], tokens)
             self._classes = read_state_classes(sources, self.language)

@@ -6,6 +6,7 @@ spaCy imports this module through an entry point whenever it starts, so it must 
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self
 
@@ -39,10 +40,15 @@ class EntityRecognizer:
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        """The run tokenises the text itself, so an entity grows to whole tokens of spaCy's."""
+        """The run tokenises the text itself, so an entity grows to whole tokens of spaCy's.
+
+        In a script without spaces those may be whole phrases, so there they are cut instead.
+        """
         for batch in minibatch(docs, batch_size):  # type: ignore[no-untyped-call]
             found = self.run.pipe([doc.text for doc in batch], self._language)
             for doc, entities in zip(batch, found, strict=True):
+                if self.run.model.tokenizer.splitter and not doc.has_annotation("DEP"):
+                    _cut(doc, {edge for e in entities for edge in (e.start, e.end)})
                 spans = (
                     doc.char_span(e.start, e.end, e.type, alignment_mode="expand") for e in entities
                 )
@@ -90,10 +96,23 @@ class EntityRecognizer:
         self.from_bytes(data)
 
     def _files(self) -> list[str]:
-        """The predictions are results, which hold the text of dev and test."""
+        """The predictions are results, which may hold the text of dev and test."""
         from nerclust.runs.folder import RUNS
 
         return ["meta.json", *RUNS.needed_files(self.run.meta)]
+
+
+def _cut(doc: Doc, edges: set[int]) -> None:
+    """Split the tokens at these offsets, unless they are in an entity. Sentences stay."""
+    starts = {token.idx: token.is_sent_start for token in doc}
+    with doc.retokenize() as retokenizer:
+        for token in doc:
+            inner = [at for at in range(1, len(token)) if token.idx + at in edges]
+            if inner and not token.ent_type:
+                parts = [token.text[a:b] for a, b in pairwise([0, *inner, len(token)])]
+                retokenizer.split(token, parts, heads=[(token, at) for at in range(len(parts))])
+    for token in doc:
+        token.is_sent_start = starts.get(token.idx, False)
 
 
 @Language.factory(

@@ -67,7 +67,8 @@ def open_collection(
 
     A group is line-aligned translations, with the first as hub. Group 0 may be one text.
     """
-    collection, sides = Collection(), cache(opener.sides)
+    of_bitexts = opener.as_given() if links else opener
+    collection, sides = Collection(), cache(of_bitexts.sides)
     for number, group in enumerate(groups):
         sources = [parse_source(part) for given in paths_among(group) for part in expand(given)]
         if in_memory := [given for given in group if isinstance(given, InMemory)]:
@@ -76,7 +77,7 @@ def open_collection(
                     "give further text as `mono`, and translations as one table with a column for "
                     'each language, as in `pandas.DataFrame({"de": german, "en": english})`'
                 )
-            collection.add_translations(texts_in_memory(in_memory[0], UNDETERMINED, opener))
+            collection.add_translations(texts_in_memory(in_memory[0], UNDETERMINED, of_bitexts))
         elif len(sources) == 1 and is_tmx(sources[0].path) and not sources[0].languages:
             collection.add_translations(sides(sources[0]))
         elif len(sources) == 1 and len(sources[0].languages) < 2:

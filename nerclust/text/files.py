@@ -6,6 +6,7 @@ import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count, islice
@@ -25,7 +26,9 @@ from nerclust.formats.options import ReadOptions
 from nerclust.formats.plain.sniff import (
     check_tokenized,
     has_ids,
+    is_page,
     is_two_sided,
+    is_wrapped,
     looks_like_csv,
     looks_raw,
     refuse_table,
@@ -118,6 +121,14 @@ class TextOpener:
         self._threads, self._warn = threads, warn
         self._spare_paths = (scratch / str(number) for number in count())
 
+    def as_given(self) -> "TextOpener":
+        """An opener for text whose tokens another file counts. Only `tokenize` changes them."""
+        if self._tokenize:
+            return self
+        opener = copy(self)
+        opener._tokenize, opener._warn, opener.splitting = False, False, None
+        return opener
+
     def plain(self, source: Source) -> Text:
         """The file as it is. A pipe is copied, as it can be read only once."""
         path = Path(locate(source.path))
@@ -127,8 +138,8 @@ class TextOpener:
             if source.path == "-" or not path.is_file():
                 stream = sys.stdin.buffer if source.path == "-" else path.open("rb")
                 path = next(self._spare_paths)
-                with stream, path.open("wb") as copy:
-                    shutil.copyfileobj(stream, copy)
+                with stream, path.open("wb") as spare:
+                    shutil.copyfileobj(stream, spare)
             language = "-".join(source.languages) or UNDETERMINED
             return Text(source.path, language, path, self.encoding, digest(path))
         except OSError as error:
@@ -186,6 +197,9 @@ class TextOpener:
         head = text.head()
         if looks_labelled(head):
             return self._tokens_of(text, "auto" if is_json(head) or is_webanno(head) else "columns")
+        may_split = self._tokenize is not False and not self.text_key
+        if may_split and is_page(text.name, head) and any(map(str.strip, head)):
+            return self._tokens_of(text, "text")
         is_table = looks_like_csv(text.name, head) and not self._tokenize
         if self.text_key or is_table or table.matches(self._file(text, "auto")):
             return self._tokens_of(text, "csv")
@@ -194,6 +208,8 @@ class TextOpener:
                 f"{text.name}: its lines have two sides. If it is a bitext, name its languages, as "
                 f"in de-en={text.name}; if it is a table, name the column by --text-key"
             )
+        if may_split and is_wrapped(head) and not has_ids(head):
+            return self._tokens_of(text, "text")
         return self.tokenized(text)
 
     def _joined(self, source: Source) -> Text:
@@ -201,7 +217,10 @@ class TextOpener:
 
         def lines() -> Iterator[str]:
             for file in input_files(source.path, ReadOptions(labelled=False)):
-                yield from self.monolingual(replace(source, path=str(file.path))).lines()
+                try:
+                    yield from self.monolingual(replace(source, path=str(file.path))).lines()
+                except DataError as error:  # An archive's files lie in a temporary folder.
+                    raise DataError(str(error).replace(str(file.path), file.name)) from None
 
         return self.written(source.path, "-".join(source.languages) or UNDETERMINED, lines())
 

@@ -33,3 +33,11 @@ def test_cluster_features_keep_the_language_of_their_first_sentences(bitext, clu
     assert fitted.transform(german) == named.transform(german)
     assert ClusterFeatures(clusters.path).transform(english) == named.transform(english)
     assert ClusterFeatures(clusters.path).transform(german) != named.transform(german)
+
+
+def test_cluster_features_wait_for_sentences_of_any_kind(bitext, clusters):
+    english = token_lists(bitext[1])[:20]
+    expected = ClusterFeatures(clusters.path, language="en").transform(english)
+    assert ClusterFeatures(clusters.path).fit().transform(english) == expected
+    fitted = pickle.loads(pickle.dumps(ClusterFeatures(clusters.path).fit(iter(english))))
+    assert fitted.transform(english) == expected

@@ -132,6 +132,10 @@ def test_another_taggers_spans_count_however_it_split_the_text(transfer, bitext)
     assert {
         line for line in Path("run/projected.conll").read_text().splitlines() if "\tB-" in line
     } == {"Berlin\tB-LOC"}
+    projected = Path("run/projected.conll").read_text("utf-8")
+    raw = write("raw.en", bitext[1].read_text("utf-8").replace(" .", "."))
+    transfer(bitext=[raw, bitext[0]], source_tags=tags, keep_text=True)
+    assert Path("run/projected.conll").read_text("utf-8") == projected
     write("tags", json.dumps({"text": text[:-5], "label": []}))
     with pytest.raises(nerclust.DataError, match="differs in line 360"):
         transfer(source_tags=tags)

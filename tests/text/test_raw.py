@@ -37,6 +37,40 @@ def test_tag_keeps_the_tokens_that_it_is_given(command, run):
     assert tokens_of(outcome) == " ".join(RAW).split()
 
 
+UNTIDY = [
+    ("f", "Sie regiert die EU.", "Sie regiert die EU ."),
+    ("f", "वह घर में है।", "वह घर में है ।"),
+    ("f", "Où ? Ici ! Il vit à Lyon.", "Où ? Ici ! Il vit à Lyon ."),
+    ("f", "<p>Er wohnt in Ulm.</p>", "Er wohnt in Ulm ."),
+    ("f", "Er wohnt in **Ulm**", "Er wohnt in Ulm"),
+    ("f", "<html><style>\np { top : 0 ; }\n</style>\nIn Ulm.", "In Ulm ."),
+    ("f.md", "# Ulm\n", "Ulm"),
+    ("f", "Er lebt in U.S. bzw. Ulm !", "Er lebt in U.S. bzw. Ulm !"),
+    ("f", "<s> Er wohnt in <unk> a/b </s>", "<s> Er wohnt in <unk> a/b </s>"),
+]
+
+
+@pytest.mark.parametrize(("name", "text", "tokens"), UNTIDY)
+def test_short_texts_and_markup_show_whether_they_are_raw(command, run, name, text, tokens):
+    assert tokens_of(command("tag", run.path, write(name, text))) == tokens.split()
+    nerclust.cluster(f"de={name}", "out", k=2, mono=write("more", "a b c\n"))
+    assert set(table("out/de.2.tsv")) == {*tokens.split(), *"abc"}
+
+
+def test_cluster_joins_wrapped_lines():
+    wrapped = ["Gestern kam sie nach Frank-", "reich. Dort traf sie", "ihren Bruder."]
+    split = ["Gestern kam sie nach Frankreich .", "Dort traf sie ihren Bruder ."]
+    assert classes(write_lines("a.de", wrapped)) == classes(write_lines("b.de", split))
+
+
+def test_a_bad_file_in_an_archive_is_named_as_the_user_knows_it():
+    with zipfile.ZipFile("texts.zip", "w") as archive:
+        archive.writestr("a.md", "")
+        archive.writestr("b.png", b"\x89PNG")
+    with pytest.raises(nerclust.DataError, match=r"^texts\.zip/b\.png:1: "):
+        classes("de=texts.zip")
+
+
 def test_a_raw_line_is_split_after_many_that_show_nothing(command, run):
     outcome = command("tag", run.path, write_lines("f", [*["Es regnet a/b"] * 30, RAW[0]]))
     assert tokens_of(outcome)[-8:] == ["Es", "regnet", "a/b", *SPLIT[0].split()]
@@ -86,9 +120,10 @@ def test_cluster_refuses_two_sides_without_their_languages():
 
 def test_text_with_links_keeps_its_tokens(command):
     files = write_lines("t.de", RAW), write_lines("t.en", ["a b"] * 3), "--links"
-    outcome = command("cluster", *files, write("l", "0-0\n" * 3), "-k", 2, "-o", "out")
+    mono = "--mono", write("more", "Sie wohnt in Bremen.")
+    outcome = command("cluster", *files, write("l", "0-0\n" * 3), *mono, "-k", 2, "-o", "out")
     assert "warning" not in outcome.err
-    assert "Hamburg." in table("out/de.2.tsv")
+    assert {"Hamburg.", "Bremen"} <= set(table("out/de.2.tsv"))
 
 
 @pytest.mark.parametrize(("lines", "cause"), [(CSV, "like a CSV table"), (IDS, "has an ID before")])

@@ -80,6 +80,17 @@ def test_a_stored_run_finds_the_names_in_raw_text(command, name):
         assert command("tag", "run", write_lines("text", [text] * 2), *flags).out == tagged * 2
 
 
+def test_spacys_tokens_are_cut_at_the_names():
+    import spacy
+
+    nlp = spacy.blank("xx")
+    nlp.add_pipe("sentencizer")
+    nlp.add_pipe("nerclust", config={"run": str(nerclust.train_ner(columns(THAI), "run").path)})
+    doc = nlp(text := "มาลี เดินทางไปจ.ภูเก็ตเมื่อวาน")
+    assert [entity.text for entity in doc.ents] == ["มาลี", "ภูเก็ต"]
+    assert [sentence.text for sentence in doc.sents] == [text]
+
+
 def test_a_run_holds_no_word_and_is_the_same_each_time():
     first, second = (nerclust.train_ner(columns(JAPANESE), threads=n).files for n in (1, 2))
     assert first["splitter.npz"] == second["splitter.npz"]

@@ -14,7 +14,15 @@ from nerclust.errors import DataError, log
 
 _SIGN = r"""[,.!?;:)"”“»«،؛؟۔।॥։።]"""
 _APART = regex.compile(rf"(?<!\S){_SIGN}(?!\S)")
-_ATTACHED = regex.compile(rf"[\p{{L}}\p{{M}}]{{3}}{_SIGN}++(?!\S)")
+_LETTER = r"[\p{L}\p{M}]"
+# One or two letters and a full stop may be an abbreviation, which is one token.
+_ATTACHED = regex.compile(rf"(?:{_LETTER}{{3}}|{_LETTER}{{2}}(?!\.[^\r\n])){_SIGN}++(?!\S)")
+_ENDS_ATTACHED = regex.compile(r"\w\w\.\s*$", regex.MULTILINE)
+_SPACED_IN_FRENCH = re.compile("[!?;:«»]")
+_MARKUP = re.compile(r"[^\s>]</\w+>|\w\*\*(?![\w*])|\w\]\([^\s)]")
+_PAGE = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html\b)", re.IGNORECASE)
+_NAME_OF_PAGE = re.compile(r"\.(html?|md|markdown)(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
+_RUNS_ON = regex.compile(r"[\p{L},\-\xad]\r?\n\p{Ll}")
 _ESCAPE = re.compile(r"&\w+;")
 _ID = re.compile(r"\S*\d\S*\t")
 _UNSPACED = regex.compile(UNSPACED_CHARACTER)
@@ -48,8 +56,22 @@ def looks_tokenized(lines: Sequence[str]) -> bool:
 
 
 def _signs(lines: Sequence[str]) -> tuple[int, int]:
+    """How many signs stick to a word, be they punctuation or markup, and how many stand apart."""
     text = _ESCAPE.sub("&", "\n".join(lines))
-    return len(_ATTACHED.findall(text)), len(_APART.findall(text))
+    attached = len(_ATTACHED.findall(text)) + len(_MARKUP.findall(text))
+    if _ENDS_ATTACHED.search(text):
+        text = _SPACED_IN_FRENCH.sub("", text)
+    return attached, len(_APART.findall(text))
+
+
+def is_page(name: str, lines: Sequence[str]) -> bool:
+    """Whether it is HTML or Markdown, whose first lines may hold no prose at all."""
+    return bool(_NAME_OF_PAGE.search(name) or _PAGE.match("".join(lines[:5])))
+
+
+def is_wrapped(lines: Sequence[str]) -> bool:
+    """Whether it is raw text in which many sentences go on in the next line."""
+    return 10 * len(_RUNS_ON.findall("\n".join(lines))) > len(lines) and looks_raw(lines)
 
 
 def check_tokenized(name: str, lines: Sequence[str]) -> None:

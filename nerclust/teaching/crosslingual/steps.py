@@ -43,8 +43,13 @@ class Texts(NamedTuple):
     mono: list[Text]  # more of the target language
 
 
-def open_texts(bitext: Sequence[StrPath], mono: Sequence[StrPath], opener: TextOpener) -> Texts:
-    target, source = open_bitext(bitext, opener)
+def open_texts(
+    bitext: Sequence[StrPath], mono: Sequence[StrPath], opener: TextOpener, keep_source: bool
+) -> Texts:
+    """With `keep_source`, the source's tokens stay as they are, since they have tags."""
+    target, source = open_bitext(bitext, opener.as_given() if keep_source else opener)
+    if keep_source:
+        target = opener.tokenized(target)
     more = (replace(parse_source(path), languages=(target.language,)) for path in mono)
     return Texts(target, source, list(map(opener.monolingual, more)))
 

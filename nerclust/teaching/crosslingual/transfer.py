@@ -110,13 +110,12 @@ def transfer(
         source = files["labels"].tokenized()
         check_trainable(files["labels"].name, source)
         described["labels"] = Split([files["labels"]], source).description()
-    is_raw = tokenize or (None if source_tags is None else False)
-    with text_opener(options.encoding, is_raw, workers) as opener:
-        if "train" in files and is_raw is not False:
+    with text_opener(options.encoding, tokenize or None, workers) as opener:
+        if "train" in files:
             splitting = Splitting(files["train"])
             opener.splitting = splitting if splitting.is_needed else None
         if bitext:
-            texts = open_texts(bitext, mono, opener)
+            texts = open_texts(bitext, mono, opener, source_tags is not None and not tokenize)
             evidence = from_bitext(tagger or source, files, texts, options, recipe, opener)
         else:
             evidence = without_bitext(source, mono, recipe, opener)
