@@ -15,8 +15,8 @@ from nerclust.errors import DataError, log
 _SIGN = r"""[,.!?;:)"”“»«،؛؟۔।॥։።]"""
 _APART = regex.compile(rf"(?<!\S){_SIGN}(?!\S)")
 _LETTER = r"[\p{L}\p{M}]"
-# One or two letters and a full stop may be an abbreviation, which is one token.
-_ATTACHED = regex.compile(rf"(?:{_LETTER}{{3}}|{_LETTER}{{2}}(?!\.[^\r\n])){_SIGN}++(?!\S)")
+# Within a line, two letters and a sign may well be one token, as `Dr.` is.
+_ATTACHED = regex.compile(rf"(?m){_LETTER}{{3}}{_SIGN}++(?!\S)|{_LETTER}{{2}}{_SIGN}++[ \r]*+$")
 _ENDS_ATTACHED = regex.compile(r"\w\w\.\s*$", regex.MULTILINE)
 _SPACED_IN_FRENCH = re.compile("[!?;:«»]")
 _MARKUP = re.compile(r"[^\s>]</\w+>|\w\*\*(?![\w*])|\w\]\([^\s)]")
