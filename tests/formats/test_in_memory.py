@@ -103,7 +103,7 @@ def test_memory_gives_the_bytes_that_files_give_and_writes_nothing(clusters, run
     monkeypatch.setattr(tempfile, "tempdir", str(Path("scratch").resolve()))
     before = sorted(Path().rglob("*"))
     new_clusters = nerclust.cluster(pd.DataFrame(sides), k=[8, 20])
-    new_run = nerclust.train_ner(train, test=test, clusters=new_clusters)
+    new_run = nerclust.train_ner(train, test=test, clusters=new_clusters, seeds=1)
     assert (new_clusters.path, new_run.path, sorted(Path().rglob("*"))) == (None, None, before)
     assert new_run.scores == run.scores
     assert nerclust.compare(run, new_run)[0].gain == 0

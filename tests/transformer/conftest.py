@@ -1,6 +1,13 @@
 import pytest
 
+from nerclust.transformer import places
 from tests.helpers import token_lists
+
+
+@pytest.fixture(autouse=True)
+def _no_folders_in_memory():
+    """Many tests' models have the same weights, and would stand in for each other."""
+    places._unnoted.clear()
 
 
 @pytest.fixture(scope="session")
