@@ -7,13 +7,15 @@ suspects to believe. Each round's judges learn from what the last round has foun
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from itertools import chain, pairwise
 from statistics import fmean
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from nerclust.compiled.arrays import Floats, Ids, Mask, Singles
+from nerclust.compiled.arrays import Floats, Ids, Ints, Mask, Singles
 from nerclust.crf.learners.adagrad import AdagradModel
 from nerclust.crf.learners.adagrad_kernels import UNLABELLED
 from nerclust.crf.learners.learner import TrainingSet

@@ -120,15 +120,14 @@ def transfer(
         source = files["labels"].tokenized()
         check_trainable(files["labels"].name, source)
         described["labels"] = Split([files["labels"]], source).description()
-    is_raw = tokenize or (None if source_tags is None else False)
     with ExitStack() as stack:
-        opener = stack.enter_context(text_opener(options.encoding, is_raw, workers))
+        opener = stack.enter_context(text_opener(options.encoding, tokenize or None, workers))
         teacher = tagger and stack.enter_context(open_teacher(tagger, options, output, scheduler))
-        if "train" in files and is_raw is not False:
+        if "train" in files:
             splitting = Splitting(files["train"])
             opener.splitting = splitting if splitting.is_needed else None
         if bitext:
-            texts = open_texts(bitext, mono, opener)
+            texts = open_texts(bitext, mono, opener, source_tags is not None and not tokenize)
             evidence = from_bitext(teacher or source, files, texts, max_words, recipe, opener)
         else:
             evidence = without_bitext(source, mono, recipe, opener)
