@@ -2,7 +2,7 @@
 
 The recogniser makes one move for each token: it begins, continues or ends an entity, or stays
 outside. It was trained on a softmax over the moves that are open to it, so that is their chance.
-This uses spaCy's insides, as `doc.ents` has no scores, and a beam's are not calibrated.
+This uses spaCy's insides, as `doc.ents` has no scores. Labels are numbered as by `labels_for`.
 """
 
 from collections.abc import Sequence
@@ -10,44 +10,54 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nerclust.compiled.arrays import Singles
+from nerclust.compiled.arrays import Ints, Mask, Singles
+
+_NOT_ITS_CHOICE = -1
 
 
-class Recognised(NamedTuple):
-    """A `Doc`, and the tokens that it had at first. A later component may merge those."""
+class Moves(NamedTuple):
+    """A recogniser's view of each token. A later component may merge or relabel those."""
 
-    doc: Any
     starts: list[int]
-    chances: Singles  # for each token, of each of `labels_for(types)`
+    labels: Ints
+    chances: Singles  # of every label
 
 
-def recognised(nlp: Any, docs: Sequence[Any], types: Sequence[str]) -> list[Recognised]:
-    """What `nlp.pipe(docs)` gives, with the chances of its first recogniser, if it has one."""
-    starts, chances = _starts(docs), None
+def recognised(nlp: Any, docs: list[Any], types: Sequence[str]) -> list[tuple[Any, Moves]]:
+    """What `nlp.pipe(docs)` gives, with the moves of its first recogniser."""
+    moves: list[Moves] = []
     for name, pipe in nlp.pipeline:
-        if chances is None and nlp.get_pipe_meta(name).factory == "ner":
-            starts, chances = _starts(docs), _recognise(pipe, docs, types)
+        if not moves and nlp.get_pipe_meta(name).factory == "ner":
+            moves = _moves_of(pipe, docs, types)
         else:
             docs = list(pipe.pipe(docs) if hasattr(pipe, "pipe") else map(pipe, docs))
-    chances = chances or [np.eye(2 * len(types) + 1, dtype="f")[[0] * len(row)] for row in starts]
-    return list(map(Recognised, docs, starts, chances))
+    no_moves = Moves([0], np.array([_NOT_ITS_CHOICE]), np.zeros((1, 2 * len(types) + 1), "f"))
+    return list(zip(docs, moves or [no_moves] * len(docs), strict=True))
 
 
-def _starts(docs: Sequence[Any]) -> list[list[int]]:
-    return [[token.idx for token in doc] for doc in docs]
+def _moves_of(ner: Any, docs: Sequence[Any], types: Sequence[str]) -> list[Moves]:
+    tokens, lengths = [token for doc in docs for token in doc], np.array(list(map(len, docs)))
+    is_preset = np.array([token.ent_iob != 0 for token in tokens])
+    is_barrier = is_preset | [bool(token.is_sent_start) or token.i == 0 for token in tokens]
+    scores = _recognise(ner, docs, lengths)
+    begins = {type: 2 * number + 1 for number, type in enumerate(types)}
+    labels = np.array([begins.get(t.ent_type_, 0) + (t.ent_iob_ == "I") for t in tokens])
+    chances = _opening_chances(ner.moves, scores, begins, np.roll(is_barrier, -1))
+    # Within an entity it has no choice, so a token is as likely in one as the token before.
+    for token in np.flatnonzero((labels > 0) & (labels % 2 == 0)):
+        before, chances[token] = chances[token - 1], 0
+        chances[token, 0], chances[token, 2::2] = before[0], before[1::2] + before[2::2]
+    labels[is_preset] = _NOT_ITS_CHOICE
+    starts, cuts = [[token.idx for token in doc] for doc in docs], np.cumsum(lengths)[:-1]
+    return list(map(Moves, starts, np.split(labels, cuts), np.split(chances, cuts)))
 
 
-def _recognise(ner: Any, docs: Sequence[Any], types: Sequence[str]) -> list[Singles]:
-    """Set the entities as `ner.pipe` does, but a move at a time, to see its scores."""
+def _recognise(ner: Any, docs: Sequence[Any], lengths: Ints) -> Singles:
+    """Set the entities as `ner.pipe` does, and return the score of each move at each token."""
     for label in sorted({entity.label_ for doc in docs for entity in doc.ents}):
         ner.add_label(label)
-    lengths = np.array([len(doc) for doc in docs])
-    firsts, states, model = (
-        np.cumsum(lengths) - lengths,
-        ner.moves.init_batch(docs),
-        ner.model.predict(docs),
-    )
-    scores = np.zeros((lengths.sum(), ner.moves.n_moves), np.float32)
+    states, model = ner.moves.init_batch(docs), ner.model.predict(docs)
+    firsts, scores = np.cumsum(lengths) - lengths, np.zeros((lengths.sum(), ner.moves.n_moves), "f")
     for position in range(lengths.max()):
         going = np.flatnonzero(lengths > position)
         live = [states[number] for number in going.tolist()]
@@ -55,31 +65,17 @@ def _recognise(ner: Any, docs: Sequence[Any], types: Sequence[str]) -> list[Sing
         ner.transition_states(live, found)
     model.clear_memory()
     ner.set_annotations(docs, states)
-    tags = [(token.ent_iob_, token.ent_type_) for doc in docs for token in doc]
-    moves = map(ner.moves.get_class_name, range(ner.moves.n_moves))
-    return np.split(_chances(scores, list(moves), tags, types), firsts[1:])
+    return scores
 
 
-def _chances(
-    scores: Singles, moves: Sequence[str], tags: Sequence[tuple[str, str]], types: Sequence[str]
-) -> Singles:
-    """Each token's chances, given the moves that were made before it."""
-    begins = {type: 2 * number + 1 for number, type in enumerate(types)}
-    opening = {
-        n: begins.get(m[2:], 0) for n, m in enumerate(moves) if m == "O" or (m[0] in "BU" and m[2:])
-    }
-    odds = _softmax(scores[:, list(opening)])
-    chances = np.zeros((len(scores), 2 * len(types) + 1), np.float32)
-    for column, label in enumerate(opening.values()):
-        chances[:, label] += odds[:, column]
-    for token, (prefix, _) in enumerate(tags):
-        if prefix == "I":  # It had no choice, and is as likely in an entity as the token before.
-            before = chances[token - 1]
-            chances[token] = 0
-            chances[token, 0], chances[token, 2::2] = before[0], before[1::2] + before[2::2]
-    return chances
-
-
-def _softmax(scores: Singles) -> Singles:
+def _opening_chances(moves: Any, scores: Singles, begins: dict[str, int], is_last: Mask) -> Singles:
+    """The chances where no entity is open. One that begins at a last token must end there."""
+    names = [moves.get_class_name(number) for number in range(moves.n_moves)]
+    opens = [name == "O" or (name[0] in "BU" and name[2:] in begins) for name in names]
+    is_open = opens & ~np.outer(is_last, [name[0] == "B" for name in names])
+    scores = np.where(is_open, scores, -np.inf)
     odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+    chances = np.zeros((len(scores), 2 * len(begins) + 1), np.float32)
+    for number, name in enumerate(names):
+        chances[:, begins.get(name[2:], 0)] += odds[:, number]
+    return np.asarray(chances / chances.sum(axis=1, keepdims=True))

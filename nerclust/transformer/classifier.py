@@ -8,7 +8,7 @@ import torch
 
 from nerclust.compiled.arrays import Ints, Singles
 from nerclust.errors import DataError
-from nerclust.transformer.loading import explained, load_config, load_model, refuse_own_code
+from nerclust.transformer.loading import cause_of, load_config, load_model, refuse_own_code
 from nerclust.transformer.outputs import outputs_of
 from nerclust.transformer.pieces import Cutter
 from nerclust.transformer.products import placed, single_threaded
@@ -37,7 +37,7 @@ class Classifier:
         self.checksums = [weights_checksum(folder, name), self.cutter.checksum]
         self._model = load_model(folder, name, config, "AutoModelForTokenClassification")
         self.device = placed(self._model, is_cached)
-        with explained(name, "cannot label a text"), single_threaded():
+        with single_threaded():  # One that is of no use is refused at once.
             self(np.array([self.cutter.sample()]))
 
     def chances(self, sentences: Sequence[Sequence[str]], threads: int | None) -> Singles:
@@ -49,8 +49,11 @@ class Classifier:
 
     def __call__(self, pieces: Ints) -> Singles:
         """The scores of equally long rows of pieces, which thus need no padding."""
-        with torch.inference_mode():
-            scores = self._model(input_ids=torch.from_numpy(pieces).to(self.device)).logits.cpu()
+        try:
+            with torch.inference_mode():
+                scores = self._model(input_ids=torch.from_numpy(pieces).to(self.device)).logits
+        except Exception as error:  # Each architecture has its own.
+            raise DataError(f"{self._name}: cannot label a text ({cause_of(error)})") from None
         if not scores.isfinite().all():
             raise DataError(f"{self._name}: gives scores that are not numbers; download it again")
-        return np.asarray(scores.numpy())
+        return np.asarray(scores.cpu().numpy())

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import nerclust
+from nerclust.serving.served import ServedTagger
 from tests.helpers import records, write, write_lines
 
 pytestmark = pytest.mark.usefixtures("sample_here")
@@ -158,3 +159,39 @@ def test_types_limit_a_run_and_not_its_rules(command, run):
         command("select", run.path, "text.de", "-n", 30, "--format", "jsonl", "--types", "ORG")
     )
     assert {type for _, type in chosen} == {"ORG"}
+
+
+def test_types_are_renamed_before_they_are_chosen(command, rules):
+    flags = "--rename", "PER=name", "--rename", "LOC=name", "--rename", "CASE=LOC"
+    outcome = command("tag", rules, "letter.txt", "--format", "spans", *flags, "--types", "name")
+    assert tagged(outcome) == [("Ida Berg", "name"), ("BAD EMS", "name")]
+    assert "choose from LOC, name" in command("tag", rules, "-", *flags, "--types", "PER").err
+    assert "--rename names PRE" in command("tag", rules, "letter.txt", "--rename", "PRE=P").err
+    text = write("letter.txt", "Hamburg, ida@example.org")
+    nerclust.redact(places, text, "out.txt", rename={"LOC": "A", "EMAIL": "B"}, types=["A", "B"])
+    assert Path("out.txt").read_text() == "[A-1], [B-1]"
+
+
+def test_a_server_renames_but_then_cannot_learn(command, run):
+    served = ServedTagger(run, run.request_for(["place"], {"LOC": "place"}))
+    text = [nerclust.Document("Frau Anna Schmidt wohnt in Hamburg.")]
+    assert [span.type for span in served.tag(text)[0].predicted] == served.types == ["place"]
+    assert served.redact(text)[0].text == "Frau Anna Schmidt wohnt in [place-1]."
+    assert served.version != ServedTagger(run, run.request_for(["LOC"])).version
+    outcome = command("serve", run.path, "--port", 0, "--learn", "a.jsonl", "--rename", "LOC=place")
+    assert "leave out --rename" in outcome.err
+
+
+def test_the_documented_functions_around_other_models_teach():
+    class Gliner:
+        def predict_entities(self, text, labels):
+            return [{"start": a, "end": b, "label": labels[1]} for a, b, _ in places([text])[0]]
+
+    def ask(prompt):
+        return "Here they are:\nHamburg | place\nBerlin | place\nAtlantis | place\nEr | pronoun"
+
+    page = (Path(__file__).parents[2] / "docs/tagging.md").read_text("utf-8")
+    exec("".join(re.findall(r"```python\n(.*?)```", page, re.S)), {"model": Gliner(), "ask": ask})
+    for student in "from-gliner", "from-llm":
+        entities = nerclust.open_run(student).entities("Er wohnt in Hamburg.")
+        assert [span.key for span in entities] == [(12, 19, "place")]

@@ -16,6 +16,7 @@ from nerclust.taggers.published import PublishedStep, Reading, labels_for
 from nerclust.taggers.step import Step
 from nerclust.tokenization.normalizer import Normalizer
 from nerclust.tokenization.tokenizer import for_any_language
+from nerclust.transformer.loading import transformers
 from nerclust.transformer.places import folder_of
 
 _NO_ENTITY = re.compile(r"([BI]-)?[O0]|OUT(SIDE)?|[<\[]?(PAD|CLS|SEP)[\]>]?", re.IGNORECASE)
@@ -38,6 +39,7 @@ class HuggingFaceStep(PublishedStep):
     _revision: str | None = None  # of a download
 
     def _load(self) -> object:
+        transformers()
         folder = folder_of(self._place, self._revision)
         self._revision = None if Path(self._place).is_dir() else folder.name
         from nerclust.transformer.classifier import Classifier

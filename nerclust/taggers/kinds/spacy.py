@@ -5,7 +5,6 @@ import json
 import warnings
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +12,13 @@ import numpy as np
 
 from nerclust.clustering.vectors import spacy_model
 from nerclust.clustering.vectors.sources import installed_model
-from nerclust.compiled.arrays import Singles
+from nerclust.compiled.arrays import Ids, Singles
 from nerclust.crf.learners.learner import Decoded
 from nerclust.documents.document import Document
 from nerclust.documents.strings import Strings
-from nerclust.errors import DataError, import_extra
+from nerclust.errors import DataError, import_extra, kind_of
 from nerclust.io.files import digest
-from nerclust.taggers.moves import recognised
+from nerclust.taggers.moves import Moves, recognised
 from nerclust.taggers.published import PublishedStep, Reading, labels_for
 from nerclust.taggers.step import Step
 from nerclust.tokenization.learned import tokenizer_for
@@ -33,7 +32,8 @@ _EMBEDDERS = {"tok2vec", "transformer", "curated_transformer"}
 _BYSTANDERS = {"tagger", "morphologizer", "lemmatizer", "trainable_lemmatizer", "attribute_ruler"}
 _BYSTANDERS |= {"parser", "senter", "sentencizer", "textcat", "textcat_multilabel", "entity_linker"}
 _ANNOTATIONS = "POS", "TAG", "MORPH", "LEMMA", "DEP", "SENT_START"  # which a recogniser may read
-_WINDOW, _LONGEST_WORD, _WORDS_AT_ONCE = 512, 200, 2000
+_WINDOW, _WORDS_AT_ONCE = 512, 2000
+_LONGEST_WORD = 200  # characters. The time of its tokeniser grows with their square.
 _PROBES = "Ulm-based North-East well-known anti-Roman Lyon-bound Jean-Paul long-term pro-Celtic"
 
 
@@ -43,6 +43,8 @@ def open_step(name: str, encoding: str) -> Step:
 
 class SpacyStep(PublishedStep):
     """Finds the entities that a pipeline puts into `doc.ents`."""
+
+    types: list[str]
 
     def _load(self) -> object:
         spacy, folder = import_extra("spacy", "spacy", "`spacy:`"), self._folder()
@@ -89,52 +91,42 @@ class SpacyStep(PublishedStep):
     def _labelled(self, sentences: Sequence[Reading]) -> Decoded:
         paths, marginals = [], []
         for batch in _batches(sentences):
-            docs = [self._doc(reading) for reading, _ in batch]
             try:
+                docs = [self._model.make_doc(_text(reading)) for reading, _ in batch]
                 found = recognised(self._model, docs, self.types)
             except Exception as error:  # Its message may hold the text.
-                raise DataError(f"{self._name}: spaCy failed ({type(error).__name__})") from None
-            for (reading, kept), (doc, starts, chances) in zip(batch, found, strict=True):
-                path, rows = self._of_words(reading, doc, starts, chances)
+                raise DataError(
+                    f"{self._name}: a component failed with {kind_of(error)}; try it in spaCy"
+                ) from None
+            for (reading, kept), (doc, moves) in zip(batch, found, strict=True):
+                path, chances = self._of_words(reading, doc.ents, moves)
                 paths.append(path[kept])
-                marginals.append(rows[kept])
+                marginals.append(chances[kept])
         return Decoded(np.concatenate(paths), np.concatenate(marginals))
 
-    def _doc(self, reading: Reading) -> Any:
-        pairs = zip(reading.words, reading.spaces.tolist(), strict=True)
-        return self._model.tokenizer("".join(word + " " * space for word, space in pairs))
-
-    def _of_words(
-        self, reading: Reading, doc: Any, token_starts: Sequence[int], chances: Singles
-    ) -> tuple[Any, Singles]:
+    def _of_words(self, reading: Reading, entities: Any, moves: Moves) -> tuple[Ids, Singles]:
         """Carry the entities and chances of spaCy's tokens over to our words."""
-        edges = [0, *accumulate(np.add(list(map(len, reading.words)), reading.spaces).tolist())]
-        path = np.zeros(len(reading.words), np.int32)
-        firsts = np.searchsorted(token_starts, edges[:-1], "right") - 1
-        rows, free = chances[firsts], 0
-        for entity in doc.ents:
+        edges = np.cumsum([0, *(reading.spaces + list(map(len, reading.words)))])
+        path, offsets, stop = np.zeros(len(reading.words), np.int32), edges[:-1].copy(), 0
+        for entity in entities:
             if entity.label_ not in self.types:
                 raise DataError(
                     f"{self._name}: finds the type {entity.label_!r}, which no component has "
                     "among its `labels`; add it there"
                 )
-            first = max(bisect_right(edges, entity.start_char) - 1, free)
-            free, begin = (
-                bisect_left(edges, entity.end_char),
-                2 * self.types.index(entity.label_) + 1,
-            )
-            if first < free:
-                path[first], path[first + 1 : free] = begin, begin + 1
-                rows[first] = chances[bisect_left(token_starts, entity.start_char)]
-        return path, _agreeing(rows, path)
+            first = max(bisect_right(edges, entity.start_char) - 1, stop)
+            if first < (stop := bisect_left(edges, entity.end_char)):
+                path[first] = 2 * self.types.index(entity.label_) + 1
+                path[first + 1 : stop], offsets[first] = path[first] + 1, entity.start_char
+        tokens = np.searchsorted(moves.starts, offsets, "right") - 1
+        chances, is_ruled = moves.chances[tokens], moves.labels[tokens] != path
+        chances[is_ruled] = np.arange(chances.shape[1]) == path[is_ruled, None]
+        return path, chances
 
 
-def _agreeing(chances: Singles, path: Any) -> Singles:
-    """The chances, but certain of each label whose type they do not favour, as that of a rule."""
-    overruled = (chances.argmax(axis=1) + 1) // 2 != (path + 1) // 2
-    chances[overruled] = 0
-    chances[overruled, path[overruled]] = 1
-    return chances
+def _text(reading: Reading) -> str:
+    pairs = zip(reading.words, reading.spaces.tolist(), strict=True)
+    return "".join(word + " " * space for word, space in pairs)
 
 
 def _batches(sentences: Sequence[Reading]) -> Iterator[list[tuple[Reading, slice]]]:
