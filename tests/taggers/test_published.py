@@ -16,7 +16,7 @@ from spacy.training import Example
 
 import nerclust
 from nerclust.documents.tags import to_iob2
-from nerclust.taggers.kinds.hf import Scheme
+from nerclust.taggers.scheme import Scheme
 from nerclust.taggers.step import Request
 from nerclust.transformer import places
 from tests.helpers import records, write, write_lines
@@ -243,6 +243,9 @@ def test_each_command_takes_it_with_rename_and_types(command, name):
     text = write_lines("text", map(" ".join, sentences(100)))
     student = nerclust.distil(name, text, rename={"LOC": "place"}, types=["place"])
     assert found(student, TEXT) == [("München", "place")]
+    bitext = [shutil.copy(text, "text.nl"), shutil.copy(text, "text.de")]
+    carried = nerclust.transfer(name, bitext=bitext, rename={"LOC": "place"}, types=["place"])
+    assert carried.types == ["place"]
 
 
 @given(st.lists(st.sampled_from("O B-X I-X E-X S-X U-Y L-Y M-Y I-Y Y".split()), min_size=1))  # noqa: SIM905
@@ -252,6 +255,20 @@ def test_every_scheme_is_read_as_in_a_file(tags):
     path, marginals = scheme.decoded(chances[list(map(given.index, tags * 2))], [len(tags)] * 2)
     assert [scheme.labels[label] for label in path] == to_iob2(tags) * 2
     assert marginals.argmax(axis=1).tolist() == path.tolist()
+
+
+@pytest.mark.parametrize(
+    ("second", "expected"),
+    [
+        ([0, 0, 0.3, 0, 0.7], "I-PER"),
+        ([0, 0, 0.001, 0, 0.999], "B-LOC"),
+        ([0, 0, 0.3, 0.7, 0], "B-LOC"),
+    ],
+)
+def test_a_name_is_not_cut_where_the_model_only_wavers_between_types(second, expected):
+    scheme = Scheme(LABELS, "model")
+    path, _ = scheme.decoded(np.float32([[0, 1, 0, 0, 0], second]), [2])
+    assert [scheme.labels[label] for label in path] == ["B-PER", expected]
 
 
 @pytest.mark.parametrize(
