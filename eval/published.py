@@ -100,7 +100,7 @@ def spacy_pipeline(lab):
 
     taggers = {"spacy:": nerclust.open_tagger(f"spacy:{lab.data / SPACY}"), "spaCy": own}
     sentences = nerclust.read_labelled(lab.data / GERMEVAL.dev)
-    print_scores(sentences, taggers, ["HTML", "Hyphens at line ends", "All in lower case"])
+    print_scores(sentences, taggers, ["HTML"])
 
 
 if __name__ == "__main__":
