@@ -201,7 +201,10 @@ def _judged(
         rows = _rows(np.where(is_hidden, UNKNOWN_TAG, tags), matrix.sentence_starts)
         part, seed = data._replace(tags=rows, sentences=learned.tolist()), random.integers(1 << 31)
         model = AdagradModel.train(part, _JUDGE, int(seed), lambda _: advance(0))
-        tokens, columns = _tokens_of(judged, matrix), list(map(labels.names.index, model.labels))
+        tokens, columns = (
+            _tokens_of(judged, matrix),
+            np.array([*map(labels.names.index, model.labels)]),
+        )
         marginals = model.marginals(matrix.for_model(model.feature_keys))
         chances[np.ix_(tokens, columns)] = marginals[tokens, : len(columns)]
         is_fair |= tokens & ~np.isin(words, words[_tokens_of(learned, matrix) & ~is_hidden])

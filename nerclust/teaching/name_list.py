@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
+from math import ceil
 from statistics import fmean
 
 from nerclust.documents.document import Document, Range, document_batches
@@ -18,8 +19,8 @@ from nerclust.taggers.rules import Rules
 from nerclust.taggers.step import Request
 from nerclust.taggers.tagger import Tagger
 
-_LEAST_NAMES, _ENOUGH_NAMES = 5, 50  # that occur in the text
-_LEAST_SHARE = 0.05  # of the list, if fewer than enough of its names occur
+_LEAST_MATCHES = 10
+_LEAST_SHARE, _ENOUGH_NAMES = 0.05, 50  # The text must have that share of the list, or so many.
 _PROPER = 1 / 3  # A type's names are proper names if so many have a capital within a sentence.
 _SHOWN = 20
 
@@ -126,14 +127,14 @@ def _between(spans: Sequence[Span], length: int) -> Iterator[Range]:
 
 
 def _check_enough(rules: Rules, name: str, documents: Sequence[Document]) -> None:
-    found = len({_key(span.text) for document in documents for span in document.spans})
-    needed = min(max(_LEAST_NAMES, round(_LEAST_SHARE * len(rules.names))), _ENOUGH_NAMES)
-    if found < needed:
+    matches = [_key(span.text) for document in documents for span in document.spans]
+    needed = min(ceil(_LEAST_SHARE * len(rules.names)), _ENOUGH_NAMES)
+    if len(matches) < _LEAST_MATCHES or len({*matches}) < needed:
         tokens = sum(len(document.token_starts) for document in documents)
         raise DataError(
-            f"{name}: matches only {found} different names in the {tokens:,} tokens of the text, "
-            f"and a student needs {needed}. Add names or text, and check that both have the same "
-            "language and --encoding"
+            f"{name}: hardly matches the text, whose {tokens:,} tokens have {len({*matches})} of "
+            f"its names in {len(matches):,} places; a student needs {needed} in {_LEAST_MATCHES}. "
+            "Add names or text, and check that both have the same language and --encoding"
         )
 
 

@@ -53,6 +53,7 @@ def _speed(tagger: Tagger, text: Sequence[Document]) -> float:
     if isinstance(tagger, Run):
         for transformer in transformers_in(tagger.model.frontend.groups):
             transformer.use(Resources(threads=1))
+    tagger.model.threads = 1
     tagger.apply(text[-1:], Request())  # This loads it.
     first, speed = 0, 0.0
     while part := text[first : 4 * first + 1]:

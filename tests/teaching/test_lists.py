@@ -1,0 +1,109 @@
+"""Learning from a list of names, and from labels that miss entities."""
+
+from dataclasses import replace
+from itertools import product
+from random import Random
+
+import pytest
+
+import nerclust
+from nerclust import Document
+from nerclust.formats.options import ReadOptions
+from nerclust.taggers.rules import Rules
+from nerclust.teaching.name_list import labelled_by_list
+from tests.helpers import contents, write_lines
+
+STEMS = ["".join(parts) for parts in product("BDFGKLMPRSTW", "aeiou", ["ld", "nk", "rm", "st"])]
+PEOPLE, TOWNS = [f"{stem}mann" for stem in STEMS], [f"{stem}hausen" for stem in STEMS]
+NOUNS = [f"{stem}ung" for stem in STEMS]
+
+
+def sentences(count, seed, names=slice(None)):
+    """Each has a person, a town and a noun, which differ in their endings and their neighbours."""
+    random, made = Random(seed), []
+    for _ in range(count):
+        person, town, noun = (random.choice(words[names]) for words in (PEOPLE, TOWNS, NOUNS))
+        one = Document.from_tokens(f"Heute bringt {person} die {noun} nach {town} .".split())
+        made.append(replace(one, spans=[one.token_span(2, 3, "PER"), one.token_span(6, 7, "LOC")]))
+    return made
+
+
+TEXT, DEV = sentences(600, 0, slice(200)), sentences(60, 1, slice(200, None))
+
+
+@pytest.fixture
+def names():
+    rows = [*(f"{name}\tPER" for name in PEOPLE[::8]), *(f"{name}\tLOC" for name in TOWNS[::8])]
+    return f"rules:{write_lines('names.tsv', rows)}"
+
+
+def test_an_eighth_of_the_names_teach_the_rest_and_the_new_ones_are_shown(command, names):
+    write_lines("text", (one.text for one in TEXT))
+    outcome = command("distil", names, "text", "-o", "run")
+    assert nerclust.open_run("run").evaluate(DEV).f1 > 95
+    shown = [line.split()[:2] for line in outcome.out.split("commonest new")[1].splitlines()[1:]]
+    assert len(shown) == 20
+    new = {"PER": {*PEOPLE} - {*PEOPLE[::8]}, "LOC": {*TOWNS} - {*TOWNS[::8]}}
+    assert all(name in new[type] for name, type in shown)
+
+
+def test_threads_change_nothing(names):
+    runs = [nerclust.distil(names, TEXT[:200], f"run{n}", seeds=2, threads=n) for n in (1, 2)]
+    assert contents(runs[0]) == contents(runs[1])
+
+
+def test_a_word_that_the_list_rules_out_is_learned_as_no_entity(names):
+    text = [
+        *TEXT,
+        *[Document.from_tokens("Heute bringt Niemann die Post nach Hause .".split())] * 3,
+    ]
+    assert nerclust.distil(names, text).entities(text[-1].tokens())[0].text == "Niemann"
+    with open("names.tsv", "a") as file:  # noqa: PTH123
+        file.write("Niemann\tO\n")
+    assert "Niemann" not in [
+        s.text for s in nerclust.distil(names, text).entities(text[-1].tokens())
+    ]
+
+
+@pytest.mark.parametrize("rows", [[f"{PEOPLE[0]}\tPER"], [f"{n}\tX" for n in (*STEMS, *TOWNS[:9])]])
+def test_a_list_that_hardly_matches_is_refused(rows):
+    with pytest.raises(nerclust.DataError, match=r"few\.tsv: hardly matches the text"):
+        nerclust.distil(f"rules:{write_lines('few.tsv', rows)}", TEXT)
+
+
+def labels(listed, line):
+    """The matches in the line that are labels, and those that are left open."""
+    rules = Rules([*listed, "Ulm"], [*listed.values(), "LOC"])
+    lines = [line, "so will es Ulm , und so will es wer will"] + ["in Ulm"] * 10
+    documents = [Document.from_tokens(text.split()) for text in lines]
+    first = labelled_by_list(rules, "list", documents, ReadOptions())[0]
+    return [span.text for span in first.spans], [line[a:b] for a, b in first.unlabelled]
+
+
+@pytest.mark.parametrize(
+    ("listed", "line", "expected"),
+    [
+        ({"Will": "PER"}, "Will er , was Will will ?", ([], ["Will"])),
+        ({"Aspirin": "DRUG"}, "Aspirin , or aspirin", (["Aspirin", "aspirin"], [])),
+        ({"Paris": "LOC", "PARIS": "PER"}, "nach Paris", ([], ["Paris"])),
+        ({"Bad Ems": "LOC", "Ems": "RIVER"}, "nach BAD EMS", (["BAD EMS"], [])),
+        ({"EU": "ORG"}, "der EU-Gipfel der EU", (["EU"], [])),
+        ({"WAS": "DISEASE"}, "It was WAS", (["WAS"], [])),
+    ],
+)
+def test_only_the_matches_that_can_be_trusted_are_labels(listed, line, expected):
+    assert labels(listed, line) == expected
+
+
+def test_incomplete_labels_teach_the_entities_that_they_miss(command):
+    random = Random(0)
+    few = [replace(one, spans=[s for s in one.spans if random.random() < 0.2]) for one in TEXT]
+    nerclust.convert(few, "few.jsonl", format="spans", empty="labelled")
+    assert command("train-ner", "few.jsonl", "--incomplete", "-o", "run").code == 0
+    assert nerclust.open_run("run").evaluate(DEV).f1 > 95
+    assert nerclust.train_ner(few).evaluate(DEV).f1 < 50
+
+
+def test_complete_labels_stay_as_they_are():
+    runs = [nerclust.train_ner(TEXT, f"run{flag}", incomplete=flag) for flag in (False, True)]
+    assert contents(runs[0], "model.npz") == contents(runs[1], "model.npz")
