@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from nerclust.integrations.export import export
     from nerclust.integrations.sklearn import ClusterFeatures, entity_f1
     from nerclust.redaction.redact import redact
+    from nerclust.redaction.restore import restore
+    from nerclust.redaction.strings import redact_text, restore_text
     from nerclust.runs.compare import compare
     from nerclust.runs.run import Run, open_run
     from nerclust.serving.serve import serve
@@ -72,6 +74,9 @@ __all__ = [
     "read_documents",
     "read_labelled",
     "redact",
+    "redact_text",
+    "restore",
+    "restore_text",
     "run_experiment",
     "score_links",
     "select",
@@ -104,6 +109,8 @@ _HOMES = {
     "integrations.sklearn": ["ClusterFeatures", "entity_f1"],
     "teaching.select": ["select"],
     "redaction.redact": ["redact"],
+    "redaction.restore": ["restore"],
+    "redaction.strings": ["redact_text", "restore_text"],
     "serving.serve": ["serve"],
     "tagging.evaluate": ["evaluate"],
     "runs.compare": ["compare"],

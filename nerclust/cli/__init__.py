@@ -29,6 +29,7 @@ from nerclust.cli import (
     links,
     mt,
     redact,
+    restore,
     select,
     serve,
     shared,
@@ -57,6 +58,7 @@ app.command(cls=GroupedHelp)(distil.distil)
 app.command(cls=GroupedHelp)(compare.compare)
 app.command(cls=GroupedHelp)(tag.tag)
 app.command(cls=GroupedHelp)(redact.redact)
+app.command()(restore.restore)
 app.command(cls=GroupedHelp)(select.select)
 app.command(cls=GroupedHelp)(serve.serve)
 app.command(cls=GroupedHelp)(evaluate.evaluate)

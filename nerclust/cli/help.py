@@ -6,7 +6,7 @@ from typer.core import TyperCommand, TyperGroup
 
 JOBS = {
     "Start here": "demo cluster train-ner compare",
-    "Use a tagger": "tag redact serve evaluate",
+    "Use a tagger": "tag redact restore serve evaluate",
     "Get more from few labels": "select transfer distil",
     "Look at data, and convert it": "check inspect convert corpora",
     "Give the clusters to other taggers": "annotate export",

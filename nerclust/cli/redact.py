@@ -26,10 +26,20 @@ def redact(
     ] = None,
     rename: shared.Rename = None,
     key: Annotated[
-        str | None, option(metavar="FILE", help="Write the way back, readable only by you.")
+        str | None,
+        option(metavar="FILE", help="Add the way back to this file, which only you can read."),
     ] = None,
+    link: Annotated[
+        bool, option("--link", help="Give a name one placeholder in all inputs, and in the key.")
+    ] = False,
+    keep_names: Annotated[
+        bool, option("--keep-names", help="Do not number the files, but clean their names.")
+    ] = False,
     html: Annotated[
         str | None, option(metavar="FILE", help="Write a page for review, with the original text.")
+    ] = None,
+    reviewed: Annotated[
+        str | None, option(metavar="FILE", help="Replace exactly the spans of this corrected file.")
     ] = None,
     input_format: Annotated[
         str, option(metavar="NAME", help="text, or any format, in place of the guess.")
@@ -50,7 +60,10 @@ def redact(
         types=types or (),
         rename=rename or (),
         key=key,
+        link=link,
+        keep_names=keep_names,
         html=html,
+        reviewed=reviewed,
         input_format=input_format,
         language=language,
         encoding=encoding,

@@ -49,7 +49,7 @@ class InputFile:
         self.repairs, self.unread = Counter[str](), Counter[str]()
         any_length = bool({".json", ".xmi"} & {*self.suffixes})  # Exports may be all one line.
         self.is_named_as_text = any(suffix.lower() in _OF_TEXTS for suffix in self.suffixes)
-        is_text = options.whole and self.is_named_as_text
+        is_text = options.whole and (self.is_named_as_text or not self.suffixes)
         self._rest = read_blocks(self.path, options.encoding, self.name, any_length, is_text)
         self._first: list[Block] = []
 

@@ -33,7 +33,7 @@ def read_records(file: InputFile) -> Iterator[Records]:
     """Batches of records. With labels there is one, and without, JSON Lines come as they arrive."""
     if not is_json_lines(file.head):
         return iter([list(json_values(file.text(), file.name))])
-    if file.options.labelled:
+    if file.options.labelled and not file.options.keeps_spans:
         return iter([_records(file.lines(), 1, file)])
     return (_records(block.lines(), block.line, file) for block in file.blocks())
 
@@ -101,6 +101,11 @@ def take_spans(document: Document, items: Any, optional: bool = False) -> None:
     if not isinstance(items, list):
         raise TypeError
     document.spans = list(map(to_span, items))
+
+
+def take_any_spans(document: Document, items: Any) -> None:
+    """The same for a record that need not have any, and may use their key for something else."""
+    take_spans(document, items if holds_spans(items) else None, optional=True)
 
 
 def take_relations(document: Document) -> None:

@@ -28,6 +28,7 @@ from nerclust.formats.spans import (
     table,
 )
 from nerclust.formats.unknown import refuse_unknown_json, refuse_unknown_text
+from nerclust.io.files import is_table
 from nerclust.io.json_text import is_json
 
 _OfSpans = partial(Format, has_documents=True, has_tokens=False)
@@ -126,7 +127,7 @@ def format_of(file: InputFile) -> str:
         return "jsonl" if is_json(file.head) else "conll"
     if name == "auto":
         name = next(name for name, format in FORMATS.items() if format.matches(file))
-        if name in ("lines", "conll") and _is_raw_text(file, is_table=name == "conll"):
+        if name in ("lines", "conll") and _is_raw_text(file, is_columns=name == "conll"):
             file.options, name = replace(file.options, tokenizer=file.options.if_raw), "text"
         elif name == "conll" and _lacks_tags(file):
             refuse_unknown_text(file)
@@ -141,7 +142,7 @@ def _lacks_tags(file: InputFile) -> bool:
     return file.options.labelled and not (is_told or conll.has_tag_column(file.head))
 
 
-def _is_raw_text(file: InputFile, is_table: bool) -> bool:
+def _is_raw_text(file: InputFile, is_columns: bool) -> bool:
     """Whether an input to tag is prose. Lines without spaces may have passed for a column."""
     if not file.options.if_raw or file.options.token_column:
         return False
@@ -151,9 +152,20 @@ def _is_raw_text(file: InputFile, is_table: bool) -> bool:
         prose = [line for line in file.head if "\t" not in line and not line.startswith("# ")]
         if file.options.if_raw.splits_further(prose):
             return True
-    if is_table and any(len(line.split()) > 1 for line in file.head):
+    if is_columns and any(len(line.split()) > 1 for line in file.head):
         return is_unspaced(file.head) and not conll.has_tag_column(file.head)
     return is_unspaced(file.head) or looks_raw(file.head) or looks_like_csv(file.name, file.head)
+
+
+def _has_labels(file: InputFile) -> bool:
+    """Whether a file whose format is known can be read as a labelled one."""
+    if file.content is not None:
+        return not is_table(file.content) or frames.has_labels(file.content)
+    if file.format == "conll":
+        return conll.has_tag_column(file.head)
+    if file.format == "jsonl":
+        return any(key in record for record in file.first_records for key in jsonl.TAG_KEYS)
+    return file.format not in ("text", "lines", "csv", "tmx", "wit3", "parquet")
 
 
 def looks_labelled(head: Sequence[str]) -> bool:
@@ -164,6 +176,8 @@ def looks_labelled(head: Sequence[str]) -> bool:
 def read_batches(file: InputFile) -> Iterator[list[Document]]:
     if file.content is None:
         file.format = format_of(file)
+    if file.options.keeps_spans and _has_labels(file):
+        file.options = replace(file.options, labelled=True)
     found, read = False, FORMATS[file.format].read if file.content is None else frames.read
     if file.options.inner_columns and file.format in ("parquet", "webanno"):
         raise UsageError(f"{file.name}: of this format, --tag-column can name only one column")

@@ -1,33 +1,36 @@
 """The `redact` command: write what it was given, with placeholders for the entities."""
 
-from collections.abc import Collection, Generator, Iterable, Sequence
+from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
 from itertools import chain, groupby, tee
-from operator import itemgetter
-from pathlib import Path, PurePosixPath
+from operator import attrgetter
+from pathlib import Path
+from typing import IO
 
 from nerclust.documents.document import Document, document_batches
-from nerclust.errors import UsageError, log
-from nerclust.formats.in_memory import Data
-from nerclust.formats.input_file import InputFile
+from nerclust.errors import DataError, UsageError, log
+from nerclust.formats.faults import Faults
+from nerclust.formats.in_memory import Data, one_input, paths_among
 from nerclust.formats.inputs import is_collection
 from nerclust.formats.options import ReadOptions, Renaming, listed
 from nerclust.formats.output import check_output
 from nerclust.formats.spans import native
 from nerclust.io.executors import map_in_threads, thread_count
-from nerclust.io.files import StrPath, StrPaths, new_file, write_text
-from nerclust.io.folders import FreshNames, check_output_file, new_folder
-from nerclust.io.json_text import json_line
+from nerclust.io.files import StrPath, StrPaths
+from nerclust.io.folders import check_output_file, new_folder
 from nerclust.io.progress import progress
-from nerclust.redaction.redactor import Redaction, Redactor
+from nerclust.redaction.key import LINKED, existing_key, extended_key, first_meanings
+from nerclust.redaction.names import Secrets, gives_away, without_secrets
+from nerclust.redaction.outputs import Found, Outputs
+from nerclust.redaction.placeholders import Placeholders, with_placeholders
+from nerclust.redaction.redactor import Redactor
 from nerclust.redaction.review import Review
+from nerclust.redaction.reviewed import Reviewed
 from nerclust.taggers.contacts import Contacts
 from nerclust.tagging.inputs import TextInputs
 from nerclust.tagging.opening import AnyTagger, open_tagger
-
-Redacted = Generator[tuple[InputFile, Redaction], None, None]
 
 
 def redact(
@@ -40,7 +43,10 @@ def redact(
     types: Collection[str] = (),
     rename: Renaming = (),
     key: StrPath | None = None,
+    link: bool = False,
+    keep_names: bool = False,
     html: StrPath | None = None,
+    reviewed: Data | None = None,
     input_format: str = "auto",
     language: str | None = None,
     encoding: str = "utf-8",
@@ -60,8 +66,11 @@ def redact(
         threshold: Replace every token whose chance of being in an entity is above this.
         types: Of the tagger's types and the built-in ones, replace only these.
         rename: As for `tag`.
-        key: A file to write the original documents to, with each placeholder's place.
+        key: A file to add the original documents to, with each placeholder's place.
+        link: Whether a name has one placeholder in all documents, and in those of the `key`.
+        keep_names: Whether a folder's files keep their names, less what was found anywhere.
         html: A file to write a page for review to.
+        reviewed: Labelled data with these documents, whose spans are replaced and no others.
         input_format: `text` or any format, in place of the guess.
         language: Whose rules split the text, if not as the training data was split.
         encoding: The encoding of the inputs, and of the text files that are written.
@@ -74,31 +83,54 @@ def redact(
     >>> Path("redacted.txt").read_text()
     'Er wohnt in [LOC-1].'
     """
-    options, threads = ReadOptions(input_format, encoding, text_key=text_key), thread_count(threads)
-    texts = TextInputs(inputs, "inputs", options, language=language)
+    options = ReadOptions(input_format, encoding, text_key=text_key, keeps_spans=True)
+    texts, threads = TextInputs(inputs, "inputs", options, language=language), thread_count(threads)
     tagger = open_tagger(
         run, rules=rules, threshold=threshold, encoding=encoding, cache=cache, threads=threads
     )
+    corrections = [] if reviewed is None else [one_input(reviewed, "reviewed")]
     to_folder = len(texts.inputs) > 1 or any(map(is_collection, texts.inputs))
-    _check_outputs(
-        output, to_folder, [*filter(None, [key, html])], [*texts.paths, *tagger.source_files]
-    )
-    request = tagger.request_for(types, rename, Contacts.types)
+    read = [*texts.paths, *tagger.source_files, *paths_among(corrections)]
+    _check_outputs(output, to_folder, [*filter(None, [key, html])], read)
+    earlier, request = existing_key(key), tagger.request_for(types, rename, Contacts.types)
     redactor = Redactor(tagger, request._replace(language=language))
-    review = Review(redactor.threshold)
+    review, of_names = Review(redactor.threshold), redactor.for_names()
+    given = (Found(file, d) for file, batch in texts.batches(tagger, whole=True) for d in batch)
     with progress("Redacting"), ExitStack() as stack:
         folder = stack.enter_context(new_folder(output)) if to_folder else None
-        redacted = _redacted(texts.batches(tagger, whole=True), redactor, threads)
-        stack.enter_context(closing(redacted))
-        noted = stack.enter_context(closing(_noted(redacted, key, review, html)))
-        place = partial(_place_in, folder, FreshNames(), redactor) if folder else None
-        for file, of_file in groupby(noted, itemgetter(0)):
-            redactions = (redaction for _, redaction in of_file)
-            first = next(redactions)
-            _write(place(file, first) if place else output, file, chain([first], redactions))
+        found: Iterable[Found]
+        if corrections:
+            found = _corrected(given, Reviewed(corrections[0]), texts.faults)
+        else:
+            found = stack.enter_context(closing(_found(given, redactor, threads)))
+        secrets = placeholders = None
+        if link or keep_names:  # Both depend on all that is found in the job.
+            found = [_lean(one, html) for one in found]
+            secrets = Secrets(one.document for one in found)
+        if link:
+            placeholders = Placeholders((one.document for one in found), first_meanings(earlier))
+        cleaned = None
+        if secrets and keep_names:
+            cleaned = partial(without_secrets, secrets=secrets, listed=of_names)
+        with ExitStack() as secret_files:
+            note = None
+            if key:
+                added = secret_files.enter_context(
+                    extended_key(key, len(earlier) if link else None)
+                )
+                note = partial(_add, added, link)
+            outputs = Outputs(output, folder, earlier, cleaned, note)
+            done = _reviewed_by(review, _assigned(found, placeholders, secrets, of_names), html)
+            # The key and the page are whole before any output appears.
+            for file, of_file in groupby(_ending(done, secret_files), attrgetter("file")):
+                outputs.write(file, of_file)
     if not tagger.model.types and (unused := {*listed(types)} - review.types - {*Contacts.types}):
         log.warning(f"--types names {', '.join(sorted(unused))}, which {tagger.name} never found")
-    log.info(f"{review.summary}. Some names will have been missed, so a person must check")
+    if corrections:
+        log.info(review.summary)
+    else:
+        missed = "Some names will have been missed, so a person must check"
+        log.info(". ".join([review.summary, *redactor.notes(), missed]))
     texts.faults.raise_if_any("redacted")
 
 
@@ -113,53 +145,60 @@ def _check_outputs(
             raise UsageError(f"{secret} holds the original text, so keep it out of {output}")
 
 
-def _redacted(
-    batches: Iterable[tuple[InputFile, list[Document]]], redactor: Redactor, threads: int
-) -> Redacted:
-    files, documents = tee((file, document) for file, batch in batches for document in batch)
-    work = map_in_threads(redactor, document_batches(map(itemgetter(1), documents)), threads)
-    for redaction, (file, _) in zip(chain.from_iterable(work), files, strict=True):
-        yield file, redaction
+def _found(
+    given: Iterable[Found], redactor: Redactor, threads: int
+) -> Generator[Found, None, None]:
+    inputs, documents = tee(given)
+    work = map_in_threads(redactor, document_batches(one.document for one in documents), threads)
+    for document, (file, _, _) in zip(chain.from_iterable(work), inputs, strict=True):
+        yield Found(file, document)
 
 
-def _noted(
-    redacted: Redacted, key: StrPath | None, review: Review, html: StrPath | None
-) -> Redacted:
-    """Pass the redactions on, and write the key and the page, which are whole before the output."""
-    with ExitStack() as stack:
-        key_file = key and stack.enter_context(new_file(key, private=True))
-        for file, redaction in redacted:
-            if key_file:
-                key_file.write(native.write(_original(redaction)).encode())
-            review.count(redaction)
-            if html:
-                review.add(redaction)
-            yield file, redaction
+def _corrected(given: Iterable[Found], reviewed: Reviewed, faults: Faults) -> list[Found]:
+    found = []
+    for file, document, _ in given:
+        try:
+            found.append(Found(file, reviewed.applied(document, file.name)))
+        except DataError as error:
+            faults.add(error, "It is")
+    if not found:
+        raise DataError("no document has been reviewed as it stands, so nothing was written")
+    return found
+
+
+def _lean(found: Found, html: StrPath | None) -> Found:
+    """Without the tokens' chances, which only the page needs."""
+    return found if html else found._replace(document=replace(found.document, chances=None))
+
+
+def _assigned(
+    found: Iterable[Found], linked: Placeholders | None, secrets: Secrets | None, listed: Redactor
+) -> Iterator[Found]:
+    """With placeholders, and with a mark on each record whose ID must go."""
+    inputs, documents = tee(found)
+    batches = document_batches(one.document for one in documents)
+    hidden = chain.from_iterable(gives_away(batch, secrets, listed) for batch in batches)
+    for hides_id, (file, document, _) in zip(hidden, inputs, strict=True):
+        yield Found(file, (linked.assigned if linked else with_placeholders)(document), hides_id)
+
+
+def _reviewed_by(review: Review, found: Iterable[Found], html: StrPath | None) -> Iterator[Found]:
+    for one in found:
+        review.count(one.document)
         if html:
-            review.write(html)
+            review.add(one.document)
+        yield one
+    if html:
+        review.write(html)
 
 
-def _original(redaction: Redaction) -> Document:
-    document = redaction.document
-    if redaction.id == document.id:
-        return document
-    return replace(document, extra={**document.extra, "redacted_as": redaction.id})
+def _ending(found: Iterable[Found], stack: ExitStack) -> Iterator[Found]:
+    """Close the stack as soon as the last has been taken."""
+    yield from found
+    stack.close()
 
 
-def _place_in(
-    folder: Path, names: FreshNames, redactor: Redactor, file: InputFile, first: Redaction
-) -> Path:
-    """Where a file's output goes. Its name loses what was replaced, and records become .jsonl."""
-    if file.format == "text":
-        path = PurePosixPath(str(first.id))
-    else:
-        path = PurePosixPath(str(redactor([Document("", id=file.id)])[0].id))
-        path = path if ".jsonl" in path.suffixes else path.with_suffix(".jsonl")
-    return folder / names.fresh(str(path.with_suffix("")), path.suffix)
-
-
-def _write(path: StrPath, file: InputFile, redactions: Iterable[Redaction]) -> None:
-    if file.format == "text":
-        write_text(path, (redaction.text for redaction in redactions), file.options.encoding)
-    else:
-        write_text(path, (json_line(redaction.record) for redaction in redactions))
+def _add(key: IO[bytes], link: bool, record: Document) -> None:
+    if link:
+        record.extra[LINKED] = True
+    key.write(native.write(record).encode())

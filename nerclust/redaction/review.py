@@ -9,7 +9,6 @@ from nerclust.documents.document import Document
 from nerclust.documents.span import Span, in_order
 from nerclust.io.files import StrPath
 from nerclust.redaction.placeholders import PLACEHOLDER
-from nerclust.redaction.redactor import Redaction
 from nerclust.report.pages import write_page
 from nerclust.taggers.mentions import SURE
 
@@ -42,20 +41,20 @@ class Review:
     def summary(self) -> str:
         return f"Documents: {self._documents:,}; entities replaced: {self._entities:,}"
 
-    def count(self, redaction: Redaction) -> None:
+    def count(self, document: Document) -> None:
         self._documents += 1
-        self.types.update(span.type for span in redaction.document.entities)
-        self._entities += len(redaction.document.entities)
+        self.types.update(span.type for span in document.entities)
+        self._entities += len(document.entities)
 
-    def add(self, redaction: Redaction) -> None:
-        doubtful = _near_misses(redaction.document, self._threshold)
-        size, number = len(redaction.document.text) + 100, None
+    def add(self, document: Document) -> None:
+        doubtful = _near_misses(document, self._threshold)
+        size, number = len(document.text) + 100, None
         if self._characters + size <= _MOST_CHARACTERS:
             number, self._characters = len(self._shown), self._characters + size
-            self._shown.append((redaction.document, doubtful))
-        unsure = (s for s in redaction.document.entities if (s.confidence or 0) < SURE)
-        self._left += (_place(redaction, number, span) for span in doubtful)
-        self._replaced += (_place(redaction, number, span) for span in unsure)
+            self._shown.append((document, doubtful))
+        unsure = (s for s in document.entities if (s.confidence or 0) < SURE)
+        self._left += (_place(document, number, span) for span in doubtful)
+        self._replaced += (_place(document, number, span) for span in unsure)
         if len(self._left) + len(self._replaced) > 4 * _MOST_PLACES:
             self._keep_most_doubtful()
 
@@ -90,10 +89,10 @@ def _near_misses(document: Document, threshold: float) -> list[Span]:
     ]
 
 
-def _place(redaction: Redaction, number: int | None, span: Span) -> _Place:
-    text, (start, end, _) = redaction.document.text, span.key
+def _place(document: Document, number: int | None, span: Span) -> _Place:
+    text, (start, end, _) = document.text, span.key
     return _Place(
-        redaction.document.id,
+        document.id,
         None if number is None else f"d{number}-{start}",
         text[max(start - _CONTEXT, 0) : start],
         text[start:end],

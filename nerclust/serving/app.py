@@ -34,7 +34,7 @@ def make_app(name: str, base: ServedTagger, retrainer: Retrainer | None) -> Fast
     )
     front = "".join(page_parts("front.html", {"name": name}))
     tagged = Batcher(lambda documents: [*map(native.write, current().tag(documents))])
-    redacted = Batcher(lambda documents: [json_line(r.record) for r in current().redact(documents)])
+    redacted = Batcher(lambda documents: [*map(json_line, current().redact(documents))])
 
     @app.post("/tag", response_model=TaggedTexts)
     async def tag(body: Texts) -> Response:

@@ -6,7 +6,9 @@ from functools import cached_property
 from itertools import chain
 
 from nerclust.documents.document import Document, document_batches
-from nerclust.redaction.redactor import Redaction, Redactor
+from nerclust.redaction.names import gives_away
+from nerclust.redaction.placeholders import filled, with_placeholders
+from nerclust.redaction.redactor import Redactor
 from nerclust.taggers.step import Request
 from nerclust.taggers.tagger import Tagger
 
@@ -27,8 +29,14 @@ class ServedTagger:
     def tag(self, documents: Sequence[Document], doubts: bool = False) -> list[Document]:
         return list(self.tagger.stream(documents, self.request._replace(doubts=doubts)))
 
-    def redact(self, documents: Sequence[Document]) -> list[Redaction]:
-        return [*chain.from_iterable(map(self._redactor, document_batches(documents)))]
+    def redact(self, documents: Sequence[Document]) -> list[dict[str, object]]:
+        """The ID and the text of each. An ID that gives something away is replaced too."""
+        found = [*chain.from_iterable(map(self._redactor, document_batches(documents)))]
+        hidden = gives_away(found, None, self._redactor.for_names())
+        return [
+            {"id": "[ID]" if hides_id else one.id, "text": filled(with_placeholders(one))}
+            for one, hides_id in zip(found, hidden, strict=True)
+        ]
 
     @cached_property
     def _redactor(self) -> Redactor:

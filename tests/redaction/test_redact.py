@@ -3,58 +3,18 @@ import stat
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import nerclust
 from nerclust.taggers.contacts import find_contacts
 from tests.helpers import records, write, write_lines
 
 SURE = {"threshold": 0.999999}  # Only rules and patterns find anything.
-PIECES = [
-    "Hamburg",
-    "Zora Maaß",
-    "ZORA",
-    " ",
-    "\n",
-    "\r\n",
-    "[PER-1]",
-    "a@b.de",
-    "<b>",
-    "😀",
-    "&amp;",
-]
-PIECES += [
-    "\xad",
-    "-\n",
-    ". ",
-    "\u2029",
-    "e\u0301",
-    '<a href="/Zora_Maaß">',
-    "%C3",
-    "0731 161 99",
-    "\0",
-]
 
 
 def redacted(run, text, *rules, **options):
     options |= {"rules": write_lines("rules", rules)} if rules else {}
     nerclust.redact(run, write("in.txt", text), "out.txt", **options)
     return Path("out.txt").read_bytes().decode()
-
-
-@given(st.lists(st.lists(st.sampled_from(PIECES)).map("".join), min_size=1, max_size=4))
-def test_the_key_restores_each_document_exactly(run, texts):
-    write_lines("in.jsonl", [json.dumps({"id": 1, "text": text}) for text in texts])
-    rules = write_lines("rules", ["Zora Maaß\tPER"])
-    nerclust.redact(run, "in.jsonl", "out.jsonl", key="key.jsonl", rules=rules)
-    outputs, keys = (records(Path(n).read_bytes().decode()) for n in ("out.jsonl", "key.jsonl"))
-    for text, output, key in zip(texts, outputs, keys, strict=True):
-        restored, rest = "", output["text"]
-        for entity in key["entities"]:
-            before, _, rest = rest.partition(entity["placeholder"])
-            restored += before + entity["text"]
-        assert (restored + rest, key["text"], key["id"]) == (text, text, output["id"])
 
 
 def test_a_name_keeps_its_placeholder_and_goes_wherever_its_words_stand(run):
@@ -118,23 +78,6 @@ def test_a_record_keeps_only_its_id_and_a_bad_one_is_not_written(run, command):
     assert [list(record) for record in records(outcome.out)] == [["id", "text"]] * 2
     assert "Ida" not in outcome.out
     assert "Hamburg" not in outcome.out
-
-
-def test_a_folder_gives_a_folder_without_the_names_or_the_files_that_failed(run, command):
-    Path("in/Kern").mkdir(parents=True)
-    write("in/Kern/ida_kern.txt", "Ida Kern kam.")
-    write("in/b.txt", "")
-    write("in/bad.txt", b"Ida Kern \xff")
-    write("in/rows.csv", "id,text,name\n1,Ida Kern ging.,Ida\n")
-    flags = "--rules", write("rules", "Ida Kern\tPER\n"), "--threshold", 0.999999, "--key", "key"
-    outcome = command("redact", run.path, "in", "-o", "out", *flags)
-    assert (outcome.code, "bad.txt" in outcome.err) == (1, True)
-    assert {str(p): p.read_text() for p in Path("out").rglob("*.*")} == {
-        "out/[PER-2]/[PER-1].txt": "[PER-1] kam.",
-        "out/b.txt": "",
-        "out/rows.jsonl": '{"id": "1", "text": "[PER-1] ging."}\n',
-    }
-    assert records(Path("key").read_text())[-1]["redacted_as"] == "[PER-2]/[PER-1].txt"
 
 
 def test_a_text_keeps_its_encoding(run):

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import product
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -11,9 +12,10 @@ from nerclust import Document
 from nerclust.formats.options import ReadOptions
 from nerclust.taggers.rules import Rules
 from nerclust.teaching.name_list import labelled_by_list
-from tests.helpers import contents, write_lines
+from tests.helpers import contents, write, write_lines
 
 STEMS = ["".join(parts) for parts in product("BDFGKLMPRSTW", "aeiou", ["ld", "nk", "rm", "st"])]
+Random(0).shuffle(STEMS)
 PEOPLE, TOWNS = [f"{stem}mann" for stem in STEMS], [f"{stem}hausen" for stem in STEMS]
 NOUNS = [f"{stem}ung" for stem in STEMS]
 
@@ -53,16 +55,11 @@ def test_threads_change_nothing(names):
 
 
 def test_a_word_that_the_list_rules_out_is_learned_as_no_entity(names):
-    text = [
-        *TEXT,
-        *[Document.from_tokens("Heute bringt Niemann die Post nach Hause .".split())] * 3,
-    ]
-    assert nerclust.distil(names, text).entities(text[-1].tokens())[0].text == "Niemann"
-    with open("names.tsv", "a") as file:  # noqa: PTH123
-        file.write("Niemann\tO\n")
-    assert "Niemann" not in [
-        s.text for s in nerclust.distil(names, text).entities(text[-1].tokens())
-    ]
+    line = TEXT[0].text.replace(TEXT[0].spans[0].text, "Niemann").split()
+    text = [*TEXT, *[Document.from_tokens(line)] * 3]
+    assert nerclust.distil(names, text).tag([line])[0][2] == "B-PER"
+    write("names.tsv", Path("names.tsv").read_text() + "Niemann\tO\n")
+    assert nerclust.distil(names, text).tag([line])[0][2] == "O"
 
 
 @pytest.mark.parametrize("rows", [[f"{PEOPLE[0]}\tPER"], [f"{n}\tX" for n in (*STEMS, *TOWNS[:9])]])

@@ -40,7 +40,7 @@ class Standoff(NamedTuple):
 
 def matches(file: InputFile) -> bool:
     path = Path(file.path)
-    is_text = path.suffix == ".txt" and file.options.labelled
+    is_text = path.suffix == ".txt" and (file.options.labelled or file.options.keeps_spans)
     return path.suffix == ".ann" or (is_text and path.with_suffix(".ann").is_file())
 
 

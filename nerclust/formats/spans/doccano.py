@@ -12,6 +12,7 @@ from nerclust.formats.records import (
     any_record,
     merged,
     relation_record,
+    take_any_spans,
     take_relations,
     take_spans,
     to_document,
@@ -66,7 +67,9 @@ def _parse(record: Record, file: InputFile) -> Iterator[Document]:
         del document.extra["relations"]
     is_objects = key == "entities" and (has_relations or bool(record.get(key)))
     document.original = Original(["doccano"], _Project(is_objects))
-    if file.options.labelled:
+    if file.options.keeps_spans:
+        take_any_spans(document, record.get(key))
+    elif file.options.labelled:
         take_spans(document, record.get(key))
     else:
         document.relations = ()

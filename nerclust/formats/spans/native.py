@@ -13,6 +13,7 @@ from nerclust.formats.records import (
     Records,
     merged,
     relation_record,
+    take_any_spans,
     take_relations,
     take_spans,
     to_document,
@@ -49,7 +50,7 @@ def read_rows(
 ) -> Iterator[list[Document]]:
     """The records may also be the rows of a table."""
     expected = f'an object with "{file.options.text_key or "text"}"'
-    if file.options.labelled:
+    if file.options.labelled and not file.options.keeps_spans:
         expected += ' and "entities", each with "start", "end" and "type"'
     if keys := file.options.keys:
         expected = f"the keys {', '.join(f'{role}={name}' for role, name in keys.items())}"
@@ -61,7 +62,11 @@ def read_rows(
 def parse(record: Record, file: InputFile) -> Iterator[Document]:
     keys, text_key = file.options.keys, file.options.text_key or "text"
     for ours in as_our_records(record, keys) if keys else [record]:
-        yield from_record(ours, "text" if "text" in keys else text_key, file.options.labelled)
+        must_have_spans = file.options.labelled and not file.options.keeps_spans
+        document = from_record(ours, "text" if "text" in keys else text_key, must_have_spans)
+        if file.options.keeps_spans:
+            take_any_spans(document, ours.get("entities"))
+        yield document
 
 
 def from_record(record: Record, text_key: str = "text", labelled: bool = False) -> Document:
