@@ -35,8 +35,8 @@ _LEAST_IN_BAND = 10  # labelled words
 _COMPLETE = 0.85  # Labels that cover so many of the surest words stay as they are.
 _GROWTH = 3  # The suspects of a round are at most so many times those of the last.
 _ROUNDS, _MOST_ROUNDS = 4, 12  # Rounds in which `_GROWTH` holds the suspects back do not count.
-# As shares of the words that are missing: those that get a tag, and those that stay open at last.
-_TAGGED, _OPEN = 0.5, 1.2
+# As shares of the words that are missing: those that get a tag, and those that stay open.
+_TAGGED, _OPEN = 0.5, 1.3
 _SURE_OF_TAG = 0.9  # of a suspect's chance of being in an entity, its tag must have so much
 _DISBELIEVED = 0.15  # of the usual chance of a name. A word with less is taken for an ordinary one.
 
@@ -65,11 +65,10 @@ def completed(
             return data
         verdict = verdict.revised(latest) if verdict else latest
         are_settled = [band.estimate(labels, latest) for band in bands]
+        shared = shared._replace(tags=labels.guessed(verdict, bands))
         if (rounds := rounds + all(are_settled)) == _ROUNDS:
             break
-        shared = shared._replace(tags=labels.guessed(verdict, bands, 1))
-    assert verdict
-    return data._replace(tags=labels.guessed(verdict, bands, _OPEN))
+    return data._replace(tags=shared.tags)
 
 
 class _Verdict(NamedTuple):
@@ -141,15 +140,15 @@ class _Labels:
             parts = [tokens]
         return list(map(_Band, parts))
 
-    def guessed(self, verdict: _Verdict, bands: Sequence[_Band], share: float) -> list[list[str]]:
-        """Tags in which the likeliest suspects are open, up to this `share` of the missing."""
+    def guessed(self, verdict: _Verdict, bands: Sequence[_Band]) -> list[list[str]]:
+        """Tags in which the likeliest suspects have a tag, and the next likeliest none."""
         inside, ranks = verdict.inside, np.full(len(self._given), np.inf)
         scores = verdict.of_word + np.where(verdict.is_fair, inside, inside.clip(verdict.of_word))
         for band in bands:
             suspects = np.flatnonzero(band.tokens & self._is_suspect)
             suspects = suspects[np.argsort(-scores[suspects], kind="stable")]
             ranks[suspects] = np.cumsum(self.weights[suspects]) / max(band.missing, 1e-9)
-        is_open, begins = ranks < share, self.is_found & self._has_prefix(self._given, "B")
+        is_open, begins = ranks < _OPEN, self.is_found & self._has_prefix(self._given, "B")
         may_be_longer = begins & self._shifted(is_open, 1, False)
         is_alone = begins & ~self._has_prefix(self._shifted(self._given, -1, _O), "I")
         least = _DISBELIEVED * np.median(verdict.of_word[self.is_found])

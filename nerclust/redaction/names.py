@@ -32,7 +32,8 @@ class Secrets:
             text = tidy_words(tidy_text(span.text).replace("\0", " "))
             words = [w for w in _LETTERS.findall(text) if len(w) >= _LEAST_WORD]
             words = [w for w in words if len(w) >= _LEAST_PART or not w.islower() or w == text]
-            numbers = [*re.findall(r"\d+", text), re.sub(r"\D", "", text)]
+            digits = re.sub(r"\D", "", text)
+            numbers = [*re.findall(r"\d+", text), digits, digits.lstrip("0")]
             numbers = [number for number in numbers if len(number) >= _LEAST_DIGITS]
             for secret in *words, *numbers, text:
                 self._types |= dict.fromkeys(_forms(secret), span.type)

@@ -54,7 +54,7 @@ def test_restore_gives_back_every_folder_byte_for_byte(texts, encoding, link, ke
     mark = "\ufeff" * (encoding != "utf-8")
     folder("in", {name: (mark + text).encode(encoding) for name, text in texts.items()})
     options = {"link": link, "keep_names": keep_names, "encoding": encoding[:6]}
-    nerclust.redact(RULES, "in", "out", key="key", **options)
+    nerclust.redact(nerclust.open_tagger(RULES), "in", "out", key="key", **options)
     assert {record["redacted_as"] for record in key_records()} == files_in("out").keys()
     assert not any(word in " ".join(files_in("out")).lower() for word in ("kern", "maaß"))
     nerclust.restore("key", "out", "back")

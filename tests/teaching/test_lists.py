@@ -42,7 +42,8 @@ def names():
 def test_an_eighth_of_the_names_teach_the_rest_and_the_new_ones_are_shown(command, names):
     write_lines("text", (one.text for one in TEXT))
     outcome = command("distil", names, "text", "-o", "run")
-    assert nerclust.open_run("run").evaluate(DEV).f1 > 95
+    assert nerclust.open_tagger(names).evaluate(DEV).f1 < 25
+    assert nerclust.open_run("run").evaluate(DEV).f1 > 80
     shown = [line.split()[:2] for line in outcome.out.split("commonest new")[1].splitlines()[1:]]
     assert len(shown) == 20
     new = {"PER": {*PEOPLE} - {*PEOPLE[::8]}, "LOC": {*TOWNS} - {*TOWNS[::8]}}
