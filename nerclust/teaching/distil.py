@@ -29,6 +29,7 @@ from nerclust.teaching.rounds import STUDENT, checked_max_words, taught_in_round
 from nerclust.teaching.sides import Student
 from nerclust.teaching.teacher import Teacher, open_teacher, teachable_types
 from nerclust.teaching.text import Text, short_sentences
+from nerclust.teaching.unsure import without_unsure
 from nerclust.training import train as training
 from nerclust.training.feature_choice import FeatureChoice
 from nerclust.training.recipe import Recipe, seed_count
@@ -107,7 +108,7 @@ def distil(
         text = Text(given, tagger, language, labelled)
         known = [document for source in gold for document in source.labelled()]
         recipe.features = with_own_clusters(recipe, tagger, text, known)
-        tagged = _taught(teacher, text.documents, max_words, recipe)
+        tagged = without_unsure(_taught(teacher, text.documents, max_words, recipe))
         name = f"the teacher's tags for {' and '.join(names)}"
         made = [Labelled.of(name, tagged)] if tagged else []
         result = training.train([*gold, *made], recipe, held_out, "Training the student")
