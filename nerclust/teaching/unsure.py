@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from nerclust.documents.document import Document
-from nerclust.documents.span import Span
+from nerclust.documents.span import Span, overlapping
 
 _SURE = 0.8  # the confidence from which an entity is always learned
 _MOST_UNSURE = 1 / 3  # of a type's entities, as some teachers are never sure
@@ -27,13 +27,8 @@ def without_unsure(documents: Sequence[Document]) -> list[Document]:
 
 def _opened(document: Document, least: Mapping[str, float]) -> Document:
     spans, sure, unlabelled = document.spans, [], []
-    reached = 0  # by the spans so far
-    for number, span in enumerate(spans, 1):
-        is_alone = reached <= span.start and (
-            number == len(spans) or span.end <= spans[number].start
-        )
-        reached = max(reached, span.end)
-        if is_alone and _confidence(span) < least[span.type]:
+    for span, met in zip(spans, overlapping(spans, spans), strict=True):
+        if len(met) == 1 and _confidence(span) < least[span.type]:
             unlabelled.append((span.start, span.end))
         else:
             sure.append(span)
