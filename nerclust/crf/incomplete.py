@@ -27,10 +27,8 @@ _JUDGE = replace(ADAGRAD, settings={"epochs": 3, "miss_cost": 4})
 _LEAST_SHARING = 8  # word types that must have a feature, so that a judge cannot learn names by it
 _FREQUENT = 4  # mentions. A judge would learn such a word by heart, so one of the two is denied it.
 _GRAMMAR = 0.004  # Words with a larger share of the tokens have no like to be judged by.
-_SURE, _SUREST = (
-    0.6,
-    0.15,
-)  # The words that a judge is so sure of hold these shares of the labelled.
+# The words that a judge is sure of, and surest of, hold these shares of the labelled ones.
+_SURE, _SUREST = 0.6, 0.15
 _LEAST_IN_BAND = 10  # labelled words
 _COMPLETE = 0.85  # Labels that cover so many of the surest words stay as they are.
 _GROWTH = 3  # The suspects of a round are at most so many times those of the last.
