@@ -1,5 +1,6 @@
 """What a format's reader is given."""
 
+import codecs
 import os
 import re
 from collections import Counter
@@ -14,7 +15,7 @@ from nerclust.documents.tags import is_tag
 from nerclust.errors import DataError
 from nerclust.formats.in_memory import InMemory, Input
 from nerclust.formats.options import MAX_TOKENS, ReadOptions
-from nerclust.io.files import Block, read_blocks
+from nerclust.io.files import Block, byte_chunks, is_stream, read_blocks
 from nerclust.io.json_text import is_json, is_json_lines, json_values, leading_values
 from nerclust.io.memory import within_memory
 
@@ -79,6 +80,18 @@ class InputFile:
         self._first += within_memory(self._rest, self.name)
         text = "".join(block.text for block in self._first)
         return [value for _, value in islice(json_values(text, self.name), _HEAD_LINES)]
+
+    @cached_property
+    def stored_as(self) -> tuple[str, int]:
+        """The encoding that gives its bytes again, and how many byte-order marks reading drops."""
+        encoding = codecs.lookup(self.options.encoding).name
+        if is_stream(self.path) or not encoding.startswith("utf-"):
+            return self.options.encoding, 0
+        start, family = next(byte_chunks(self.path, self.name, 16)), encoding.removesuffix("-sig")
+        exact = [f"{family}-le", f"{family}-be"] if family in ("utf-16", "utf-32") else [family]
+        chosen = next((name for name in exact if start.startswith("\ufeff".encode(name))), exact[0])
+        marks = ["\ufeff"] if encoding.endswith(("-le", "-be")) else ["\ufeff", "\ufeff" * 2]
+        return chosen, sum(start.startswith(mark.encode(chosen)) for mark in marks)
 
     def blocks(self) -> Iterator[Block]:
         _ = self.head

@@ -1,6 +1,5 @@
 """Write redacted documents to files that give no name away, and note in the key which those are."""
 
-import codecs
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -11,13 +10,14 @@ from typing import NamedTuple
 from nerclust.documents.document import Document
 from nerclust.errors import log, printable
 from nerclust.formats.input_file import InputFile
-from nerclust.io.files import StrPath, byte_chunks, is_stream, write_text
+from nerclust.io.files import StrPath, write_text
 from nerclust.io.folders import FreshNames
 from nerclust.io.json_text import json_line
 from nerclust.redaction import key
 from nerclust.redaction.placeholders import filled
 
 MARK = "\ufeff"
+TEXTS = "text", "brat"  # the formats whose files are written as they were
 
 _SUFFIXES = re.compile(
     r"(\.(txt|text|md|rst|tex|html?|xml|eml|log|srt|vtt))?(\.(gz|bz2|xz|zst))?$", re.I
@@ -58,11 +58,11 @@ class Outputs:
 
     def write(self, file: InputFile, found: Iterable[Found]) -> None:
         """Write a text with its encoding, and any other file's documents as JSON Lines."""
-        is_text = file.format in ("text", "brat")
+        is_text = file.format in TEXTS
         name = self._new_name(file, is_text) if self._folder else Path(self._path).name
         path = self._folder / name if self._folder else self._path
         if is_text:
-            encoding, marks = _stored_as(file)
+            encoding, marks = file.stored_as
             notes = {key.REDACTED_AS: name, key.ENCODING: encoding, key.MARKS: marks}
             texts = (self._noted(replace(one.document, id=file.id), notes) for one in found)
             write_text(path, chain([MARK * marks], texts), encoding)
@@ -94,15 +94,3 @@ class Outputs:
             }
             self._note(replace(document, extra=theirs | notes, relations=(), unlabelled=()))
         return filled(document)
-
-
-def _stored_as(file: InputFile) -> tuple[str, int]:
-    """The encoding that gives the file's bytes again, and how many byte-order marks it had."""
-    encoding = codecs.lookup(file.options.encoding).name
-    if is_stream(file.path) or not encoding.startswith("utf-"):
-        return file.options.encoding, 0
-    start, family = next(byte_chunks(file.path, file.name, 16)), encoding.removesuffix("-sig")
-    exact = [f"{family}-le", f"{family}-be"] if family in ("utf-16", "utf-32") else [family]
-    chosen = next((name for name in exact if start.startswith(MARK.encode(name))), exact[0])
-    most = 1 if encoding.endswith(("-le", "-be")) else 2
-    return chosen, sum(start.startswith((MARK * n).encode(chosen)) for n in range(1, most + 1))

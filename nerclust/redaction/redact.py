@@ -13,6 +13,7 @@ from nerclust.documents.document import Document, document_batches
 from nerclust.errors import DataError, UsageError, log
 from nerclust.formats.faults import Faults
 from nerclust.formats.in_memory import Data, one_input, paths_among
+from nerclust.formats.input_file import InputFile
 from nerclust.formats.inputs import is_collection
 from nerclust.formats.options import ReadOptions, Renaming, listed
 from nerclust.formats.output import check_output
@@ -23,7 +24,7 @@ from nerclust.io.folders import check_output_file, new_folder
 from nerclust.io.progress import progress
 from nerclust.redaction.key import LINKED, existing_key, extended_key, first_meanings
 from nerclust.redaction.names import Secrets, gives_away, without_secrets
-from nerclust.redaction.outputs import Found, Outputs
+from nerclust.redaction.outputs import TEXTS, Found, Outputs
 from nerclust.redaction.placeholders import Placeholders, with_placeholders
 from nerclust.redaction.redactor import Redactor
 from nerclust.redaction.review import Review
@@ -95,7 +96,7 @@ def redact(
     earlier, request = existing_key(key), tagger.request_for(types, rename, Contacts.types)
     redactor = Redactor(tagger, request._replace(language=language))
     review, of_names = Review(redactor.threshold), redactor.for_names()
-    given = (Found(file, d) for file, batch in texts.batches(tagger, whole=True) for d in batch)
+    given = _documents(texts.batches(tagger, whole=True))
     with progress("Redacting"), ExitStack() as stack:
         folder = stack.enter_context(new_folder(output)) if to_folder else None
         found: Iterable[Found]
@@ -143,6 +144,13 @@ def _check_outputs(
         check_output_file(secret, secrets[:number])
         if Path(secret).resolve().is_relative_to(Path(output).resolve()):
             raise UsageError(f"{secret} holds the original text, so keep it out of {output}")
+
+
+def _documents(batches: Iterable[tuple[InputFile, list[Document]]]) -> Iterator[Found]:
+    for file, documents in batches:
+        if file.format in TEXTS:
+            _ = file.stored_as  # A file from an archive is gone by the time that it is written.
+        yield from (Found(file, document) for document in documents)
 
 
 def _found(

@@ -217,3 +217,12 @@ def test_exactly_the_reviewed_spans_are_replaced(command, format):
     assert outcome.code == 1
     assert "'c.txt' has changed" in outcome.err
     assert "'d.txt' is not in reviewed" in outcome.err
+
+
+def test_an_archive_is_redacted_and_restored_as_a_folder():
+    shutil.make_archive(
+        "in", "zip", folder("in", {"a.txt": "\ufeffIda Kern", "b/c.txt": "Otto Holm"})
+    )
+    nerclust.redact(RULES, "in.zip", "out", key="key", link=True)
+    nerclust.restore("key", "out", "back")
+    assert files_in("back") == files_in("in")
