@@ -47,6 +47,7 @@ class Document:
         labelled_types: The types that were looked for in it, or None for all. Training learns
             nothing about the other types from it, and scores ignore them.
         incomplete: Not public: the parts whose labels may miss entities.
+        places: Not public: where each page, cell or part of its file begins, with its name.
         token_starts: Where each token begins. A raw document has no tokens.
         token_ends: Where each token ends.
         sentence_ends: For each sentence, the number of the token after it.
@@ -71,6 +72,7 @@ class Document:
     unlabelled: Sequence[Range] = ()
     labelled_types: Collection[str] | None = None
     incomplete: Sequence[Range] = field(default=(), repr=False)
+    places: Sequence[tuple[int, str]] = field(default=(), repr=False)
     token_starts: Sequence[int] = field(default=(), repr=False)
     token_ends: Sequence[int] = field(default=(), repr=False)
     sentence_ends: Sequence[int] = field(default=(), repr=False)

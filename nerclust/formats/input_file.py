@@ -14,6 +14,7 @@ from nerclust.datasets.names import locate
 from nerclust.documents.tags import is_tag
 from nerclust.errors import DataError
 from nerclust.formats.in_memory import InMemory, Input
+from nerclust.formats.office.editable import Editable
 from nerclust.formats.options import MAX_TOKENS, ReadOptions
 from nerclust.io.files import Block, byte_chunks, is_stream, read_blocks
 from nerclust.io.json_text import is_json, is_json_lines, json_values, leading_values
@@ -44,6 +45,7 @@ class InputFile:
         self.suffixes = Path(path).suffixes
         self.format = self.layout = self.scheme = ""
         self.is_version = False  # whether others have the same document, with other labels
+        self.opened: Editable | None = None  # if it can be written again with edits
         self.rejected = 0  # records
         self.needs_offsets = False  # whether `--offsets` says anything about it
         self.repaired_lines: list[int] = []

@@ -59,6 +59,7 @@ class ReadOptions:
     empty: str | None = None
     labelled: bool = True  # If False, labels are ignored and may be missing.
     keeps_spans: bool = False  # Labels may be missing, and are read from a file that has them.
+    keeps_tables: bool = False  # A table is one document, which can be written with its columns.
     tokenizer: Tokenizer | None = None  # for raw text
     if_raw: Tokenizer | None = None  # for text that turns out to be raw
     whole: bool = False  # A file of plain text is one raw document.

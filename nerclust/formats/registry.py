@@ -11,6 +11,7 @@ from nerclust.formats.capacity import Capacity
 from nerclust.formats.columns import conll, jsonl, webanno
 from nerclust.formats.format import Format, as_it_is, save_json_array
 from nerclust.formats.input_file import InputFile
+from nerclust.formats.office import whole
 from nerclust.formats.plain import lines, text, tmx, wit3
 from nerclust.formats.plain.sniff import is_page, is_unspaced, looks_like_csv, looks_raw
 from nerclust.formats.records import take_labelled_types
@@ -36,6 +37,7 @@ _Record = partial(Capacity, ids=True, keys=True, nested=True)
 
 # A file's format is guessed to be the first that matches.
 FORMATS = {
+    "file": Format(whole.matches, whole.read),
     "parquet": Format(parquet.matches, parquet.read, as_it_is, parquet.save, _Record(nested=False)),
     "docbin": _OfSpans(
         docbin.matches,
@@ -165,7 +167,7 @@ def _has_labels(file: InputFile) -> bool:
         return conll.has_tag_column(file.head)
     if file.format == "jsonl":
         return any(key in record for record in file.first_records for key in jsonl.TAG_KEYS)
-    return file.format not in ("text", "lines", "csv", "tmx", "wit3", "parquet")
+    return file.format not in ("file", "text", "lines", "csv", "tmx", "wit3", "parquet")
 
 
 def looks_labelled(head: Sequence[str]) -> bool:

@@ -24,8 +24,9 @@ from nerclust.tokenization.tidy import tidy_text, tidy_words
 REDACTED_AS = "redacted_as"  # a text's new file, or a record's new ID
 REDACTED_IN, READ_FROM = "redacted_in", "read_from"  # a record's new file, and its old one
 ENCODING, MARKS = "file_encoding", "byte_order_marks"  # of a text's file
+EDITED = "file_was_edited"  # It is no plain text, so its record does not hold all of it.
 LINKED = "linked_placeholders"  # They mean what they first meant in the key.
-NOTES = REDACTED_AS, REDACTED_IN, READ_FROM, ENCODING, MARKS, LINKED
+NOTES = REDACTED_AS, REDACTED_IN, READ_FROM, ENCODING, MARKS, EDITED, LINKED
 
 Meanings = dict[str, list[Span]]  # for each placeholder, all mentions of what it stands for
 

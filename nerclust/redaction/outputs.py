@@ -8,12 +8,15 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from nerclust.documents.document import Document
-from nerclust.errors import log, printable
+from nerclust.errors import UsageError, log, printable
 from nerclust.formats.input_file import InputFile
-from nerclust.io.files import StrPath, write_text
+from nerclust.formats.labelled import counted
+from nerclust.formats.office.editable import Editable
+from nerclust.io.files import StrPath, new_file, write_text
 from nerclust.io.folders import FreshNames
 from nerclust.io.json_text import json_line
 from nerclust.redaction import key
+from nerclust.redaction.files import redacted_content
 from nerclust.redaction.placeholders import filled
 
 MARK = "\ufeff"
@@ -22,7 +25,7 @@ TEXTS = "text", "brat"  # the formats whose files are written as they were
 _SUFFIXES = re.compile(
     r"(\.(txt|text|md|rst|tex|html?|xml|eml|log|srt|vtt))?(\.(gz|bz2|xz|zst))?$", re.I
 )
-_OF_RECORDS = re.compile(r"(\.\w{2,7})?(\.(gz|bz2|xz|zst))?$")
+_ANY_SUFFIX = re.compile(r"(\.\w{2,7})?(\.(gz|bz2|xz|zst))?$")
 
 
 class Found(NamedTuple):
@@ -57,11 +60,12 @@ class Outputs:
         self._names = FreshNames()
 
     def write(self, file: InputFile, found: Iterable[Found]) -> None:
-        """Write a text with its encoding, and any other file's documents as JSON Lines."""
-        is_text = file.format in TEXTS
-        name = self._new_name(file, is_text) if self._folder else Path(self._path).name
+        """Write a file of the same kind, but records as JSON Lines."""
+        name = self._new_name(file) if self._folder else Path(self._path).name
         path = self._folder / name if self._folder else self._path
-        if is_text:
+        if file.opened:
+            self._write_edited(path, name, file, file.opened, iter(found))
+        elif file.format in TEXTS:
             encoding, marks = file.stored_as
             notes = {key.REDACTED_AS: name, key.ENCODING: encoding, key.MARKS: marks}
             texts = (self._noted(replace(one.document, id=file.id), notes) for one in found)
@@ -71,10 +75,28 @@ class Outputs:
         if self._folder and not self._note:
             log.info(printable(f"{file.name} became {Path(self._path, name)}"))
 
-    def _new_name(self, file: InputFile, is_text: bool) -> str:
-        known = (_SUFFIXES if is_text else _OF_RECORDS).search(file.id)
+    def _write_edited(
+        self, path: StrPath, name: str, file: InputFile, opened: Editable, found: Iterator[Found]
+    ) -> None:
+        if (suffix := Path(name).suffix.lower()) in (".txt", ".json", ".jsonl"):
+            raise UsageError(f"{file.name} is written as {opened.suffix}, and not as {suffix}")
+        document, file.opened = next(found).document, None
+        content = redacted_content(file, opened, document)
+        self._noted(
+            document, {key.REDACTED_AS: name, key.EDITED: True, key.ENCODING: file.options.encoding}
+        )
+        next(found, None)  # If it was the last, this finishes the key.
+        with new_file(path) as output:
+            output.write(content)
+        if left_out := counted(opened.left_out):
+            log.warning(f"{file.name}: left out, as they cannot be checked: {left_out}")
+
+    def _new_name(self, file: InputFile) -> str:
+        known = (_SUFFIXES if file.format in TEXTS else _ANY_SUFFIX).search(file.id)
         assert known
-        stem, suffix = file.id[: known.start()], known[0] if is_text else f".jsonl{known[2] or ''}"
+        stem, suffix = file.id[: known.start()], known[0]
+        if file.format not in TEXTS:
+            suffix = file.opened.suffix if file.opened else f".jsonl{known[2] or ''}"
         if self._cleaned:
             return self._names.fresh(
                 "/".join(map(self._cleaned, PurePosixPath(stem).parts)), suffix

@@ -84,7 +84,10 @@ def redact(
     >>> Path("redacted.txt").read_text()
     'Er wohnt in [LOC-1].'
     """
-    options = ReadOptions(input_format, encoding, text_key=text_key, keeps_spans=True)
+    wants_records = bool(text_key) or input_format != "auto" or ".jsonl" in Path(output).suffixes
+    options = ReadOptions(
+        input_format, encoding, text_key=text_key, keeps_spans=True, keeps_tables=not wants_records
+    )
     texts, threads = TextInputs(inputs, "inputs", options, language=language), thread_count(threads)
     tagger = open_tagger(
         run, rules=rules, threshold=threshold, encoding=encoding, cache=cache, threads=threads
@@ -124,7 +127,12 @@ def redact(
             done = _reviewed_by(review, _assigned(found, placeholders, secrets, of_names), html)
             # The key and the page are whole before any output appears.
             for file, of_file in groupby(_ending(done, secret_files), attrgetter("file")):
-                outputs.write(file, of_file)
+                try:
+                    outputs.write(file, of_file)
+                except DataError as error:
+                    if not (folder and file.format == "file"):
+                        raise
+                    texts.faults.add(error, "The file is")
     if not tagger.model.types and (unused := {*listed(types)} - review.types - {*Contacts.types}):
         log.warning(f"--types names {', '.join(sorted(unused))}, which {tagger.name} never found")
     if corrections:
@@ -159,6 +167,8 @@ def _found(
     inputs, documents = tee(given)
     work = map_in_threads(redactor, document_batches(one.document for one in documents), threads)
     for document, (file, _, _) in zip(chain.from_iterable(work), inputs, strict=True):
+        if file.opened:
+            document.predicted = file.opened.widened(document.entities)
         yield Found(file, document)
 
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -11,9 +12,19 @@ from nerclust.errors import DataError
 from nerclust.formats.faults import Faults
 from nerclust.formats.input_file import InputFile
 from nerclust.formats.inputs import input_files, is_collection
+from nerclust.formats.office import whole
+from nerclust.formats.office.editable import Given
+from nerclust.formats.office.kinds import open_file
 from nerclust.formats.options import ReadOptions
 from nerclust.formats.output import check_output
-from nerclust.io.files import StrPath, StrPaths, path_list, read_chunks, write_text
+from nerclust.io.files import (
+    StrPath,
+    StrPaths,
+    new_file,
+    path_list,
+    read_bytes,
+    read_chunks,
+)
 from nerclust.io.folders import new_folder
 from nerclust.io.json_text import json_line
 from nerclust.redaction import key as keys
@@ -54,29 +65,48 @@ def restore(
         folder = stack.enter_context(new_folder(output)) if to_folder else None
         for file in (f for path in paths for f in input_files(path, ReadOptions(labelled=False))):
             try:
-                name, text, written_as = _restored(file, restorer, encoding)
+                name, content = _restored(file, restorer, encoding)
             except DataError as error:
                 if not folder:
                     raise
                 faults.add(error, "The file is")
             else:
-                write_text(_free_place(folder, name) if folder else output, [text], written_as)
+                with new_file(_free_place(folder, name) if folder else output) as written:
+                    written.write(content)
     restorer.raise_if_unsure()
     faults.raise_if_any("restored")
 
 
-def _restored(file: InputFile, restorer: Restorer, encoding: str) -> tuple[str, str, str]:
-    """The file's old name, its text with the names, and the encoding that this had."""
+def _restored(file: InputFile, restorer: Restorer, encoding: str) -> tuple[str, bytes]:
+    """The file's old name, and its content with the names."""
     if named := restorer.named(file.id):
         encoding = named[-1].extra.get(keys.ENCODING, encoding)
+    file.options = replace(file.options, keeps_tables=True)
+    if whole.matches(file):
+        return _restored_layout(file, restorer, encoding)
     text = "".join(read_chunks(file.path, encoding, file.name, any_length=True, unchanged=True))
     if not restorer.knows(text) and (records := _records(text)):
         return _restored_records(file, records, restorer)
-    text, original = restorer.restored(text, file.id, file.name)
-    if original is None or keys.READ_FROM in original.extra:
-        return file.id, text, encoding
-    marks = MARK * original.extra.get(keys.MARKS, 0)
-    return str(original.id), marks + text, original.extra.get(keys.ENCODING, encoding)
+    name, (text, original) = file.id, restorer.restored(text, file.id, file.name)
+    if original and {keys.READ_FROM, keys.EDITED}.isdisjoint(original.extra):
+        name, encoding = str(original.id), original.extra.get(keys.ENCODING, encoding)
+        text = MARK * original.extra.get(keys.MARKS, 0) + text
+    try:
+        return name, text.encode(encoding)
+    except UnicodeEncodeError:
+        raise DataError(f"{file.name}: {encoding} cannot hold its names") from None
+
+
+def _restored_layout(file: InputFile, restorer: Restorer, encoding: str) -> tuple[str, bytes]:
+    opened = open_file(
+        Given(read_bytes(file.path, file.name), file.name, True, encoding, is_ours=True)
+    )
+    assert opened
+    if opened.suffix == ".pdf":
+        raise DataError(f"{file.name}: a redacted PDF is a picture, and only the key has its text")
+    edits, original = restorer.edits(opened.text, file.id, file.name)
+    name = PurePosixPath(str(original.id) if original else file.id)
+    return str(name.with_suffix(opened.suffix)), opened.edited(edits)
 
 
 def _records(text: str) -> list[dict[str, Any]]:
@@ -90,7 +120,7 @@ def _records(text: str) -> list[dict[str, Any]]:
 
 def _restored_records(
     file: InputFile, records: Sequence[dict[str, Any]], restorer: Restorer
-) -> tuple[str, str, str]:
+) -> tuple[str, bytes]:
     """Each record gets its old ID and its other keys back, and keeps any that it has gained."""
     name, lines = file.id, []
     for number, record in enumerate(records, 1):
@@ -104,7 +134,7 @@ def _restored_records(
             )
         lines.append(json_line(record | {"text": text}))
     path = PurePosixPath(name)
-    return name if ".jsonl" in path.suffixes else f"{name}.jsonl", "".join(lines), "utf-8"
+    return name if ".jsonl" in path.suffixes else f"{name}.jsonl", "".join(lines).encode()
 
 
 def _free_place(folder: Path, name: str) -> Path:

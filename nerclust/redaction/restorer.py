@@ -7,6 +7,7 @@ from functools import cache
 
 from nerclust.documents.document import Document
 from nerclust.errors import DataError, UsageError, excerpt
+from nerclust.formats.office.editable import Edit, with_edits
 from nerclust.redaction.key import REDACTED_AS, REDACTED_IN, fullest, meanings_in
 from nerclust.redaction.placeholders import PLACEHOLDER, filled
 
@@ -65,8 +66,30 @@ class Restorer:
         if len({self._key[number].text for number in meant}) == 1:
             return self._key[meant[-1]].text, self._key[meant[-1]]
         scope = tuple(meant or named)
-        restored = self._pattern.sub(lambda match: self._name(match[0], scope, place), text)
+        restored = with_edits(text, self._edits(text, scope, place))
         return restored, self._key[scope[0]] if len(scope) == 1 else None
+
+    def edits(self, text: str, name: str, place: str) -> tuple[list[Edit], Document | None]:
+        """The same for a file with a layout, whose text may have lost a part in its redaction.
+
+        If it has all the placeholders of one record in their order, each gets its own spelling.
+        """
+        named, exact = self._by_name.get(name, []), {*self._placeholders.values()}
+        found = [match for match in self._pattern.finditer(text) if match[0] in exact]
+        alike = [
+            self._key[number]
+            for number in named or self._numbers()
+            if [s.extra[PLACEHOLDER] for s in self._key[number].entities] == [m[0] for m in found]
+        ]
+        if len({record.text for record in alike}) == 1 and (named or found):
+            pairs = zip(found, alike[-1].entities, strict=True)
+            return [Edit(*match.span(), span.text) for match, span in pairs], alike[-1]
+        record = self._key[named[0]] if len(named) == 1 else None
+        return self._edits(text, tuple(named), place), record
+
+    def _edits(self, text: str, scope: tuple[int, ...], place: str) -> list[Edit]:
+        matches = self._pattern.finditer(text)
+        return [Edit(*match.span(), self._name(match[0], scope, place)) for match in matches]
 
     def _name(self, written: str, scope: tuple[int, ...], place: str) -> str:
         names = self._names(self._placeholders.get(_plain(written), ""), scope)

@@ -10,6 +10,7 @@ from typing import Any
 from nerclust.documents.document import Document, document_batches
 from nerclust.errors import require_at_least
 from nerclust.formats.in_memory import Data
+from nerclust.formats.office.whole import with_places
 from nerclust.formats.options import ReadOptions, Renaming
 from nerclust.formats.output import Output
 from nerclust.io.executors import dask_pool, map_in_threads
@@ -117,4 +118,4 @@ class SentRun:
 def _tagged_pieces(
     tagger: Tagger, request: Request, output: Output, documents: list[Document]
 ) -> list[Any]:
-    return output.pieces(tagger.apply(documents, request))
+    return output.pieces(map(with_places, tagger.apply(documents, request)))

@@ -22,6 +22,7 @@ from nerclust.formats.columns.quoting import is_quoted
 from nerclust.formats.columns.webanno import is_webanno
 from nerclust.formats.input_file import InputFile
 from nerclust.formats.inputs import input_files, is_collection
+from nerclust.formats.office import whole
 from nerclust.formats.options import ReadOptions
 from nerclust.formats.plain.sniff import (
     check_tokenized,
@@ -149,7 +150,7 @@ class TextOpener:
         """One text, or two from a file that holds a language pair."""
         if is_tmx(source.path):
             return [self.tokenized(text) for text in self._tmx_sides(source)]
-        text = self._without_markup(source)
+        text = self._without_markup(self.plain(source))
         if is_conllu(text.head()):
             if source.languages[1:]:
                 raise DataError(f"{text.name}: CoNLL-U holds one language; give a file for each")
@@ -191,7 +192,10 @@ class TextOpener:
             return self._joined(source)
         if (format := _BINARY.get(Path(source.path).suffix.lower())) is not None:
             return self._tokens_of(self.plain(source), format)
-        text = self._without_markup(source)
+        text = self.plain(source)
+        if whole.matches(self._file(text, "auto")):
+            return self._tokens_of(text, "file")
+        text = self._without_markup(text)
         if text.steps:  # These are the sentences of an XML file.
             return self.tokenized(text)
         head = text.head()
@@ -260,8 +264,7 @@ class TextOpener:
             for each in languages
         ]
 
-    def _without_markup(self, source: Source) -> Text:
-        text = self.plain(source)
+    def _without_markup(self, text: Text) -> Text:
         if looks_like_wit3(text.head()):
             return self.rewritten(text, "wit3", wit3_sentences(text.lines(), text.name))
         return text

@@ -1,0 +1,74 @@
+"""Tell what kind of file some bytes are, and open it or say why not."""
+
+import re
+from importlib import import_module
+from pathlib import PurePath
+
+from nerclust.errors import DataError
+from nerclust.formats.office.editable import Editable, Given
+
+START = 4096  # bytes that show a file's kind
+MAX_SIZE = 1_000_000_000  # bytes
+
+_SUFFIXES = {
+    **dict.fromkeys([".docx", ".docm", ".dotx", ".dotm"], "word"),
+    **dict.fromkeys([".xlsx", ".xlsm", ".xltx", ".xltm"], "excel"),
+}
+_OF_TABLES = {".csv": "csv", ".tsv": "csv", ".parquet": "parquet"}
+_SAVE = "save it as .docx, .xlsx or .pdf"
+_REFUSED = {
+    b"{\\rtf": f"is RTF, which is not read; {_SAVE}",
+    b"\xd0\xcf\x11\xe0": (
+        "is in an old binary format of Office, or has a password; save it without one as .docx or "
+        ".xlsx, or a mail as .eml"
+    ),
+}
+_PICTURE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*")
+_HEADER = re.compile(rb"(?im)^(from|to|subject|date|received|message-id|mime-version|return-path):")
+_OF_MIME = re.compile(rb"(?im)^(received|message-id|mime-version|content-type|return-path):")
+
+
+def kind_of_file(start: bytes, name: str, for_editing: bool) -> str | None:
+    """The module that reads a file with this `start`, or None for text and other formats.
+
+    Tables are read here only `for_editing`, which keeps their columns.
+    """
+    suffix = PurePath(name).suffix.lower()
+    for mark, cause in _REFUSED.items():
+        if start.lstrip().startswith(mark):
+            raise DataError(f"{name}: {cause}")
+    if _PICTURE.match(start):
+        raise DataError(f"{name}: is a picture, whose text cannot be checked; run OCR to get text")
+    if start.startswith(b"%PDF-") or (suffix == ".pdf" and b"%PDF-" in start):
+        return "pdf"
+    if start.startswith(b"PK\3\4"):
+        return _kind_of_archive(start, name, suffix)
+    if _is_mail(start, suffix):
+        return "mail"
+    return _OF_TABLES.get(suffix) if for_editing else None
+
+
+def _kind_of_archive(start: bytes, name: str, suffix: str) -> str | None:
+    if suffix in _SUFFIXES:
+        return _SUFFIXES[suffix]
+    if b"vnd.oasis.opendocument" in start or suffix in (".pptx", ".xlsb", ".pages", ".numbers"):
+        raise DataError(f"{name}: is of a kind that is not read; {_SAVE}")
+    return "word" if b"word/" in start else "excel" if b"xl/" in start else None
+
+
+def _is_mail(start: bytes, suffix: str) -> bool:
+    """A letter may begin with `From:` and `To:` too, but has no header that a program wrote."""
+    head = re.split(rb"\r?\n\r?\n", start.removeprefix(b"\xef\xbb\xbf"), maxsplit=1)[0]
+    if not re.match(rb"[\w-]+:|From \S", head):
+        return False
+    headers = {name.lower() for name in _HEADER.findall(head)}
+    return suffix in (".eml", ".mbox") or (len(headers) > 1 and bool(_OF_MIME.search(head)))
+
+
+def open_file(given: Given) -> Editable | None:
+    """The file with its text, or None if it is of no kind that has a layout."""
+    if not (kind := kind_of_file(given.content[:START], given.name, given.for_editing)):
+        return None
+    # A mail opens its attachments with the second argument.
+    opened: Editable = import_module(f"{__package__}.{kind}").read(given, open_file)
+    return opened

@@ -1,0 +1,113 @@
+"""The zip archive of XML parts that a Word or an Excel file is."""
+
+import posixpath
+import zipfile
+import zlib
+from collections.abc import Iterator
+from io import BytesIO
+from typing import TYPE_CHECKING, Any, NamedTuple
+from urllib.parse import unquote
+
+from nerclust.errors import DataError, import_extra
+from nerclust.formats.office.editable import Given
+
+if TYPE_CHECKING:
+    from lxml.etree import _Element as Element
+
+MAX_UNPACKED, MAX_PARTS = 500_000_000, 20_000  # bytes, and files in the archive
+
+_TYPES = "[Content_Types].xml"
+_DAMAGED = zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError, KeyError
+
+
+class Link(NamedTuple):
+    """A relationship of one part to another, or to something outside the file."""
+
+    id: str
+    kind: str  # the last word of its type, such as `image` or `hyperlink`
+    part: str | None  # None if it leads outside
+    element: "Element"
+
+
+class Package:
+    """The parts of an archive. Only those that were asked for by `xml` are written again."""
+
+    def __init__(self, given: Given) -> None:
+        self.name, self._parsed = given.name, dict[str, "Element"]()
+        self._etree = import_extra("lxml.etree", "office", "a Word or an Excel file")
+        try:
+            self._archive = zipfile.ZipFile(BytesIO(given.content))
+        except _DAMAGED as error:
+            raise DataError(f"{self.name}: is damaged or cut short ({error})") from None
+        members = self._archive.infolist()
+        if len(members) > MAX_PARTS or sum(one.file_size for one in members) > MAX_UNPACKED:
+            raise DataError(
+                f"{self.name}: unpacks to over {MAX_UNPACKED:,} bytes or {MAX_PARTS:,} parts; "
+                "split it"
+            )
+        self._names = {one.filename.lower(): one.filename for one in members}
+
+    def read(self, part: str) -> bytes:
+        """No more is unpacked than the archive has declared."""
+        try:
+            with self._archive.open(part) as file:
+                return file.read(self._archive.getinfo(part).file_size)
+        except _DAMAGED as error:
+            raise DataError(f"{self.name}: its part {part} is damaged ({error})") from None
+
+    def xml(self, part: str) -> "Element":
+        """The root of a part, which will be written with whatever is changed in it."""
+        if part not in self._parsed:
+            parser = self._etree.XMLParser(
+                resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
+            )
+            try:
+                root = self._etree.fromstring(self.read(part), parser)
+            except self._etree.XMLSyntaxError as error:
+                raise DataError(f"{self.name}: its part {part} is damaged ({error})") from None
+            if root.getroottree().docinfo.doctype:
+                raise DataError(f"{self.name}: its part {part} has a DOCTYPE, which none may have")
+            self._parsed[part] = root
+        return self._parsed[part]
+
+    def links(self, part: str = "") -> Iterator[Link]:
+        """The relationships of a part, or by default of the whole file."""
+        if not (name := self._names.get(_links_of(part).lower())):
+            return
+        for element in list(self.xml(name)):
+            target, kind = element.get("Target", ""), element.get("Type", "").rpartition("/")[2]
+            path = posixpath.join("/", posixpath.dirname(part), unquote(target))
+            inside = self._names.get(posixpath.normpath(path).lstrip("/").lower())
+            is_outside = element.get("TargetMode") == "External"
+            yield Link(element.get("Id", ""), kind, None if is_outside else inside, element)
+
+    def content(self) -> bytes:
+        """An archive of the parts that were parsed, without the links to any others."""
+        kept = {name.lower() for name in self._parsed}
+        for part in "", *list(self._parsed):
+            for link in self.links(part):
+                if link.element.get("TargetMode") != "External" and link.part not in self._parsed:
+                    remove(link.element)
+        for entry in list(self.xml(self._names.get(_TYPES.lower(), _TYPES))):
+            if (name := entry.get("PartName")) and unquote(name).lstrip("/").lower() not in kept:
+                remove(entry)
+        with zipfile.ZipFile(written := BytesIO(), "w") as archive:
+            for part in sorted(self._parsed, key=lambda part: (part != _TYPES, part)):
+                options: dict[str, Any] = {"encoding": "UTF-8", "standalone": True}
+                content = self._etree.tostring(self._parsed[part], **options)
+                archive.writestr(zipfile.ZipInfo(part), content, zipfile.ZIP_DEFLATED, 3)
+        return written.getvalue()
+
+
+def _links_of(part: str) -> str:
+    return posixpath.join(posixpath.dirname(part), "_rels", f"{posixpath.basename(part)}.rels")
+
+
+def local_name(element: "Element") -> str:
+    """Without its namespace, in which strict and transitional files differ."""
+    return str(element.tag).rpartition("}")[2]
+
+
+def remove(element: "Element") -> None:
+    if (parent := element.getparent()) is not None:
+        parent.remove(element)
