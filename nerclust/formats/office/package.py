@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 MAX_UNPACKED, MAX_PARTS = 500_000_000, 20_000  # bytes, and files in the archive
 
 _TYPES = "[Content_Types].xml"
+_METHODS = zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED  # Others unpack past the declared size.
 _DAMAGED = zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError, KeyError
 
 
@@ -45,6 +46,8 @@ class Package:
                 f"{self.name}: unpacks to over {MAX_UNPACKED:,} bytes or {MAX_PARTS:,} parts; "
                 "split it"
             )
+        if any(one.compress_type not in _METHODS for one in members):
+            raise DataError(f"{self.name}: is not packed as Office packs its files; save it again")
         self._names = {one.filename.lower(): one.filename for one in members}
 
     def read(self, part: str) -> bytes:
@@ -81,6 +84,10 @@ class Package:
             is_outside = element.get("TargetMode") == "External"
             yield Link(element.get("Id", ""), kind, None if is_outside else inside, element)
 
+    def types(self) -> "Element":
+        """The list of the parts' content types."""
+        return self.xml(self._names.get(_TYPES.lower(), _TYPES))
+
     def content(self) -> bytes:
         """An archive of the parts that were parsed, without the links to any others."""
         kept = {name.lower() for name in self._parsed}
@@ -88,8 +95,11 @@ class Package:
             for link in self.links(part):
                 if link.element.get("TargetMode") != "External" and link.part not in self._parsed:
                     remove(link.element)
-        for entry in list(self.xml(self._names.get(_TYPES.lower(), _TYPES))):
+        extensions = {name.rpartition(".")[2].lower() for name in self._parsed}
+        for entry in list(self.types()):
             if (name := entry.get("PartName")) and unquote(name).lstrip("/").lower() not in kept:
+                remove(entry)
+            elif not name and entry.get("Extension", "").lower() not in extensions:
                 remove(entry)
         with zipfile.ZipFile(written := BytesIO(), "w") as archive:
             for part in sorted(self._parsed, key=lambda part: (part != _TYPES, part)):
