@@ -33,7 +33,8 @@ class Link(NamedTuple):
 class Package:
     """The parts of an archive. Only those that were asked for by `xml` are written again."""
 
-    def __init__(self, given: Given) -> None:
+    def __init__(self, given: Given, max_tags: int = MAX_UNPACKED) -> None:
+        self._max_tags, self._tags = max_tags, 0
         self.name, self._parsed = given.name, dict[str, "Element"]()
         self._etree = import_extra("lxml.etree", "office", "a Word or an Excel file")
         try:
@@ -61,11 +62,15 @@ class Package:
     def xml(self, part: str) -> "Element":
         """The root of a part, which will be written with whatever is changed in it."""
         if part not in self._parsed:
+            content = self.read(part)
+            self._tags += content.count(b"<")
+            if self._tags > self._max_tags:
+                raise DataError(f"{self.name}: has over {self._max_tags:,} XML tags; split it")
             parser = self._etree.XMLParser(
                 resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
             )
             try:
-                root = self._etree.fromstring(self.read(part), parser)
+                root = self._etree.fromstring(content, parser)
             except self._etree.XMLSyntaxError as error:
                 raise DataError(f"{self.name}: its part {part} is damaged ({error})") from None
             if root.getroottree().docinfo.doctype:
@@ -97,9 +102,8 @@ class Package:
                     remove(link.element)
         extensions = {name.rpartition(".")[2].lower() for name in self._parsed}
         for entry in list(self.types()):
-            if (name := entry.get("PartName")) and unquote(name).lstrip("/").lower() not in kept:
-                remove(entry)
-            elif not name and entry.get("Extension", "").lower() not in extensions:
+            name = unquote(entry.get("PartName", "")).lstrip("/").lower()
+            if name not in kept and entry.get("Extension", "").lower() not in extensions:
                 remove(entry)
         with zipfile.ZipFile(written := BytesIO(), "w") as archive:
             for part in sorted(self._parsed, key=lambda part: (part != _TYPES, part)):
