@@ -111,7 +111,7 @@ def test_entities_come_in_reading_order_and_say_their_part():
     kinds = "comments", "endnotes", "footnotes", "footer", "header"
     content = docx(f"{body}{cells}</w:tbl>", **dict.fromkeys(kinds, paragraph(NAME)))
     Path("in.docx").write_bytes(content)
-    nerclust.tag("rules:names.tsv", "in.docx", "out.jsonl", threads=1)
+    nerclust.tag("rules:names.tsv", "in.docx", "out.jsonl", format="spans", threads=1)
     record = json.loads(Path("out.jsonl").read_text("utf-8"))
     assert record["text"].split("\n\n") == ["Frau Wendelmuth", " x", NAME, "Name", *[NAME] * 6]
     places = [entity["place"] for entity in record["entities"]]
@@ -230,7 +230,7 @@ def test_bookmarks_and_own_styles_are_renamed_with_all_that_refers_to_them():
 
 
 def test_the_reading_of_a_replaced_name_goes_with_it():
-    ruby = f"<w:ruby><w:rt>{run('ヴェンデルムート')}</w:rt><w:rubyBase>{run(NAME)}</w:rubyBase></w:ruby>"
+    ruby = f"<w:ruby><w:rt>{run('ヴェ')}</w:rt><w:rubyBase>{run(NAME)}</w:rubyBase></w:ruby>"
     assert "ヴェ" not in markup(redacted(docx(paragraph(ruby))))
 
 
