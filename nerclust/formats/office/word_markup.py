@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from nerclust.formats.office.package import remove
 
@@ -39,12 +39,17 @@ _BUILT_IN = re.compile(
     r"|emphasis|document|e-mail|outline|placeholder|revision|quote|intense|subtle|book|mention"
     r"|bibliography|unresolved)\b"
 )
+_PLAIN = {
+    *("rPr", "pPr", "tcPr", "rFonts", "sz", "szCs", "lang", "b", "bCs", "i", "iCs", "color", "shd"),
+    *("spacing", "jc", "ind", "tcW", "gridSpan", "tcBorders", "top", "left", "bottom", "right"),
+}
 _STAY_WITHOUT_LINK = {"hyperlink", "fill", "stroke", "chartSpace"}
 _GENERATED = re.compile(
     r"(_Toc|_Ref|_Hl[kt]|move|_x0000_[a-z]|PowerPlusWaterMarkObject)\d+|_GoBack|_top|", re.I
 )
 _BOOKMARK = re.compile(
-    r'(?i)^(\s*(?:(?:PAGE|NOTE)?REF|SET|ASK|GOTOBUTTON|HYPERLINK\s+\\l|TOC\b.*?\\b)\s+"?)([^\s"]+)'
+    r"(?i)^(\s*(?:(?:PAGE|NOTE)?REF|SET|ASK|GOTOBUTTON|TOC\b.*?\\b"
+    r'|HYPERLINK(?:\s+(?:""|\\[a-z](?:\s+"[^"]*")?)){0,5}?\s+\\l)\s+"?)([^\s"]+)'
 )
 # These fields show what is dropped here, or what lies in other files.
 _STALE = re.compile(
@@ -84,7 +89,7 @@ class Cleaner:
             if name in _DROPPED or not _is_of_office(element.tag):
                 remove(element)
                 continue
-            for key, value in element.items():
+            for key, value in attributes(element):
                 if not _is_of_office(key) or local(key) in _DROPPED_ATTRIBUTES:
                     element.attrib.pop(key, "")
                 elif _is_reference(key):
@@ -127,8 +132,12 @@ class Cleaner:
             field.set(beside(field, "fldLock"), "1")
             field.attrib.pop(beside(field, "dirty"), "")
         if re.match(r"(?i)\s*(STYLEREF|TOC)\b", text):
-            styles = r'[^",;\\]+(?=[",;])|(?<= )\w+'
+            styles = r'(?<=[",;])[^",;\\]+|(?<= )\w+'
             text = re.sub(styles, lambda m: self._style_names.get(m[0].casefold(), m[0]), text)
+        if re.match(r"\s*(=|IF\b)", text):
+            marks = self._numbered["mark"]
+            words = r'"[^"]*"|\\?\w+'  # What is quoted is no bookmark.
+            return re.sub(words, lambda m: marks.get(m[0].casefold(), m[0]), text)
         return _BOOKMARK.sub(lambda match: match[1] + self._neutral("mark", match[2]), text)
 
 
@@ -171,15 +180,25 @@ def joined_instructions(root: "Element") -> Iterator[tuple["Element", "Element |
         yield first, begin
 
 
+def elements_to_check(root: "Element") -> Iterator["Element"]:
+    """All but the commonest formatting, which holds only measures and the names of fonts."""
+    plain = {beside(root, name) for name in _PLAIN}
+    return (element for element in root.iter() if element.tag not in plain)
+
+
 def set_text(element: "Element", text: str) -> None:
     element.text = text
     if text != text.strip() and "drawing" not in element.tag:
         element.set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
 
 
+def attributes(element: "Element") -> list[tuple[str, str]]:
+    return cast("list[tuple[str, str]]", element.items())
+
+
 def attribute(element: "Element", name: str) -> str:
     """The value of the attribute with this name in any namespace, or nothing."""
-    return next((value for key, value in element.items() if local(key) == name), "")
+    return next((value for key, value in attributes(element) if local(key) == name), "")
 
 
 def beside(element: "Element", name: str) -> str:
