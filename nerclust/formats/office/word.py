@@ -13,6 +13,8 @@ from nerclust.formats.office.package import Package, remove
 from nerclust.formats.office.word_markup import (
     Cleaner,
     attribute,
+    attributes,
+    elements_to_check,
     joined_instructions,
     local,
     set_text,
@@ -55,15 +57,8 @@ _SUFFIXES = {
     "application/vnd.openxmlformats-officedocument.wordprocessingml.template.main+xml": ".dotx",
 }
 _FREE_ATTRIBUTES = {
-    "descr",
-    "title",
-    "alt",
-    "tooltip",
-    "docLocation",
-    "displayText",
-    "value",
-    "href",
-    "tgtFrame",
+    *("descr", "title", "alt", "tooltip", "docLocation", "href"),
+    *("displayText", "value"),  # of a list to choose from
 }
 _FREE_VALUES = {"default", "listEntry", "helpText", "statusText", "tblCaption", "tblDescription"}
 _KEYWORD = r"^\s*(?:[A-Z]+|(?i:(?:num)?pages?|date|time|(?:page)?ref|seq|toc|hyperlink))(?!\S)"
@@ -136,6 +131,8 @@ class WordFile(Editable):
                 elif link.kind not in (*_PLACES, *_OF_LOOKS) and not _METADATA.fullmatch(link.kind):
                     target = link.part or link.element.get("Target", "")
                     left_out[target] = _LEFT_OUT.get(link.kind, "unknown parts")
+                elif link.part and "/ink/" in link.part:  # It is linked as custom XML.
+                    left_out[link.part] = "pictures"
         self.left_out.update(left_out.values())
         bodies = (name for name, kind in parts if kind == "officeDocument")
         if not (body := next(bodies, "")) or self._package.xml(body).find("{*}body") is None:
@@ -158,7 +155,7 @@ class WordFile(Editable):
             if kind == "styles":
                 self._cleaner.clean_styles(self._package.xml(name))
             elif name:
-                self._cleaner.clean(self._package.xml(name).iter(), links)
+                self._cleaner.clean(elements_to_check(self._package.xml(name)), links)
 
     def _add_paragraph(self, paragraph: Paragraph) -> None:
         place, pieces, view = paragraph
@@ -191,12 +188,12 @@ class WordFile(Editable):
             self._add_string(f"{place}, field", element.text, partial(set_text, element), syntax)
         for element in root.iter("{*}formatCode"):
             self._add_string(place, element.text, partial(set_text, element), _IN_NUMBER_FORMAT)
-        for element in root.iter():
+        for element in elements_to_check(root):
             self._add_attributes(place, element)
 
     def _add_attributes(self, place: str, element: "Element") -> None:
         name = local(element.tag)
-        for key, value in element.items():
+        for key, value in attributes(element):
             if (short := local(key)) == "instr":
                 element.set(key, self._cleaner.instruction(value, element))
                 self._add_attribute(f"{place}, field", element, key, _IN_FIELD_START)

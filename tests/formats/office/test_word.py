@@ -218,6 +218,8 @@ def test_bookmarks_and_own_styles_are_renamed_with_all_that_refers_to_them():
         '<w:pPr><w:pStyle w:val="WendelmuthBrief"/></w:pPr>',
         '<w:bookmarkStart w:name="zuWendelmuth"/><w:hyperlink w:anchor="zuwendelmuth"/>',
         field(" REF zuWendel", "muth \\h"),
+        field(' HYPERLINK \\o "hin" \\l "zuWendelmuth"'),
+        field(" = zuWendelmuth * 2"),
         field(' STYLEREF "Wendelmuth Brief"'),
     )
     styles = (
@@ -226,7 +228,7 @@ def test_bookmarks_and_own_styles_are_renamed_with_all_that_refers_to_them():
     )
     content = redacted(docx(body, styles=styles))
     assert not has_name(content)
-    assert [markup(content).count(name) for name in ("mark1", "Own1", "heading 1")] == [3, 4, 1]
+    assert [markup(content).count(name) for name in ("mark1", "Own1", "heading 1")] == [5, 4, 1]
 
 
 def test_the_reading_of_a_replaced_name_goes_with_it():
