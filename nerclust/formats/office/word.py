@@ -24,7 +24,7 @@ from nerclust.formats.office.word_paragraphs import Paragraph, Piece, View, para
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element
 
-MAX_TAGS = 8_000_000  # in the parts that are read; a page has some thousands at most
+MAX_TAGS = 5_000_000  # in the parts that are read; a page of dense tables has some thousands
 
 # The parts with text, in reading order, by the kind of link to them.
 _PLACES = {
