@@ -144,7 +144,9 @@ class Cleaner:
 def _unlink(element: "Element", key: str) -> None:
     """Take out a reference to what is left out. A picture's frame stays, and keeps its room."""
     name = local(element.tag)
-    if name == "blip":
+    if name in ("blip", "imagedata") and _is_cramped(element):
+        remove(next(element.iterancestors("{*}drawing", "{*}pict", "{*}object"), element))
+    elif name == "blip":
         del element.attrib[key], element[:]
     elif name in _STAY_WITHOUT_LINK:
         del element.attrib[key]
@@ -155,6 +157,11 @@ def _unlink(element: "Element", key: str) -> None:
         remove(next(element.iterancestors("{*}drawing"), element))
     else:
         remove(element)
+
+
+def _is_cramped(picture: "Element") -> bool:
+    """LibreOffice takes an empty frame for a shape, which a comment or a text box cannot hold."""
+    return next(picture.iterancestors("{*}comment", "{*}txbxContent"), None) is not None
 
 
 def joined_instructions(root: "Element") -> Iterator[tuple["Element", "Element | None"]]:

@@ -253,6 +253,12 @@ def test_what_cannot_be_checked_is_counted_and_nothing_refers_to_it(caplog):
     ) in caplog.text
 
 
+def test_a_picture_in_a_comment_leaves_no_frame_as_libreoffice_would_not_open_the_file():
+    picture = paragraph('<w:r><w:drawing><a:blip r:embed="image"/></w:drawing></w:r>')
+    content = redacted(docx("", comments=f"<w:comment>{picture}</w:comment>"))
+    assert "<w:comment><w:p><w:r/></w:p></w:comment>" in markup(content)
+
+
 def test_a_name_in_markup_that_is_not_understood_stops_the_file():
     with pytest.raises(DataError, match="a name would be left in the markup of the body"):
         redacted(docx(paragraph(NAME, f'<w:new w:who="{NAME}"/>')))
