@@ -108,7 +108,9 @@ def distil(
         text = Text(given, tagger, language, labelled)
         known = [document for source in gold for document in source.labelled()]
         recipe.features = with_own_clusters(recipe, tagger, text, known)
-        tagged = without_unsure(_taught(teacher, text.documents, max_words, recipe))
+        tagged = _taught(teacher, text.documents, max_words, recipe)
+        if not inherited:  # Without a run's unsure entities, its student would miss too many.
+            tagged = without_unsure(tagged)
         name = f"the teacher's tags for {' and '.join(names)}"
         made = [Labelled.of(name, tagged)] if tagged else []
         result = training.train([*gold, *made], recipe, held_out, "Training the student")
