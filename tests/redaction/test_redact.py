@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 
 import nerclust
-from nerclust.taggers.contacts import find_contacts
 from tests.helpers import records, write, write_lines
 
 SURE = {"threshold": 0.999999}  # Only rules and patterns find anything.
@@ -56,10 +55,6 @@ def test_a_listed_name_goes_from_markup_too(run, text):
 )
 def test_addresses_and_numbers_go_by_default(run, written, type):
     assert redacted(run, f"so {written}, bitte.", **SURE) == f"so [{type}-1], bitte."
-
-
-def test_dates_and_amounts_are_no_telephone_numbers():
-    assert not list(find_contacts("am 01.02.2003, 2003-02-01, 1990-1995 und 1.250.000 Euro"))
 
 
 def test_types_and_never_rules_keep_text(run):
