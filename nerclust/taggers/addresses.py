@@ -24,7 +24,8 @@ _DOT = r"(?:\.| ?[\[({](?i:dot)[\])}] ?)"
 _LABEL = rf"[{_LETTER}\-]{{1,100}}+"
 _DOMAIN = rf"(?:{_TOUCHING}{{1,63}}+{_DOT}(?:{_TOUCHING}{{1,3}}+|{_LABEL})|{_LABEL})"
 _EMAIL = regex.compile(
-    rf"{_AT}(?<=(?P<first>{_LOCAL})(?:@|%40| ?[\[({{]..[\])}}]))(?:(?<=[\])}}]) )?"
+    rf"{_AT}(?<=(?P<first>{_LOCAL})(?:@|%40| ?[\[({{]..[\])}}]))"
+    rf"(?:(?<=[\])}}]) ?(?={_LABEL}{_DOT}\w)|(?<![\])}}]))"
     rf"{_DOMAIN}(?:{_DOT}{_LABEL})*+",
     regex.VERSION1,
 )
@@ -59,7 +60,9 @@ def find_addresses(text: str) -> Iterator[Span]:
         for match in pattern.finditer(text):
             written = text[match.start("first") : match.end()].lstrip(_SIGNS)
             start = match.end() - len(written)
-            yield Span(start, start + len(written.rstrip("'’}.,;:!?*-`")), type)
+            if text[start - 1 : start + 1] in ("\\n", "\\r", "\\t"):  # as in a string of JSON
+                start, written = start + 1, written[1:]
+            yield Span(start, start + len(written.rstrip("'’}.,;:!?*-`\\")), type)
 
 
 def find_ips(text: str) -> Iterator[Span]:

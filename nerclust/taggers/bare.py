@@ -35,7 +35,9 @@ class Bare:
         plain, unusual = shown.astype(np.int32), shown > 127
         codes, numbers = np.unique(shown[unusual], return_inverse=True)
         plain[unusual] = np.array(list(map(_plain, codes.tolist())), np.int32)[numbers]
-        self._places = np.flatnonzero((plain != _DROPPED) & ~is_markup)
+        # Where one tag follows another, as between two fields, a space stays.
+        is_seam = (written == ord("<")) & (np.roll(written, 1) == ord(">"))
+        self._places = np.flatnonzero((plain != _DROPPED) & (is_seam | ~is_markup))
         self.text = text_of(plain[self._places])
         unmended = np.where(shown == ord(HIDDEN), written, shown)
         self._lines = text_of(np.where(is_markup, np.int32(ord("\n")), unmended))

@@ -7,7 +7,7 @@ import regex
 
 from nerclust.documents.span import Span
 from nerclust.taggers.measures import is_amount, is_numbering
-from nerclust.taggers.months import folded, months
+from nerclust.taggers.months import folded, months_like
 
 _DAY, _MONTH = r"(?:3[01]|[12]\d|0?[1-9])", r"(?:1[0-2]|0?[1-9])"
 _YEAR, _NEAR_YEAR = r"(?:1[3-9]|2[015])\d\d", r"(?:19|20)\d\d"  # also Persian and Thai ones
@@ -20,12 +20,12 @@ _END = r"(?![.,/:]?\d)"
 
 # Each form is tried wherever a number starts.
 _NUMBER = re.compile(r"[0-9](?<![0-9].)")
-_INSIDE = re.compile(r"(?<=\d[.,/:-])")
+_INSIDE = re.compile(r"(?<=\d[./:-])|(?<=\d,)(?!\d++([./-])\d++\1\d)")
 _WHOLE = re.compile(
     rf"{_FROM_DAY}(?:{_DAY}(?P<sign>[./-])\n?{_DAY}(?P=sign){_GAP}?{_YEAR}"
     rf"|{_DAY}(?: ?[./-] ?| )(?:{_MONTH} ?[./-] ?|{_ROMAN}[./ -] ?){_YEAR}"
-    rf"|{_DAY} {_MONTH} {_NEAR_YEAR}(?! \d)){_END}(?!-\d{{3}})"
-    rf"|{_YEAR}(?P<mark>[./-]|\. ){_MONTH}(?P=mark){_DAY}{_TIME}(?![.,]?\d|-\d{{1,3}}(?!\d))"
+    rf"|{_DAY} {_MONTH} {_NEAR_YEAR}(?! \d))(?!\.?\d|-\d{{3}})"
+    rf"|{_YEAR}(?P<mark>[./-]|\. ){_MONTH}(?P=mark){_DAY}{_TIME}(?!\.?\d|-\d{{1,3}}(?!\d))"
     rf"|(?:ngày )?{_DAY} tháng {_MONTH}(?:,? (?:năm )?{_YEAR})?"
 )
 _SHORT = re.compile(
@@ -56,12 +56,13 @@ _WORD = rf"(?P<month>\p{{Thai}}{{1,3}}\.\p{{Thai}}|{_LETTER}{{2,20}}+)"
 _ORDINAL = r"(?:st|nd|rd|th|er|\.?[º°]|-?го|ης?|\.)?"
 _OF = rf"(?:(?i:of|del?){_GAP}|d['’]|del año )"
 _AND_YEAR = rf"(?P<year>\.?,?{_GAP}?(?:{_OF}|พ\.ศ\. ?)?{_YEAR}|\.?(?:[-/]| ?['’])(?:{_YEAR}|\d\d))"
+_SHORT_YEAR = rf"(?:(?<=\d\. ?{_LETTER}+)\.? )?\d\d\b(?![.,:]?\d| Uhr)"  # `3. Mai 19`, `03MAY19`
 _DAYS = rf"(?P<day>{_DAY}(?:{_ORDINAL}{_UNTIL}{_DAY})?(?!\d){_ORDINAL})"
 _BEFORE = rf"(?<=(?P<first>{_WORD})"
 _NAMED = [
     regex.compile(pattern)
     for pattern in (
-        rf"{_DAYS}(?:[-/]|{_GAP})?{_OF}?ב?{_WORD}(?:{_AND_YEAR}(?!\d)|(?P<year>\d\d\b))?",
+        rf"{_DAYS}(?:[-/]|{_GAP})?{_OF}?ב?{_WORD}(?:{_AND_YEAR}(?!\d)|(?P<year>{_SHORT_YEAR}))?",
         rf"{_BEFORE}\.?(?:-|{_GAP})){_DAYS}(?:{_AND_YEAR}(?!\d)|(?<!\.)(?![.,:]?\d|{_LETTER}))",
         rf"{_BEFORE}(?:\.?,?{_GAP}?{_OF}?|[-/]))(?P<year>{_YEAR}){_END}",
         rf"{_BEFORE} ['’])(?P<year>\d\d){_END}",
@@ -108,8 +109,8 @@ def _named(text: str, start: int) -> Iterator[tuple[int, int]]:
 
 def _has_month(match: regex.Match[str]) -> bool:
     """Whether the word is a month. The more of a date there is around it, the less is asked."""
-    parts, names = match.groupdict(), months()
-    word = folded(match["month"])
+    parts, word = match.groupdict(), folded(match["month"])
+    names = months_like(word)
     if word not in names.possible:
         return False
     if parts["year"]:

@@ -6,10 +6,8 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 # Each of Babel's languages takes milliseconds to load, so this is not all of them.
-_LANGUAGES = (
-    "ar bg bn ca cs da de de_AT el en es et fa fi fr he hi hr hu id it lt lv nl no pl pt ro ru sk"
-    " sl sr sr_Latn sv ta th tr uk ur"
-)
+_IN_LATIN = "ca cs da de de_AT en es et fi fr hr hu id it lt lv nl no pl pt ro sk sl sr_Latn sv tr"
+_IN_OTHER_SCRIPTS = "ar bg bn el fa he hi ru sr ta th uk ur"
 _WELL_KNOWN = "de", "en", "fr"  # Other languages' abbreviations are often words, as `out` or `sie`.
 # Babel has the nominative and the genitive. These endings of other cases follow a name or its stem.
 _ENDINGS = {
@@ -44,17 +42,23 @@ def folded(word: str) -> str:
     return normalize("NFC", word).casefold().replace("ı", "i").replace("\u0307", "").rstrip(".")
 
 
+def months_like(word: str) -> Months:
+    """The names that are worth comparing with this word."""
+    return _months(_IN_LATIN if word < "\u0370" else _IN_OTHER_SCRIPTS)
+
+
 @cache
-def months() -> Months:
+def _months(languages: str) -> Months:
     plain, known, inflected, possible = set[str](), {"sept", "maerz", "mrz"}, set[str](), set[str]()
-    for language in _LANGUAGES.split():
+    for language in languages.split():
         for name in _names(language, "wide"):
             spellings = {folded(name), folded(_unaccented(name))}
             (known if name.istitle() else plain).update(spellings)
             for ending in _ENDINGS.get(language, "").split():
                 inflected |= {folded(name + ending), folded(name[:-1] + ending)}
         for name in _names(language, "abbreviated"):
-            (known if language in _WELL_KNOWN or name > "\u0370" else possible).add(folded(name))
+            is_known = language in _WELL_KNOWN or languages == _IN_OTHER_SCRIPTS
+            (known if is_known else possible).add(folded(name))
     known |= plain
     return Months(plain, known, known | inflected, known | inflected | possible)
 

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-import regex
-
 from nerclust.documents.span import Span, in_order
 from nerclust.taggers.measures import is_amount, is_numbering
 from nerclust.taggers.step import Match
@@ -15,8 +13,8 @@ _BETWEEN = rf"\)? {{0,2}}(?:[-/](?:{_BREAK}| {{0,2}})|\()|\)?{_GAP}|[.)·]"
 _NUMBER = re.compile(
     rf"[\d+(](?:(?<=\()(?=\+? ?\d{{1,6}}\))\+? ?\d|(?<=\+) ?\(?\d|(?<=\d))(?:(?:{_BETWEEN})?\d)*+"
 )
-_IN_WORD = regex.compile(r"(?<=(?P<first>(?:(?<![A-Za-z])[A-Z]{1,4}-?)?))")
-_TAIL = re.compile(r" ?(?:x|ext\.? ?)\d{1,5}|-?[A-Z]{1,2}(?![A-Za-zÀ-ž])|")
+_HEAD = re.compile(r"(?<![A-Za-z])[A-Z]{1,4}\Z")
+_TAIL = re.compile(r" ?(?:x|ext\.? ?)\d{1,5}|-?[A-Z]{1,2}(?![A-Za-zÀ-ž])")
 _YEAR, _THOUSANDS = r"(?:1[5-9]|20)\d\d", r"[1-9]\d{0,2}(?:[. ]\d{3})*"
 _ORDINARY = re.compile(
     rf"{_YEAR}(?:\s*[-/\s]\s*{_YEAR})+|\d+\.\d{{1,3}}|\d\.\d+|[1-9]\d?(?:[. ]\d{{3}})+[. ]000"
@@ -27,10 +25,12 @@ _CASE = re.compile(r"[1-9]\d{3,5}/\d\d")
 # After a label, fewer digits will do.
 _LABEL = re.compile(
     r"(?:\b(?P<phone>tel|telefon|teléfono|phone|fax|durchwahl)|(?:\b|fall|pat)(?:nr|nos?|n[º°]|id)"
-    r"|\b(?:piz|mrn|nhc)|nummer|number|número|numéro)[.:# ]{1,4}(?:[A-Z]{1,4}-?)?$",
+    r"|\b(?:piz|mrn|nhc)|nummer|number|número|numéro)[.:# -]{1,4}(?:[A-Z]{1,4}-?)?$"
+    r"|(?P<any>[^\W\d]: {0,3}$)",
     re.IGNORECASE,
 )
 _FEWEST_DIGITS, _FEWEST_LABELLED, _CARD_DIGITS = 7, 5, range(13, 20)
+_LONGEST_PHONE = 24  # characters
 
 _BLOCK = r"[\s-]{0,3}(?:(?=[A-Z]{0,3}\d)[A-Z\d]{4}|[A-Z]{4}(?=[\s-]{0,3}[A-Z]{0,4}\d))"
 _IBAN_START = re.compile(r"[0-9](?<=[A-Za-z]{2}.)(?<![A-Za-z0-9]...)[0-9]")
@@ -58,17 +58,16 @@ def find_numbers(text: str, known: Sequence[Span]) -> Iterator[Span]:
     yield from ibans
     rest, reach = _without(text, [*known, *ibans]), 0
     for match in _NUMBER.finditer(rest):
-        if match.start() < reach or len(match[0]) < 2:
+        if match.start() < reach:
             continue
         # The end of a telephone number may look like a date.
-        if _is_dialled(match[0]) and len(match[0]) < 2 * _FEWEST_LABELLED:
-            match = _NUMBER.match(text, match.start(), match.start() + 24) or match
+        if _is_dialled(match[0]) and len(match[0]) < _FEWEST_DIGITS:
+            match = _NUMBER.match(text, match.start(), match.start() + _LONGEST_PHONE) or match
         reach = match.end()
         if len(match[0]) >= _FEWEST_LABELLED and (type := _type_of(text, match)):
-            prefix, tail = _IN_WORD.match(text, match.start()), _TAIL.match(text, match.end())
-            assert prefix
-            assert tail
-            yield Span(prefix.start("first"), tail.end(), type)
+            head = _HEAD.search(text, max(match.start() - 5, 0), match.start())
+            tail = _TAIL.match(text, match.end())
+            yield Span((head or match).start(), (tail or match).end(), type)
 
 
 def find_postal_numbers(text: str, found: Iterable[Span]) -> Iterator[Span]:
@@ -101,7 +100,8 @@ def _type_of(text: str, number: re.Match[str]) -> str | None:
     if _CASE.fullmatch(written) and not re.match(rf"{_YEAR}/", written):
         return "ACCOUNT"
     if len(digits) < _FEWEST_DIGITS:
-        return "ACCOUNT" if label and len(digits) >= _FEWEST_LABELLED else None
+        is_value = label and label["any"] and (not written.isdecimal() or written.endswith("00"))
+        return "ACCOUNT" if label and not is_value and len(digits) >= _FEWEST_LABELLED else None
     if _is_dialled(written):
         return "PHONE"
     if len(digits) in _CARD_DIGITS:
@@ -124,7 +124,8 @@ def _ibans(text: str) -> Iterator[Span]:
     """An IBAN ends where its check digits are right, or else where it stops looking like one."""
     for check in _IBAN_START.finditer(text):
         start = check.start() - 2
-        if match := _IBAN.match(text, start):
+        match = _IBAN.match(text, start)
+        if match and sum(map(str.isdecimal, match[0])) >= _FEWEST_DIGITS:
             yield Span(start, max(match.end(), _checked_end(text, start)), "ACCOUNT")
 
 

@@ -56,6 +56,7 @@ ORDINARY = (
     "|Version 10.2.0.1|1990-1995|2018/19|1.250.000|1.250.300 Euro|€ 12.345.678|150.000-400.000"
     "|3.14159265|12.5 13.1 14.2|10:30:15|a[1::2]|std::vector|Article 6 may apply|3 out of 4"
     "|als sie 2019 kam|Node.js/React|notes.txt|5 mg.kg/day|pH 7.4.|3ヶ月|seit 2000 mg"
+    "|ataxia (AT) that"
 )
 
 
@@ -78,6 +79,11 @@ def test_doses_versions_and_amounts_stay(text):
         ("01.03.2019-05.03.2019, 01.03.19-05.03.19", "[DATE]-[DATE], [DATE]-[DATE]"),
         ("am 3.4. und seit 2015, ED 5/17", "am [DATE] und seit [DATE], ED [DATE]"),
         ("Fall-Nr.: 48213, Tel. 12345", "Fall-Nr.: [ACCOUNT], Tel. [PHONE]"),
+        ("Episodio: 638744, Leukos: 12000", "Episodio: [ACCOUNT], Leukos: 12000"),
+        ("17,21.06.1967,42", "17,[DATE],42"),
+        ("3. Mai 19, 3. Mai 19 Uhr", "[DATE], [DATE] 19 Uhr"),
+        ("<a>Ulm</a><m>i@example.org</m><a>Ulm</a>", "<a>Ulm</a><m>[EMAIL]</m><a>Ulm</a>"),
+        (r'"x\nida@example.org \"www.example.org\""', r'"x\n[EMAIL] \"[URL]\""'),
         ("87.12.4.9:8080", "[IP]:8080"),
         ("请写信到12345@example.com谢谢", "请写信到[EMAIL]谢谢"),
         ("ida@example.org로 보내세요", "[EMAIL]로 보내세요"),
