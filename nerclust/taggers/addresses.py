@@ -43,7 +43,8 @@ _URLS = [
     for pattern in (
         rf"://(?<=(?P<first>(?i:https?|s?ftps?|file|wss?|smb|ssh))://){_PATH}",
         rf"\.(?<=(?<!{_LETTER})(?P<first>(?i:www))\.)(?=\w){_PATH}",
-        rf"\.(?=[a-zр])(?<=(?P<first>{_HOST}))(?:(?:{_COMMON_ENDING}|{_ENDING})(?::\d{{2,5}})?"
+        rf"\.(?=[A-Za-zр])(?<=(?P<first>{_HOST}))"
+        rf"(?:(?:(?i:{_COMMON_ENDING})|{_ENDING})(?::\d{{2,5}})?"
         rf"(?=/[\w~@#?]|\?\w){_PATH}|(?:{_COMMON_ENDING})(?![{_LETTER}@]|\.{_LETTER}))",
     )
 ]
@@ -72,8 +73,9 @@ def find_ips(text: str) -> Iterator[Span]:
     [18, 28]
     """
     for match in _IPV4.finditer(text):
-        numbers = list(map(int, match[0].split(".")))
-        if 10 <= max(numbers) <= 255 and not is_numbering(text, match.start()):
+        start, largest = match.start(), max(map(int, match[0].split(".")))
+        is_heading = largest < 10 and text[start - 1 : start] in ("", "\n")
+        if largest <= 255 and not is_heading and not is_numbering(text, start):
             yield Span(*match.span(), "IP")
     for found in _IPV6.finditer(text):
         written = text[(start := found.start("first")) : found.end()]

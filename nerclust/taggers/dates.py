@@ -24,9 +24,9 @@ _INSIDE = re.compile(r"(?<=\d[./:-])|(?<=\d,)(?!\d++([./-])\d++\1\d)")
 _WHOLE = re.compile(
     rf"{_FROM_DAY}(?:{_DAY}(?P<sign>[./-])\n?{_DAY}(?P=sign){_GAP}?{_YEAR}"
     rf"|{_DAY}(?: ?[./-] ?| )(?:{_MONTH} ?[./-] ?|{_ROMAN}[./ -] ?){_YEAR}"
-    rf"|{_DAY} {_MONTH} {_NEAR_YEAR}(?! \d))(?!\.?\d|-\d{{3}})"
+    rf"|{_DAY}[. ]{_MONTH} {_NEAR_YEAR}(?! \d))(?!\.?\d|-\d{{3}})"
     rf"|{_YEAR}(?P<mark>[./-]|\. ){_MONTH}(?P=mark){_DAY}{_TIME}(?!\.?\d|-\d{{1,3}}(?!\d))"
-    rf"|(?:ngày )?{_DAY} tháng {_MONTH}(?:,? (?:năm )?{_YEAR})?"
+    rf"|{_DAY} tháng {_MONTH}(?:,? (?:năm )?{_YEAR})?"
 )
 _SHORT = re.compile(
     rf"(?:{_FROM_DAY}(?:{_DAY}\.(?:{_MONTH}|{_ROMAN})\.|{_DAY}\. {_MONTH}\. )\d\d"

@@ -11,7 +11,8 @@ _UNIT = re.compile(
 _PRICE = re.compile(rf"(?<![a-z])(?:{_CURRENCY}) ?$", re.IGNORECASE)
 _NUMBERING = re.compile(
     r"(?:§|\b(?:v|ver|versi[oó]ne?|release|build|firmware|sec|sections?|sección|chapter|clause"
-    r"|paragraph|table|figure|fig|abschnitt|kapitel|ziffer|punkt|tabelle|abb|apartado))\.?:? ?$",
+    r"|paragraph|table|figure|fig|abschnitt|kapitel|ziffer|punkt|tabelle|abb|apartado|article|art"
+    r"|python|java|windows|macos|ios|android|linux|ubuntu))\.?:? ?$",
     re.IGNORECASE,
 )
 _REACH = 14

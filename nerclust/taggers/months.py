@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 # Each of Babel's languages takes milliseconds to load, so this is not all of them.
 _IN_LATIN = "ca cs da de de_AT en es et fi fr hr hu id it lt lv nl no pl pt ro sk sl sr_Latn sv tr"
-_IN_OTHER_SCRIPTS = "ar bg bn el fa he hi ru sr ta th uk ur"
+_IN_OTHER_SCRIPTS = "ar ar_SY bg bn el fa he hi ru sr ta th uk ur"
 _WELL_KNOWN = "de", "en", "fr"  # Other languages' abbreviations are often words, as `out` or `sie`.
 # Babel has the nominative and the genitive. These endings of other cases follow a name or its stem.
 _ENDINGS = {

@@ -9,7 +9,7 @@ from nerclust.taggers.step import Match
 
 _BREAK = r"[ \t]*+\r?\n[ \t]*+"
 _GAP = rf"(?:{_BREAK}(?=\d\d)|(?<=\d{{3}})[ \t]++(?=\d{{3}})|[ \t]{{1,3}}+)"
-_BETWEEN = rf"\)? {{0,2}}(?:[-/](?:{_BREAK}| {{0,2}})|\()|\)?{_GAP}|[.)·]"
+_BETWEEN = rf"\)? {{0,2}}(?:(?:--?|/)(?:{_BREAK}| {{0,2}})|\()|\)?{_GAP}|[.)_·・•]"
 _NUMBER = re.compile(
     rf"[\d+(](?:(?<=\()(?=\+? ?\d{{1,6}}\))\+? ?\d|(?<=\+) ?\(?\d|(?<=\d))(?:(?:{_BETWEEN})?\d)*+"
 )
@@ -83,7 +83,7 @@ def find_postal_numbers(text: str, found: Iterable[Span]) -> Iterator[Span]:
 def _without(text: str, spans: Iterable[Span]) -> str:
     parts, done = list[str](), 0
     for span in in_order(spans):
-        parts += text[done : span.start], "_" * (span.end - max(span.start, done))
+        parts += text[done : span.start], "|" * (span.end - max(span.start, done))
         done = max(done, span.end)
     return "".join([*parts, text[done:]])
 
@@ -95,7 +95,8 @@ def _type_of(text: str, number: re.Match[str]) -> str | None:
     if label and label["phone"] and len(digits) >= _FEWEST_LABELLED:
         return "PHONE"
     is_measured = _AMOUNTS.fullmatch(written) and is_amount(text, start, end)
-    if is_measured or _ORDINARY.fullmatch(written) or is_numbering(text, start):
+    is_version = "." in written and is_numbering(text, start)
+    if is_measured or is_version or _ORDINARY.fullmatch(written):
         return None
     if _CASE.fullmatch(written) and not re.match(rf"{_YEAR}/", written):
         return "ACCOUNT"

@@ -30,16 +30,18 @@ WHOLE = {
     "|二〇一九年三月三日|令和元年5月|2019년 3월 3일|２０１９／０３／１１|21.&#48;6.1967|Mar '19",
     "PHONE": "0171\u200b555\u200b0142|0171&nbsp;555&nbsp;0143|0171−555−0144|٠١٧١ ٥٥٥ ٠١٤٢"
     "|090ー5550ー0143|（０３）５５５０－０１４２|+1-604-696-5272x565|03.93.92.16.85|01.02.03.04.05"
-    "|0171 12-03-19|0171\u202f555\u202f014&#50;|+49 (0)731 161-0|(+34) 600 12 34 56",
+    "|0171 12-03-19|0171\u202f555\u202f014&#50;|+49 (0)731 161-0|(+34) 600 12 34 56"
+    "|0171・555・0142|0171_555_0142",
     "ACCOUNT": "MT84MALT011000012345MTLCAST001S|MT84 MALT 0110 0001 2345 MTLC AST0 01S|8374/03"
     "|SC18 SSCB 1101 0000 0000 0000 1497 USD|gb42nawi04454264788619|12.345.678|X1234567L",
     "CARD": "4111   1111   1111   1111|4111–1111–1111–1111|4111      1111      1111      1111",
-    "IP": "87.12.4.9|192.168.100.200|10.1.12.19|2001:db8:85a3::8a2e:370:7334|::ffff:87.12.4.9",
+    "IP": "8.8.4.4|87.12.4.9|192.168.100.200|10.1.12.19|2001:db8:85a3::8a2e:370:7334"
+    "|::ffff:87.12.4.9",
     "EMAIL": "anna&otto@example.com|राहुल@example.in|ผู้ใช้@example.co.th|иван@пример.рф"
     "|山田@例え.jp|ida [at] example [dot] org|ida＠example．org|i\xadda@example.org"
     "|o'hara@example.ie",
     "URL": "example.com/in/ida|t.me/ida|klinik-ulm.de|WWW.EXAMPLE.ORG|https://example.org/?a[b]=c.d"
-    "|https://example.org/wiki/Ida_(Ulm)|https://example.org/wiki/山田",
+    "|https://example.org/wiki/Ida_(Ulm)|https://example.org/wiki/山田|EXAMPLE.COM/IDA",
 }
 
 
@@ -56,7 +58,7 @@ ORDINARY = (
     "|Version 10.2.0.1|1990-1995|2018/19|1.250.000|1.250.300 Euro|€ 12.345.678|150.000-400.000"
     "|3.14159265|12.5 13.1 14.2|10:30:15|a[1::2]|std::vector|Article 6 may apply|3 out of 4"
     "|als sie 2019 kam|Node.js/React|notes.txt|5 mg.kg/day|pH 7.4.|3ヶ月|seit 2000 mg"
-    "|ataxia (AT) that"
+    "|ataxia (AT) that|Python 3.10.12"
 )
 
 
