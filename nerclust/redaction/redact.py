@@ -26,7 +26,7 @@ from nerclust.redaction.names import Secrets, gives_away, without_secrets
 from nerclust.redaction.outputs import Found, Outputs
 from nerclust.redaction.placeholders import Placeholders, with_placeholders
 from nerclust.redaction.redactor import Redactor
-from nerclust.redaction.review import Review
+from nerclust.redaction.review import Review, fitting_a_page, next_command
 from nerclust.redaction.reviewed import Reviewed
 from nerclust.taggers.contacts import Contacts
 from nerclust.tagging.inputs import TextInputs
@@ -94,8 +94,17 @@ def redact(
     _check_outputs(output, to_folder, [*filter(None, [key, html])], read)
     earlier, request = existing_key(key), tagger.request_for(types, rename, Contacts.types)
     redactor = Redactor(tagger, request._replace(language=language))
-    review, of_names = Review(redactor.threshold), redactor.for_names()
+    again = next_command(
+        run, texts.inputs, output, rules=rules, key=key, link=link, keep_names=keep_names,
+        input_format=input_format != "auto" and input_format,
+        encoding=encoding != "utf-8" and encoding, text_key=text_key,
+    )  # fmt: skip
+    learned = tagger.model.types if tagger.model.has_chances else ()
+    offered = (request.rename.get(type, type) for type in learned)
+    review, of_names = Review(redactor.threshold, offered, again), redactor.for_names()
+    given: Iterable[Found]
     given = (Found(file, d) for file, batch in texts.batches(tagger, whole=True) for d in batch)
+    given = fitting_a_page(given) if html else given
     with progress("Redacting"), ExitStack() as stack:
         folder = stack.enter_context(new_folder(output)) if to_folder else None
         found: Iterable[Found]

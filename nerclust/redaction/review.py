@@ -1,41 +1,68 @@
-"""A page on which a person checks a redaction, with the doubtful places first."""
+"""A page on which a person corrects a redaction, and saves the file that `--reviewed` takes."""
 
-from bisect import bisect_right
-from collections.abc import Iterator
-from operator import attrgetter
-from typing import NamedTuple
+import shlex
+from collections.abc import Iterable, Mapping
+from os import PathLike, fspath
+from pathlib import Path
 
 from nerclust.documents.document import Document
-from nerclust.documents.span import Span, in_order
+from nerclust.errors import UsageError, printable
 from nerclust.io.files import StrPath
-from nerclust.redaction.placeholders import PLACEHOLDER
+from nerclust.io.json_text import json_line
+from nerclust.redaction.outputs import Found
+from nerclust.redaction.suspects import CapitalisedWords, Suspect, joined, near_misses
 from nerclust.report.pages import write_page
 from nerclust.taggers.mentions import SURE
 
-_MOST_PLACES = 1000  # of each kind
-_MOST_CHARACTERS = 2_000_000  # of whole documents
-_CONTEXT = 70  # characters on each side
-_NEAR = 5  # A token that is left is doubtful if it has more than the threshold divided by this.
+MOST_DOCUMENTS, MOST_CHARACTERS = 50_000, 20_000_000  # on one page
 
 
-class _Place(NamedTuple):
-    document: object
-    anchor: str | None  # if its document is shown
-    before: str
-    text: str
-    after: str
-    placeholder: str | None
-    chance: float
+def fitting_a_page(given: Iterable[Found]) -> list[Found]:
+    """Read the whole job, so that one which is too large is refused before any of it is tagged."""
+    job, characters = list[Found](), 0
+    for found in given:
+        job.append(found)
+        characters += len(found.document.text)
+        if len(job) > MOST_DOCUMENTS or characters > MOST_CHARACTERS:
+            raise UsageError(
+                f"a page for review holds at most {MOST_DOCUMENTS:,} documents and "
+                f"{MOST_CHARACTERS:,} characters, and the inputs pass that in {found.file.name}, "
+                "so nothing was written. Redact fewer at a time, or leave out --html"
+            )
+    return job
+
+
+def next_command(
+    run: object, inputs: Iterable[object], output: StrPath, **options: object
+) -> str | None:
+    """The command that does the job again into a new output, if files and names can say it.
+
+    >>> next_command("run", ["my letters"], "out", key="key", link=True, rules=[], text_key=None)
+    "nerclust redact run 'my letters' -o reviewed-out --key key --link"
+    """
+    path = Path(output)
+    words = [run, *inputs, "-o", path.parent / f"reviewed-{path.name}" if output != "-" else "-"]
+    for name, value in options.items():
+        flag = f"--{name.replace('_', '-')}"
+        for one in filter(None, value if isinstance(value, list | tuple) else [value]):
+            words += [flag] if one is True else [flag, one]
+    names = [fspath(word) for word in words if isinstance(word, str | PathLike)]
+    return (
+        printable(shlex.join(["nerclust", "redact", *names])) if len(names) == len(words) else None
+    )
 
 
 class Review:
-    """Collects what the page shows. Its memory does not grow with the number of documents."""
+    """Counts what was replaced, and collects the documents for the page.
 
-    def __init__(self, threshold: float) -> None:
-        self._threshold, self.types = threshold, set[str]()  # of all that was replaced
-        self._documents = self._entities = self._characters = 0
-        self._left, self._replaced = list[_Place](), list[_Place]()
-        self._shown: list[tuple[Document, list[Span]]] = []
+    The page offers the `offered` types beside those that were found, and ends with the `command`.
+    """
+
+    def __init__(self, threshold: float, offered: Iterable[str], command: str | None) -> None:
+        self._threshold, self._offered, self._command = threshold, set(offered), command
+        self.types = set[str]()  # of all that was replaced
+        self._documents = self._entities = 0
+        self._shown: list[tuple[Document, list[Suspect]]] = []
 
     @property
     def summary(self) -> str:
@@ -47,66 +74,31 @@ class Review:
         self._entities += len(document.entities)
 
     def add(self, document: Document) -> None:
-        doubtful = _near_misses(document, self._threshold)
-        size, number = len(document.text) + 100, None
-        if self._characters + size <= _MOST_CHARACTERS:
-            number, self._characters = len(self._shown), self._characters + size
-            self._shown.append((document, doubtful))
-        unsure = (s for s in document.entities if (s.confidence or 0) < SURE)
-        self._left += (_place(document, number, span) for span in doubtful)
-        self._replaced += (_place(document, number, span) for span in unsure)
-        if len(self._left) + len(self._replaced) > 4 * _MOST_PLACES:
-            self._keep_most_doubtful()
+        lean = Document(document.text, predicted=document.entities, id=document.id)
+        self._shown.append((lean, near_misses(document, self._threshold)))
 
     def write(self, path: StrPath) -> None:
-        self._keep_most_doubtful()
-        content = {
-            "summary": self.summary,
-            "left": self._left,
-            "replaced": self._replaced,
-            "most": _MOST_PLACES,
-            "documents": [(doc.id, _pieces(doc, doubtful)) for doc, doubtful in self._shown],
-            "not_shown": self._documents - len(self._shown),
+        words = CapitalisedWords([document for document, _ in self._shown])
+        documents = [
+            _for_page(document, joined(document.text, [*near, *words.left_in(document)]))
+            for document, near in self._shown
+        ]
+        data = {
+            "documents": documents,
+            "types": sorted(self.types | (self._offered or {"PER", "LOC", "ORG"})),
+            "found": sorted(self.types),
+            "sure": SURE,
         }
-        write_page(path, "review.html", content, private=True)
-
-    def _keep_most_doubtful(self) -> None:
-        self._left = sorted(self._left, key=attrgetter("chance"), reverse=True)[:_MOST_PLACES]
-        self._replaced = sorted(self._replaced, key=attrgetter("chance"))[:_MOST_PLACES]
+        write_page(path, "review.html", {"data": data, "command": self._command}, private=True)
 
 
-def _near_misses(document: Document, threshold: float) -> list[Span]:
-    """The words that were left, though they came near the threshold."""
-    if (chances := document.chances) is None:
-        return []
-    hidden, near = document.entities, (chances.inside > threshold / _NEAR).nonzero()[0]
-    columns, ends = (chances.starts, chances.ends, chances.inside), [span.end for span in hidden]
-    return [
-        Span(start, end, "", confidence=chance)
-        for start, end, chance in zip(*(column[near].tolist() for column in columns), strict=True)
-        if (at := bisect_right(ends, start)) == len(hidden) or hidden[at].start >= end
-        if any(map(str.isalnum, document.text[start:end]))
-    ]
-
-
-def _place(document: Document, number: int | None, span: Span) -> _Place:
-    text, (start, end, _) = document.text, span.key
-    return _Place(
-        document.id,
-        None if number is None else f"d{number}-{start}",
-        text[max(start - _CONTEXT, 0) : start],
-        text[start:end],
-        text[end : end + _CONTEXT],
-        span.extra.get(PLACEHOLDER),
-        span.confidence or 0,
-    )
-
-
-def _pieces(document: Document, doubtful: list[Span]) -> Iterator[tuple[str, Span | None]]:
-    """The whole text in pieces, each with its span if it has one."""
-    text, done = document.text, 0
-    for span in in_order([*document.entities, *doubtful]):
-        yield text[done : span.start], None
-        yield text[span.start : span.end], span
-        done = span.end
-    yield text[done:], None
+def _for_page(document: Document, left: Iterable[Suspect]) -> Mapping[str, object]:
+    """Each mark is its start, end, type and weight, and whether it is hidden."""
+    marks = [(*span.key, round(span.confidence or 0, 3), 1) for span in document.entities]
+    marks += [(start, end, type, round(weight, 3), 0) for start, end, type, weight in left]
+    return {
+        "id": json_line(document.id).strip(),  # as text, since JavaScript rounds long numbers
+        "name": "" if document.id is None else printable(str(document.id)),
+        "text": document.text,
+        "marks": sorted(marks),
+    }

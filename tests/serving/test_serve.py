@@ -346,3 +346,46 @@ def test_the_front_page_shows_entities_and_markup_stays_text(server, browser):
         *("documents", "list", "of", "TaggedText", "Required.")
     ]
     assert (page.locator("#routes code:text('POST /')").count(), others) == (5, [])
+
+
+def test_the_front_page_copies_only_what_is_redacted(server, browser):
+    page = browser.new_page(permissions=["clipboard-read"])
+    page.goto(f"http://127.0.0.1:{server.port}/")
+    page.fill("#text", "Er wohnt in Hamburg.\n  a@example.org")
+    page.click("#tag")
+    page.wait_for_selector("mark")
+    assert page.is_disabled("#copy")
+    colours = page.evaluate("""() => {
+      const types = ["PER", "LOC", "ORG", "MISC", "DATE"];
+      const entities = types.map((type, n) => ({start: n, end: n + 1, type}));
+      return [...marked({text: "abcde", entities}).children].map((mark) => mark.style.background);
+    }""")
+    assert len({*colours} - {""}) == 5
+    page.click("#redact")
+    page.click("#copy")
+    copied = page.evaluate("navigator.clipboard.readText()")
+    assert copied == page.text_content("#result")
+    assert copied.endswith("\n  [EMAIL-1]")
+    page.fill("#text", "Another text")
+    assert (page.is_disabled("#copy"), page.inner_text("#result")) == (True, "")
+
+
+def test_a_late_reply_never_shows_the_original_as_redacted(server, browser):
+    page = browser.new_page()
+    page.goto(f"http://127.0.0.1:{server.port}/")
+    page.evaluate("""() => {
+      const real = fetch, held = new Promise((resolve) => { window.release = resolve });
+      window.fetch = async (route, {method, body}) => {
+        const reply = await real(route, {method, body}), content = await reply.json();
+        if (route === "tag") { window.isHeld = true; await held }
+        return {ok: true, json: () => content};
+      };
+    }""")
+    page.fill("#text", "Schreib an a@example.org")
+    page.click("#tag")
+    page.wait_for_function("window.isHeld")
+    page.click("#redact")
+    page.wait_for_selector("#copy:enabled")
+    page.evaluate("() => { release(); return new Promise((resolve) => setTimeout(resolve)) }")
+    assert "example" not in page.inner_text("#result")
+    assert page.inner_text("#status").startswith("Redacted")

@@ -4,13 +4,6 @@ const data = JSON.parse(document.getElementById("data").textContent);
 const [search, size, hits, main] = ["#search", "#size", "#hits", "main"].map((s) => document.querySelector(s));
 const languages = new Map(data.languages.map((l) => [l.name, { ...l, words: l.words.split("\n") }]));
 
-// Children are nodes or text, never markup.
-function make(tag, properties, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children);
-  return node;
-}
-
 // Words come most frequent first, so their counts are stored as runs.
 function count(language, row) {
   for (const [value, run] of language.counts) if ((row -= run) < 0) return value.toLocaleString("en");
