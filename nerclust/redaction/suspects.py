@@ -10,7 +10,7 @@ import regex
 from nerclust.documents.document import Document
 
 _WORD = regex.compile(r"\p{L}(?:[\p{L}\p{M}\xad]|[-'’]\p{Lu})++")
-_IN_SENTENCE = regex.compile(r"(?<=(?:[\w,;]|\b\p{Lu}\p{L}{0,3}\.) )")  # also after `Dr.`
+_IN_SENTENCE = regex.compile(r"(?<=(?:[\w,;]|\b(?:\p{Lu}\p{L}?|Mrs|Prof)\.) )")
 _NEAR = 5  # A token was nearly replaced if it has more than the threshold divided by this.
 _FEW, _SHARE = 3, 0.1  # of the documents: a rare word is in no more than the greater of these
 
@@ -57,7 +57,7 @@ class CapitalisedWords:
             if not word[0].isupper() or self._documents_with[word.lower()] >= count:
                 continue
             if word in self._type_of:
-                yield Suspect(*match.span(), self._type_of[word], 2)
+                yield Suspect(*match.span(), self._type_of[word], 2 if count <= self._most else 0.9)
             elif count <= self._most:
                 is_inside = _IN_SENTENCE.match(document.text, match.start())
                 yield Suspect(*match.span(), "", 1 if is_inside else 0.5)

@@ -155,6 +155,8 @@ def test_a_part_of_what_is_hidden_can_be_left(opened):
     select(page := opened(), "Nurse")
     page.click("#leave-one")
     assert hidden(page) == [[("Ida", "PER")]]
+    page.check("#preview")
+    assert page.inner_text("#text").split() == ["ask", "Nurse", "today"]
 
 
 def test_only_unsaved_work_brings_a_question(opened):

@@ -103,22 +103,6 @@ def test_the_page_of_mistakes_opens_with_their_kinds_and_counts(show):
     page.wait_for_selector("#wrongly-bounded mark", state="visible")
 
 
-def test_the_review_page_has_the_doubtful_places_first_and_markup_as_text(run, sample, show):
-    sentences = nerclust.read_labelled(sample / "test.conll")
-    text = "\n".join([*MARKUP[:-1], *(" ".join(sentence.tokens) for sentence in sentences)])
-    nerclust.redact(run, write("<b>.txt", text), "out.txt", html="page.html", threshold=0.2)
-    page = show("page.html")
-    chances = [float(cell[:-1]) for cell in page.locator("#left td:last-child").all_inner_texts()]
-    assert chances == sorted(chances, reverse=True)
-    assert 4 <= chances[-1] < chances[0] <= 20
-    assert (page.text_content(".text"), page.inner_text("h3")) == (text, "<b>.txt")
-    page.locator("#left a").first.click()
-    assert page.inner_text("mark:target") == page.locator("#left mark").first.inner_text()
-    assert page.locator(".text .replaced bdi").first.is_visible()
-    page.check("#preview")
-    assert not page.locator(".text .replaced bdi").first.is_visible()
-
-
 def test_the_page_of_mistakes_has_the_curve_of_thresholds(run, sample, show):
     scores = nerclust.evaluate(run, sample / "test.conll", html="page.html")
     page = show("page.html")

@@ -37,8 +37,8 @@ const typeOf = (place) => (place.hidden ? place.type : groups.get(place.key)?.ty
 function row(key) {
   const { first, count, hidden, decided } = groups.get(key), { doc, start, end, words } = first;
   const state = hidden === count ? "hidden" : hidden ? `${hidden} hidden` : "visible";
-  const mark = make("mark", { className: hidden ? "" : "left" }, make("bdi", {}, words.slice(0, 100)));
-  if (hidden) mark.style.background = colourOf(typeOf(first));
+  const mark = make("mark", { className: hidden === count ? "" : "left" }, make("bdi", {}, words.slice(0, 100)));
+  if (hidden === count) mark.style.background = colourOf(typeOf(first));
   const context = make("small", { dir: "auto" }, doc.text.slice(Math.max(start - CONTEXT, 0), Math.min(end, start + 100) + CONTEXT));
   const button = (label, hides) => make("button", {
     ariaLabel: `${label} ${words}`, ariaPressed: decided === count && hidden === (hides ? count : 0),
@@ -70,11 +70,10 @@ function showSheet() {
   const nodes = new DocumentFragment();
   let done = start;
   for (const mark of doc.marks.filter((mark) => mark.end > start && mark.start < end)) {
-    const node = make("mark", { className: mark.hidden ? "hidden" : mark.decided ? "kept" : "left", tabIndex: 0 }, make("span", {}, piece(mark.start, mark.end)));
+    const node = make("mark", { className: mark.hidden ? "hidden" : mark.decided ? "kept" : "left" }, make("span", {}, piece(mark.start, mark.end)));
     node.dataset.type = mark.type;
     if (mark.hidden) node.style.background = colourOf(mark.type);
     node.onclick = () => node.isConnected && choose({ ...mark, doc }); // unless the click ended a selection
-    node.onkeydown = (event) => { if (event.key === "Enter") node.click(), $("text").focus() };
     nodes.append(piece(done, mark.start), node);
     done = mark.end;
   }
