@@ -24,14 +24,15 @@ class Redactor:
     The types of the `request` limit the tagger and the built-in patterns.
     """
 
-    def __init__(self, tagger: Tagger, request: Request) -> None:
+    def __init__(self, tagger: Tagger, request: Request, in_names: bool = False) -> None:
         steps, self.threshold = tagger.steps, DEFAULT_THRESHOLD
         if given := [step for step in steps if isinstance(step, Threshold)]:
             self.threshold = given[0].least
         elif tagger.model.has_chances:
             steps.append(Threshold(self.threshold, tagger.model.nests))
-        self._steps, self._later = [*steps, ChanceAsConfidence()], [OtherMentions(), Contacts()]
         self._rules = [step for step in steps if isinstance(step, Rules)]
+        self._steps = [*steps, ChanceAsConfidence()]
+        self._later = [OtherMentions(self._rules, in_names), Contacts()]
         self._request = request._replace(in_markup=True)
 
     def __call__(self, documents: Sequence[Document]) -> list[Document]:
@@ -52,7 +53,7 @@ class Redactor:
         """A redactor with only the rules and the patterns, as a tagger cannot read an ID."""
         tagger = Tagger(Rules([], []), "the rules")
         tagger.later = self._rules
-        return Redactor(tagger, self._request)
+        return Redactor(tagger, self._request, in_names=True)
 
     def notes(self) -> list[str]:
         """What a user should know of all the documents that it has seen."""
