@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from urllib.parse import unquote
 
 import numpy as np
 
@@ -16,8 +15,13 @@ _SYNTAX = re.compile(
     r"""|(?<![\w:-])(?:class|style|rel|target|type|width|height)\s*=\s*(?:"[^"<>]*+"|'[^'<>]*+')"""
     r"""|(?<![\w:-])[\w:-]++(?=\s*=)|[<>"=()\[\]{}|*`~#!]|(?<!\w)'|'(?!\w)"""
 )
+_BYTE = r"(?:%|(?:=\r?\n)?=|\\x)"  # in an address, in quoted-printable mail, in a program's string
+_NEXT = rf"{_BYTE}[89AB][\dA-F]"
 _ESCAPE = re.compile(
-    r"%[0-7][\dA-F]|%[CD][\dA-F]%[89AB][\dA-F]|%E[\dA-F](?:%[89AB][\dA-F]){2}", re.I
+    rf"(?=[%=\\])(?:{_BYTE}(?:[CD][\dA-F]{_NEXT}|E[\dA-F]{_NEXT}{_NEXT}|(?-i:[C-F][\dA-F]))"
+    r"|%[0-7][\dA-F]|\\x[C-F][\dA-F]|=20(?=[^\W\d]|=)|=\r?\n(?=\w)"
+    r"|\\{1,2}u[\dA-F]{4}|(?-i:\\[nrt]))",
+    re.IGNORECASE,
 )
 
 
@@ -43,10 +47,21 @@ def hidden_text(text: str) -> str:
 
 
 def plain_text(text: str) -> str:
-    """The text with its markup, and with what an address escapes spelled out.
+    """The text with its markup, and with the escapes of addresses, mail and JSON spelled out.
 
     >>> plain_text("?q=Ida+K%C3%B6rn").replace(COVERED, "")
     '?q=Ida Körn'
     """
-    unescaped = _ESCAPE.sub(lambda code: unquote(code[0]).ljust(len(code[0]), COVERED), text)
+    unescaped = _ESCAPE.sub(lambda code: _unescaped(code[0]).ljust(len(code[0]), COVERED), text)
     return tidy_characters(re.sub(r"\+(?<=\w.)(?=\w)", " ", unescaped).replace(BETWEEN, " "))
+
+
+def _unescaped(escape: str) -> str:
+    codes = re.findall(r"[\dA-Fa-f]{2,4}", escape)
+    if not codes:
+        return "" if escape[0] == "=" else " "
+    if len(codes) == 1:  # a code point, or a byte of Latin-1
+        character = chr(int(codes[0], 16))
+    else:
+        character = bytes.fromhex("".join(codes)).decode(errors="replace")
+    return character if character.isprintable() else " "
