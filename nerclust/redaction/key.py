@@ -17,8 +17,9 @@ from nerclust.formats.records import MALFORMED
 from nerclust.formats.spans import native
 from nerclust.io.atomic import locked
 from nerclust.io.files import StrPath, byte_chunks, is_stream, new_file, read_chunks
-from nerclust.redaction.placeholders import PLACEHOLDER
-from nerclust.tokenization.tidy import tidy_text, tidy_words
+from nerclust.redaction.placeholders import PLACEHOLDER, with_titles
+from nerclust.taggers.person import TITLES, as_read
+from nerclust.taggers.spellings import DENSE, bases, plain
 
 # The keys that a record has beside those of the `spans` format, and beside the user's.
 REDACTED_AS = "redacted_as"  # a text's new file, or a record's new ID
@@ -93,7 +94,8 @@ def meanings_in(key: Sequence[Document]) -> list[Meanings]:
 def first_meanings(key: Sequence[Document]) -> list[Span]:
     """The mentions that a linked job goes on from."""
     firsts = Meanings()
-    for meanings in reversed(meanings_in(key)):
+    titled = [r.with_predicted([with_titles(r.text, s) for s in r.entities]) for r in key]
+    for meanings in reversed(meanings_in(titled)):
         firsts |= meanings
     return [span for mentions in firsts.values() for span in mentions]
 
@@ -105,20 +107,16 @@ def fullest(mentions: Iterable[Span]) -> str:
     >>> fullest(Span(0, 0, "PER", name) for name in names)
     'Ida Berg'
     """
-    tidy = (tidy_words(tidy_text(span.text).replace("\0", " ")) for span in mentions)
-    counts = Counter(" ".join(name.split()) for name in tidy)
+    counts = Counter(" ".join(as_read(span.text).split()) for span in mentions)
+    keys = {name: [key for key in map(plain, name.split()) if key not in TITLES] for name in counts}
+    known = {key for of_name in keys.values() for key in of_name}
 
     def fullness(name: str) -> tuple[int, ...]:
-        words = sum(sum(map(str.isalnum, word)) > 1 for word in name.split())
+        words = sum(len(key) > 1 for key in keys[name])
+        endings = sum(not known.isdisjoint(bases(key)) for key in keys[name])
         is_cased, accents = not (name.isupper() or name.islower()), not name.isascii()
-        return (
-            words,
-            is_cased,
-            "," not in name,
-            len(name.split()),
-            accents,
-            counts[name],
-            -len(name),
-        )
+        plainness = -endings, is_cased, "," not in name
+        letters = len("".join(keys[name])) if DENSE.match(name) else 0
+        return words, *plainness, len(keys[name]), letters, accents, counts[name], -len(name)
 
     return max(counts, key=fullness)

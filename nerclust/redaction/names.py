@@ -3,22 +3,19 @@
 import re
 from collections.abc import Iterable, Sequence
 from itertools import chain
-from unicodedata import normalize
 
 import regex
 
 from nerclust.documents.document import Document
 from nerclust.documents.span import Span
 from nerclust.redaction.redactor import Redactor, united
-from nerclust.tokenization.tidy import tidy_text, tidy_words
+from nerclust.taggers.person import as_read
+from nerclust.taggers.spellings import DENSE, plain, spellings
 
 _PIECE = regex.compile(
     r"\p{Lu}\p{M}*[\p{Ll}\p{M}]+|\p{Lu}+(?!\p{Ll})|[\p{L}\p{M}--\p{Lu}]+|\d+", regex.V1
 )
 _LETTERS = regex.compile(r"[\p{L}\p{M}]+")
-_DENSE = regex.compile(r"[\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana}\p{Thai}]")
-_SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
-_WITHOUT_STROKES = str.maketrans("łøđı", "lodi")
 # A word counts as a piece of a name from the first length on, and inside a piece from the second.
 _LEAST_WORD, _LEAST_PART, _LEAST_DIGITS, _LONGEST = 2, 4, 4, 40
 
@@ -29,13 +26,13 @@ class Secrets:
     def __init__(self, documents: Iterable[Document]) -> None:
         self._types: dict[str, str] = {}
         for span in chain.from_iterable(document.entities for document in documents):
-            text = tidy_words(tidy_text(span.text).replace("\0", " "))
+            text = as_read(span.text)
             words = [w for w in _LETTERS.findall(text) if len(w) >= _LEAST_WORD]
             words = [w for w in words if len(w) >= _LEAST_PART or not w.islower() or w == text]
             numbers = [*re.findall(r"\d+", text), re.sub(r"\D", "", text)]
             numbers = [number for number in numbers if len(number) >= _LEAST_DIGITS]
             for secret in *words, *numbers, text:
-                self._types |= dict.fromkeys(_forms(secret), span.type)
+                self._types |= dict.fromkeys(spellings(secret), span.type)
 
     def find(self, name: str) -> list[Span]:
         """The runs of pieces of a name that are a secret, and the words that hold one.
@@ -48,7 +45,7 @@ class Secrets:
         for first, piece in enumerate(pieces):
             for last in pieces[first : first + _LONGEST]:
                 if last.end() - piece.start() <= _LONGEST or last is piece:
-                    run = _plain(name[piece.start() : last.end()])
+                    run = plain(name[piece.start() : last.end()])
                     if len(run) >= _LEAST_WORD and (type := self._types.get(run)):
                         spans.append(Span(piece.start(), last.end(), type))
             if type := self._inside(piece[0]):
@@ -57,21 +54,11 @@ class Secrets:
 
     def _inside(self, piece: str) -> str | None:
         """The type of a secret that is a part of this word, or a long part of this number."""
-        plain, least = _plain(piece), _LEAST_WORD if _DENSE.match(piece) else _LEAST_PART
+        word, least = plain(piece), _LEAST_WORD if DENSE.match(piece) else _LEAST_PART
         least += 2 * piece.isdecimal()  # Four digits lie in many a long number by chance.
-        ends = range(least, len(plain) + 1)
-        parts = (plain[a:b] for b in ends for a in range(max(b - _LONGEST, 0), b - least + 1))
+        ends = range(least, len(word) + 1)
+        parts = (word[a:b] for b in ends for a in range(max(b - _LONGEST, 0), b - least + 1))
         return next((self._types[part] for part in parts if part in self._types), None)
-
-
-def _forms(secret: str) -> set[str]:
-    return {_plain(secret), _plain(normalize("NFC", secret).casefold().translate(_SPELLED_OUT))}
-
-
-def _plain(text: str) -> str:
-    """Only the letters and digits, without case and accents."""
-    letters = normalize("NFKD", text.casefold().translate(_WITHOUT_STROKES))
-    return normalize("NFC", "".join(filter(str.isalnum, letters)))
 
 
 def without_secrets(name: str, secrets: Secrets, listed: Redactor) -> str:

@@ -73,15 +73,15 @@ class Known:
                 if name[0].isalpha() and len(joined := "".join(keys)) >= _UNLIKE_A_WORD:
                     self._add(joined, Form(type, False, any_case=True))
 
-    def add_person(self, name: str, type: str) -> bool:
+    def add_person(self, name: str, type: str, any_case: bool = False) -> bool:
         """Add each part of a name, and its parts run together. False if it is no person's."""
         if not (person := person_in(name)):
             return False
         # Beside capitalised words, one in lower case describes the person and is no part.
         words = [word for word in person.words if not word.islower()] or person.words
         for word in words:
-            is_short = len(word) < 3 and (word.isascii() or len(word) < 2)
-            self.add_word(word, Form(type, True, is_weak=is_short and word.isupper()))
+            are_initials = len(word) < 3 and word.isupper()
+            self.add_word(word, Form(type, True, any_case, are_initials and len(words) > 1))
             for half in halves(word):
                 self._add(half, Form(type, True))
         for keys in {tuple(spellings(word)[choice] for word in words) for choice in (0, -1)}:

@@ -100,9 +100,8 @@ def _sure_names(document: Document, sure: Sequence[Span], words: set[str]) -> Kn
         name = as_read(text)
         if sum(map(str.isalnum, name)) <= 2 and not _is_dense(name):
             continue
-        if is_person(type) and known.add_person(name, type):
-            if name.islower() and not is_match:
-                known.add_whole(name, type)
+        any_case = name.islower() and name.isalpha() and not is_match
+        if is_person(type) and known.add_person(name, type, any_case):
             continue
         known.add_whole(name, type)
         for word in () if is_match else WORD.findall(name):
@@ -234,7 +233,7 @@ class _Text:
         return joined
 
     def _goes_on(self, known: Known, left: _Mention, right: _Mention, is_loose: bool) -> bool:
-        """Whether both are one name. If `is_loose`, also as `Berg, Ida`, or as two people's parts."""
+        """Whether both are one name. If `is_loose`, also as `Berg, Ida` or of two people."""
         are_people = left.form.is_person and right.form.is_person
         if not are_people or right.start - left.end > _LONGEST_GAP:
             return False
@@ -251,7 +250,7 @@ class _Text:
         start, end = mention.start, mention.end
         if mention.form.is_person:
             before = _BEFORE.search(self._original, max(start - 20, 0), start)
-            if before and before[0].rstrip() not in ("von", "van"):  # Alone, it is a preposition.
+            if before and before[0].rstrip() not in ("", "von", "van"):  # Those are prepositions.
                 start = before.start()
             elif len(mention.keys) == 1 and (after := _AFTER.match(self._original, end)):
                 end = after.end()

@@ -41,7 +41,7 @@ PARTICLES = _words(
     """von vom van zu zur der den de del della di da do dos das du la las le los ter ten af av y e
     al el bin ibn bint and und of the بن ابن بنت عبد أبو בן בת"""
 )
-_GENERATIONS = _words("jr jun junior sr sen senior ii iii")
+_GENERATIONS = _words("jr junior sr senior ii iii")
 _TITLE_BEFORE = re.compile(r"(?<!\w)(?:[^\W\d_]{2,9}\.? ){1,4}$")
 _MOST_WORDS, _TITLES_REACH = 6, 40
 
@@ -66,6 +66,7 @@ def is_person(type: str) -> bool:
     return bool(words & _PERSON_TYPES) and not words & _OTHER_TYPES
 
 
+@lru_cache(1 << 12)
 def as_read(name: str) -> str:
     """A name without the markup, the escapes and the breaks that its text has put into it."""
     if name.replace(" ", "").isalnum():
@@ -108,7 +109,8 @@ def person_in(name: str) -> Person | None:
 def _is_name(word: str, name: str, is_last: bool) -> bool:
     """Whether a word that may be a title is none, as in `Phil Lord`."""
     is_rank = word.lower() in ("lord", "lady", "judge", "justice", "doctor")
-    return is_last or not (is_rank or word.islower() or f"{word}." in name or len(name.split()) > 2)
+    is_address = word.lower() in ("don", "pan", "bay") and len(name.split()) > 2
+    return is_last or not (is_rank or is_address or word.islower() or f"{word}." in name)
 
 
 def titles_before(text: str, start: int) -> str:
@@ -142,9 +144,9 @@ def halves(word: str) -> list[str]:
     >>> halves("김민서"), halves("山田太郎")
     (['김', '민서'], ['山田', '太郎'])
     """
-    if HANGUL.match(word) and len(word) == 3:
-        return [word[:1], word[1:]]
-    if not (HANGUL.match(word) or "\u3400" <= word[:1] <= "\u9fff"):
+    if HANGUL.match(word):
+        return [word[:1], word[1:]] if len(word) == 3 else []
+    if not "\u3400" <= word[:1] <= "\u9fff":
         return []
     cuts = {3: (1, 2), 4: (2,), 5: (2, 3)}.get(len(word), ())
     return [half for cut in cuts for half in (word[:cut], word[cut:])]

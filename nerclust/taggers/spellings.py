@@ -11,6 +11,7 @@ _UNSEEN = r"\xad\u200b-\u200d\u2060\ufeff\ufdd0"
 DENSE = regex.compile(f"[{_DENSE}]")  # scripts in which no space need follow a name
 HANGUL = regex.compile(r"\p{Hangul}")
 WORD = regex.compile(
+    r"(?:[Oo]['’](?=\p{L}{3})|D['’](?=\p{Lu}))?"  # `O'Brien` is one word.
     rf"[\p{{L}}--[{_DENSE}]][[\p{{L}}\p{{M}}{_UNSEEN}]--[{_DENSE}]]*(?<![\xad\u200b-\u200d])"
     rf"|\d[\d\ufdd0]*|[{_DENSE}][{_DENSE}\p{{M}}\ufdd0]*",
     regex.V1,
@@ -28,13 +29,13 @@ _DECLENSIONS = {
     "s": "-",
     "a u e em om ie iem ze ovi owi owie ova ove ovou ovu owa owej": "-",  # Slavic
     "y i e ie u ou o om ovi ej iej oj": "a",
-    "ego emu m": "i",
+    "iego iemu im": "i",
     "eho emu em ym ego": "y",
     "n lle lla lta ssa sta ksi na ta in ille illa ilta ista": "-",  # Finnish
     "sen selle sella selta sessa sesta seksi sena seen sta": "nen",
     "un nin nun dan den tan ten da de ya ye yi yu": "-",  # Turkish, if it lacks its apostrophe
     "nak nek val vel hoz hez tol rol nal nel": "-",  # Hungarian
-    "а у е ом ем ым ым ові": "-",
+    "а у е ом ем ым ові": "-",
     "ы и е у ои еи ою і": "а",
     "я ю е и ем еи ею": "и ь я",
     "ого ому им ым ом ои ую": "ии ыи ои ая",
@@ -52,15 +53,15 @@ _WEAK_GRADE = re.compile(r"(?<=[aeiouylnr])[kpt](?=[aeiouy]$)")  # Pekka, Pekan
 _PREFIX = re.compile("[וש]?[בלמכה]|[וש]|[وف]?[بلك]|[وف]")  # Hebrew and Arabic
 KOREAN_PARTICLES = re.compile(
     "(?:씨|님|군|양|이)?(?:은|는|이|가|을|를|의|에게|에|께|한테|와|과|랑|도|만|야|아|으로|로|부터|까지|보다|처럼"
-    "|서|입니다|다|라고){0,3}"
+    "|에서|에게서|께서|입니다|다|라고){0,3}"
 )
 
 
 def plain(text: str) -> str:
     """Only the letters and digits, without case and accents.
 
-    >>> plain("Weiß-Müller"), plain("ΝΊΚΟΣ") == plain("Νίκος"), plain("Işıl")
-    ('weissmuller', True, 'isil')
+    >>> plain("Weiß-Müller"), plain("ΝΊΚΟΣ") == plain("Νίκος"), plain("Łoś")
+    ('weissmuller', True, 'los')
     """
     if text.isascii() and text.isalnum():
         return text.lower()

@@ -23,7 +23,7 @@ def test_a_name_keeps_its_placeholder_and_goes_wherever_its_words_stand(run):
         "[PER-1] und [PER-2].\r\n[PER-1] ging, "
     )
     assert redacted(run, "Ida Kern kam. Kern ging.", "Ida Kern\tPER", **SURE) == (
-        "[PER-1] kam. [PER-2] ging."
+        "[PER-1] kam. [PER-1] ging."
     )
 
 
