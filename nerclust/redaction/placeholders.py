@@ -8,6 +8,8 @@ from functools import lru_cache
 from itertools import chain, pairwise
 from unicodedata import normalize
 
+import regex
+
 from nerclust.documents.document import Document
 from nerclust.documents.span import Span
 from nerclust.redaction.people import people_of
@@ -19,6 +21,7 @@ PLACEHOLDER = "placeholder"  # among a span's other keys
 
 _Meaning = Person | str  # whom a span names, or else its value
 _DIGITS_ONLY = "PHONE", "ACCOUNT", "CARD"  # the types whose numbers may be grouped in any way
+_HUMP = regex.compile(r"(?<=\p{L}\p{Ll}{2})(?<!Mac|Fitz)(?=\p{Lu}\p{Ll})")  # as in `IdaKern`
 _WITHIN_A_NAME = re.compile(r"(?:[\s,*_]|<[^<>]*+>){1,20}+")
 
 
@@ -113,7 +116,7 @@ class _Spelling:
 
 @lru_cache(1 << 12)
 def _person(text: str) -> Person | None:
-    person = person_in(as_read(text))
+    person = person_in(_HUMP.sub(" ", as_read(text)))
     return person and person._replace(words=tuple(map(plain, person.words)))
 
 

@@ -57,12 +57,13 @@ class Known:
         self.openings: set[str] = set()  # all that a phrase begins with
         self._heads: set[str] = set()  # the first letters of the forms that count inside a word
 
-    def add_whole(self, name: str, type: str) -> None:
+    def add_whole(self, name: str, type: str, any_case: bool = False) -> None:
         """Add a name that counts only with all its words."""
         words = list(WORD.finditer(name))
         joints = ["", *(joint(name[a.end() : b.start()]) for a, b in pairwise(words))]
         if len(words) == 1:
-            self.add_word(words[0][0], Form(type, False, not name[words[0].start()].isupper()))
+            word = words[0][0]
+            self.add_word(word, Form(type, False, any_case or not word[0].isupper()))
         elif words:
             for choice in (0,) if name.isascii() else (0, -1):
                 phrase, keys = "", [spellings(word[0])[choice] for word in words]

@@ -103,7 +103,7 @@ def _sure_names(document: Document, sure: Sequence[Span], words: set[str]) -> Kn
         any_case = name.islower() and name.isalpha() and not is_match
         if is_person(type) and known.add_person(name, type, any_case):
             continue
-        known.add_whole(name, type)
+        known.add_whole(name, type, any_case=not (is_match or name.isupper()))
         for word in () if is_match else WORD.findall(name):
             if len(word) > 2 and word[0].isupper() and word.lower() not in words:
                 known.add_word(word, Form(type, False))
@@ -168,9 +168,9 @@ class _Text:
                 for key, first, last, *_ in known.inside(word):
                     found += [_Mention(start + first, start + last, (key,), known.forms[key], True)]
             mentions += found
-        for word in _BY_HONORIFIC.finditer(self._view) if self._dense else ():
-            if form := known.forms.get(word[0]):
-                yield *word.span(), form.type
+        for surname in _BY_HONORIFIC.finditer(self._view) if self._dense else ():
+            if form := known.forms.get(surname[0]):
+                yield *surname.span(), form.type
         for mention in self._joined(known, mentions):
             if mention.counts or self._is_titled(mention):
                 yield *self._widened(mention), mention.form.type

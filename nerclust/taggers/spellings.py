@@ -50,7 +50,7 @@ for _endings, _finals in _DECLENSIONS.items():
 _SHORTEST_STEM, _LONGEST_ENDING = 3, 5
 _FLEETING_E = re.compile(r"(?<=[^aeiouy])[klc]$|(?<=[^аеиоуыя])[клц]$")  # Marek, Marka
 _WEAK_GRADE = re.compile(r"(?<=[aeiouylnr])[kpt](?=[aeiouy]$)")  # Pekka, Pekan
-_PREFIX = re.compile("[וש]?[בלמכה]|[וש]|[وف]?[بلك]|[وف]")  # Hebrew and Arabic
+_PREFIX = re.compile("[וש]?[בלמכה]|[וש]|[وف]?[بلك]|[وف]|[وفبك]?ال|لل")  # Hebrew and Arabic
 KOREAN_PARTICLES = re.compile(
     "(?:씨|님|군|양|이)?(?:은|는|이|가|을|를|의|에게|에|께|한테|와|과|랑|도|만|야|아|으로|로|부터|까지|보다|처럼"
     "|에서|에게서|께서|입니다|다|라고){0,3}"
@@ -104,5 +104,5 @@ def bases(word: str) -> list[str]:
 
 def prefix_sizes(word: str) -> list[int]:
     """How many of a word's first letters may be particles, such as `and` and `to` in Hebrew."""
-    sizes = (size for size in (1, 2) if len(word) - size >= _SHORTEST_STEM - 1)
+    sizes = (size for size in (1, 2, 3) if len(word) - size >= _SHORTEST_STEM - 1)
     return [size for size in sizes if _PREFIX.fullmatch(word, 0, size)]
