@@ -42,7 +42,7 @@ def numbers(*texts):
         ("Inés Muñoz", r"A {In\u00e9s} o {Mu%C3%B1oz}, {Mu&ntilde;oz}, {Mu=C3=B1oz} y {Mu=F1oz}."),
         ("Inés Muñoz", r'"Hola\n{Mu\u00f1oz}" y <i>{Muñoz}</i> <b>{Inés}</b>'),
         ("Prof. Dr. Bärbel Größer", "Prof. Dr. Alt sah {Baerbels} Hut und Frau {GROESSER}."),
-        ("Bärbel Größer", "Da kam {Bär-\nbel} zu {Gro\u0308\xadßer}, C:\\home\\{baerbel}."),
+        ("Bärbel Größer", "Da kam {Bär-\nbel} bei {Gro\u0308\xadßer}, C:\\home\\{baerbel}."),
         ("Baerbel Groesser", "Da kam {Bärbel}."),
         ("Otto von Kern", "Der Brief von {Kern} nennt Kernspin, Kerne und {Otto von Kern}."),
         ("Sara Hill", "{Hill} went up the hill. Her hills are shill, says {hill, sara}."),
@@ -62,7 +62,7 @@ def numbers(*texts):
 )
 def test_a_listed_person_goes_in_any_spelling_under_one_placeholder(name, text):
     result = redacted(re.sub("[{}]", "", text), f"{name}\tPER")
-    assert re.sub(r"\[PER-\d\]", "#", result) == re.sub("{.*?}", "#", text)
+    assert re.sub(r"\[PER-\d\]", "#", result) == re.sub("{[^}]*}", "#", text)
     if name in re.sub("[{}]", "", text):
         assert "PER-2" not in result
 
