@@ -84,17 +84,15 @@ def features(lab):
 
 def incomplete(lab):
     """All of GermEval, with half of its entities removed at random."""
-    print_header("Types", "All labels", "and `--incomplete`", "Half", "and `--incomplete`")
-    random, whole = Random(0), news_labels(lab)
+    print_header("All labels", "and `--incomplete`", "Half", "and `--incomplete`")
+    random, whole, given = Random(0), news_labels(lab), options(lab, NEWS)
     half = [replace(one, spans=[s for s in one.spans if random.random() < 0.5]) for one in whole]
-    for types in THREE, ():
-        given = options(lab, NEWS._replace(types=types))
-        runs = (
-            nerclust.train_ner(labels, incomplete=flag, **given)
-            for labels in (whole, half)
-            for flag in (False, True)
-        )
-        print_row(len(types) or 12, *(f"{f1(run):.1f}" for run in runs))
+    runs = (
+        nerclust.train_ner(labels, incomplete=flag, **given)
+        for labels in (whole, half)
+        for flag in (False, True)
+    )
+    print_row(*(f"{f1(run):.1f}" for run in runs))
 
 
 if __name__ == "__main__":

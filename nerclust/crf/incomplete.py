@@ -33,8 +33,9 @@ _LEAST_IN_BAND = 10  # labelled words
 _COMPLETE = 0.85  # Labels that cover so many of the surest words stay as they are.
 _GROWTH = 3  # The suspects of a round are at most so many times those of the last.
 _ROUNDS, _MOST_ROUNDS = 4, 12  # Rounds in which `_GROWTH` holds the suspects back do not count.
-# As shares of the words that are missing: those that get a tag, and those that stay open.
-_TAGGED, _OPEN = 0.5, 1.3
+_TAGGED = 0.5  # the suspects that get a tag, as a share of the missing words
+# The same for those that stay open, at two coverages. An `O` of fuller labels is likelier right.
+_COVERAGES, _OPEN = (0.1, 0.45), (1.3, 0.95)
 _SURE_OF_TAG = 0.9  # of a suspect's chance of being in an entity, its tag must have so much
 _DISBELIEVED = 0.15  # of the usual chance of a name. A word with less is taken for an ordinary one.
 
@@ -93,6 +94,10 @@ class _Band:
     missing: float = 0  # the words of entities that have no label
     coverages: list[float] = field(default_factory=list)  # as each round has measured it
 
+    @property
+    def coverage(self) -> float:
+        return fmean(self.coverages[-3:])
+
     def covered(self, labels: "_Labels", verdict: _Verdict, share: float) -> float:
         """How many of the likeliest words are labelled, down to this `share` of all that are."""
         fair = self.tokens & verdict.is_fair
@@ -108,7 +113,7 @@ class _Band:
         self.coverages.append(self.covered(labels, verdict, _SURE))
         labelled = labels.weights[self.tokens & labels.is_found].sum()
         most = _GROWTH * max(self.missing, labelled)
-        self.missing = min(labelled * (1 / fmean(self.coverages[-3:]) - 1), most)
+        self.missing = min(labelled * (1 / self.coverage - 1), most)
         return bool(self.missing < most)
 
 
@@ -142,11 +147,13 @@ class _Labels:
         """Tags in which the likeliest suspects have a tag, and the next likeliest none."""
         inside, ranks = verdict.inside, np.full(len(self._given), np.inf)
         scores = verdict.of_word + np.where(verdict.is_fair, inside, inside.clip(verdict.of_word))
+        is_open = np.zeros(len(ranks), bool)
         for band in bands:
             suspects = np.flatnonzero(band.tokens & self._is_suspect)
             suspects = suspects[np.argsort(-scores[suspects], kind="stable")]
             ranks[suspects] = np.cumsum(self.weights[suspects]) / max(band.missing, 1e-9)
-        is_open, begins = ranks < _OPEN, self.is_found & self._has_prefix(self._given, "B")
+            is_open[suspects] = ranks[suspects] < np.interp(band.coverage, _COVERAGES, _OPEN)
+        begins = self.is_found & self._has_prefix(self._given, "B")
         may_be_longer = begins & self._shifted(is_open, 1, False)
         is_alone = begins & ~self._has_prefix(self._shifted(self._given, -1, _O), "I")
         least = _DISBELIEVED * np.median(verdict.of_word[self.is_found])
