@@ -8,13 +8,16 @@ NUMBA_CACHE_DIR, the kernels check their indices too.
 
 import logging
 import random
+import re
 import shutil
 import time
 import traceback
 import warnings
 from collections import Counter
 from dataclasses import replace
+from io import BytesIO
 from pathlib import Path
+from zipfile import ZipFile
 
 from measure import parser, print_header, print_row, scratch
 
@@ -100,6 +103,18 @@ def text_to_cluster(path):
             assert (encode_block(block).tokens > 0).sum() == len(block.decode().split())
 
 
+def with_layout(path):
+    """Whatever can be read must be redacted, read back and restored, or else refused."""
+    key, redacted, restored = (path.with_name(name) for name in ("key", f"r{path.suffix}", "back"))
+    key.unlink(missing_ok=True)
+    nerclust.redact(capitalised, path, redacted, key=key, threads=1)
+    nerclust.restore(key, redacted, restored)
+
+
+def capitalised(text):
+    return [(*word.span(), "PER") for word in re.finditer(r"\b[A-Z][a-z]{6}\b", text)][:5]
+
+
 def bitext(path):
     with text_opener("utf-8", False, 1) as opener:
         left, right = opener.sides(Source(path=str(path), languages=("de", "en")))
@@ -131,6 +146,8 @@ SPECIAL = {
 def readers(sample):
     if sample.name in SPECIAL:
         return {sample.name: SPECIAL[sample.name][0]}
+    if sample.suffix in (".docx", ".xlsx", ".pdf", ".eml"):
+        return {sample.suffix: with_layout}
     if "vectors" in sample.parts:
         return {"vectors": lambda path: list(read_vector_file(path, "f", "utf-8"))}
     chosen = [links] if sample.suffix == ".links" else [labels, text_to_tag, text_to_cluster]
@@ -138,7 +155,21 @@ def readers(sample):
     return {reader.__name__: reader for reader in chosen}
 
 
+def damaged_inside(content, chance):
+    """A sound archive, one of whose parts is damaged."""
+    with ZipFile(BytesIO(content)) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    name = chance.choice(list(parts))
+    parts[name] = bytes(damaged(parts[name], list(parts.values()), chance))
+    with ZipFile(written := BytesIO(), "w") as archive:
+        for name, part in parts.items():
+            archive.writestr(name, part)
+    return written.getvalue()
+
+
 def damaged(content, others, chance):
+    if content.startswith(b"PK\3\4") and chance.random() < 0.8:
+        return damaged_inside(content, chance)
     content = bytearray(content)
     for _ in range(chance.choice([1, 1, 2, 3, 8])):
         at, other = chance.randint(0, len(content)), chance.choice(others)
