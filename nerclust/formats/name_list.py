@@ -1,5 +1,6 @@
 """Read a list of known names."""
 
+import codecs
 import os
 import re
 from collections.abc import Sequence
@@ -10,7 +11,7 @@ from unicodedata import normalize
 from nerclust.errors import DataError, excerpt, log
 from nerclust.formats.columns.quoting import refuse_csv, unquoted_lines
 from nerclust.formats.columns.rows import split_cells
-from nerclust.io.files import StrPath, read_lines
+from nerclust.io.files import Block, StrPath, decoded, read_bytes
 
 _UNTYPED = "name"
 _COMMENT = re.compile(r"\s*(#+(\s|$)|##|//|```)")  # `#Wien` is a name.
@@ -33,7 +34,10 @@ def read_list(path: StrPath, encoding: str, keeps_doubtful: bool = False) -> Lis
 
     A first line that alone has no type is taken for a title, unless the caller `keeps_doubtful`.
     """
-    file, lines = os.fspath(path), unquoted_lines(list(read_lines(path, encoding)))
+    file = os.fspath(path)
+    data = read_bytes(path, file)
+    text = "".join(decoded([data, b""], _encoding_of(data, encoding), file))
+    lines = unquoted_lines(Block(text, 1, 0).lines())
     refuse_csv((line for line in lines if not line.startswith("/")), file)
     numbers = [n for n, line in enumerate(lines, 1) if line.strip() and not _COMMENT.match(line)]
     rows = [lines[number - 1] for number in numbers]
@@ -71,6 +75,20 @@ def read_names(path: StrPath, encoding: str) -> dict[str, list[str]]:
         types = types_of.setdefault("".join(normalize("NFC", name).lower().split()), [])
         types += {type or _UNTYPED} - {*types}
     return types_of
+
+
+def _encoding_of(data: bytes, given: str) -> str:
+    """UTF-8 or UTF-16 where a list plainly is that, as the `given` one is meant for the texts.
+
+    A list that is UTF-8 but for a few lines counts too, so that those are refused.
+    """
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and b"\0\0" not in data[:4]:
+        return "utf-16"
+    if b"\0" in data or b"\x1b" in data:  # UTF-32 and ISO 2022 can pass for ASCII.
+        return given
+    telling = [line for line in data.split(b"\n") if not line.isascii()]
+    broken = sum("\N{REPLACEMENT CHARACTER}" in line.decode(errors="replace") for line in telling)
+    return "utf-8" if 2 * broken <= len(telling) else given
 
 
 def _is_title(lines: Sequence[str], keeps_doubtful: bool) -> bool:

@@ -60,6 +60,18 @@ def read_chunks(
     get LF in its place, unless the text is wanted `unchanged`.
     """
     name = name or os.fspath(path)
+    return decoded(byte_chunks(path, name, size), encoding, name, any_length, unchanged, errors)
+
+
+def decoded(
+    chunks: Iterable[bytes],
+    encoding: str,
+    name: str,
+    any_length: bool = False,
+    unchanged: bool = False,
+    errors: str = "strict",
+) -> Iterator[str]:
+    """Yield the text of a file's chunks, of which the last is empty."""
     try:
         "".encode(encoding)  # Refuses codecs that are not for text, such as `hex`.
         is_utf8 = codecs.lookup(encoding).name == "utf-8"
@@ -68,7 +80,7 @@ def read_chunks(
     decoder = codecs.getincrementaldecoder("utf-8-sig" if is_utf8 else encoding)(errors)
     line, length, has_returns = 1, 0, False
     try:
-        for number, chunk in enumerate(byte_chunks(path, name, size)):
+        for number, chunk in enumerate(chunks):
             if not number and b"\0" not in "a".encode(encoding):
                 _refuse_binary(chunk[:4096], name)
             text = decoder.decode(chunk, final=not chunk)

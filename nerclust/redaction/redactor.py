@@ -6,16 +6,21 @@ from dataclasses import replace
 from nerclust.documents.document import Document
 from nerclust.documents.span import Span, in_order
 from nerclust.documents.tags import OUTSIDE
+from nerclust.redaction.notes import Fit
+from nerclust.redaction.ordinary import DEFAULT_THRESHOLD, OrdinaryWords
 from nerclust.redaction.steps import ChanceAsConfidence, with_hidden_text
+from nerclust.redaction.trimming import trimmed
 from nerclust.taggers.contacts import Contacts
 from nerclust.taggers.mentions import OtherMentions
+from nerclust.taggers.published import PublishedStep
 from nerclust.taggers.rules import Rules
 from nerclust.taggers.settling import allowed
 from nerclust.taggers.step import Match, Request, renamed
 from nerclust.taggers.tagger import Tagger
 from nerclust.taggers.threshold import Threshold
 
-DEFAULT_THRESHOLD = 0.04
+# What published models find, but what points to nobody. These are OntoNotes' names.
+_IMPERSONAL = {"LAW", "ORDINAL", "PERCENT", "QUANTITY", "WORK_OF_ART"}
 
 
 class Redactor:
@@ -29,14 +34,19 @@ class Redactor:
         if given := [step for step in steps if isinstance(step, Threshold)]:
             self.threshold = given[0].least
         elif tagger.model.has_chances:
-            steps.append(Threshold(self.threshold, tagger.model.nests))
+            steps += OrdinaryWords(), Threshold(self.threshold, tagger.model.nests)
+        self._fit = Fit(tagger.name)
+        steps.insert(1, self._fit)
         self._steps, self._later = [*steps, ChanceAsConfidence()], [OtherMentions(), Contacts()]
         self._rules = [step for step in steps if isinstance(step, Rules)]
-        self._request = request._replace(in_markup=True)
+        self._request = self._of_model = request._replace(in_markup=True)
+        if isinstance(tagger.model, PublishedStep) and not request.types:
+            types = [type for type in tagger.model.types if type not in _IMPERSONAL]
+            self._of_model = self._request._replace(types=types)
 
     def __call__(self, documents: Sequence[Document]) -> list[Document]:
         """Copies whose `predicted` spans are to be replaced. Those that they had are among them."""
-        found = with_hidden_text(self._steps, documents, self._request)
+        found = with_hidden_text(self._steps, documents, self._of_model)
         for document, tagged in zip(documents, found, strict=True):
             tagged.predicted = in_order([*tagged.entities, *_given(document)])
         for step in self._later:
@@ -44,8 +54,8 @@ class Redactor:
         return list(map(self._settled, documents, found))
 
     def _settled(self, document: Document, found: Document) -> Document:
-        spans = united(document.text, [*allowed(found.entities), *_given(document)])
-        spans = renamed(spans, self._request.rename)
+        spans = trimmed(document.text, allowed(found.entities), found.chances)
+        spans = renamed(united(document.text, [*spans, *_given(document)]), self._request.rename)
         return replace(document, predicted=spans, chances=found.chances)
 
     def for_names(self) -> "Redactor":
@@ -56,7 +66,7 @@ class Redactor:
 
     def notes(self) -> list[str]:
         """What a user should know of all the documents that it has seen."""
-        return []
+        return self._fit.notes()
 
 
 def _given(document: Document) -> list[Span]:

@@ -11,6 +11,7 @@ from nerclust.errors import DataError, excerpt
 from nerclust.taggers.step import Match
 
 WRITTEN = regex.compile(r"/(?P<pattern>.+)/(?P<flags>[gimsux]*)")
+PLACE = "rule"  # among the other keys of a pattern's match: its file and line
 
 _SECONDS, _SECONDS_PER_CHARACTER = 2, 5e-6  # that a pattern may take for one text
 _MOST_REPEATS = 100_000  # The compiler spells out each repeat that must match.
@@ -50,4 +51,6 @@ class Pattern(NamedTuple):
         for match in matches:
             if covered := (match[group] or "").strip():
                 start = text.index(covered, match.start(group))
-                yield Match(start, start + len(covered), self.type, covered, 1.0)
+                yield Match(
+                    start, start + len(covered), self.type, covered, 1.0, {PLACE: self.place}
+                )

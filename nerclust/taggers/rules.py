@@ -5,24 +5,21 @@ from bisect import bisect_right
 from collections.abc import Collection, Sequence
 from functools import cache
 
-import regex
-
 from nerclust.documents.batch import BETWEEN, starts_of
 from nerclust.documents.document import Document
 from nerclust.documents.span import Span, in_order, tidy_type
 from nerclust.documents.tags import OUTSIDE
 from nerclust.errors import DataError, excerpt
-from nerclust.formats.name_list import Listed, read_list
+from nerclust.formats.name_list import read_list
 from nerclust.io.files import StrPaths, path_list
 from nerclust.taggers.names import Names
 from nerclust.taggers.patterns import WRITTEN, Pattern
+from nerclust.taggers.rule_checks import check_columns
 from nerclust.taggers.step import Match, Request, Step
 from nerclust.taggers.views import views_of
 
 UNTYPED = "NAME"
 
-_USUAL_TYPES = "PER", "LOC", "ORG", "MISC", OUTSIDE
-_LAST_WORD = regex.compile(r"(?r)[\s,;]([^\s,;]+)$")
 _LONGEST_NAME, _LONGEST_ACRONYM = 1000, 4  # characters
 
 
@@ -35,7 +32,7 @@ class Rules(Step):
     def __init__(
         self, names: Sequence[str], name_types: Sequence[str], patterns: Sequence[Pattern] = ()
     ) -> None:
-        self._index, self.name_types, self._patterns = Names(names), name_types, patterns
+        self._index, self.name_types, self.patterns = Names(names), name_types, patterns
         self.names, written = names, set(names)
         self._acronyms = {
             number
@@ -53,7 +50,7 @@ class Rules(Step):
 
     def find(self, texts: Sequence[str], in_markup: bool = False) -> list[list[Span]]:
         """The matches in each text, in order. Of equal ones, the last pattern's is first."""
-        found = [[s for rule in self._patterns[::-1] for s in rule.find(text)] for text in texts]
+        found = [[s for rule in self.patterns[::-1] for s in rule.find(text)] for text in texts]
         if self.name_types:
             shifts = starts_of(texts).tolist()
             is_cased = cache(lambda number: not texts[number].islower())
@@ -73,7 +70,7 @@ def read_rules(paths: StrPaths, encoding: str = "utf-8", known: Collection[str] 
     names, types, patterns = list[str](), list[str](), list[Pattern]()
     for path in map(str, path_list(paths)):
         listed = read_list(path, encoding, keeps_doubtful=True)
-        _check_columns(path, listed, {*known, *_USUAL_TYPES})
+        check_columns(path, listed, known)
         tidy = {type: tidy_type(type or UNTYPED) for type in set(listed.types)}
         for line, name, type in zip(*listed, strict=True):
             if name.startswith("/"):
@@ -96,16 +93,3 @@ def _pattern(text: str, type: str, place: str) -> Pattern:
     if not (written := WRITTEN.fullmatch(text)):
         raise DataError(f"{place}: expected `/pattern/ TAB type`; found {excerpt(text)}")
     return Pattern.of(written, type, place)
-
-
-def _check_columns(path: str, listed: Listed, known: set[str]) -> None:
-    """Refuse what would be misread, as its name would then be missed without a word."""
-    is_reversed = all(name in known or name.isupper() for name in listed.names)
-    if is_reversed and not any(type in known or type == type.upper() for type in listed.types):
-        raise DataError(f"{path}:{listed.lines[0]}: put each name first, and then its type")
-    types = known | set(listed.types)
-    for line, name, type in zip(*listed, strict=True):
-        if not type and (last := _LAST_WORD.search(name)) and last[1] in types:
-            raise DataError(
-                f"{path}:{line}: put a tab between the name and its type, in {excerpt(name)}"
-            )

@@ -29,11 +29,31 @@ def settled(spans: Sequence[Span], given: Document, may_nest: bool) -> list[Span
 
 
 def allowed(spans: Sequence[Span]) -> list[Span]:
-    """The spans that no match of the type `O` holds, and so none of those matches."""
+    """What the matches of the type `O` leave of the other spans. Only a longer match beats one.
+
+    >>> [span.text for span in allowed([Span(0, 8, "ORG", "Uni Bonn"), Match(0, 3, "O")])]
+    ['Bonn']
+    """
     if not (never := [span for span in spans if span.type == OUTSIDE]):
         return list(spans)
-    pairs = zip(spans, overlapping(spans, never), strict=True)
-    return [span for span, met in pairs if not any(match.holds(span) for match in met)]
+    others, left = [span for span in spans if span.type != OUTSIDE], list[Span]()
+    for span, met in zip(others, overlapping(others, never), strict=True):
+        if isinstance(span, Match):
+            met = [match for match in met if match.end - match.start >= span.end - span.start]
+        left += _without(span, met) if met else [span]
+    return in_order(left)
+
+
+def _without(span: Span, holes: Sequence[Span]) -> Iterator[Span]:
+    """The parts of a span between the holes, which are in order."""
+    start = span.start
+    for end, after in [*((hole.start, hole.end) for hole in holes), (span.end, span.end)]:
+        if start < end:
+            text = span.text[start - span.start : end - span.start]
+            before, behind = len(text) - len(text.lstrip()), len(text) - len(text.rstrip())
+            if not text.isspace():
+                yield Span(start + before, end - behind, span.type, text.strip(), span.confidence)
+        start = max(start, after)
 
 
 def _on_tokens(document: Document, spans: Iterable[Span]) -> Iterator[Span]:
