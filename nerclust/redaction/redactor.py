@@ -6,7 +6,7 @@ from dataclasses import replace
 from nerclust.documents.document import Document
 from nerclust.documents.span import Span, in_order
 from nerclust.documents.tags import OUTSIDE
-from nerclust.redaction.notes import Fit
+from nerclust.redaction.notes import Fit, UseOfRules
 from nerclust.redaction.ordinary import DEFAULT_THRESHOLD, OrdinaryWords
 from nerclust.redaction.steps import ChanceAsConfidence, with_hidden_text
 from nerclust.redaction.trimming import trimmed
@@ -29,16 +29,16 @@ class Redactor:
     The types of the `request` limit the tagger and the built-in patterns.
     """
 
-    def __init__(self, tagger: Tagger, request: Request) -> None:
+    def __init__(self, tagger: Tagger, request: Request, in_names: bool = False) -> None:
         steps, self.threshold = tagger.steps, DEFAULT_THRESHOLD
         if given := [step for step in steps if isinstance(step, Threshold)]:
             self.threshold = given[0].least
         elif tagger.model.has_chances:
             steps += OrdinaryWords(), Threshold(self.threshold, tagger.model.nests)
-        self._fit = Fit(tagger.name)
-        steps.insert(1, self._fit)
-        self._steps, self._later = [*steps, ChanceAsConfidence()], [OtherMentions(), Contacts()]
         self._rules = [step for step in steps if isinstance(step, Rules)]
+        self._fit, self._use = Fit(), UseOfRules(self._rules)
+        self._steps = [steps[0], self._fit, *steps[1:], ChanceAsConfidence()]
+        self._later = [OtherMentions(self._rules, in_names), self._use, Contacts()]
         self._request = self._of_model = request._replace(in_markup=True)
         if isinstance(tagger.model, PublishedStep) and not request.types:
             types = [type for type in tagger.model.types if type not in _IMPERSONAL]
@@ -62,11 +62,11 @@ class Redactor:
         """A redactor with only the rules and the patterns, as a tagger cannot read an ID."""
         tagger = Tagger(Rules([], []), "the rules")
         tagger.later = self._rules
-        return Redactor(tagger, self._request)
+        return Redactor(tagger, self._request, in_names=True)
 
     def notes(self) -> list[str]:
         """What a user should know of all the documents that it has seen."""
-        return self._fit.notes()
+        return [*self._use.notes(), *self._fit.notes()]
 
 
 def _given(document: Document) -> list[Span]:
