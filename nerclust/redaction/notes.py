@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from threading import Lock
 
 from nerclust.documents.document import Document
-from nerclust.redaction.ordinary import is_doubtful
+from nerclust.redaction.ordinary import MOST_DOUBT, is_doubtful
 from nerclust.taggers.known import keys_of
 from nerclust.taggers.patterns import PLACE
 from nerclust.taggers.person import (
@@ -20,7 +20,7 @@ from nerclust.taggers.rules import Rules
 from nerclust.taggers.spellings import WORD, plain, spellings
 from nerclust.taggers.step import Match, Request, Step
 
-_MOST_DOUBT, _FEWEST_TOKENS = 0.1, 100
+_FEWEST_TOKENS = 100
 _COUNTING = Lock()
 
 
@@ -38,7 +38,7 @@ class Fit(Step):
         return list(documents)
 
     def notes(self) -> list[str]:
-        if self._tokens < _FEWEST_TOKENS or self._doubtful <= _MOST_DOUBT * self._tokens:
+        if self._tokens < _FEWEST_TOKENS or self._doubtful <= MOST_DOUBT * self._tokens:
             return []
         return [
             f"The tagger does not fit this text, as it is in doubt about "

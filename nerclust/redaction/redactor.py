@@ -7,7 +7,7 @@ from nerclust.documents.document import Document
 from nerclust.documents.span import Span, in_order
 from nerclust.documents.tags import OUTSIDE
 from nerclust.redaction.notes import Fit, UseOfRules
-from nerclust.redaction.ordinary import DEFAULT_THRESHOLD, OrdinaryWords
+from nerclust.redaction.ordinary import DEFAULT_THRESHOLD, OrdinaryParts, Weighing
 from nerclust.redaction.steps import ChanceAsConfidence, with_hidden_text
 from nerclust.redaction.trimming import trimmed
 from nerclust.taggers.contacts import Contacts
@@ -34,11 +34,11 @@ class Redactor:
         if given := [step for step in steps if isinstance(step, Threshold)]:
             self.threshold = given[0].least
         elif tagger.model.has_chances:
-            steps += OrdinaryWords(), Threshold(self.threshold, tagger.model.nests)
+            steps += Weighing(), Threshold(self.threshold, tagger.model.nests)
         self._rules = [step for step in steps if isinstance(step, Rules)]
         self._fit, self._use = Fit(), UseOfRules(self._rules)
         self._steps = [steps[0], self._fit, *steps[1:], ChanceAsConfidence()]
-        self._later = [OtherMentions(self._rules, in_names), self._use, Contacts()]
+        self._later = [OtherMentions(self._rules, in_names), OrdinaryParts(), self._use, Contacts()]
         self._request = self._of_model = request._replace(in_markup=True)
         if isinstance(tagger.model, PublishedStep) and not request.types:
             types = [type for type in tagger.model.types if type not in _IMPERSONAL]

@@ -76,5 +76,5 @@ def _core(text: str, span: Span, last_ends: set[int]) -> Span | None:
         end += "." in words[-4:] or span.start + end + 1 not in last_ends
     for opening, closing in _PAIRS:
         start -= tidy[:start].endswith(opening) and words.count(closing) > words.count(opening)
-        end += tidy[end:].startswith(closing) and words.count(opening) > words.count(closing)
+        end += text.startswith(closing, span.start + end) and words.count(opening) > words.count(closing)
     return replace(span, start=span.start + start, end=span.start + end)
