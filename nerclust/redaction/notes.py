@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from threading import Lock
 
 from nerclust.documents.document import Document
-from nerclust.redaction.ordinary import MOST_DOUBT, is_doubtful
+from nerclust.redaction.weighing import MOST_DOUBT, is_doubtful
 from nerclust.taggers.known import keys_of
 from nerclust.taggers.patterns import PLACE
 from nerclust.taggers.person import (

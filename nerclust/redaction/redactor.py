@@ -7,7 +7,7 @@ from nerclust.documents.document import Document
 from nerclust.documents.span import Span, in_order
 from nerclust.documents.tags import OUTSIDE
 from nerclust.redaction.notes import Fit, UseOfRules
-from nerclust.redaction.ordinary import DEFAULT_THRESHOLD, OrdinaryParts, Weighing
+from nerclust.redaction.weighing import DEFAULT_THRESHOLD, OrdinaryParts, Weighing
 from nerclust.redaction.steps import ChanceAsConfidence, with_hidden_text
 from nerclust.redaction.trimming import trimmed
 from nerclust.taggers.contacts import Contacts
@@ -20,7 +20,7 @@ from nerclust.taggers.tagger import Tagger
 from nerclust.taggers.threshold import Threshold
 
 # What published models find, but what points to nobody. These are OntoNotes' names.
-_IMPERSONAL = {"LAW", "ORDINAL", "PERCENT", "QUANTITY", "WORK_OF_ART"}
+_IMPERSONAL = {"LAW", "ORDINAL", "PERCENT", "QUANTITY"}
 
 
 class Redactor:
@@ -32,7 +32,7 @@ class Redactor:
     def __init__(self, tagger: Tagger, request: Request, in_names: bool = False) -> None:
         steps, self.threshold = tagger.steps, DEFAULT_THRESHOLD
         if given := [step for step in steps if isinstance(step, Threshold)]:
-            self.threshold = given[0].least
+            self.threshold = given[0].least  # A user's threshold is applied as it stands.
         elif tagger.model.has_chances:
             steps += Weighing(), Threshold(self.threshold, tagger.model.nests)
         self._rules = [step for step in steps if isinstance(step, Rules)]

@@ -8,6 +8,7 @@ import regex
 
 from nerclust.documents.chances import Chances
 from nerclust.documents.span import Span, in_order
+from nerclust.taggers.mentions import SURE
 from nerclust.taggers.patterns import PLACE
 from nerclust.taggers.step import Match
 from nerclust.tokenization.lines import with_lines_settled
@@ -23,6 +24,7 @@ _CORE = regex.compile(
     regex.DOTALL | regex.V1,
 )
 _ABBREVIATION = regex.compile(r"(?r)(?<![\p{L}\p{N}])(?:\p{L}{1,4}|\d\d?)$")
+_STOP = regex.compile(r"/?\.|/(?<=\b\p{L}.)")  # `c/` is an abbreviation too.
 _PAIRS = "()", "[]", "“”", "„“", "«»", "»«"
 _BREAKS = "\t\u2029"
 
@@ -30,14 +32,16 @@ _BREAKS = "\t\u2029"
 def trimmed(text: str, spans: Iterable[Span], chances: Chances | None = None) -> list[Span]:
     """The spans without the markup in them and, unless they are matches, the signs around them.
 
-    The `chances` show where sentences end, since a stop there is not that of an abbreviation.
+    A stop after a short word is an abbreviation's, unless by the `chances` it only ends a sentence.
 
     >>> text = "(<b>Ida</b> Kern!)"
     >>> [text[s.start : s.end] for s in trimmed(text, [Span(0, 18, "PER")])]
     ['Ida', 'Kern']
     """
     shown, kept = with_lines_settled(without_markup(text)), list[Span]()
-    last_ends = set(chances.ends[np.roll(chances.is_first, -1)].tolist() if chances else ())
+    last_ends = set[int]()
+    if chances:
+        last_ends.update(chances.ends[np.roll(chances.is_first, -1) & (chances.inside <= SURE)].tolist())
     for span in spans:
         parts = list(_parts(text, shown, span))
         if isinstance(span, Match) and len(parts) == 1:
@@ -72,8 +76,9 @@ def _core(text: str, span: Span, last_ends: set[int]) -> Span | None:
     if not (core := _CORE.search(tidy)):
         return None
     (start, end), words = core.span(), core[0]
-    if tidy[end : end + 1] == "." and _ABBREVIATION.search(words):
-        end += "." in words[-4:] or span.start + end + 1 not in last_ends
+    stop = _STOP.match(tidy, end)
+    if stop and _ABBREVIATION.search(words) and span.start + stop.end() not in last_ends:
+        end = stop.end()
     for opening, closing in _PAIRS:
         start -= tidy[:start].endswith(opening) and words.count(closing) > words.count(opening)
         end += text.startswith(closing, span.start + end) and words.count(opening) > words.count(closing)

@@ -19,11 +19,10 @@ MOST_DOUBT = 0.1  # the share of doubtful tokens, on text that a tagger fits
 _NEAR_MISS = 0.99 * DEFAULT_THRESHOLD  # A word that stays is still shown for review.
 _CALM_TOKENS = 30  # Each text counts as this much longer, as a short one shows little.
 _STEEPNESS, _HIGHEST_BAR = 3, 0.3
-_BESIDE_SURE = 2  # A chance counts this many times over beside a sure entity.
+_BESIDE_SURE, _REPEATED = 2, 1.5  # how many times over a chance counts
 _LONGEST_SMALL_WORD, _LONGEST_ABBREVIATION = 3, 4  # letters
-SMALL=.5
-PART=.02
-WHOLE=1
+_SMALL_WORD_BAR, _PART_BAR = 0.1, DEFAULT_THRESHOLD / 2
+
 
 def is_doubtful(chances: Chances) -> Mask:
     """For each token, whether only the low threshold would have it replaced."""
@@ -55,14 +54,22 @@ def _revised(text: str, chances: Chances) -> Chances:
 
 
 def _raised(words: Sequence[str], chances: Chances) -> Singles:
-    """Each word has at least its mean chance in the document, and more beside a sure entity."""
+    """The chances, with more for a word that is suspected elsewhere or is beside a sure entity.
+
+    A sure name says nothing here, as its other mentions are found by name.
+    """
     inside, numbers = chances.inside, dict[str, int]()
     ids = np.array([numbers.setdefault(word, len(numbers)) for word in words])
+    counts = np.bincount(ids)
     is_long = np.array([word.isalpha() and len(word) > _LONGEST_SMALL_WORD for word in numbers])
-    means = (is_long * np.bincount(ids, inside) / np.bincount(ids))[ids]
+    is_name = (inside > SURE) & ~np.array(list(map(str.islower, numbers)))[ids]
+    means = np.bincount(ids, inside * ~is_name) / counts
+    repeated = np.where(is_long & (counts > 1), _REPEATED * means, 0)[ids]
     is_beside = np.logical_or(*_neighbours(inside > SURE, chances.is_first))
-    beside = is_beside * (_BESIDE_SURE * inside).clip(max=2 * DEFAULT_THRESHOLD)
-    return np.maximum(inside, np.maximum(means, beside).clip(max=SURE), dtype=np.float32)
+    beside = np.where(is_beside, _BESIDE_SURE * inside, 0)
+    # It takes a token over the threshold, but does not make it look likely.
+    raised = np.maximum(repeated, beside).clip(max=2 * DEFAULT_THRESHOLD)
+    return np.asarray(np.maximum(inside, raised), np.float32)
 
 
 def _neighbours(mask: Mask, is_first: Mask) -> tuple[Mask, Mask]:
@@ -95,10 +102,12 @@ def _is_ordinary(words: Sequence[str], chances: Chances, bar: float) -> Mask:
     inside, sentences = chances.inside, np.cumsum(chances.is_first)
     is_word = np.array([not any(map(str.isdigit, word)) for word in words])
     is_lower = is_word & np.array(list(map(str.islower, words)))
-    in_prose = _any_in(sentences, is_lower) & _any_in(sentences, np.array(list(map(str.istitle, words))))
+    is_title = np.array(list(map(str.istitle, words)))
+    in_prose = _any_in(sentences, is_lower) & _any_in(sentences, is_title)
     is_small = is_lower & (chances.ends - chances.starts <= _LONGEST_SMALL_WORD)
+    is_small &= inside <= _SMALL_WORD_BAR
     goes = inside > DEFAULT_THRESHOLD
-    is_loose = is_small & ~np.logical_and(*_neighbours(goes, chances.is_first)) & (inside <= SMALL)
+    is_loose = is_small & ~np.logical_and(*_neighbours(goes, chances.is_first)) 
     is_alone = ~_any_in(np.cumsum(~goes | chances.is_first), inside > SURE)
     is_low = inside <= np.where(is_lower, min(2 * bar, SURE), bar)
     return np.asarray(in_prose & (is_loose | (is_word & is_alone & is_low)))
@@ -124,13 +133,14 @@ def _without_parts(document: Document) -> list[Span]:
         return document.entities
     text, spans = document.text, document.entities
     whole = {text[s.start : s.end].casefold() for s in spans if (s.confidence or 0) > SURE}
-    is_unlikely = chances.inside < PART
-    unlikely = set(zip(chances.starts[is_unlikely].tolist(), chances.ends[is_unlikely].tolist(), strict=True))
+    is_unlikely = chances.inside < _PART_BAR
+    starts, ends = chances.starts[is_unlikely].tolist(), chances.ends[is_unlikely].tolist()
+    unlikely = set(zip(starts, ends, strict=True))
     return [
         span
         for span in spans
         if (span.start, span.end) not in unlikely
-        or span.confidence != SURE
+        or span.confidence != SURE  # which is that of another mention
         or is_person(span.type)
-        or (WHOLE and text[span.start : span.end].casefold() in whole)
+        or text[span.start : span.end].casefold() in whole
     ]
