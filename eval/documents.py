@@ -5,9 +5,6 @@ python eval/documents.py DATA WORK [--parts context nested gazetteer speed]
 WORK is that of suite.py.
 """
 
-import json
-import random
-import re
 from statistics import fmean
 
 from measure import (
@@ -20,8 +17,7 @@ from measure import (
     scratch,
     write_lines,
 )
-from suite import GERMEVAL, SUITE, VECTORS, Lab, Set, print_scores
-from untidy import KINDS, document, marked
+from suite import SUITE, VECTORS, Lab, Set, print_scores
 
 import nerclust
 

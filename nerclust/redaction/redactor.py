@@ -7,9 +7,9 @@ from nerclust.documents.document import Document
 from nerclust.documents.span import Span, in_order
 from nerclust.documents.tags import OUTSIDE
 from nerclust.redaction.notes import Fit, UseOfRules
-from nerclust.redaction.weighing import DEFAULT_THRESHOLD, OrdinaryParts, Weighing
 from nerclust.redaction.steps import ChanceAsConfidence, with_hidden_text
 from nerclust.redaction.trimming import trimmed
+from nerclust.redaction.weighing import DEFAULT_THRESHOLD, OrdinaryParts, Weighing
 from nerclust.taggers.contacts import Contacts
 from nerclust.taggers.mentions import OtherMentions
 from nerclust.taggers.published import PublishedStep

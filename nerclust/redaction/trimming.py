@@ -26,7 +26,7 @@ _CORE = regex.compile(
 _ABBREVIATION = regex.compile(r"(?r)(?<![\p{L}\p{N}])(?:\p{L}{1,4}|\d\d?)$")
 _STOP = regex.compile(r"/?\.|/(?<=\b\p{L}.)")  # `c/` is an abbreviation too.
 _PAIRS = "()", "[]", "“”", "„“", "«»", "»«"
-_BREAKS = "\t\u2029"
+_BREAK = regex.compile(r"[\t\u2029]|\n[ \r]*\n")
 
 
 def trimmed(text: str, spans: Iterable[Span], chances: Chances | None = None) -> list[Span]:
@@ -41,7 +41,9 @@ def trimmed(text: str, spans: Iterable[Span], chances: Chances | None = None) ->
     shown, kept = with_lines_settled(without_markup(text)), list[Span]()
     last_ends = set[int]()
     if chances:
-        last_ends.update(chances.ends[np.roll(chances.is_first, -1) & (chances.inside <= SURE)].tolist())
+        last_ends.update(
+            chances.ends[np.roll(chances.is_first, -1) & (chances.inside <= SURE)].tolist()
+        )
     for span in spans:
         parts = list(_parts(text, shown, span))
         if isinstance(span, Match) and len(parts) == 1:
@@ -62,12 +64,13 @@ def _parts(text: str, shown: str, span: Span) -> Iterator[Span]:
     if PLACE in span.extra or is_address or not _HAS_LETTER.search(seen):
         yield span
         return
-    breaks = "" if isinstance(span, Match) else _BREAKS
-    marks = "".join(
-        "|" if now in breaks or (now.isspace() and not was.isspace()) else " x"[not now.isspace()]
+    marks = [
+        "x" if not now.isspace() else " " if was.isspace() else "|"  # text, a space, or markup
         for was, now in zip(written, seen, strict=True)
-    )
-    for part in regex.finditer("x(?: *x)*", marks):
+    ]
+    for gap in () if isinstance(span, Match) else _BREAK.finditer(seen):
+        marks[gap.start()] = "|"
+    for part in regex.finditer("x(?: *x)*", "".join(marks)):
         yield replace(span, start=span.start + part.start(), end=span.start + part.end())
 
 
@@ -81,5 +84,7 @@ def _core(text: str, span: Span, last_ends: set[int]) -> Span | None:
         end = stop.end()
     for opening, closing in _PAIRS:
         start -= tidy[:start].endswith(opening) and words.count(closing) > words.count(opening)
-        end += text.startswith(closing, span.start + end) and words.count(opening) > words.count(closing)
+        end += text.startswith(closing, span.start + end) and words.count(opening) > words.count(
+            closing
+        )
     return replace(span, start=span.start + start, end=span.start + end)

@@ -107,7 +107,7 @@ def _is_ordinary(words: Sequence[str], chances: Chances, bar: float) -> Mask:
     is_small = is_lower & (chances.ends - chances.starts <= _LONGEST_SMALL_WORD)
     is_small &= inside <= _SMALL_WORD_BAR
     goes = inside > DEFAULT_THRESHOLD
-    is_loose = is_small & ~np.logical_and(*_neighbours(goes, chances.is_first)) 
+    is_loose = is_small & ~np.logical_and(*_neighbours(goes, chances.is_first))
     is_alone = ~_any_in(np.cumsum(~goes | chances.is_first), inside > SURE)
     is_low = inside <= np.where(is_lower, min(2 * bar, SURE), bar)
     return np.asarray(in_prose & (is_loose | (is_word & is_alone & is_low)))
