@@ -25,7 +25,7 @@ _CORE = regex.compile(
 )
 _ABBREVIATION = regex.compile(r"(?r)(?<![\p{L}\p{N}])(?:\p{L}{1,4}|\d\d?)$")
 _STOP = regex.compile(r"/?\.|/(?<=\b\p{L}.)")  # `c/` is an abbreviation too.
-_PAIRS = "()", "[]", "“”", "„“", "«»", "»«"
+_PAIRS = list(zip("([“„«»", ")]”“»«", strict=True))
 _BREAK = regex.compile(r"[\t\u2029]|\n[ \r]*\n")
 
 

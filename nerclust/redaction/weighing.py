@@ -99,7 +99,7 @@ def _is_ordinary(words: Sequence[str], chances: Chances, bar: float) -> Mask:
     the `bar`, or in lower case below twice that: on unfamiliar text a tagger doubts every word that
     it does not know. Numbers and the words that lead up to a sure entity are of neither kind.
     """
-    inside, sentences = chances.inside, np.cumsum(chances.is_first)
+    inside, sentences = chances.inside, np.cumsum(chances.is_first, dtype=np.int64)
     is_word = np.array([not any(map(str.isdigit, word)) for word in words])
     is_lower = is_word & np.array(list(map(str.islower, words)))
     is_title = np.array(list(map(str.istitle, words)))
@@ -108,7 +108,7 @@ def _is_ordinary(words: Sequence[str], chances: Chances, bar: float) -> Mask:
     is_small &= inside <= _SMALL_WORD_BAR
     goes = inside > DEFAULT_THRESHOLD
     is_loose = is_small & ~np.logical_and(*_neighbours(goes, chances.is_first))
-    is_alone = ~_any_in(np.cumsum(~goes | chances.is_first), inside > SURE)
+    is_alone = ~_any_in(np.cumsum(~goes | chances.is_first, dtype=np.int64), inside > SURE)
     is_low = inside <= np.where(is_lower, min(2 * bar, SURE), bar)
     return np.asarray(in_prose & (is_loose | (is_word & is_alone & is_low)))
 
