@@ -13,6 +13,7 @@ from nerclust.documents.document import Document, document_batches
 from nerclust.errors import DataError, UsageError, log
 from nerclust.formats.faults import Faults
 from nerclust.formats.in_memory import Data, one_input, paths_among
+from nerclust.formats.input_file import InputFile
 from nerclust.formats.inputs import is_collection
 from nerclust.formats.options import ReadOptions, Renaming, listed
 from nerclust.formats.output import check_output
@@ -23,10 +24,10 @@ from nerclust.io.folders import check_output_file, new_folder
 from nerclust.io.progress import progress
 from nerclust.redaction.key import LINKED, existing_key, extended_key, first_meanings
 from nerclust.redaction.names import Secrets, gives_away, without_secrets
-from nerclust.redaction.outputs import Found, Outputs
+from nerclust.redaction.outputs import TEXTS, Found, Outputs
 from nerclust.redaction.placeholders import Placeholders, with_placeholders
 from nerclust.redaction.redactor import Redactor
-from nerclust.redaction.review import Review
+from nerclust.redaction.review import Review, fitting_a_page, next_command
 from nerclust.redaction.reviewed import Reviewed
 from nerclust.taggers.contacts import Contacts
 from nerclust.tagging.inputs import TextInputs
@@ -94,8 +95,16 @@ def redact(
     _check_outputs(output, to_folder, [*filter(None, [key, html])], read)
     earlier, request = existing_key(key), tagger.request_for(types, rename, Contacts.types)
     redactor = Redactor(tagger, request._replace(language=language))
-    review, of_names = Review(redactor.threshold), redactor.for_names()
-    given = (Found(file, d) for file, batch in texts.batches(tagger, whole=True) for d in batch)
+    again = next_command(
+        run, texts.inputs, output, rules=rules, key=key, link=link, keep_names=keep_names,
+        input_format=input_format != "auto" and input_format,
+        encoding=encoding != "utf-8" and encoding, text_key=text_key,
+    )  # fmt: skip
+    learned = tagger.model.types if tagger.model.has_chances else ()
+    offered = (request.rename.get(type, type) for type in learned)
+    review, of_names = Review(redactor.threshold, offered, again), redactor.for_names()
+    given: Iterable[Found] = _documents(texts.batches(tagger, whole=True))
+    given = fitting_a_page(given) if html else given
     with progress("Redacting"), ExitStack() as stack:
         folder = stack.enter_context(new_folder(output)) if to_folder else None
         found: Iterable[Found]
@@ -143,6 +152,13 @@ def _check_outputs(
         check_output_file(secret, secrets[:number])
         if Path(secret).resolve().is_relative_to(Path(output).resolve()):
             raise UsageError(f"{secret} holds the original text, so keep it out of {output}")
+
+
+def _documents(batches: Iterable[tuple[InputFile, list[Document]]]) -> Iterator[Found]:
+    for file, documents in batches:
+        if file.format in TEXTS:
+            _ = file.stored_as  # A file from an archive is gone by the time that it is written.
+        yield from (Found(file, document) for document in documents)
 
 
 def _found(

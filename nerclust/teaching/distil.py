@@ -33,6 +33,7 @@ from nerclust.teaching.rounds import STUDENT, checked_max_words, taught_in_round
 from nerclust.teaching.sides import Student
 from nerclust.teaching.teacher import Teacher, open_teacher, teachable_types
 from nerclust.teaching.text import Text, short_sentences
+from nerclust.teaching.unsure import without_unsure
 from nerclust.training import train as training
 from nerclust.training.feature_choice import FeatureChoice
 from nerclust.training.recipe import Recipe, seed_count
@@ -114,6 +115,8 @@ def distil(
         if list_of(tagger):
             recipe.algorithm = ADAGRAD  # A list is not bold.
         tagged = _taught(teacher, text.documents, max_words, recipe)
+        if not inherited:  # Without a run's unsure entities, its student would miss too many.
+            tagged = without_unsure(tagged)
         name = f"the teacher's tags for {' and '.join(names)}"
         made = [Labelled.of(name, tagged)] if tagged else []
         result = training.train([*gold, *made], recipe, held_out, "Training the student")
