@@ -17,7 +17,7 @@ def redact(
         option(
             metavar="P",
             help="Replace every token whose chance of being in an entity is above P; "
-            "0.04 by default.",
+            "by default 0.04, but ordinary words stay.",
         ),
     ] = None,
     types: Annotated[

@@ -35,6 +35,8 @@ class Redactor:
             self.threshold = given[0].least  # A user's threshold is applied as it stands.
         elif tagger.model.has_chances:
             steps += Weighing(), Threshold(self.threshold, tagger.model.nests)
+        if isinstance(steps[0], Rules) and request.types:
+            steps[0] = steps[0].of_types(request.types)
         self._rules = [step for step in steps if isinstance(step, Rules)]
         self._fit, self._use = Fit(), UseOfRules(self._rules)
         self._steps = [steps[0], self._fit, *steps[1:], ChanceAsConfidence()]

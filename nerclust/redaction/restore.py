@@ -1,6 +1,7 @@
 """The `restore` command: put the names back in the place of the placeholders."""
 
 import json
+import re
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from itertools import chain, count
@@ -69,7 +70,10 @@ def _restored(file: InputFile, restorer: Restorer, encoding: str) -> tuple[str, 
     """The file's old name, its text with the names, and the encoding that this had."""
     if named := restorer.named(file.id):
         encoding = named[-1].extra.get(keys.ENCODING, encoding)
-    text = "".join(read_chunks(file.path, encoding, file.name, any_length=True, unchanged=True))
+    read_as = (
+        re.sub("-[lb]e$", "", encoding) if named and named[-1].extra.get(keys.MARKS) else encoding
+    )
+    text = "".join(read_chunks(file.path, read_as, file.name, any_length=True, unchanged=True))
     if not restorer.knows(text) and (records := _records(text)):
         return _restored_records(file, records, restorer)
     text, original = restorer.restored(text, file.id, file.name)

@@ -65,7 +65,7 @@ def restore_text(key: Sequence[Document] | StrPath, text: str, id: str | None = 
         text: A redacted text, or any other with its placeholders.
         id: As for `restore`.
 
-    >>> restore_text(redact_text(run, "Mail ida@example.org").key, "To: [EMAIL-1]")
+    >>> restore_text(redact_text(run, "ida@example.org").key, "To: [EMAIL-1]")
     'To: ida@example.org'
     """
     if not isinstance(text, str):

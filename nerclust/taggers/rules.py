@@ -4,6 +4,7 @@ import hashlib
 from bisect import bisect_right
 from collections.abc import Collection, Sequence
 from functools import cache
+from itertools import compress
 
 from nerclust.documents.batch import BETWEEN, starts_of
 from nerclust.documents.document import Document
@@ -47,6 +48,12 @@ class Rules(Step):
             document.with_predicted(in_order([*matches, *(document.predicted or ())]))
             for document, matches in zip(documents, found, strict=True)
         ]
+
+    def of_types(self, types: Collection[str]) -> "Rules":
+        """Only the rules of these types, and those that say what is never an entity."""
+        kept = [type in types or type == OUTSIDE for type in self.name_types]
+        patterns = [one for one in self.patterns if one.type in types or one.type == OUTSIDE]
+        return Rules([*compress(self.names, kept)], [*compress(self.name_types, kept)], patterns)
 
     def find(self, texts: Sequence[str], in_markup: bool = False) -> list[list[Span]]:
         """The matches in each text, in order. Of equal ones, the last pattern's is first."""

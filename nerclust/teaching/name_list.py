@@ -19,8 +19,9 @@ from nerclust.taggers.rules import Rules
 from nerclust.taggers.step import Request
 from nerclust.taggers.tagger import Tagger
 
-_LEAST_MATCHES = 10
-_LEAST_SHARE, _ENOUGH_NAMES = 0.05, 50  # The text must have that share of the list, or so many.
+# A text must have a share of the list's names, and a match in every so many tokens.
+_LEAST_SHARE, _TOKENS_A_MATCH = 0.05, 5000
+_LEAST_MATCHES, _ENOUGH = 5, 50  # So many names or matches are always enough.
 _PROPER = 1 / 3  # A type's names are proper names if so many have a capital within a sentence.
 _SHOWN = 20
 
@@ -128,12 +129,13 @@ def _between(spans: Sequence[Span], length: int) -> Iterator[Range]:
 
 def _check_enough(rules: Rules, name: str, documents: Sequence[Document]) -> None:
     matches = [_key(span.text) for document in documents for span in document.spans]
-    needed = min(ceil(_LEAST_SHARE * len(rules.names)), _ENOUGH_NAMES)
-    if len(matches) < _LEAST_MATCHES or len({*matches}) < needed:
-        tokens = sum(len(document.token_starts) for document in documents)
+    tokens = sum(len(document.token_starts) for document in documents)
+    names = min(ceil(_LEAST_SHARE * len(rules.names)), _ENOUGH)
+    places = min(max(tokens // _TOKENS_A_MATCH, _LEAST_MATCHES), _ENOUGH)
+    if len(matches) < places or len({*matches}) < names:
         raise DataError(
             f"{name}: hardly matches the text, whose {tokens:,} tokens have {len({*matches})} of "
-            f"its names in {len(matches):,} places; a student needs {needed} in {_LEAST_MATCHES}. "
+            f"its names in {len(matches):,} places; a student needs {names} in {places}. "
             "Add names or text, and check that both have the same language and --encoding"
         )
 

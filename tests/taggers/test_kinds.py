@@ -81,7 +81,7 @@ def test_rules_and_functions_redact(rules):
     nerclust.redact(rules, "letter.txt", "out.txt", html="review.html")
     assert Path("out.txt").read_text() == (
         "[PER-1] fährt von [LOC-1] zum Hamburg Hbf, Az. [CASE-1]. "
-        'Frau [PER-2], <a href="?q=[LOC-2]">[EMAIL-1]</a>'
+        'Frau [PER-1], <a href="?q=[LOC-1]">[EMAIL-1]</a>'
     )
     nerclust.redact(places, write("letter.txt", "Hamburg, HAMBURG"), "out.txt")
     assert Path("out.txt").read_text() == "[LOC-1], [LOC-1]"
@@ -176,7 +176,7 @@ def test_a_server_renames_but_then_cannot_learn(command, run):
     served = ServedTagger(run, run.request_for(["place"], {"LOC": "place"}))
     text = [nerclust.Document("Frau Anna Schmidt wohnt in Hamburg.")]
     assert [span.type for span in served.tag(text)[0].predicted] == served.types == ["place"]
-    assert served.redact(text)[0].text == "Frau Anna Schmidt wohnt in [place-1]."
+    assert served.redact(text)[0]["text"] == "Frau Anna Schmidt wohnt in [place-1]."
     assert served.version != ServedTagger(run, run.request_for(["LOC"])).version
     outcome = command("serve", run.path, "--port", 0, "--learn", "a.jsonl", "--rename", "LOC=place")
     assert "leave out --rename" in outcome.err

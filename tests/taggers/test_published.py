@@ -65,8 +65,8 @@ def pipeline(tmp_path_factory):
     """Its recogniser listens to a shared embedder, and it has vectors."""
     spacy.util.fix_random_seed(0)
     nlp = spacy.blank("de")
-    for word in *WORDS, *TAGS:
-        nlp.vocab.set_vector(word, np.ones(2, "f"))
+    for number, word in enumerate([*WORDS, *TAGS]):
+        nlp.vocab.set_vector(word, np.float32([1, number]))
     embedder = {"@architectures": "spacy.HashEmbedCNN.v2", "width": 32, "depth": 1}
     nlp.add_pipe("tok2vec", config={"model": embedder})
     nlp.add_pipe("sentencizer")

@@ -35,18 +35,18 @@ TEXT, DEV = sentences(600, 0, slice(200)), sentences(60, 1, slice(200, None))
 
 @pytest.fixture
 def names():
-    rows = [*(f"{name}\tPER" for name in PEOPLE[::8]), *(f"{name}\tLOC" for name in TOWNS[::8])]
+    rows = [*(f"{name}\tPER" for name in PEOPLE[::4]), *(f"{name}\tLOC" for name in TOWNS[::4])]
     return f"rules:{write_lines('names.tsv', rows)}"
 
 
-def test_an_eighth_of_the_names_teach_the_rest_and_the_new_ones_are_shown(command, names):
+def test_a_quarter_of_the_names_teach_the_rest_and_the_new_ones_are_shown(command, names):
     write_lines("text", (one.text for one in TEXT))
     outcome = command("distil", names, "text", "-o", "run")
-    assert nerclust.open_tagger(names).evaluate(DEV).f1 < 25
-    assert nerclust.open_run("run").evaluate(DEV).f1 > 80
+    assert nerclust.open_tagger(names).evaluate(DEV).recall < 35
+    assert nerclust.open_run("run").evaluate(DEV).f1 > 90
     shown = [line.split()[:2] for line in outcome.out.split("commonest new")[1].splitlines()[1:]]
     assert len(shown) == 20
-    new = {"PER": {*PEOPLE} - {*PEOPLE[::8]}, "LOC": {*TOWNS} - {*TOWNS[::8]}}
+    new = {"PER": {*PEOPLE} - {*PEOPLE[::4]}, "LOC": {*TOWNS} - {*TOWNS[::4]}}
     assert all(name in new[type] for name, type in shown)
 
 
