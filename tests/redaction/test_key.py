@@ -72,13 +72,13 @@ def test_restore_gives_back_records_with_all_their_keys(texts):
 
 def test_files_are_numbered_and_the_bad_ones_are_left_out(command):
     files = {"Kern/ida.txt": "Ida Kern kam.", "b.kern": "", "bad.txt": b"Ida Kern \xff"}
-    folder("in", files | {"rows.csv": "id,text,name\n1,Ida Kern ging.,Ida\n"})
+    folder("in", files | {"rows.csv": "id,text,name\n1,Ida Kern ging.,Ida Kern\n"})
     outcome = command("redact", RULES, "in", "-o", "out")
     assert (outcome.code, "bad.txt" in outcome.err) == (1, True)
     assert "in/Kern/ida.txt became out/0003.txt" in outcome.err
     assert files_in("out") == {
         "0001.txt": b"",
-        "0002.jsonl": b'{"id": "1", "text": "[PER-1] ging."}\n',
+        "0002.csv": b"id,text,name\n1,[PER-1] ging.,[PER-1]\n",
         "0003.txt": b"[PER-1] kam.",
     }
 
