@@ -168,7 +168,7 @@ class _Excel(Table):
 
     def widened(self, spans: list[Span]) -> list[Span]:
         self.copies += ((self.cells.starts[cell], self.cell_text(cell)) for cell in self._results)
-        return super().widened(spans)
+        return super().widened([*spans, *self._parts.signatures])
 
     def unedited(self) -> Iterator[tuple[str, str]]:
         return self._parts.unedited()

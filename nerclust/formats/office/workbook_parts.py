@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from functools import partial
 from urllib.parse import quote, unquote
 
+from nerclust.documents.span import Span
 from nerclust.formats.office.cells import Table, unique
 from nerclust.formats.office.editable import BREAK
 from nerclust.formats.office.formulas import COLUMN, DEFINED, SHEET, STYLE, Formulas
@@ -19,6 +20,7 @@ from nerclust.formats.office.sheets import (
     number_in,
     runs,
     set_text,
+    text_of,
     unescaped,
 )
 
@@ -50,7 +52,7 @@ _EXTENSIONS = _words("""conditionalFormattings dataValidations sparklineGroups i
     dynamicArrayProperties""")
 _ERASED = _words("""codeName refreshedBy userId connectionId tableType queryTableFieldId uniqueName
     macro alt href relid recordCount theme.name clrScheme.name fontScheme.name fmtScheme.name
-    fill.title shape.title minValue maxValue minDate maxDate""")
+    fill.title shape.title minValue maxValue minDate maxDate startDate endDate""")
 _TEXTS = _words("""prompt promptTitle error errorTitle tooltip display descr title comment
     description help statusBar customMenu caption dataCaption grandTotalCaption errorCaption
     missingCaption rowHeaderCaption colHeaderCaption subtotalCaption totalsRowLabel stringValue1
@@ -86,6 +88,7 @@ class Parts:
 
     Attributes:
         numbers: For each number in a cache, whether a cell with it was replaced, if any has it.
+        signatures: The author's name that a note begins with, which goes as the author does.
         dead_attributes: Those of cells that point into a part that is left out.
     """
 
@@ -97,6 +100,7 @@ class Parts:
         self.numbers, self.dead_attributes = dict[float, bool | None](), ["vm", "cm"]
         self._read, self._unedited = set[str](), list[tuple[str, str]]()
         self._later, self._cached = list[Callable[[], object]](), list[tuple[Element, float]]()
+        self.signatures, self._authors = list[Span](), set[str]()
         self._siblings = defaultdict[Element, list[tuple[Element, str]]](list)
 
     def add(self, part: str, place: str) -> None:
@@ -183,6 +187,7 @@ class Parts:
                 element.text = None
                 del element[:]
             elif name == "author" and not (element.text or "").startswith("tc={"):
+                self._authors.add(element.text or "")
                 element.text = "Author"
             elif name == "person":
                 element.attrib.update({"displayName": "Author", "providerId": "None"})
@@ -208,6 +213,12 @@ class Parts:
         name, table = local_name(element), self._table
         if name in ("comment", "threadedComment"):
             table.begin(f"{place}, on {element.get('ref', '')}")
+        if name == "text" and len(element):
+            author, colon, _ = text_of(element).partition(":")
+            if colon and author.strip() and author in self._authors:
+                self.signatures.append(
+                    Span(table.length, table.length + len(author), "PER", author)
+                )
         if name == "p" or (name == "text" and len(element)):
             for run in element.iter("{*}t", "{*}br") if name == "p" else runs(element):
                 if local_name(run) == "br":

@@ -33,7 +33,7 @@ def text_cell(text):
 
 
 def workbook(rows=(), after="", linked=(), name="Cases", book="", shared="", spelling=USUAL):
-    """Write in.xlsx. `linked` has the kind and the XML or the address of more parts of its sheet."""
+    """Write in.xlsx. `linked` has more parts of its sheet, each as kind and XML or address."""
     site, main, office = spelling
     relations = f"{site}{office}relationships"
     spaces = f' xmlns="{site}{main}main" xmlns:r="{relations}"'
@@ -76,7 +76,8 @@ def read(path, for_editing=True):
 
 def redacted():
     nerclust.redact(RULES, "in.xlsx", "out.xlsx", key="key")
-    assert not re.search("Ida|Kern|Otto|Holm", xml := unpacked("out.xlsx"))
+    xml = unpacked("out.xlsx")
+    assert not re.search("Ida|Kern|Otto|Holm", xml)
     return xml
 
 
@@ -86,32 +87,66 @@ def test_an_entity_says_its_cell(spelling, command):
     rows = [text_cell("Wer"), '<c r="C2" t="s"><v>0</v></c>' + text_cell("bei Ida Kern")]
     workbook(rows, shared=rich, spelling=spelling)
     [record] = records(command("tag", RULES, "in.xlsx", "--format", "spans").out)
-    assert record["text"].split() == "Cases Wer Otto Holm bei Ida Kern".split()
+    assert record["text"].split("\n\n") == ["Cases", "Wer", "Otto Holm", "bei Ida Kern", ""]
     assert [span["place"] for span in record["entities"]] == ["Cases!C2", "Cases!D2"]
 
 
 @pytest.mark.parametrize(
     "where",
     [
-        {"rows": ['<c t="s"><v>0</v></c>'], "shared": "<si><r><rPr><b/></rPr><t>Ida K</t></r><r><t>ern</t></r></si>"},
+        {
+            "rows": ['<c t="s"><v>0</v></c>'],
+            "shared": "<si><r><rPr><b/></rPr><t>Ida K</t></r><r><t>ern</t></r></si>",
+        },
         {"rows": [text_cell("Ida_x0020_Kern_x0001_")]},
         {"rows": ['<c t="str"><f>A2&amp;"Ida Kern"</f><v>Ida Kern</v></c>']},
         {"rows": ['<c><f>LEN("Ida K"&amp;"ern")</f><v>8</v></c>']},
         {"name": "Ida Kern", "rows": ["<c><f>'Ida Kern'!A2</f></c>"]},
-        {"book": '<definedNames><definedName name="Ida_Kern">"Otto Holm"</definedName></definedNames>'},
-        {"after": "<headerFooter><oddFooter>&amp;LIda &amp;BKern&amp;R&amp;P</oddFooter></headerFooter>"},
+        {
+            "book": '<definedNames><definedName name="Ida_Kern">"Otto Holm"</definedName>'
+            "</definedNames>"
+        },
+        {
+            "after": "<headerFooter><oddFooter>&amp;LIda &amp;BKern&amp;R&amp;P</oddFooter>"
+            "</headerFooter>"
+        },
         {"after": '<autoFilter><filterColumn><filter val="Ida Kern"/></filterColumn></autoFilter>'},
-        {"after": '<dataValidation prompt="Otto Holm"><formula1>"a,Ida Kern"</formula1></dataValidation>'},
+        {
+            "after": '<dataValidation prompt="Otto Holm">'
+            '<formula1>"a,Ida Kern"</formula1></dataValidation>'
+        },
         {"after": '<cfRule text="Ida Kern"><formula>SEARCH("Ida Kern",A1)</formula></cfRule>'},
-        {"after": '<hyperlink r:id="hyperlink" tooltip="Otto Holm"/>', "linked": [("hyperlink", "a/Ida%20Kern")]},
+        {
+            "after": '<hyperlink r:id="hyperlink" tooltip="Otto Holm"/>',
+            "linked": [("hyperlink", "a/Ida%20Kern")],
+        },
         {"linked": [("comments", f"<comments><author>Otto Holm</author>{NOTE}</comments>")]},
-        {"linked": [("threadedComment", "<a><threadedComment><text>Ida Kern</text></threadedComment></a>")]},
-        {"linked": [("chart", "<chartSpace><strCache><pt><v>Ida Kern</v></pt></strCache></chartSpace>")]},
-        {"linked": [("drawing", '<wsDr><a><sp><cNvPr descr="Otto Holm"/><p><t>Ida K</t><t>ern</t></p></sp></a></wsDr>')]},
+        {
+            "linked": [
+                (
+                    "threadedComment",
+                    "<a><threadedComment><text>Ida Kern</text></threadedComment></a>",
+                )
+            ]
+        },
+        {
+            "linked": [
+                ("chart", "<chartSpace><strCache><pt><v>Ida Kern</v></pt></strCache></chartSpace>")
+            ]
+        },
+        {
+            "linked": [
+                (
+                    "drawing",
+                    '<wsDr><a><sp><cNvPr descr="Otto Holm"/><p><t>Ida K</t>'
+                    "<t>ern</t></p></sp></a></wsDr>",
+                )
+            ]
+        },
         {"linked": [("pivotCacheDefinition", PIVOT.format('<s v="Otto Holm"/>'))]},
         {"linked": [("externalLink", '<externalLink><sheetName val="Ida Kern"/></externalLink>')]},
     ],
-)  # fmt: skip
+)
 def test_a_name_goes_from_each_place_and_comes_back(where):
     workbook(**where)
     redacted()
@@ -130,6 +165,12 @@ def test_what_cannot_be_checked_is_left_out(command):
     said = command("redact", RULES, "in.xlsx", "-o", "out.xlsx").err
     assert all(noun in said for noun in ("pictures", "embedded objects", "macros"))
     assert not re.search("Kern|picture", unpacked("out.xlsx"))
+
+
+def test_a_note_loses_the_author_that_it_begins_with():
+    note = "<comment><text><r><t>Zora Neu:</t></r><r><t> gut</t></r></text></comment>"
+    workbook(linked=[("comments", f"<comments><author>Zora Neu</author>{note}</comments>")])
+    assert "Zora" not in redacted()
 
 
 def test_a_name_in_an_unknown_place_is_refused():
