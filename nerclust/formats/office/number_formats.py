@@ -114,8 +114,10 @@ def _number(value: float, tokens: list[str]) -> str:
     if "e+" in codes or "e-" in codes:
         return f"{value:.2E}"
     places = [at for at, code in enumerate(codes) if code in _DIGITS]
-    if not places or ("/" in codes and "?" in codes):
-        plain = ("general", "@") if not places else ()
+    if "/" in codes and "?" in codes:  # a fraction
+        return _general(value)
+    if not places:
+        plain = "general", "@"
         return "".join(_general(value) if t.lower() in plain else literal_text(t) for t in tokens)
     point = codes.index(".") if "." in codes else len(codes)
     before, after = [at for at in places if at < point], [at for at in places if at > point]
