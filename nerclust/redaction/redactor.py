@@ -6,16 +6,21 @@ from dataclasses import replace
 from nerclust.documents.document import Document
 from nerclust.documents.span import Span, in_order
 from nerclust.documents.tags import OUTSIDE
+from nerclust.redaction.notes import Fit, UseOfRules
+from nerclust.redaction.ordinary import DEFAULT_THRESHOLD, OrdinaryParts, Weighing
 from nerclust.redaction.steps import ChanceAsConfidence, with_hidden_text
+from nerclust.redaction.trimming import trimmed
 from nerclust.taggers.contacts import Contacts
 from nerclust.taggers.mentions import OtherMentions
+from nerclust.taggers.published import PublishedStep
 from nerclust.taggers.rules import Rules
 from nerclust.taggers.settling import allowed
 from nerclust.taggers.step import Match, Request, renamed
 from nerclust.taggers.tagger import Tagger
 from nerclust.taggers.threshold import Threshold
 
-DEFAULT_THRESHOLD = 0.04
+# What published models find, but what points to nobody. These are OntoNotes' names.
+_IMPERSONAL = {"LAW", "ORDINAL", "PERCENT", "QUANTITY", "WORK_OF_ART"}
 
 
 class Redactor:
@@ -24,19 +29,24 @@ class Redactor:
     The types of the `request` limit the tagger and the built-in patterns.
     """
 
-    def __init__(self, tagger: Tagger, request: Request) -> None:
+    def __init__(self, tagger: Tagger, request: Request, in_names: bool = False) -> None:
         steps, self.threshold = tagger.steps, DEFAULT_THRESHOLD
         if given := [step for step in steps if isinstance(step, Threshold)]:
             self.threshold = given[0].least
         elif tagger.model.has_chances:
-            steps.append(Threshold(self.threshold, tagger.model.nests))
-        self._steps, self._later = [*steps, ChanceAsConfidence()], [OtherMentions(), Contacts()]
+            steps += Weighing(), Threshold(self.threshold, tagger.model.nests)
         self._rules = [step for step in steps if isinstance(step, Rules)]
-        self._request = request._replace(in_markup=True)
+        self._fit, self._use = Fit(), UseOfRules(self._rules)
+        self._steps = [steps[0], self._fit, *steps[1:], ChanceAsConfidence()]
+        self._later = [OtherMentions(self._rules, in_names), OrdinaryParts(), self._use, Contacts()]
+        self._request = self._of_model = request._replace(in_markup=True)
+        if isinstance(tagger.model, PublishedStep) and not request.types:
+            types = [type for type in tagger.model.types if type not in _IMPERSONAL]
+            self._of_model = self._request._replace(types=types)
 
     def __call__(self, documents: Sequence[Document]) -> list[Document]:
         """Copies whose `predicted` spans are to be replaced. Those that they had are among them."""
-        found = with_hidden_text(self._steps, documents, self._request)
+        found = with_hidden_text(self._steps, documents, self._of_model)
         for document, tagged in zip(documents, found, strict=True):
             tagged.predicted = in_order([*tagged.entities, *_given(document)])
         for step in self._later:
@@ -44,19 +54,19 @@ class Redactor:
         return list(map(self._settled, documents, found))
 
     def _settled(self, document: Document, found: Document) -> Document:
-        spans = united(document.text, [*allowed(found.entities), *_given(document)])
-        spans = renamed(spans, self._request.rename)
+        spans = trimmed(document.text, allowed(found.entities), found.chances)
+        spans = renamed(united(document.text, [*spans, *_given(document)]), self._request.rename)
         return replace(document, predicted=spans, chances=found.chances)
 
     def for_names(self) -> "Redactor":
         """A redactor with only the rules and the patterns, as a tagger cannot read an ID."""
         tagger = Tagger(Rules([], []), "the rules")
         tagger.later = self._rules
-        return Redactor(tagger, self._request)
+        return Redactor(tagger, self._request, in_names=True)
 
     def notes(self) -> list[str]:
         """What a user should know of all the documents that it has seen."""
-        return []
+        return [*self._use.notes(), *self._fit.notes()]
 
 
 def _given(document: Document) -> list[Span]:
