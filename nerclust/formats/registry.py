@@ -129,7 +129,9 @@ def format_of(file: InputFile) -> str:
         return "jsonl" if is_json(file.head) else "conll"
     if name == "auto":
         name = next(name for name, format in FORMATS.items() if format.matches(file))
-        if name in ("lines", "conll") and _is_raw_text(file, is_columns=name == "conll"):
+        if name in ("text", "lines", "conll", "csv") and whole.is_piped_mail(file):
+            name = "file"
+        elif name in ("lines", "conll") and _is_raw_text(file, is_columns=name == "conll"):
             file.options, name = replace(file.options, tokenizer=file.options.if_raw), "text"
         elif name == "conll" and _lacks_tags(file):
             refuse_unknown_text(file)

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from nerclust.documents.document import Document
 from nerclust.errors import DataError
 from nerclust.formats.input_file import InputFile
-from nerclust.formats.office.editable import Edit, Editable, Given, place_at
+from nerclust.formats.office.editable import Editable, Given, place_at
 from nerclust.formats.office.kinds import open_file
-from nerclust.redaction.placeholders import PLACEHOLDER, filled
+from nerclust.redaction.placeholders import edits_of, filled
 from nerclust.taggers.mentions import SURE
 from nerclust.taggers.names import folded
 from nerclust.taggers.rules import Rules
@@ -18,8 +18,7 @@ _LEAST_LETTERS, _LONGEST_NAME = 3, 200  # of what is looked for
 
 def redacted_content(file: InputFile, opened: Editable, document: Document) -> bytes:
     """The new file. It is read back, and refused if it still has a name that had to go."""
-    spans = document.entities
-    content = opened.edited([Edit(s.start, s.end, s.extra[PLACEHOLDER]) for s in spans])
+    content = opened.edited(edits_of(document))
     written = open_file(Given(content, file.name, True, file.options.encoding, is_ours=True))
     if not written:
         raise DataError(f"{file.name}: could not be read back after its redaction")

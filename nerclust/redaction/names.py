@@ -8,6 +8,7 @@ import regex
 
 from nerclust.documents.document import Document
 from nerclust.documents.span import Span
+from nerclust.redaction import encoded
 from nerclust.redaction.redactor import Redactor, united
 from nerclust.taggers.person import as_read
 from nerclust.taggers.spellings import DENSE, plain, spellings
@@ -26,6 +27,8 @@ class Secrets:
     def __init__(self, documents: Iterable[Document]) -> None:
         self._types: dict[str, str] = {}
         for span in chain.from_iterable(document.entities for document in documents):
+            if span.type in encoded.TYPES:
+                continue
             text = as_read(span.text)
             words = [w for w in _LETTERS.findall(text) if len(w) >= _LEAST_WORD]
             words = [w for w in words if len(w) >= _LEAST_PART or not w.islower() or w == text]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from threading import Lock
 
 from nerclust.documents.document import Document
+from nerclust.documents.span import Span
 from nerclust.redaction.ordinary import MOST_DOUBT, is_doubtful
 from nerclust.taggers.known import keys_of
 from nerclust.taggers.patterns import PLACE
@@ -45,6 +46,21 @@ class Fit(Step):
             f"{self._doubtful / self._tokens:.0%} of the tokens; correct ten documents and train "
             "a run on them"
         ]
+
+
+class Encoded:
+    """Counts the encoded blocks and the pictures within texts."""
+
+    def __init__(self) -> None:
+        self._count = 0
+
+    def count(self, blocks: Iterable[Sequence[Span]]) -> None:
+        with _COUNTING:
+            self._count += sum(map(len, blocks))
+
+    def notes(self) -> list[str]:
+        note = f"Encoded blocks and pictures that were replaced unread: {self._count:,}"
+        return [note] if self._count else []
 
 
 class UseOfRules(Step):

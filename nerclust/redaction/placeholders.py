@@ -12,7 +12,10 @@ import regex
 
 from nerclust.documents.document import Document
 from nerclust.documents.span import Span
+from nerclust.formats.office.editable import Edit, with_edits
+from nerclust.redaction import encoded
 from nerclust.redaction.people import people_of
+from nerclust.redaction.well_formed import NAME, roles_in
 from nerclust.taggers.names import folded
 from nerclust.taggers.person import Person, as_read, is_person, person_in, titles_before
 from nerclust.taggers.spellings import WORD, plain, spellings
@@ -123,7 +126,7 @@ def _person(text: str) -> Person | None:
 @lru_cache(1 << 12)
 def _value(text: str, type: str) -> str:
     """The same for all cases and spacings of a text. `1-12-20` and `11-2-20` stay apart."""
-    if type == "URL":
+    if type in ("URL", *encoded.TYPES):
         return f"<{text}>"
     read = normalize("NFKC", text if type == "EMAIL" else as_read(text))
     if "@" in read:
@@ -149,8 +152,15 @@ def with_placeholders(document: Document) -> Document:
 
 def filled(document: Document) -> str:
     """The text with each span's placeholder in its place."""
-    parts, done = list[str](), 0
+    return with_edits(document.text, edits_of(document))
+
+
+def edits_of(document: Document) -> list[Edit]:
+    """The placeholders in their places. In the name of an element they can have no brackets."""
+    roles, edits = roles_in(document.text), []
     for span in document.entities:
-        parts += document.text[done : span.start], span.extra[PLACEHOLDER]
-        done = span.end
-    return "".join([*parts, document.text[done:]])
+        placeholder = span.extra[PLACEHOLDER]
+        if roles.startswith(NAME, span.start):
+            placeholder = re.sub(r"[^\w-]", "_", placeholder[1:-1])
+        edits.append(Edit(span.start, span.end, placeholder))
+    return edits

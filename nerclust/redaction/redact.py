@@ -158,6 +158,8 @@ def _documents(batches: Iterable[tuple[InputFile, list[Document]]]) -> Iterator[
     for file, documents in batches:
         if file.format in TEXTS:
             _ = file.stored_as  # A file from an archive is gone by the time that it is written.
+        if file.opened and file.opened.presumed:
+            documents = [document.with_predicted(file.opened.presumed) for document in documents]
         yield from (Found(file, document) for document in documents)
 
 

@@ -6,12 +6,16 @@ from dataclasses import replace
 from nerclust.documents.document import Document
 from nerclust.documents.span import Span, in_order
 from nerclust.documents.tags import OUTSIDE
-from nerclust.redaction.notes import Fit, UseOfRules
+from nerclust.formats.office.editable import Presumed
+from nerclust.redaction.encoded import encoded_blocks, without_long
+from nerclust.redaction.notes import Encoded, Fit, UseOfRules
 from nerclust.redaction.ordinary import DEFAULT_THRESHOLD, OrdinaryParts, Weighing
 from nerclust.redaction.steps import ChanceAsConfidence, with_hidden_text
 from nerclust.redaction.trimming import trimmed
+from nerclust.redaction.well_formed import beside_syntax
 from nerclust.taggers.contacts import Contacts
 from nerclust.taggers.mentions import OtherMentions
+from nerclust.taggers.person import is_person
 from nerclust.taggers.published import PublishedStep
 from nerclust.taggers.rules import Rules
 from nerclust.taggers.settling import allowed
@@ -37,6 +41,8 @@ class Redactor:
             steps += Weighing(), Threshold(self.threshold, tagger.model.nests)
         self._rules = [step for step in steps if isinstance(step, Rules)]
         self._fit, self._use = Fit(), UseOfRules(self._rules)
+        self._encoded, self._in_names = Encoded(), in_names
+        self._people = [*filter(is_person, request.types or [*tagger.types, "PER"])][:1]
         self._steps = [steps[0], self._fit, *steps[1:], ChanceAsConfidence()]
         self._later = [OtherMentions(self._rules, in_names), OrdinaryParts(), self._use, Contacts()]
         self._request = self._of_model = request._replace(in_markup=True)
@@ -46,16 +52,24 @@ class Redactor:
 
     def __call__(self, documents: Sequence[Document]) -> list[Document]:
         """Copies whose `predicted` spans are to be replaced. Those that they had are among them."""
-        found = with_hidden_text(self._steps, documents, self._of_model)
+        blocks = [[] if self._in_names else encoded_blocks(one.text) for one in documents]
+        self._encoded.count(blocks)
+        readable = [
+            Document(without_long(d.text, b)) for d, b in zip(documents, blocks, strict=True)
+        ]
+        found = with_hidden_text(self._steps, readable, self._of_model)
         for document, tagged in zip(documents, found, strict=True):
-            tagged.predicted = in_order([*tagged.entities, *_given(document)])
+            names = (span for span in document.entities if isinstance(span, Presumed))
+            presumed = (Match(s.start, s.end, t, s.text, 1.0) for s in names for t in self._people)
+            tagged.predicted = in_order([*tagged.entities, *_given(document), *presumed])
         for step in self._later:
             found = step(found, self._request)
-        return list(map(self._settled, documents, found))
+        return list(map(self._settled, documents, found, blocks))
 
-    def _settled(self, document: Document, found: Document) -> Document:
+    def _settled(self, document: Document, found: Document, blocks: list[Span]) -> Document:
         spans = trimmed(document.text, allowed(found.entities), found.chances)
-        spans = renamed(united(document.text, [*spans, *_given(document)]), self._request.rename)
+        spans = [*beside_syntax(document.text, spans), *blocks, *_given(document)]
+        spans = renamed(united(document.text, spans), self._request.rename)
         return replace(document, predicted=spans, chances=found.chances)
 
     def for_names(self) -> "Redactor":
@@ -66,12 +80,12 @@ class Redactor:
 
     def notes(self) -> list[str]:
         """What a user should know of all the documents that it has seen."""
-        return [*self._use.notes(), *self._fit.notes()]
+        return [*self._use.notes(), *self._fit.notes(), *self._encoded.notes()]
 
 
 def _given(document: Document) -> list[Span]:
     spans = (span for span in document.entities if span.type != OUTSIDE and span.text.strip())
-    return [Match(*span.key, span.text, 1.0) for span in spans]
+    return [Match(*span.key, span.text, 1.0) for span in spans if not isinstance(span, Presumed)]
 
 
 def united(text: str, spans: Iterable[Span]) -> list[Span]:

@@ -14,12 +14,13 @@ from nerclust.formats.input_file import InputFile
 from nerclust.formats.inputs import input_files, is_collection
 from nerclust.formats.office import whole
 from nerclust.formats.office.editable import Given
-from nerclust.formats.office.kinds import open_file
+from nerclust.formats.office.kinds import START, kind_of_file, open_file
 from nerclust.formats.options import ReadOptions
 from nerclust.formats.output import check_output
 from nerclust.io.files import (
     StrPath,
     StrPaths,
+    is_stream,
     new_file,
     path_list,
     read_bytes,
@@ -83,8 +84,10 @@ def _restored(file: InputFile, restorer: Restorer, encoding: str) -> tuple[str, 
         encoding = named[-1].extra.get(keys.ENCODING, encoding)
     file.options = replace(file.options, keeps_tables=True)
     if whole.matches(file):
-        return _restored_layout(file, restorer, encoding)
+        return _restored_layout(file, read_bytes(file.path, file.name), restorer, encoding)
     text = "".join(read_chunks(file.path, encoding, file.name, any_length=True, unchanged=True))
+    if is_stream(file.path) and kind_of_file(text[:START].encode(), file.name, False) == "mail":
+        return _restored_layout(file, text.encode(), restorer, encoding)
     if not restorer.knows(text) and (records := _records(text)):
         return _restored_records(file, records, restorer)
     name, (text, original) = file.id, restorer.restored(text, file.id, file.name)
@@ -97,10 +100,10 @@ def _restored(file: InputFile, restorer: Restorer, encoding: str) -> tuple[str, 
         raise DataError(f"{file.name}: {encoding} cannot hold its names") from None
 
 
-def _restored_layout(file: InputFile, restorer: Restorer, encoding: str) -> tuple[str, bytes]:
-    opened = open_file(
-        Given(read_bytes(file.path, file.name), file.name, True, encoding, is_ours=True)
-    )
+def _restored_layout(
+    file: InputFile, content: bytes, restorer: Restorer, encoding: str
+) -> tuple[str, bytes]:
+    opened = open_file(Given(content, file.name, True, encoding, is_ours=True))
     assert opened
     if opened.suffix == ".pdf":
         raise DataError(f"{file.name}: a redacted PDF is a picture, and only the key has its text")

@@ -8,7 +8,7 @@ from nerclust.documents.document import Document
 from nerclust.documents.span import Span, in_order
 from nerclust.taggers.mentions import SURE
 from nerclust.taggers.step import Match, Request, Step, run_steps
-from nerclust.taggers.views import hidden_text
+from nerclust.taggers.views import escaped_lines, hidden_text
 
 _ALMOST_CERTAIN = 0.9999  # Only a rule or a pattern is certain.
 
@@ -16,11 +16,14 @@ _ALMOST_CERTAIN = 0.9999  # Only a rule or a pattern is certain.
 def with_hidden_text(
     steps: Sequence[Step], documents: Sequence[Document], request: Request
 ) -> list[Document]:
-    """Run the steps on each text, and also on whatever its markup hides."""
+    """Run the steps on each text, and also on whatever its markup or its escapes hide."""
     texts = [document.text for document in documents]
-    hidden = {n: text for n, text in enumerate(map(hidden_text, texts)) if text.strip()}
-    tagged = run_steps(steps, list(map(Document, [*texts, *hidden.values()])), request)
-    for number, found in zip(hidden, tagged[len(texts) :], strict=True):
+    views = (
+        (n, view(text)) for n, text in enumerate(texts) for view in (hidden_text, escaped_lines)
+    )
+    hidden = [(number, text) for number, text in views if text.strip()]
+    tagged = run_steps(steps, list(map(Document, [*texts, *(text for _, text in hidden)])), request)
+    for (number, _), found in zip(hidden, tagged[len(texts) :], strict=True):
         tagged[number].predicted = in_order([*tagged[number].entities, *found.entities])
     return tagged[: len(texts)]
 

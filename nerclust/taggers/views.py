@@ -7,7 +7,7 @@ import numpy as np
 
 from nerclust.documents.batch import BETWEEN
 from nerclust.documents.strings import code_points, text_of
-from nerclust.tokenization.markup import without_markup
+from nerclust.tokenization.markup import HIDDEN, without_markup
 from nerclust.tokenization.tidy import COVERED, tidy_characters, tidy_text
 
 _SYNTAX = re.compile(
@@ -23,6 +23,14 @@ _ESCAPE = re.compile(
     r"|\\{1,2}u[\dA-F]{4}|(?-i:\\[nrt]))",
     re.IGNORECASE,
 )
+_TAGS_IN_WORD = re.compile(
+    r"(?=<)(?<=[\w;])(?:</?(?:a|[bisu]|em|font|ins|del|mark|small|span|strong|o:p|w:[rt]\w*+)\b[^<>]*+>"
+    r"|<!--[^<>]*+>|<!\[CDATA\[|\]\]>)++(?=[\w&])",
+    re.IGNORECASE,
+)
+_ESCAPED_LINE = re.compile(
+    r"(?m)^(?=.*?(?:[=%][C-F][\dA-F]|\\u[\dA-Fa-f]{4}|\\x[c-fC-F]|\w=\r?\n\w))(?:.*=\r?\n)*+.*"
+)
 
 
 def views_of(texts: Sequence[str], in_markup: bool) -> list[list[str]]:
@@ -30,6 +38,9 @@ def views_of(texts: Sequence[str], in_markup: bool) -> list[list[str]]:
     views = [list(map(tidy_text, texts))]
     if in_markup and (plain := list(map(plain_text, texts))) != views[0]:
         views.append(plain)
+    if in_markup and any("<" in text and _TAGS_IN_WORD.search(text) for text in texts):
+        joined = (_TAGS_IN_WORD.sub(lambda tags: HIDDEN * len(tags[0]), text) for text in texts)
+        views.append(list(map(tidy_text, joined)))
     return views
 
 
@@ -44,6 +55,21 @@ def hidden_text(text: str) -> str:
     is_hidden = code_points(shown) != (characters := code_points(text))
     kept = np.where(is_hidden | (characters == ord(" ")), characters, np.int32(ord(BETWEEN)))
     return _SYNTAX.sub(lambda sign: BETWEEN * len(sign[0]), text_of(kept)).replace("_", " ")
+
+
+def escaped_lines(text: str) -> str:
+    """The lines in which escapes hide letters, as `plain_text`. The others are blank.
+
+    >>> escaped_lines("Hi\\nK=C3=B6rn").replace(COVERED, "").split()
+    ['Körn']
+    """
+    if not any(sign in text for sign in "=%\\"):
+        return ""
+    pieces, done = list[str](), 0
+    for line in _ESCAPED_LINE.finditer(text):
+        pieces += "\n" * (line.start() - done), plain_text(line[0])
+        done = line.end()
+    return "".join(pieces)
 
 
 def plain_text(text: str) -> str:

@@ -20,6 +20,10 @@ class Edit(NamedTuple):
     text: str
 
 
+class Presumed(Span):
+    """A person's name by its place alone, as in `From:`. Rules and `--types` may still keep it."""
+
+
 class Given(NamedTuple):
     """A file that is to be opened."""
 
@@ -37,12 +41,14 @@ class Editable(ABC):
     Attributes:
         places: Where each page, cell or part begins in the text, with its name.
         left_out: Counts what cannot be read as text, and so is not written again, by a plural noun.
+        presumed: The names that `redact` is to take as found.
     """
 
     suffix: str  # of the file that `content` gives, such as `.docx`
 
     def __init__(self) -> None:
         self.places, self.left_out = list[tuple[int, str]](), Counter[str]()
+        self.presumed = list[Span]()
         self._pieces, self._starts = list[str](), [0]
         self._writers = list[Callable[[str], object] | None]()
 

@@ -24,8 +24,11 @@ _REFUSED = {
     ),
 }
 _PICTURE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*")
-_HEADER = re.compile(rb"(?im)^(from|to|subject|date|received|message-id|mime-version|return-path):")
-_OF_MIME = re.compile(rb"(?im)^(received|message-id|mime-version|content-type|return-path):")
+_OF_LETTERS = {b"from", b"to", b"cc", b"subject", b"date"}
+_OF_PROGRAMS = re.compile(
+    rb"(x-)?received|message-id|mime-version|content-(type|transfer-encoding)|return-path"
+    rb"|delivered-to|dkim-signature|(arc-)?authentication-results|arc-seal"
+)
 
 
 def kind_of_file(start: bytes, name: str, for_editing: bool) -> str | None:
@@ -58,11 +61,15 @@ def _kind_of_archive(start: bytes, name: str, suffix: str) -> str | None:
 
 def _is_mail(start: bytes, suffix: str) -> bool:
     """A letter may begin with `From:` and `To:` too, but has no header that a program wrote."""
-    head = re.split(rb"\r?\n\r?\n", start.removeprefix(b"\xef\xbb\xbf"), maxsplit=1)[0]
-    if not re.match(rb"[\w-]+:|From \S", head):
+    head = re.split(rb"\r?\n\r?\n", start.removeprefix(b"\xef\xbb\xbf").lstrip(), maxsplit=1)[0]
+    if not re.match(rb"[\w-]+:|From \S.*\n[\w-]+:", head):
         return False
-    headers = {name.lower() for name in _HEADER.findall(head)}
-    return suffix in (".eml", ".mbox") or (len(headers) > 1 and bool(_OF_MIME.search(head)))
+    headers = re.findall(rb"(?m)^([\w-]+):", head.lower())
+    of_programs = sum(bool(_OF_PROGRAMS.fullmatch(name)) for name in headers)
+    known = of_programs + len(_OF_LETTERS.intersection(headers))
+    is_all_headers = not re.search(rb"\n(?![!-9;-~]+:|[ \t]|.*\Z)", head)
+    is_marked = of_programs > 0 or head.startswith(b"From ")
+    return suffix in (".eml", ".mbox") or (known > 1 and is_marked and is_all_headers)
 
 
 def open_file(given: Given) -> Editable | None:

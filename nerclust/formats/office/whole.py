@@ -21,6 +21,12 @@ def matches(file: InputFile) -> bool:
     return kind_of_file(start, file.name, file.options.keeps_tables) is not None
 
 
+def is_piped_mail(file: InputFile) -> bool:
+    """Whether a pipe, whose first lines have been taken as text, brings a mail."""
+    start = "\n".join(file.head).encode()[:START] if is_stream(file.path) else b""
+    return kind_of_file(start, file.name, for_editing=False) == "mail"
+
+
 def read(file: InputFile) -> Iterator[list[Document]]:
     options = file.options
     if options.labelled and not options.keeps_spans:
@@ -29,9 +35,11 @@ def read(file: InputFile) -> Iterator[list[Document]]:
         )
     if not is_stream(file.path) and Path(file.path).stat().st_size > MAX_SIZE:
         raise DataError(f"{file.name}: has over {MAX_SIZE:,} bytes; split it")
-    given = Given(
-        read_bytes(file.path, file.name), file.name, options.keeps_spans, options.encoding
-    )
+    if is_stream(file.path) and options.input_format == "auto":
+        content = file.text().encode(options.encoding)
+    else:
+        content = read_bytes(file.path, file.name)
+    given = Given(content, file.name, options.keeps_spans, options.encoding)
     if not (opened := open_file(given)):
         raise DataError(f"{file.name}: is no Word file, workbook, PDF or mail")
     if given.for_editing:
