@@ -6,7 +6,7 @@ from threading import Lock
 
 from nerclust.documents.document import Document
 from nerclust.documents.span import Span
-from nerclust.redaction.ordinary import MOST_DOUBT, is_doubtful
+from nerclust.redaction.weighing import MOST_DOUBT, is_doubtful
 from nerclust.taggers.known import keys_of
 from nerclust.taggers.patterns import PLACE
 from nerclust.taggers.person import (
