@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 MAX_UNPACKED, MAX_PARTS = 500_000_000, 20_000  # bytes, and files in the archive
 
 _TYPES = "[Content_Types].xml"
+_METHODS = zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED  # Others unpack past the declared size.
 _DAMAGED = zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError, KeyError
 
 
@@ -32,7 +33,8 @@ class Link(NamedTuple):
 class Package:
     """The parts of an archive. Only those that were asked for by `xml` are written again."""
 
-    def __init__(self, given: Given) -> None:
+    def __init__(self, given: Given, max_tags: int = MAX_UNPACKED) -> None:
+        self._max_tags, self._tags = max_tags, 0
         self.name, self._parsed = given.name, dict[str, "Element"]()
         self._etree = import_extra("lxml.etree", "office", "a Word or an Excel file")
         try:
@@ -45,6 +47,8 @@ class Package:
                 f"{self.name}: unpacks to over {MAX_UNPACKED:,} bytes or {MAX_PARTS:,} parts; "
                 "split it"
             )
+        if any(one.compress_type not in _METHODS for one in members):
+            raise DataError(f"{self.name}: is not packed as Office packs its files; save it again")
         self._names = {one.filename.lower(): one.filename for one in members}
 
     def read(self, part: str) -> bytes:
@@ -58,11 +62,15 @@ class Package:
     def xml(self, part: str) -> "Element":
         """The root of a part, which will be written with whatever is changed in it."""
         if part not in self._parsed:
+            content = self.read(part)
+            self._tags += content.count(b"<")
+            if self._tags > self._max_tags:
+                raise DataError(f"{self.name}: has over {self._max_tags:,} XML tags; split it")
             parser = self._etree.XMLParser(
                 resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
             )
             try:
-                root = self._etree.fromstring(self.read(part), parser)
+                root = self._etree.fromstring(content, parser)
             except self._etree.XMLSyntaxError as error:
                 raise DataError(f"{self.name}: its part {part} is damaged ({error})") from None
             if root.getroottree().docinfo.doctype:
@@ -81,6 +89,10 @@ class Package:
             is_outside = element.get("TargetMode") == "External"
             yield Link(element.get("Id", ""), kind, None if is_outside else inside, element)
 
+    def types(self) -> "Element":
+        """The list of the parts' content types."""
+        return self.xml(self._names.get(_TYPES.lower(), _TYPES))
+
     def content(self) -> bytes:
         """An archive of the parts that were parsed, without the links to any others."""
         kept = {name.lower() for name in self._parsed}
@@ -88,8 +100,10 @@ class Package:
             for link in self.links(part):
                 if link.element.get("TargetMode") != "External" and link.part not in self._parsed:
                     remove(link.element)
-        for entry in list(self.xml(self._names.get(_TYPES.lower(), _TYPES))):
-            if (name := entry.get("PartName")) and unquote(name).lstrip("/").lower() not in kept:
+        extensions = {name.rpartition(".")[2].lower() for name in self._parsed}
+        for entry in list(self.types()):
+            name = unquote(entry.get("PartName", "")).lstrip("/").lower()
+            if name not in kept and entry.get("Extension", "").lower() not in extensions:
                 remove(entry)
         with zipfile.ZipFile(written := BytesIO(), "w") as archive:
             for part in sorted(self._parsed, key=lambda part: (part != _TYPES, part)):
