@@ -23,7 +23,7 @@ _WRAPPED = (
 )
 _BASE64 = re.compile(
     r"(?:(?<![\w+/\\-])|(?<=\\[nrt]))(?=[\w+/-]{6})"
-    rf"(?:{_WRAPPED}|{_DIGIT}{{12,}}+(?:=|%3D){{0,2}}|{_DIGIT}{{6,}}+={{1,2}})",
+    rf"(?:{_WRAPPED}|{_DIGIT}{{12,}}+(?:=|%3D){{0,2}}|{_DIGIT}{{6,}}+={{1,2}}(?!\w))",
     re.ASCII,
 )
 _DATA = r"(?i:data):(?:[\w.+-]++\\?/[\w.+-]++|(?=;))(?:;[\w.+=-]++)*+,"
@@ -97,7 +97,7 @@ def _is_text(digits: str) -> bool:
     """Whether this is base64 or hexadecimal for words. An ordinary word hardly ever is."""
     if re.fullmatch(r"(?!\d+$)(?:[\da-fA-F]{2}){8,}", digits):
         content = bytes.fromhex(digits)
-    elif sum(map(str.isupper, digits[1:])) > 1 and not digits.isupper() and len(digits) % 4 != 1:
+    elif not (digits[1:].islower() or digits.isupper()) and len(digits) % 4 != 1:
         content = b64decode(f"{digits}==".replace("-", "+").replace("_", "/"))
     else:
         return False

@@ -6,6 +6,7 @@ from dataclasses import replace
 from nerclust.documents.chances import Chances
 from nerclust.documents.document import Document
 from nerclust.documents.span import Span, in_order
+from nerclust.redaction.well_formed import without_code
 from nerclust.taggers.mentions import SURE
 from nerclust.taggers.step import Match, Request, Step, run_steps
 from nerclust.taggers.views import escaped_lines, hidden_text
@@ -19,13 +20,17 @@ def with_hidden_text(
     """Run the steps on each text, and also on whatever its markup or its escapes hide."""
     texts = [document.text for document in documents]
     views = (
-        (n, view(text)) for n, text in enumerate(texts) for view in (hidden_text, escaped_lines)
+        (n, view(text)) for n, text in enumerate(texts) for view in (_hidden_prose, escaped_lines)
     )
     hidden = [(number, text) for number, text in views if text.strip()]
     tagged = run_steps(steps, list(map(Document, [*texts, *(text for _, text in hidden)])), request)
     for (number, _), found in zip(hidden, tagged[len(texts) :], strict=True):
         tagged[number].predicted = in_order([*tagged[number].entities, *found.entities])
     return tagged[: len(texts)]
+
+
+def _hidden_prose(text: str) -> str:
+    return without_code(hidden_text(text), text)
 
 
 class ChanceAsConfidence(Step):

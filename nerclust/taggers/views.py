@@ -11,7 +11,7 @@ from nerclust.tokenization.markup import HIDDEN, without_markup
 from nerclust.tokenization.tidy import COVERED, tidy_characters, tidy_text
 
 _SYNTAX = re.compile(
-    r"""</?[\w:-]++|<!--|-->|\x1b\[[\d;?]*+[A-Za-z]"""
+    r"""</?[\w:-]++|<!--|-->|mailto:|\x1b\[[\d;?]*+[A-Za-z]"""
     r"""|(?<![\w:-])(?:class|style|rel|target|type|width|height)\s*=\s*(?:"[^"<>]*+"|'[^'<>]*+')"""
     r"""|(?<![\w:-])[\w:-]++(?=\s*=)|[<>"=()\[\]{}|*`~#!]|(?<!\w)'|'(?!\w)"""
 )

@@ -3,6 +3,7 @@
 import base64
 import binascii
 import random
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -11,7 +12,7 @@ import pytest
 import nerclust
 from nerclust import Span
 from nerclust.redaction.encoded import encoded_blocks
-from nerclust.redaction.well_formed import beside_syntax
+from nerclust.redaction.well_formed import beside_syntax, without_code
 from tests.helpers import write_lines
 
 NAME = "Jörg Maaßen"
@@ -49,6 +50,9 @@ def b64(content):
         ("<Maaßen>x</Maaßen>", "<PER-1>x</PER-1>"),
         ("<Maaßen>Jörg</Maaßen>", "<PER-1>[PER-2]</PER-1>"),
         ('<a href="mailto:jm@example.org">x</a>', '<a href="mailto:[EMAIL-1]">x</a>'),
+        (f"[{NAME}]>", "[[PER-1]"),
+        ('<a xmlns="http://example.org/a"/>', '<a xmlns="URL-1"/>'),
+        ("<First>Jörg</First><Last>Maaßen</Last>", "<First>[PER-1]</First><Last>[PER-2]</Last>"),
         ("&lt;jm@example.org&gt;", "&lt;[EMAIL-1]&gt;"),
         (f'<img src="data:image/png;base64,{b64(NOISE)}"/>', '<img src="[PICTURE-1]"/>'),
         ('<a href="data:,x" b="data:text/plain,J%C3%B6"/>', '<a href="data:,x" b="[ENCODED-1]"/>'),
@@ -68,11 +72,16 @@ def test_no_span_takes_syntax_or_a_part_of_an_escape():
     assert [text[span.start : span.end] for span in spans] == ["Ida", "a &amp;"]
 
 
+def test_a_model_reads_no_code():
+    page = '<p lang="De" title="Ida"/><style>a{font:Times}</style><script>Go({"Key":"Bo"})</script>'
+    assert re.findall(r"\w+", without_code(page, page)) == ["Ida", "Bo"]
+
+
 @pytest.mark.parametrize(
     "block",
     [
         b64(NAME.encode()),
-        b64(b"Jo Kern"),
+        b64(b"Tilo"),
         b64(NAME.encode("latin-1")),
         b64(NAME.encode("utf-16-le")),
         NAME.encode().hex(),

@@ -35,7 +35,7 @@ def decoded(content: bytes, declared: str = "") -> tuple[str, str]:
     >>> decoded(b"K\\xf6rn", "utf-8")
     ('Körn', 'windows-1252')
     """
-    charset = declared.lower().partition("*")[0].strip()
+    charset = re.sub(r"[^a-z0-9_]", "-", declared.lower().partition("*")[0].strip())
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and "32" not in charset:
         charset = "utf-16"
     elif _VAGUE.fullmatch(charset):
@@ -43,10 +43,11 @@ def decoded(content: bytes, declared: str = "") -> tuple[str, str]:
         lost, beyond_ascii = len(content) - len(text.encode()), len(text.encode()) - len(text)
         charset = "utf-8" if lost <= beyond_ascii else "windows-1252"
     try:
+        "".encode(codec_of(charset))  # To decode nothing would not look it up.
         text = content.decode(codec_of(charset), "replace")
     except ValueError:
         raise LookupError(charset) from None
-    return text.encode(errors="replace").decode(), re.sub(r"[^\w-]", "-", charset, flags=re.ASCII)
+    return text.encode(errors="replace").decode(), charset
 
 
 def codec_of(charset: str) -> str:

@@ -156,7 +156,7 @@ def test_tag_reads_one_alternative_and_says_the_part():
     mail.add_attachment(NAME, filename="a.txt")
     Path("in.eml").write_bytes(bytes(mail))
     nerclust.tag(rules(), "in.eml", "out.jsonl", format="spans")
-    places = [span["place"] for one in records("out.jsonl") for span in one["entities"]]
+    places = [span["place"] for span in records(Path("out.jsonl").read_text())[0]["entities"]]
     assert places == ["Subject", "body", "attachment a.txt"]
 
 
