@@ -218,6 +218,8 @@ def test_bookmarks_and_own_styles_are_renamed_with_all_that_refers_to_them():
         '<w:pPr><w:pStyle w:val="WendelmuthBrief"/></w:pPr>',
         '<w:bookmarkStart w:name="zuWendelmuth"/><w:hyperlink w:anchor="zuwendelmuth"/>',
         field(" REF zuWendel", "muth \\h"),
+        field(' HYPERLINK \\o "hin" \\l "zuWendelmuth"'),
+        field(" = zuWendelmuth * 2"),
         field(' STYLEREF "Wendelmuth Brief"'),
     )
     styles = (
@@ -226,7 +228,7 @@ def test_bookmarks_and_own_styles_are_renamed_with_all_that_refers_to_them():
     )
     content = redacted(docx(body, styles=styles))
     assert not has_name(content)
-    assert [markup(content).count(name) for name in ("mark1", "Own1", "heading 1")] == [3, 4, 1]
+    assert [markup(content).count(name) for name in ("mark1", "Own1", "heading 1")] == [5, 4, 1]
 
 
 def test_the_reading_of_a_replaced_name_goes_with_it():
@@ -249,6 +251,12 @@ def test_what_cannot_be_checked_is_counted_and_nothing_refers_to_it(caplog):
         "pictures (1); embedded objects (1); embedded documents (1); macros (1); thumbnails (1); "
         "unknown parts (1)"
     ) in caplog.text
+
+
+def test_a_picture_in_a_comment_leaves_no_frame_as_libreoffice_would_not_open_the_file():
+    picture = paragraph('<w:r><w:drawing><a:blip r:embed="image"/></w:drawing></w:r>')
+    content = redacted(docx("", comments=f"<w:comment>{picture}</w:comment>"))
+    assert "<w:comment><w:p><w:r/></w:p></w:comment>" in markup(content)
 
 
 def test_a_name_in_markup_that_is_not_understood_stops_the_file():
