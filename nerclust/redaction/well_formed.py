@@ -1,6 +1,7 @@
 """Keep placeholders out of the syntax of HTML and XML, so that a page stays well formed."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
@@ -109,7 +110,7 @@ def beside_syntax(text: str, spans: Iterable[Span]) -> list[Span]:
     """
     if not (roles := roles_in(text)):
         return list(spans)
-    parts, names = list[Span](), dict[str, Span]()
+    parts, names = list[Span](), defaultdict[str, dict[int, Span]](dict)
     for span in spans:
         if PLACE in span.extra:  # A user's pattern takes just what it says.
             parts.append(span)
@@ -118,10 +119,12 @@ def beside_syntax(text: str, spans: Iterable[Span]) -> list[Span]:
         is_name = span.confidence == 1 or (span.confidence == SURE and is_person(span.type))
         if is_name and not free:
             for run in _NAMES.finditer(roles, span.start, span.end):
-                names.setdefault(text[run.start() : run.end()], span)
-    for word, span in names.items():  # in all tags alike, so that they still pair up
-        places = (found.span() for found in re.finditer(re.escape(word), text))
-        parts += (replace(span, start=a, end=b) for a, b in places if _NAMES.fullmatch(roles, a, b))
+                start, end = run.span()
+                names[text[start:end]][start] = replace(span, start=start, end=end)
+    for word, found in names.items():  # in all tags or in none, so that they still pair up
+        alone = re.finditer(rf"(?<![^\W_]){re.escape(word)}(?![^\W_])", text)
+        if all(one.start() in found for one in alone if _NAMES.fullmatch(roles, *one.span())):
+            parts += found.values()
     return in_order(parts)
 
 

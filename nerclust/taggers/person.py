@@ -71,6 +71,8 @@ def as_read(name: str) -> str:
     """A name without the markup, the escapes and the breaks that its text has put into it."""
     if name.replace(" ", "").isalnum():
         return name
+    if "</" in name:  # Out of its page, `<Last>` would look like a word.
+        name = re.sub(r"<[A-Z][\w:.-]*+>", " ", name)
     if re.search(r"[%=\\+]", name):
         name = plain_text(name)
     return tidy_words(tidy_text(name).replace("\0", " "))

@@ -132,6 +132,13 @@ def test_attachments_are_redacted_in_turn():
     assert next(back.iter_attachments()).get_filename() == f"{NAME}.txt"
 
 
+def test_an_attached_table_keeps_its_columns():
+    mail = new_mail()
+    mail.add_attachment(f"who;n\n{NAME};3\n".encode("cp1252"), "text", "csv", filename="a.csv")
+    assert texts(redacted(mail))[1].split() == ["who;n", "[PER-1];3"]
+    assert NAME in texts(restored())[1]
+
+
 @pytest.mark.parametrize(
     ("type", "name", "content", "counted"),
     [
