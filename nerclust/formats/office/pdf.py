@@ -24,8 +24,8 @@ from nerclust.formats.office.pdf_writer import Word, Writer, is_sealed
 MAX_PAGES, MAX_SIDE = 5_000, 14_400  # The side is in points, and is about five metres.
 
 _SCALE, _MAX_PIXELS = 150 / 72, 25_000_000  # A page beyond A1 gets under 150 dots an inch.
-_MARGIN = 0.15  # of a page's height, where a header or footer may stand
-_GREY, _WHITE = 224, 255
+_MARGIN = 0.2  # of a page's height, where a header or footer may stand
+_GREY, _WHITE = (208, 208, 208), (255, 255, 255)
 _WORD = re.compile(r"\S+")
 _PAGE_NUMBER = re.compile(r"(\w+\.? )?\W*0\W*(\w* ?0\W*)?")
 _OCR = "run OCR, and give its result as text or as a Word file"
@@ -59,7 +59,7 @@ class Pdf(Editable):
         with _opened(given) as document:
             self._pages = [self._read_page(document, number) for number in range(len(document))]
             self.left_out["attachments"] += document.count_attachments()
-        if given.is_ours:
+        if self._is_redacted:
             self.left_out = Counter({"PDFs, which stay redacted": 1})
         elif not any(page.lines for page in self._pages) and any(p.unread for p in self._pages):
             raise DataError(f"{given.name}: is a scan or a drawing, and has no text; {_OCR}")
@@ -83,7 +83,9 @@ class Pdf(Editable):
         shown = "".join("".join(line.text for line in lines).split())
         notes = [note for note in [*values, *comments] if "".join(note.split()) not in shown]
         self.left_out += pdf_page.counts_of(unread)
-        self.left_out.update({pdf_page.UNREAD: len(blanks), "comments and hidden fields": len(notes)})
+        self.left_out.update(
+            {pdf_page.UNREAD: len(blanks), "comments and hidden fields": len(notes)}
+        )
         box = page.get_bbox()
         page.close()
         return Page(name, box, lines, notes, list(unread), blanks)
@@ -91,19 +93,19 @@ class Pdf(Editable):
     def _add_pages(self) -> None:
         """What stands aside, as a footer does, waits for the end of the paragraph that it cuts."""
         repeated = Counter(key for page in self._pages for key in {*map(_key, page.lines)})
-        body, waiting = list[tuple[Page, Line]](), list[list[tuple[Page, Line | str]]]()
+        body, waiting = list[tuple[Page, Line]](), list[tuple[Page, Line | str]]()
         for page in self._pages:
             head, middle, foot = _parts(page, repeated)
-            waiting.append([(page, line) for line in head])
+            waiting += [(page, line) for line in head]
             for line in middle:
                 if not body or separator(body[-1][1], line, body[-1][0] is page) == BREAK:
-                    for passage in body, *waiting:
-                        self._add_passage(passage)
+                    self._add_passage(body)
+                    self._add_passage(waiting)
                     body, waiting = [], []
                 body.append((page, line))
-            waiting += [(page, line) for line in foot], [(page, note) for note in page.notes]
-        for passage in body, *waiting:
-            self._add_passage(passage)
+            waiting += [(page, line) for line in foot] + [(page, note) for note in page.notes]
+        self._add_passage(body)
+        self._add_passage(waiting)
 
     def _add_passage(self, passage: Sequence[tuple[Page, Line | str]]) -> None:
         for at, (page, line) in enumerate(passage):
@@ -135,20 +137,27 @@ class Pdf(Editable):
         with _opened(self._given) as document:
             for number, page in enumerate(self._pages):
                 drawn = pdf_page.flat_page(document, number)[0]
-                self._paint_over(drawn, page)
                 scale = min(_SCALE, math.sqrt(_MAX_PIXELS / math.prod(drawn.get_size())))
+                if page.unread:
+                    _blank(drawn, page, scale)
+                self._paint_over(drawn, page)
                 pixels = pdf_page.pixels(drawn, scale)
-                words = [w for line in page.lines for w in _words(line, self._edits_of[line])]
-                seen = [word for word in words if _is_seen(word, pixels, page.box)]
-                self.left_out["hidden words"] += len(words) - len(seen)
-                writer.add_page(pixels, page.box, drawn.turn, seen)
+                writer.add_page(pixels, page.box, drawn.turn, self._searchable(page, pixels))
                 drawn.close()
         return writer.content()
 
+    def _searchable(self, page: Page, pixels: Any) -> Iterator[Word]:
+        for line in page.lines:
+            for word in _words(line, self._edits_of[line]):
+                if _has_ink(_under(word, pixels, page.box)):
+                    yield word
+                elif word.is_undrawn:
+                    self.left_out["words in fonts that are not installed"] += 1
+                    yield word
+                else:
+                    self.left_out["hidden words"] += 1
+
     def _paint_over(self, drawn: Any, page: Page) -> None:
-        objects = pdf_page.objects_of(drawn)
-        for at in page.unread:
-            raw.FPDFPageObj_SetIsActive(objects[at].handle, False)
         for angle, box in page.blanks:
             _paint(drawn, box, angle, _WHITE)
         places = [
@@ -214,21 +223,32 @@ def _parts(page: Page, repeated: Counter[tuple[str, int]]) -> tuple[list[Line], 
 
 
 def _covers(line: Line, start: int, end: int) -> Iterator[Box]:
-    """Boxes over these characters. Their height does not tell which letters they had."""
+    """Boxes over these characters, the fullest first. Their height gives no letter away."""
     others = np.delete(line.boxes, slice(start, end), axis=0)
     middles = np.sort(others[:, 0] + others[:, 2])
     boxes = line.boxes[start:end]
     sides = np.searchsorted(middles, boxes[:, 0] + boxes[:, 2])  # Directions may be mixed.
-    for side in dict.fromkeys(sides.tolist()):
+    for side, _ in Counter(sides.tolist()).most_common():
         part = boxes[sides == side]
         (left, bottom), (right, top) = part[:, :2].min(0).tolist(), part[:, 2:].max(0).tolist()
         bottom = min(bottom - 0.5, line.baseline - 0.26 * line.size)
         yield left - 0.6, bottom, right + 0.6, max(top + 0.5, line.baseline + 0.85 * line.size)
 
 
-def _paint(page: Any, box: Box, angle: int, shade: int) -> None:
+def _blank(drawn: Any, page: Page, scale: float) -> None:
+    """Take away the ink that was not read, but do not lay bare the words that it has covered."""
+    pixels, objects = pdf_page.pixels(drawn, scale), pdf_page.objects_of(drawn)
+    for at in page.unread:
+        raw.FPDFPageObj_SetIsActive(objects[at].handle, False)
+    for word in (word for line in page.lines for word in _words(line, [])):
+        if (patch := _under(word, pixels, page.box)).size and not _has_ink(patch):
+            low, high = word.baseline - 0.26 * word.size, word.baseline + 0.9 * word.size
+            _paint(drawn, (word.left, low, word.right, high), word.angle, patch[0, 0].tolist())
+
+
+def _paint(page: Any, box: Box, angle: int, colour: Sequence[int]) -> None:
     patch = raw.FPDFPageObj_CreateNewRect(box[0], box[1], box[2] - box[0], box[3] - box[1])
-    raw.FPDFPageObj_SetFillColor(patch, shade, shade, shade, 255)
+    raw.FPDFPageObj_SetFillColor(patch, *colour, 255)
     raw.FPDFPath_SetDrawMode(patch, raw.FPDF_FILLMODE_WINDING, False)
     _insert(page, patch, pdfium.PdfMatrix(), angle)
 
@@ -259,25 +279,31 @@ def _words(line: Line, edits: Sequence[Edit]) -> Iterator[Word]:
     order = [at for at, text in enumerate(texts) if text]
     if RIGHT_TO_LEFT.search(line.text):
         order.sort(key=lambda at: (sum(boxes[at]), -at if RIGHT_TO_LEFT.match(texts[at]) else at))
-    word = list[int]()
+    word, heights = list[int](), (line.boxes[:, 3] - line.boxes[:, 1]).tolist()
     for at in order:
         word.append(at)
         if texts[at] == " " or at == order[-1]:
             if (text := "".join(texts[one] for one in word)).strip():
                 left, right = boxes[word[0]][0], boxes[at][1]
-                yield Word(text, left, right, line.baseline, line.size, line.angle)
+                is_undrawn = all(heights[one] < line.size / 50 for one in word)
+                yield Word(text, left, right, line.baseline, line.size, line.angle, is_undrawn)
             word = []
 
 
-def _is_seen(word: Word, pixels: Any, page: Box) -> bool:
-    """Whether the picture has any ink there. Text under a black bar must not be searchable."""
-    inset = min((word.right - word.left) / len(word.text), word.size) if len(word.text) > 3 else 0
-    low = 0.1 if any(map(str.isalnum, word.text)) else -0.3
-    box = word.left + inset / 2, word.baseline + low * word.size
-    box += word.right - inset, word.baseline + (0.7 - low) * word.size
+def _under(word: Word, pixels: Any, page: Box) -> Any:
+    """The pixels in the middle of a word."""
+    letters = word.text.strip()
+    inset = min((word.right - word.left) / len(word.text), word.size) if len(letters) > 3 else 0
+    low, high = (0.1, 0.6) if any(map(str.isalnum, letters)) else (-0.3, 1)
+    start, end = word.left + inset / 2, word.right - inset
+    box = start, word.baseline + low * word.size, end, word.baseline + high * word.size
     left, bottom, right, top = pdf_page.turned(box, -word.angle)
     across, down = pixels.shape[1] / (page[2] - page[0]), len(pixels) / (page[3] - page[1])
     rows = slice(max(int((page[3] - top) * down), 0), max(int((page[3] - bottom) * down) + 1, 0))
     start, end = int((left - page[0]) * across), int((right - page[0]) * across) + 1
-    patch = pixels[rows, max(start, 0) : max(end, 0)]
+    return pixels[rows, max(start, 0) : max(end, 0)]
+
+
+def _has_ink(patch: Any) -> bool:
+    """A word without any, as under a black bar, must not be found by a search."""
     return bool(patch.size and (patch != patch[0, 0]).any())

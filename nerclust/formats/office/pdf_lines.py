@@ -7,15 +7,16 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import pairwise
 from operator import attrgetter
 from statistics import median, median_low
 from typing import NamedTuple
-from unicodedata import combining, normalize
+from unicodedata import normalize
 
 import numpy as np
 import regex
 from numpy.typing import NDArray
+from scipy.spatial import KDTree
 
 from nerclust.formats.office.editable import BREAK
 
@@ -30,7 +31,9 @@ _LEFT_TO_RIGHT = regex.compile(r"\p{bc=L}")
 _TURNED = regex.compile(rf"{_LETTER}(?:\P{{bc=L}}*{_LETTER})?")
 _UNTURNED = regex.compile(rf"\p{{bc=L}}(?:[^{_LETTER[1:-1]}]*[\p{{bc=L}}\d])?|\d(?:[.,:/-]?\d)*")
 _NUMBER = regex.compile(r"\d(?:[.,:/-]?\d)*")
-_ACCENTS = dict(zip("`´ˆ˜¯˘˙¨˚˝ˇ¸˛", "̧̨̀́̂̃̄̆̇̈̊̋̌", strict=True))
+_ACCENTS = {accent: normalize("NFKD", accent)[1] for accent in "´˜¯˘˙¨˚˝¸˛"}
+_ACCENTS |= {"`": "\u0300", "ˆ": "\u0302", "ˇ": "\u030c"}
+_MARKS = regex.compile(r"\p{Mn}+")
 _ENDED = re.compile(r"(?<!\b\w)(?<!\b[A-Z]\w)[.!?:。！？][\"'”“’»)]*$")
 
 
@@ -45,6 +48,11 @@ class Glyph(NamedTuple):
     angle: int  # of the baseline on the page, in degrees
     owner: int  # the number of the object that draws it
     number: int  # in the order of drawing
+
+    def grown(self, box: Sequence[float]) -> "Glyph":
+        left, bottom = map(min, self[1:3], box[:2])
+        right, top = map(max, self[3:5], box[2:])
+        return self._replace(left=left, bottom=bottom, right=right, top=top)
 
 
 @dataclass(slots=True, eq=False)
@@ -70,8 +78,9 @@ def lines_of(glyphs: Iterable[Glyph]) -> list[Line]:
         by_angle[glyph.angle].append(glyph)
     lines = list[Line]()
     for alike in sorted(by_angle.values(), key=len, reverse=True):
-        is_turned = _is_turned("".join(glyph.text for glyph in alike))
-        found = (_line(joined, is_turned) for row in _rows(alike) for joined in _joined(row))
+        is_turned = _is_turned("".join(glyph.text[0] for glyph in alike))
+        rows = _rows(_with_accents(alike))
+        found = (_line(joined, is_turned) for row in rows for joined in _joined(row))
         lines += _in_order(_blocks(filter(None, found)), is_turned)
     _mark_paragraphs(lines)
     return lines
@@ -101,12 +110,11 @@ def _is_turned(text: str) -> bool:
 def _rows(glyphs: Sequence[Glyph]) -> Iterator[list[list[Glyph]]]:
     """For each baseline, the runs of glyphs that one object draws with no wide gap."""
     runs = list[list[Glyph]]()
-    for _, run in groupby(sorted(glyphs, key=attrgetter("owner", "left")), attrgetter("owner")):
-        runs.append([next(run)])
-        for glyph in run:
-            if glyph.left - runs[-1][-1].right > _GAP * glyph.size:
-                runs.append([])
-            runs[-1].append(glyph)
+    for glyph in sorted(glyphs, key=lambda glyph: (glyph.owner, glyph.left, -len(glyph.text))):
+        last = runs[-1][-1] if runs else None
+        if not last or last.owner != glyph.owner or glyph.left - last.right > _GAP * glyph.size:
+            runs.append([])
+        runs[-1].append(glyph)
     row = list[list[Glyph]]()
     for one in sorted(runs, key=lambda run: -run[0].baseline):
         if row and (first := row[0][0]).baseline - one[0].baseline > _SAME_ROW * min(
@@ -124,7 +132,7 @@ def _joined(row: list[list[Glyph]]) -> list[list[Glyph]]:
     for run in sorted(row, key=lambda run: run[0].left):
         for line in reversed(lines[-3:]):
             last, widest = line[-1], _GAP
-            if abs(run[0].number - last.number) == 1 or run[0].owner == last.owner:
+            if abs(run[0].number - last.number) <= 2 or run[0].owner == last.owner:
                 widest = _GAP_AFTER_SPACE if last.text == " " else _GAP_IN_TURN
             if -_OVERLAP < (run[0].left - last.right) / max(last.size, run[0].size) < widest:
                 line += run
@@ -140,7 +148,7 @@ def _line(glyphs: list[Glyph], on_turned_page: bool) -> Line | None:
         return None
     size = median_low(glyph.size for glyph in inked)
     baseline = median_low(glyph.baseline for glyph in inked)
-    shown = _spaced(_with_accents(glyphs), baseline, size)
+    shown = _spaced(glyphs, baseline, size)
     if RIGHT_TO_LEFT.search(seen := "".join(glyph.text[0] for glyph in shown)):
         shown = [shown[at] for at in _reading_order(seen, on_turned_page or _is_turned(seen))]
     boxes = np.array([glyph[1:5] for glyph in shown for _ in glyph.text], np.float32)
@@ -149,22 +157,37 @@ def _line(glyphs: list[Glyph], on_turned_page: bool) -> Line | None:
     return Line(text, boxes, left, right, baseline, size, inked[0].angle, first)
 
 
-def _with_accents(glyphs: list[Glyph]) -> list[Glyph]:
+def _with_accents(glyphs: Sequence[Glyph]) -> list[Glyph]:
     """An accent that is a glyph of its own becomes part of the letter that it stands over."""
-    for at in reversed(range(len(glyphs))):
-        accent = glyphs[at]
-        if accent.text in _ACCENTS or combining(accent.text[0]):
-            middle = (accent.left + accent.right) / 2
-            for near in at - 1, at + 1:
-                if 0 <= near < len(glyphs) and (base := glyphs[near]).left < middle < base.right:
-                    text = base.text.replace("ı", "i") + _ACCENTS.get(accent.text, accent.text)
-                    bottom, top = min(base.bottom, accent.bottom), max(base.top, accent.top)
-                    glyphs[near] = base._replace(
-                        text=normalize("NFC", text), bottom=bottom, top=top
-                    )
-                    del glyphs[at]
-                    break
-    return glyphs
+    accents = [one for one in glyphs if one.text in _ACCENTS or _MARKS.fullmatch(one.text)]
+    apart = set(accents)
+    others = [one for one in glyphs if one not in apart]
+    letters = [at for at, one in enumerate(others) if one.text != " "]
+    if not (accents and letters):
+        return list(glyphs)
+    tree = KDTree([_middle(others[at]) for at in letters])
+    nearest = tree.query([*map(_middle, accents)], range(1, min(len(letters), 4) + 1))[1]
+    for accent, near in zip(accents, nearest, strict=True):
+        distance, _, at = min(
+            (_distance(accent, base), abs(accent.number - base.number - 0.4), letters[one])
+            for one in near
+            for base in [others[letters[one]]]
+        )
+        if distance > (0 if accent.text in _ACCENTS else accent.size):
+            others.append(accent)
+        else:
+            text = others[at].text.replace("ı", "i") + _ACCENTS.get(accent.text, accent.text)
+            others[at] = others[at].grown(accent[1:5])._replace(text=normalize("NFC", text))
+    return others
+
+
+def _middle(glyph: Glyph) -> tuple[float, float]:
+    return (glyph.left + glyph.right) / 2, glyph.baseline
+
+
+def _distance(accent: Glyph, base: Glyph) -> float:
+    x, y = _middle(accent)
+    return round(max(base.left - x, x - base.right, abs(y - base.baseline) - 0.6 * base.size, 0), 1)
 
 
 def _spaced(glyphs: Sequence[Glyph], baseline: float, size: float) -> list[Glyph]:

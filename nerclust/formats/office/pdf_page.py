@@ -4,6 +4,8 @@ import ctypes
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +23,7 @@ raw = pdfium.raw
 PICTURES, DRAWINGS, UNREAD = "pictures", "drawings", "words in unreadable letters"
 
 Box = tuple[float, float, float, float]  # left, bottom, right, top
+Figure = list[tuple[float, float, bool]]  # points, and whether each belongs to a curve
 
 _UNUSABLE = regex.compile(r"[\p{Cc}\p{Co}\p{Cs}\p{Cn}]")
 _BULLETS = dict.fromkeys([0xF0B7, 0xF0A7, 0xF0D8, 0xF0FC, 0xF076, 0xF02D], "•")  # Word's
@@ -35,6 +38,7 @@ class Drawn(NamedTuple):
     handle: Any
     kind: int
     matrix: Any
+    is_cut_out: bool = False  # A form around it is clipped to a shape that is not plain.
 
     @property
     def box(self) -> Box:
@@ -71,22 +75,23 @@ def flat_page(document: Any, number: int) -> tuple[Any, list[str], list[str]]:
 def objects_of(page: Any) -> list[Drawn]:
     """All that a page draws, in order, with each form's objects in its place."""
 
-    def within(handles: Iterator[Any], matrix: Any) -> Iterator[Drawn]:
+    def within(handles: Iterator[Any], matrix: Any, is_cut_out: bool) -> Iterator[Drawn]:
         for handle in handles:
             if (kind := raw.FPDFPageObj_GetType(handle)) == raw.FPDF_PAGEOBJ_FORM:
                 count = raw.FPDFFormObj_CountObjects(handle)
                 parts = map(raw.FPDFFormObj_GetObject, [handle] * count, range(count))
-                yield from within(parts, _matrix(handle).multiply(matrix))
+                inner = _matrix(handle).multiply(matrix)
+                yield from within(parts, inner, is_cut_out or _is_cut_out(handle))
             else:
-                yield Drawn(handle, kind, matrix)
+                yield Drawn(handle, kind, matrix, is_cut_out)
 
     own = (raw.FPDFPage_GetObject(page, at) for at in range(raw.FPDFPage_CountObjects(page)))
-    return list(within(own, pdfium.PdfMatrix()))
+    return list(within(own, pdfium.PdfMatrix(), False))
 
 
 def glyphs_of(page: Any, objects: Sequence[Drawn]) -> list[Glyph]:
     """The glyphs in the order of drawing. A ligature is one glyph with several letters."""
-    owner_at = {ctypes.addressof(one.handle.contents): at for at, one in enumerate(objects)}
+    owner_at = {_address(one.handle): at for at, one in enumerate(objects)}
     texts = page.get_textpage()
     handle, glyphs, frames = texts.raw, list[Glyph](), dict[int, tuple[float, int]]()
     x, y, left, right, bottom, top = (ctypes.c_double() for _ in range(6))
@@ -95,9 +100,9 @@ def glyphs_of(page: Any, objects: Sequence[Drawn]) -> list[Glyph]:
         drawn = raw.FPDFText_GetTextObject(handle, at)
         if not drawn or raw.FPDFText_IsGenerated(handle, at):
             continue
-        owner, text = owner_at[ctypes.addressof(drawn.contents)], _character(handle, at)
+        owner, text = owner_at[_address(drawn)], _character(handle, at)
         if owner not in frames:
-            frames[owner] = _frame(objects[owner])
+            frames[owner] = _frame(objects[owner], handle, at)
         size, angle = frames[owner]
         raw.FPDFText_GetCharOrigin(handle, at, x, y)
         raw.FPDFText_GetCharBox(handle, at, left, right, bottom, top)
@@ -105,15 +110,23 @@ def glyphs_of(page: Any, objects: Sequence[Drawn]) -> list[Glyph]:
         ink = turned((left.value, bottom.value, right.value, top.value), angle)
         room = turned((loose.left, loose.bottom, loose.right, loose.top), angle)
         box = min(ink[0], room[0]), ink[1], max(ink[2], room[2]), ink[3]
+        start, baseline, _, _ = turned((x.value, y.value, x.value, y.value), angle)
+        has_ink = ink[3] - ink[1] > size / 50
+        if (
+            angle % 90 and has_ink
+        ):  # pdfium's boxes are upright, and so too large, but their middle is right.
+            box = start, baseline - 0.35 * size, room[0] + room[2] - start, baseline + 1.05 * size
         if not abs(sum(box)) + size < 1e7:
             continue
-        if last == (last := (owner, x.value, y.value)):
-            glyphs[-1] = _grown(glyphs[-1], box)._replace(text=glyphs[-1].text + text)
+        if text == UNKNOWN and not has_ink:
+            text = " "
+        before, last = last, (owner, x.value, y.value)
+        if before == last:
+            glyphs[-1] = glyphs[-1].grown(box)._replace(text=glyphs[-1].text + text)
         else:
-            baseline = turned((x.value, y.value, x.value, y.value), angle)[1]
             glyphs.append(Glyph(text, *box, baseline, size, angle, owner, len(glyphs)))
     texts.close()
-    return [glyph if len(glyph.text) == 1 else _ligature(glyph) for glyph in glyphs]
+    return [one if len(one.text) == 1 and one.text != " " else _settled(one) for one in glyphs]
 
 
 def _character(texts: Any, at: int) -> str:
@@ -121,39 +134,53 @@ def _character(texts: Any, at: int) -> str:
     if code == 2 and raw.FPDFText_IsHyphen(texts, at):
         return "-"
     if raw.FPDFText_HasUnicodeMapError(texts, at) or code > 0x10FFFF:
-        return " " if code == 32 else UNKNOWN
-    if 0xD800 <= code < 0xE000:  # half of a pair, which `_ligature` joins
+        return UNKNOWN
+    if 0xD800 <= code < 0xE000:  # half of a pair, which `_settled` joins
         is_first = code < 0xDC00
         other = raw.FPDFText_GetUnicode(texts, at + 1 if is_first else at - 1)
         return chr(code) if other >> 10 == (0x37 if is_first else 0x36) else UNKNOWN
     text = _BULLETS.get(code, chr(code))
-    return " " if text.isspace() else UNKNOWN if code > 126 and _UNUSABLE.match(text) or code < 32 else text
+    if text.isspace():
+        return " "
+    return UNKNOWN if _UNUSABLE.match(text) else text
 
 
-def _ligature(glyph: Glyph) -> Glyph:
+def _settled(glyph: Glyph) -> Glyph:
+    """A ligature with its letters in order, or a space, which is none if it has ink."""
+    if glyph.text.isspace():
+        has_ink = glyph.top - glyph.bottom > glyph.size / 5
+        return glyph._replace(text=f" {UNKNOWN} " if has_ink else " ")
     text = glyph.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    if RIGHT_TO_LEFT.match(text) and text != "لا":  # pdfium has turned its letters round.
+    if RIGHT_TO_LEFT.search(text) and text != "لا":  # pdfium has turned its letters round.
         text = text[::-1]
-    return glyph._replace(text=text if text.strip() else " ")
+    return glyph._replace(text=text)
 
 
-def _frame(text: Drawn) -> tuple[float, int]:
-    """The size of an object's letters, and the direction of its baseline."""
+def _frame(text: Drawn, texts: Any, first: int) -> tuple[float, int]:
+    """The size of an object's letters, and the direction in which they follow one another."""
     (size,) = _numbers(raw.FPDFTextObj_GetFontSize, text.handle, count=1)
     a, b, c, d, _, _ = _matrix(text.handle).multiply(text.matrix).get()
-    angle = math.degrees(math.atan2(b * size, a * size))
-    return max(abs(size) * math.hypot(c, d), 0.01), round(angle) % 360 if angle == angle else 0
+    angle, size = math.atan2(b * size, a * size), max(abs(size) * math.hypot(c, d), 0.01)
+    following = raw.FPDFText_GetTextObject(texts, first + 1)
+    if following and _address(following) == _address(text.handle):
+        (x, y), (next_x, next_y) = (
+            _numbers(partial(raw.FPDFText_GetCharOrigin, texts), at, 2, ctypes.c_double)
+            for at in (first, first + 1)
+        )
+        if (next_x - x) * math.sin(angle) - (next_y - y) * math.cos(angle) > size / 2:
+            angle -= math.pi / 2  # It is written from top to bottom, as Japanese may be.
+    return size, 0 if math.isnan(angle) else round(math.degrees(angle)) % 360
+
+
+def _address(handle: Any) -> int:
+    return ctypes.addressof(handle.contents)
 
 
 def turned(box: Box, angle: int) -> Box:
     """A box of the page, in the frame of text with this direction."""
-    return pdfium.PdfMatrix().rotate(angle).on_rect(*box) if angle else box  # type: ignore[no-any-return]
-
-
-def _grown(glyph: Glyph, box: Box) -> Glyph:
-    left, bottom = map(min, glyph[1:3], box[:2])
-    right, top = map(max, glyph[3:5], box[2:])
-    return glyph._replace(left=left, bottom=bottom, right=right, top=top)
+    if angle:
+        box = pdfium.PdfMatrix().rotate(angle).on_rect(*box)
+    return box
 
 
 def unread_ink(page: Any, objects: Sequence[Drawn], glyphs: list[Glyph]) -> dict[int, str]:
@@ -167,8 +194,8 @@ def unread_ink(page: Any, objects: Sequence[Drawn], glyphs: list[Glyph]) -> dict
         if at in last_of:
             last = last_of[at]
         elif one.kind == raw.FPDF_PAGEOBJ_TEXT:
-            if last is not None and _has_actual_text(one.handle):
-                glyphs[last] = _grown(glyphs[last], turned(one.box, glyphs[last].angle))
+            if last is not None and _actual_texts(one) & _actual_texts(objects[glyphs[last].owner]):
+                glyphs[last] = glyphs[last].grown(turned(one.box, glyphs[last].angle))
             else:
                 is_shadow = last is not None and math.dist(one.box, objects[at - 1].box) < 4
                 unread[at] = "" if is_shadow or _length(one.box) < _SPECK else UNREAD
@@ -188,9 +215,11 @@ def counts_of(unread: dict[int, str]) -> Counter[str]:
     )
 
 
-def _has_actual_text(handle: Any) -> bool:
-    marks = (raw.FPDFPageObj_GetMark(handle, n) for n in range(raw.FPDFPageObj_CountMarks(handle)))
-    return any(raw.FPDFPageObjMark_GetParamValueType(mark, b"ActualText") for mark in marks)
+def _actual_texts(text: Drawn) -> set[int]:
+    """The marks around an object that give a text in the place of its own."""
+    count = raw.FPDFPageObj_CountMarks(text.handle)
+    marks = (raw.FPDFPageObj_GetMark(text.handle, at) for at in range(count))
+    return {_address(x) for x in marks if raw.FPDFPageObjMark_GetParamValueType(x, b"ActualText")}
 
 
 def _has_pattern(page: Any, handle: Any) -> bool:
@@ -204,36 +233,53 @@ def _has_pattern(page: Any, handle: Any) -> bool:
 def _plain_shapes(path: Drawn) -> list[Box]:
     """The rules and boxes of a path, or none if it has anything else, or a shape could hide."""
     handle, matrix = path.handle, _matrix(path.handle).multiply(path.matrix)
-    clip = raw.FPDFPageObj_GetClipPath(handle)
-    clips = range(raw.FPDFClipPath_CountPaths(clip))
-    if any(raw.FPDFClipPath_CountPathSegments(clip, at) > _MOST_POINTS for at in clips):
-        return []
     is_filled, _ = _numbers(raw.FPDFPath_GetDrawMode, handle, count=2, kind=ctypes.c_int)
     opacity = _numbers(raw.FPDFPageObj_GetFillColor, handle, count=4, kind=ctypes.c_uint)[3]
-    if is_filled and opacity == 255 and raw.FPDFPageObj_HasTransparency(handle):  # a mask
+    is_masked = is_filled and opacity == 255 and raw.FPDFPageObj_HasTransparency(handle)
+    if is_masked or path.is_cut_out or _is_cut_out(handle):
         return []
-    figures, boxes = list[list[tuple[float, float, bool]]](), list[Box]()
-    for at in range(raw.FPDFPath_CountSegments(handle)):
-        segment = raw.FPDFPath_GetPathSegment(handle, at)
-        if (kind := raw.FPDFPathSegment_GetType(segment)) == raw.FPDF_SEGMENT_MOVETO or not figures:
-            figures.append([])
-        x, y = matrix.on_point(*_numbers(raw.FPDFPathSegment_GetPoint, segment, count=2))
-        figures[-1].append((x, y, kind == raw.FPDF_SEGMENT_BEZIERTO))
-    for points in (figure for figure in figures if len(figure) > 1):
-        xs, ys, curved = zip(*points, strict=True)
-        box = min(xs), min(ys), max(xs), max(ys)
-        least = _ROUND_LETTER if is_filled and any(curved) else _LETTER if is_filled else _CROWD
-        if not (len(points) <= _MOST_POINTS and least <= _length(box) < 1e7):
-            return []
-        for (x, y, _), (next_x, next_y, is_curve) in zip(points, points[1:], strict=False):
-            inside = min(next_x - box[0], box[2] - next_x, next_y - box[1], box[3] - next_y)
-            slant = 0 if is_curve else min(abs(next_x - x), abs(next_y - y))
-            if not max(inside, slant) < 1:
-                return []
-        if any(curved) and math.dist(points[0][:2], points[-1][:2]) > 1:
+    count, boxes = raw.FPDFPath_CountSegments(handle), list[Box]()
+    for points in _figures((raw.FPDFPath_GetPathSegment(handle, n) for n in range(count)), matrix):
+        is_round = any(is_curve for _, _, is_curve in points)
+        least = _CROWD if not is_filled else _ROUND_LETTER if is_round else _LETTER
+        if not ((box := _as_box(points)) and least <= _length(box) < 1e7):
             return []
         boxes.append(box)
     return boxes
+
+
+def _is_cut_out(handle: Any) -> bool:
+    """Whether an object is clipped to a shape that is not plain."""
+    clip = raw.FPDFPageObj_GetClipPath(handle)
+    for path in range(raw.FPDFClipPath_CountPaths(clip)):
+        count = raw.FPDFClipPath_CountPathSegments(clip, path)
+        segments = (raw.FPDFClipPath_GetPathSegment(clip, path, at) for at in range(count))
+        if count > _MOST_POINTS or not all(map(_as_box, _figures(segments, pdfium.PdfMatrix()))):
+            return True
+    return False
+
+
+def _figures(segments: Iterator[Any], matrix: Any) -> list[Figure]:
+    figures: list[Figure] = [[]]
+    for segment in segments:
+        if (kind := raw.FPDFPathSegment_GetType(segment)) == raw.FPDF_SEGMENT_MOVETO:
+            figures.append([])
+        x, y = matrix.on_point(*_numbers(raw.FPDFPathSegment_GetPoint, segment, count=2))
+        figures[-1].append((x, y, kind == raw.FPDF_SEGMENT_BEZIERTO))
+    return [figure for figure in figures if len(figure) > 1]
+
+
+def _as_box(points: Figure) -> Box | None:
+    """The figure's box, if it only runs along the edges of that, perhaps with round corners."""
+    xs, ys, curved = zip(*points, strict=True)
+    left, bottom, right, top = box = min(xs), min(ys), max(xs), max(ys)
+    if len(points) > _MOST_POINTS or (any(curved) and math.dist(points[0][:2], points[-1][:2]) > 1):
+        return None
+    for (last_x, last_y, _), (x, y, is_curve) in pairwise(points):
+        slant = 0 if is_curve else min(abs(x - last_x), abs(y - last_y))
+        if not max(min(x - left, right - x, y - bottom, top - y), slant) < 1:
+            return None
+    return box
 
 
 def _crowded(shapes: Sequence[tuple[int, Box]]) -> set[int]:
@@ -241,7 +287,9 @@ def _crowded(shapes: Sequence[tuple[int, Box]]) -> set[int]:
     if not shapes:
         return set()
     boxes = np.array([box for _, box in shapes])
-    middles, which = np.unique(((boxes[:, :2] + boxes[:, 2:]) / 2).round(), axis=0, return_inverse=True)
+    middles, which = np.unique(
+        ((boxes[:, :2] + boxes[:, 2:]) / 2).round(), axis=0, return_inverse=True
+    )
     pairs = KDTree(middles).query_pairs(_CROWD, output_type="ndarray")
     near = coo_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(len(middles),) * 2)
     crowd = connected_components(near, directed=False)[1]

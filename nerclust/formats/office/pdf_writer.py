@@ -26,6 +26,7 @@ class Word(NamedTuple):
     baseline: float
     size: float
     angle: int
+    is_undrawn: bool  # Its font has no glyphs for it.
 
 
 def is_sealed(content: bytes) -> bool:
