@@ -73,7 +73,7 @@ class Pdf(Editable):
             raise DataError(f"{where} has a side outside 1 to {MAX_SIDE:,} points; scale it")
         objects = pdf_page.objects_of(page)
         glyphs = pdf_page.glyphs_of(page, objects)
-        if not self._is_redacted and pdf_page.is_scan(page, objects, bool(glyphs)):
+        if not self._is_redacted and pdf_page.is_scan(page, objects, len(glyphs)):
             raise DataError(f"{where} is a scan, and a name in a picture cannot be checked; {_OCR}")
         if sum(UNKNOWN in glyph.text for glyph in glyphs) > max(len(glyphs) / 2, 5):
             raise DataError(f"{where} has a font that does not say what its letters are; {_OCR}")
@@ -256,7 +256,7 @@ def _paint(page: Any, box: Box, angle: int, colour: Sequence[int]) -> None:
 def _label(page: Any, text: str, box: Box, line: Line) -> None:
     """Write a placeholder into its box, narrower and then smaller if it does not fit."""
     label = raw.FPDFPageObj_NewTextObj(page.pdf, b"Helvetica", 1)
-    letters = f"{text}\0".encode("utf-16-le")
+    letters = ctypes.create_string_buffer(f"{text}\0".encode("utf-16-le"))
     raw.FPDFText_SetText(label, ctypes.cast(letters, raw.FPDF_WIDESTRING))
     length = max(pdf_page.Drawn(label, raw.FPDF_PAGEOBJ_TEXT, pdfium.PdfMatrix()).box[2], 0.1)
     width = min(0.9 * line.size, (box[2] - box[0] - 1) / length)

@@ -34,6 +34,7 @@ _NUMBER = regex.compile(r"\d(?:[.,:/-]?\d)*")
 _ACCENTS = {accent: normalize("NFKD", accent)[1] for accent in "´˜¯˘˙¨˚˝¸˛"}
 _ACCENTS |= {"`": "\u0300", "ˆ": "\u0302", "ˇ": "\u030c"}
 _MARKS = regex.compile(r"\p{Mn}+")
+_UNSPACED = regex.compile(r"[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{Line_Break=SA}]")
 _ENDED = re.compile(r"(?<!\b\w)(?<!\b[A-Z]\w)[.!?:。！？][\"'”“’»)]*$")
 
 
@@ -99,7 +100,9 @@ def separator(line: Line, following: Line, on_one_page: bool) -> str:
         on_one_page and following.baseline < line.baseline and not line.is_full
     ):
         return BREAK
-    return " " if line.is_full and line.text[-1] not in "-\u2010\u2011\xad¬" else "\n"
+    if not line.is_full or line.text[-1] in "-\u2010\u2011\xad¬":
+        return "\n"
+    return "" if _UNSPACED.match(line.text[-1]) and _UNSPACED.match(following.text) else " "
 
 
 def _is_turned(text: str) -> bool:
@@ -199,8 +202,8 @@ def _spaced(glyphs: Sequence[Glyph], baseline: float, size: float) -> list[Glyph
     for gap, ((last, before), (at, after)) in zip(gaps, pairwise(inked), strict=True):
         is_note = after.text.isdigit() and after.baseline - before.baseline > 0.2 * size
         if gap > usual + _SPACE * size or (at > last + 1 and gap > -_SPACE * size) or is_note:
-            edges = before.right, baseline, max(after.left, before.right), baseline
-            shown.append(Glyph(" ", *edges, *before[5:]))
+            left, right = before.right, max(after.left, before.right)
+            shown.append(Glyph(" ", left, baseline, right, baseline, baseline, size, 0, 0, 0))
         shown.append(after)
     return shown
 
@@ -274,5 +277,6 @@ def _mark_paragraphs(lines: Sequence[Line]) -> None:
         near = [x for x in near if x.right >= line.left] or [line]
         width = max(x.right for x in near) - min(x.left for x in near)
         word = lines[at + 1].text.partition(" ")[0] if at + 1 < len(lines) else "following"
+        letters = 4 if _UNSPACED.match(word) else len(word)
         room = width - (line.right - line.left)
-        line.is_full = width > _PROSE * line.size and room < (len(word) + 2) * 0.55 * line.size
+        line.is_full = width > _PROSE * line.size and room < (letters + 2) * 0.55 * line.size

@@ -30,6 +30,7 @@ _BULLETS = dict.fromkeys([0xF0B7, 0xF0A7, 0xF0D8, 0xF0FC, 0xF076, 0xF02D], "•"
 _MOST_POINTS = 20  # of a box with round corners
 _SPECK, _LETTER, _ROUND_LETTER, _CROWD = 2, 9, 36, 5.5  # points
 _FEW_PIXELS = 800  # about forty letters, as in a scanner's stamp
+_FAINT = 3  # pixels for a glyph, of which one that can be seen has about twenty
 
 
 class Drawn(NamedTuple):
@@ -293,21 +294,21 @@ def _crowded(shapes: Sequence[tuple[int, Box]]) -> set[int]:
     pairs = KDTree(middles).query_pairs(_CROWD, output_type="ndarray")
     near = coo_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(len(middles),) * 2)
     crowd = connected_components(near, directed=False)[1]
-    return {shapes[at][0] for at in np.flatnonzero(np.bincount(crowd)[crowd][which] > 5)}
+    return {shapes[at][0] for at in np.flatnonzero(np.bincount(crowd)[crowd][which] > 5).tolist()}
 
 
-def is_scan(page: Any, objects: Sequence[Drawn], has_text: bool) -> bool:
-    """Whether the page is mainly a picture, and its text, if any, makes hardly a difference."""
+def is_scan(page: Any, objects: Sequence[Drawn], glyphs: int) -> bool:
+    """Whether the page is mainly a picture, and its `glyphs`, if any, make hardly a difference."""
     boxes = [one.box for one in objects if one.kind == raw.FPDF_PAGEOBJ_IMAGE]
     share = sum((r - x) * (t - y) for x, y, r, t in boxes) / math.prod(page.get_size())
-    if share < 0.1 or not has_text:
+    if share < 0.1 or not glyphs:
         return share > 0.5
     scale = min(1, 1000 / max(page.get_size()))
     before = pixels(page, scale)
     for one in objects:
         raw.FPDFPageObj_SetIsActive(one.handle, one.kind != raw.FPDF_PAGEOBJ_TEXT)
     shown = (before != pixels(page, scale)).any(axis=2).sum()
-    return bool(shown < (_FEW_PIXELS * scale**2 if share > 0.5 else 1))
+    return bool(shown < max(_FEW_PIXELS if share > 0.5 else 0, _FAINT * glyphs) * scale**2)
 
 
 def pixels(page: Any, scale: float) -> Any:

@@ -135,6 +135,11 @@ def test_a_table_is_read_by_rows_and_a_wrapped_cell_is_whole():
     ("content", "before", "after"),
     [
         (text("FED 12 CBA", font="U"), "אבג 12 דהו", "דהו"),
+        (
+            text("K" * 25 + "GH", font="U") + text("IJ", y=288, font="U"),
+            "さ" * 25 + "山田太郎",
+            "さ[PER-1]",
+        ),
         (text("GHIJKLMN", font="U"), "山田太郎さんが😀", "[PER-1]さんが😀"),
         (
             "BT /V 10 Tf 99 300 Td <004f004700480049004a> Tj <00500051> Tj ET",
@@ -258,6 +263,13 @@ def test_fields_and_comments_count_and_nothing_of_the_old_file_survives(redacted
     [
         (pdf(text(LONG), FULL_PAGE), "page 2 is a scan.*OCR"),
         (pdf(FULL_PAGE + "3 Tr " + text(LONG)), "is a scan"),
+        (
+            pdf(
+                f"{FULL_PAGE} 1 g {text(LONG)} 3 Tr "
+                + "".join(text(LONG, y=14 * n) for n in range(20))
+            ),
+            "is a scan",
+        ),
         (pdf(text(LONG) + FULL_PAGE), "is a scan"),
         (pdf(FULL_PAGE + "1 g " + text("Seite 1")), "is a scan"),
         (pdf(f"{SCRIBBLE} f"), "has no text"),
@@ -271,7 +283,7 @@ def test_fields_and_comments_count_and_nothing_of_the_old_file_survives(redacted
             "has a password",
         ),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_what_cannot_be_checked_is_refused(redacted, tmp_path, content, cause):
     with pytest.raises(DataError, match=cause):
