@@ -89,6 +89,7 @@ class _Mail(Editable):
         super().__init__()
         self._given, self._open_file, self._attached = given, open_file, list[_Attached]()
         content = given.content.removeprefix(b"\xef\xbb\xbf").lstrip()
+        content = content if b"\n" in content else content.replace(b"\r", b"\n")
         mails = _ENVELOPE.split(content)[1:] if _ENVELOPE.match(content) else [content]
         is_mailbox = len(mails) > 1 or given.name.lower().endswith(".mbox")
         self.suffix, self._mails = ".mbox" if is_mailbox else ".eml", list[_Writer]()

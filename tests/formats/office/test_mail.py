@@ -117,6 +117,11 @@ def test_a_careless_body_is_read(rest):
     assert texts(redacted(HEAD + rest)) == ["by [PER-1]"]
 
 
+def test_lines_may_end_in_cr_alone():
+    mail = HEAD + b"Content-Transfer-Encoding: quoted-printable\n\nby J=F6rg Ma=\na=DFen!"
+    assert texts(redacted(mail.replace(b"\n", b"\r"))) == ["by [PER-1]!"]
+
+
 def test_attachments_are_redacted_in_turn():
     mail = new_mail("See there.")
     mail.add_attachment(f"über {NAME}".encode("cp1252"), "text", "plain", filename=f"{NAME}.txt")
