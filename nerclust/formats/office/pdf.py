@@ -71,6 +71,10 @@ class Pdf(Editable):
         where = f"{self._given.name}: {name}"
         if not 1 <= min(page.get_size()) <= max(page.get_size()) <= MAX_SIDE:
             raise DataError(f"{where} has a side outside 1 to {MAX_SIDE:,} points; scale it")
+        # For the check, pdfium's own order is good enough, and ten times as quick.
+        if self._given.is_ours and not RIGHT_TO_LEFT.search(text := pdf_page.plain_text(page)):
+            page.close()
+            return Page(name, (0, 0, 1, 1), [], [text], [], [])
         objects = pdf_page.objects_of(page)
         glyphs = pdf_page.glyphs_of(page, objects)
         if not self._is_redacted and pdf_page.is_scan(page, objects, len(glyphs)):

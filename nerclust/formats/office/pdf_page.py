@@ -90,6 +90,12 @@ def objects_of(page: Any) -> list[Drawn]:
     return list(within(own, pdfium.PdfMatrix(), False))
 
 
+def plain_text(page: Any) -> str:
+    """The text as a search finds it. pdfium marks a hyphen at the end of a line by U+FFFE."""
+    text: str = page.get_textpage().get_text_range()
+    return text.replace("\r\n", "\n").replace("\ufffe", "-\n")
+
+
 def glyphs_of(page: Any, objects: Sequence[Drawn]) -> list[Glyph]:
     """The glyphs in the order of drawing. A ligature is one glyph with several letters."""
     owner_at = {_address(one.handle): at for at, one in enumerate(objects)}

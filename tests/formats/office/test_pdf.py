@@ -308,8 +308,15 @@ def test_our_own_file_is_read_only_while_it_is_unchanged(redacted):
     with pytest.raises(DataError, match="redacted already"):
         redacted(result)
     ours = open_file(Given(result, "a.pdf", True, is_ours=True))
+    assert ours.text == "Von [PER-1]"
     assert ours.edited([Edit(4, 11, NAME)]) == result
     assert ours.left_out.total() == 1
+
+
+def test_a_name_that_is_left_is_noticed(redacted, monkeypatch):
+    monkeypatch.setattr(pdf_format.Pdf, "edited", lambda self, edits: self.content())
+    with pytest.raises(DataError, match="left in page 2"):
+        redacted(pdf(text("Befund"), text(f"{LONG} Tilo Bren-") + text("necke.", y=288)))
 
 
 def test_threads_give_the_same_bytes():
