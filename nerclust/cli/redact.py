@@ -7,7 +7,9 @@ from nerclust.cli.shared import argument, option
 
 def redact(
     run: shared.Tagger,
-    inputs: Annotated[list[str], argument("INPUT...", "Texts, JSON Lines, tables or folders.")],
+    inputs: Annotated[
+        list[str], argument("INPUT...", "Texts, Word files, PDFs, mail, tables or folders.")
+    ],
     output: Annotated[
         str, option("--output", "-o", metavar="PATH", help="A file for a file, or a new folder.")
     ],
@@ -49,6 +51,7 @@ def redact(
     text_key: shared.TextKey = None,
     cache: shared.Cache = None,
     threads: shared.Threads = None,
+    scheduler: shared.Scheduler = None,
 ) -> None:
     """Replace names and numbers by placeholders. A person must check the result."""
     nerclust.redact(
@@ -70,4 +73,5 @@ def redact(
         text_key=text_key,
         cache=cache,
         threads=threads,
+        scheduler=scheduler,
     )

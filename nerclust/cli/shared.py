@@ -32,6 +32,9 @@ MaxWords = Annotated[
     int | None,
     option(metavar="N", help="The teacher reads at most so many words, which a student chooses."),
 ]
+Scheduler = Annotated[
+    str | None, option(metavar="ADDRESS", help="Tag on the workers of this Dask scheduler.")
+]
 TeacherScheduler = Annotated[
     str | None, option(metavar="ADDRESS", help="The teacher tags on this Dask scheduler's workers.")
 ]

@@ -2,7 +2,7 @@ from typing import Annotated
 
 import nerclust
 from nerclust.cli import shared
-from nerclust.cli.shared import argument, option
+from nerclust.cli.shared import argument
 
 
 def tag(
@@ -26,9 +26,7 @@ def tag(
     offsets: shared.OutputOffsets = None,
     cache: shared.Cache = None,
     threads: shared.Threads = None,
-    scheduler: Annotated[
-        str | None, option(metavar="ADDRESS", help="Tag on the workers of this Dask scheduler.")
-    ] = None,
+    scheduler: shared.Scheduler = None,
 ) -> None:
     """Find the entities in sentences, running text or documents."""
     from nerclust.io.memory import keep_freed_memory

@@ -6,12 +6,11 @@ from functools import partial
 
 from nerclust.documents.document import Document
 from nerclust.errors import DataError, UsageError, require_choice
-from nerclust.formats import frames, parquet
+from nerclust.formats import frames, parquet, whole_file
 from nerclust.formats.capacity import Capacity
 from nerclust.formats.columns import conll, jsonl, webanno
 from nerclust.formats.format import Format, as_it_is, save_json_array
 from nerclust.formats.input_file import InputFile
-from nerclust.formats.office import whole
 from nerclust.formats.plain import lines, text, tmx, wit3
 from nerclust.formats.plain.sniff import is_page, is_unspaced, looks_like_csv, looks_raw
 from nerclust.formats.records import take_labelled_types
@@ -37,7 +36,7 @@ _Record = partial(Capacity, ids=True, keys=True, nested=True)
 
 # A file's format is guessed to be the first that matches.
 FORMATS = {
-    "file": Format(whole.matches, whole.read),
+    "file": Format(whole_file.matches, whole_file.read),
     "parquet": Format(parquet.matches, parquet.read, as_it_is, parquet.save, _Record(nested=False)),
     "docbin": _OfSpans(
         docbin.matches,
@@ -129,7 +128,7 @@ def format_of(file: InputFile) -> str:
         return "jsonl" if is_json(file.head) else "conll"
     if name == "auto":
         name = next(name for name, format in FORMATS.items() if format.matches(file))
-        if name in ("text", "lines", "conll", "csv") and whole.is_piped_mail(file):
+        if name in ("text", "lines", "conll", "csv") and whole_file.is_piped_mail(file):
             name = "file"
         elif name in ("lines", "conll") and _is_raw_text(file, is_columns=name == "conll"):
             file.options, name = replace(file.options, tokenizer=file.options.if_raw), "text"

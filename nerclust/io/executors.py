@@ -162,13 +162,19 @@ class DaskPool:
             yield self._result(waiting.popleft())
 
     def map_shared(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-        """As `map`, for a large `work`. The scheduler gets it once, and gives it to each worker."""
+        """As `map`, for a large `work`."""
+        with self.shared(work) as small:
+            yield from self.map(small, items)
+
+    @contextmanager
+    def shared(self, work: Callable[[Item], Result]) -> Iterator[Callable[[Item], Result]]:
+        """A small stand-in for `work`, which the scheduler gets once and gives to each worker."""
         from nerclust.io.dask_plugin import SharedWork, do_shared
 
         plugin = SharedWork(work)
         try:
             self._register(plugin)
-            yield from self.map(partial(do_shared, plugin.name), items)
+            yield partial(do_shared, plugin.name)
         finally:
             with suppress(Exception):  # A worker that dies now takes nothing from the results.
                 self._client.unregister_worker_plugin(plugin.name)

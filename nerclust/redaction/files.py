@@ -1,12 +1,12 @@
 """Write a Word file, a table, a PDF or a mail with its placeholders, and check the result."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from nerclust.documents.document import Document
 from nerclust.errors import DataError
 from nerclust.formats.input_file import InputFile
-from nerclust.formats.office.editable import Editable, Given, place_at
+from nerclust.formats.office.editable import BREAK, Editable, Given, place_at
 from nerclust.formats.office.kinds import open_file
 from nerclust.redaction.placeholders import edits_of, filled
 from nerclust.taggers.mentions import SURE
@@ -14,6 +14,7 @@ from nerclust.taggers.names import folded
 from nerclust.taggers.rules import Rules
 
 _LEAST_LETTERS, _LONGEST_NAME = 3, 200  # of what is looked for
+_BLOCK = 1_000_000  # characters
 
 
 def redacted_content(file: InputFile, opened: Editable, document: Document) -> bytes:
@@ -31,11 +32,11 @@ def _leak(document: Document, written: Editable) -> str | None:
     """The place of a replaced name that the file has more often than its text should."""
     sure = [span.text for span in document.entities if (span.confidence or 0) >= SURE]
     names = _names(sure)
-    kept = Counter(_key(span.text) for span in names.find([filled(document)])[0])
-    for span in names.find([written.text])[0]:
-        kept[_key(span.text)] -= 1
-        if kept[_key(span.text)] < 0:
-            return place_at(written.places, span.start) if written.places else "its text"
+    kept = Counter(name for _, name in _found(names, filled(document)))
+    for start, name in _found(names, written.text):
+        kept[name] -= 1
+        if kept[name] < 0:
+            return place_at(written.places, start) if written.places else "its text"
     others = list(written.unedited())
     for (place, _), found in zip(others, names.find([text for _, text in others]), strict=True):
         if any(_key(span.text) not in kept for span in found):
@@ -43,8 +44,17 @@ def _leak(document: Document, written: Editable) -> str | None:
     return None
 
 
+def _found(names: Rules, text: str) -> Iterator[tuple[int, str]]:
+    """Where each name begins. A large table is searched in blocks, to spare memory."""
+    start = 0
+    while start < len(text):
+        end = text.find(BREAK, start + _BLOCK) + 1 or len(text)
+        yield from ((start + s.start, _key(s.text)) for s in names.find([text[start:end]])[0])
+        start = end
+
+
 def _names(texts: Sequence[str]) -> Rules:
-    names = [t for t in {*texts} if _LEAST_LETTERS <= len(_key(t)) and len(t) <= _LONGEST_NAME]
+    names = [t for t in {*texts} if len(_key(t)) >= _LEAST_LETTERS and len(t) <= _LONGEST_NAME]
     return Rules(names, ["NAME"] * len(names))
 
 

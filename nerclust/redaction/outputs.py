@@ -19,6 +19,7 @@ from nerclust.redaction import key
 from nerclust.redaction.files import redacted_content
 from nerclust.redaction.placeholders import filled
 
+_TELLING = ".txt", ".json", ".jsonl", ".csv", ".docx", ".xlsx", ".pdf", ".eml"
 MARK = "\ufeff"
 TEXTS = "text", "brat"  # the formats whose files are written as they were
 
@@ -78,7 +79,8 @@ class Outputs:
     def _write_edited(
         self, path: StrPath, name: str, file: InputFile, opened: Editable, found: Iterator[Found]
     ) -> None:
-        if (suffix := Path(name).suffix.lower()) in (".txt", ".json", ".jsonl"):
+        suffix = Path(name).suffix.lower()
+        if suffix in _TELLING and suffix not in (opened.suffix, Path(file.id).suffix.lower()):
             raise UsageError(f"{file.name} is written as {opened.suffix}, and not as {suffix}")
         document, file.opened = next(found).document, None
         content = redacted_content(file, opened, document)

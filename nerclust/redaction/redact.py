@@ -7,7 +7,7 @@ from functools import partial
 from itertools import chain, groupby, tee
 from operator import attrgetter
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from nerclust.documents.document import Document, document_batches
 from nerclust.errors import DataError, UsageError, log
@@ -18,7 +18,7 @@ from nerclust.formats.inputs import is_collection
 from nerclust.formats.options import ReadOptions, Renaming, listed
 from nerclust.formats.output import check_output
 from nerclust.formats.spans import native
-from nerclust.io.executors import map_in_threads, thread_count
+from nerclust.io.executors import dask_pool, map_in_threads, thread_count
 from nerclust.io.files import StrPath, StrPaths
 from nerclust.io.folders import check_output_file, new_folder
 from nerclust.io.progress import progress
@@ -29,6 +29,7 @@ from nerclust.redaction.placeholders import Placeholders, with_placeholders
 from nerclust.redaction.redactor import Redactor
 from nerclust.redaction.review import Review, fitting_a_page, next_command
 from nerclust.redaction.reviewed import Reviewed
+from nerclust.redaction.workers import model_on_workers
 from nerclust.taggers.contacts import Contacts
 from nerclust.tagging.inputs import TextInputs
 from nerclust.tagging.opening import AnyTagger, open_tagger
@@ -54,6 +55,7 @@ def redact(
     text_key: str | None = None,
     cache: StrPath | None = None,
     threads: int | None = None,
+    scheduler: str | None = None,
 ) -> None:
     """Replace entities by placeholders. Some will be missed, so a person must check the result.
 
@@ -78,6 +80,7 @@ def redact(
         text_key: The key or column that has each record's text, if that is not `text`.
         cache: As for `tag`.
         threads: How many cores to use; by default all.
+        scheduler: The address of a Dask scheduler, whose workers then run the tagger's model.
 
     >>> _ = Path("letter.txt").write_text("Er wohnt in Hamburg.")
     >>> redact(run, "letter.txt", "redacted.txt", threshold=0.5)
@@ -104,43 +107,22 @@ def redact(
         encoding=encoding != "utf-8" and encoding, text_key=text_key,
     )  # fmt: skip
     learned = tagger.model.types if tagger.model.has_chances else ()
-    offered = (request.rename.get(type, type) for type in learned)
-    review, of_names = Review(redactor.threshold, offered, again), redactor.for_names()
+    review = Review(redactor.threshold, (request.rename.get(t, t) for t in learned), again)
     given: Iterable[Found] = _documents(texts.batches(tagger, whole=True))
     given = fitting_a_page(given) if html else given
     with progress("Redacting"), ExitStack() as stack:
         folder = stack.enter_context(new_folder(output)) if to_folder else None
+        if scheduler:
+            pool = stack.enter_context(dask_pool(scheduler))
+            redactor.use_model(stack.enter_context(model_on_workers(tagger, pool)))
+            threads = max(threads, pool.size)
         found: Iterable[Found]
         if corrections:
             found = _corrected(given, Reviewed(corrections[0]), texts.faults)
         else:
             found = stack.enter_context(closing(_found(given, redactor, threads)))
-        secrets = placeholders = None
-        if link or keep_names:  # Both depend on all that is found in the job.
-            found = [_lean(one, html) for one in found]
-            secrets = Secrets(one.document for one in found)
-        if link:
-            placeholders = Placeholders((one.document for one in found), first_meanings(earlier))
-        cleaned = None
-        if secrets and keep_names:
-            cleaned = partial(without_secrets, secrets=secrets, listed=of_names)
-        with ExitStack() as secret_files:
-            note = None
-            if key:
-                added = secret_files.enter_context(
-                    extended_key(key, len(earlier) if link else None)
-                )
-                note = partial(_add, added, link)
-            outputs = Outputs(output, folder, earlier, cleaned, note)
-            done = _reviewed_by(review, _assigned(found, placeholders, secrets, of_names), html)
-            # The key and the page are whole before any output appears.
-            for file, of_file in groupby(_ending(done, secret_files), attrgetter("file")):
-                try:
-                    outputs.write(file, of_file)
-                except DataError as error:
-                    if not (folder and file.format == "file"):
-                        raise
-                    texts.faults.add(error, "The file is")
+        job = _Job(output, folder, key, earlier, link, keep_names, html)
+        job.write(found, redactor.for_names(), review, texts.faults)
     if not tagger.model.types and (unused := {*listed(types)} - review.types - {*Contacts.types}):
         log.warning(f"--types names {', '.join(sorted(unused))}, which {tagger.name} never found")
     if corrections:
@@ -149,6 +131,46 @@ def redact(
         missed = "Some names will have been missed, so a person must check"
         log.info(". ".join([review.summary, *redactor.notes(), missed]))
     texts.faults.raise_if_any("redacted")
+
+
+class _Job(NamedTuple):
+    """Where and how the results of one command are written."""
+
+    output: StrPath
+    folder: Path | None  # that will become the output
+    key: StrPath | None
+    earlier: Sequence[Document]  # the records of the key
+    link: bool
+    keep_names: bool
+    html: StrPath | None
+
+    def write(
+        self, found: Iterable[Found], listed: Redactor, review: Review, faults: Faults
+    ) -> None:
+        secrets = placeholders = cleaned = note = None
+        if self.link or self.keep_names:  # Both depend on all that is found in the job.
+            found = [_lean(one, self.html) for one in found]
+            secrets = Secrets(one.document for one in found)
+        if self.link:
+            placeholders = Placeholders(
+                (one.document for one in found), first_meanings(self.earlier)
+            )
+        if secrets and self.keep_names:
+            cleaned = partial(without_secrets, secrets=secrets, listed=listed)
+        with ExitStack() as key_file:
+            if self.key:
+                added = extended_key(self.key, len(self.earlier) if self.link else None)
+                note = partial(_add, key_file.enter_context(added), self.link)
+            outputs = Outputs(self.output, self.folder, self.earlier, cleaned, note)
+            done = _reviewed_by(review, _assigned(found, placeholders, secrets, listed), self.html)
+            # The key and the page are whole before any output appears.
+            for file, of_file in groupby(_ending(done, key_file), attrgetter("file")):
+                try:
+                    outputs.write(file, of_file)
+                except DataError as error:
+                    if not (self.folder and file.format == "file"):
+                        raise
+                    faults.add(error, "The file is")
 
 
 def _check_outputs(

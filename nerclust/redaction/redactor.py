@@ -19,7 +19,7 @@ from nerclust.taggers.person import is_person
 from nerclust.taggers.published import PublishedStep
 from nerclust.taggers.rules import Rules
 from nerclust.taggers.settling import allowed
-from nerclust.taggers.step import Match, Request, renamed
+from nerclust.taggers.step import Match, Request, Step, renamed
 from nerclust.taggers.tagger import Tagger
 from nerclust.taggers.threshold import Threshold
 
@@ -67,6 +67,10 @@ class Redactor:
         for step in self._later:
             found = step(found, self._request)
         return list(map(self._settled, documents, found, blocks))
+
+    def use_model(self, model: Step) -> None:
+        """Let this step stand in for the tagger's model."""
+        self._steps[0] = model
 
     def _settled(self, document: Document, found: Document, blocks: list[Span]) -> Document:
         spans = trimmed(document.text, allowed(found.entities), found.chances)

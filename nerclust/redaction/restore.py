@@ -1,6 +1,7 @@
 """The `restore` command: put the names back in the place of the placeholders."""
 
 import json
+import re
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -9,10 +10,10 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from nerclust.errors import DataError
+from nerclust.formats import whole_file
 from nerclust.formats.faults import Faults
 from nerclust.formats.input_file import InputFile
 from nerclust.formats.inputs import input_files, is_collection
-from nerclust.formats.office import whole
 from nerclust.formats.office.editable import Given
 from nerclust.formats.office.kinds import START, kind_of_file, open_file
 from nerclust.formats.options import ReadOptions
@@ -83,9 +84,11 @@ def _restored(file: InputFile, restorer: Restorer, encoding: str) -> tuple[str, 
     if named := restorer.named(file.id):
         encoding = named[-1].extra.get(keys.ENCODING, encoding)
     file.options = replace(file.options, keeps_tables=True)
-    if whole.matches(file):
+    if whole_file.matches(file):
         return _restored_layout(file, read_bytes(file.path, file.name), restorer, encoding)
-    text = "".join(read_chunks(file.path, encoding, file.name, any_length=True, unchanged=True))
+    has_mark = named and named[-1].extra.get(keys.MARKS)  # It is read as it was for redaction.
+    read_as = re.sub("-[lb]e$", "", encoding) if has_mark else encoding
+    text = "".join(read_chunks(file.path, read_as, file.name, any_length=True, unchanged=True))
     if is_stream(file.path) and kind_of_file(text[:START].encode(), file.name, False) == "mail":
         return _restored_layout(file, text.encode(), restorer, encoding)
     if not restorer.knows(text) and (records := _records(text)):

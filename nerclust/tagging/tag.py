@@ -10,9 +10,9 @@ from typing import Any
 from nerclust.documents.document import Document, document_batches
 from nerclust.errors import require_at_least
 from nerclust.formats.in_memory import Data
-from nerclust.formats.office.whole import with_places
 from nerclust.formats.options import ReadOptions, Renaming
 from nerclust.formats.output import Output
+from nerclust.formats.whole_file import with_places
 from nerclust.io.executors import dask_pool, map_in_threads
 from nerclust.io.files import StrPath, StrPaths, is_stream
 from nerclust.io.progress import progress

@@ -17,12 +17,12 @@ from typing import TYPE_CHECKING
 from nerclust.datasets.names import locate
 from nerclust.documents.document import Document, document_batches
 from nerclust.errors import DataError, UsageError
+from nerclust.formats import whole_file
 from nerclust.formats.columns.conll import is_conllu
 from nerclust.formats.columns.quoting import is_quoted
 from nerclust.formats.columns.webanno import is_webanno
 from nerclust.formats.input_file import InputFile
 from nerclust.formats.inputs import input_files, is_collection
-from nerclust.formats.office import whole
 from nerclust.formats.options import ReadOptions
 from nerclust.formats.plain.sniff import (
     check_tokenized,
@@ -193,7 +193,7 @@ class TextOpener:
         if (format := _BINARY.get(Path(source.path).suffix.lower())) is not None:
             return self._tokens_of(self.plain(source), format)
         text = self.plain(source)
-        if whole.matches(self._file(text, "auto")):
+        if whole_file.matches(self._file(text, "auto")):
             return self._tokens_of(text, "file")
         text = self._without_markup(text)
         if text.steps:  # These are the sentences of an XML file.

@@ -133,4 +133,4 @@ def test_what_a_format_writes_is_recognised_and_read_again(name):
 
 
 def test_every_format_has_one_of_these_tests():
-    assert {*EXAMPLES, *WRITERS} == {*FORMATS}
+    assert {*EXAMPLES, *WRITERS} == {*FORMATS} - {"file"}  # which office/ tests

@@ -56,14 +56,15 @@ def test_threads_change_nothing(names):
 
 
 def test_a_word_that_the_list_rules_out_is_learned_as_no_entity(names):
-    line = TEXT[0].text.replace(TEXT[0].spans[0].text, "Niemann").split()
-    text = [*TEXT, *[Document.from_tokens(line)] * 3]
-    assert nerclust.distil(names, text).tag([line])[0][2] == "B-PER"
-    write("names.tsv", Path("names.tsv").read_text() + "Niemann\tO\n")
-    assert nerclust.distil(names, text).tag([line])[0][2] == "O"
+    student, listed = nerclust.distil(names, TEXT), nerclust.open_tagger(names)
+    found = (span for one in TEXT for span in student.entities(one.tokens()))
+    new = next(span.text for span in found if not listed.entities(span.text))
+    write("names.tsv", Path("names.tsv").read_text() + f"{new}\tO\n")
+    student = nerclust.distil(names, TEXT)
+    assert new not in [span.text for one in TEXT for span in student.entities(one.tokens())]
 
 
-@pytest.mark.parametrize("rows", [[f"{PEOPLE[0]}\tPER"], [f"{n}\tX" for n in (*STEMS, *TOWNS[:9])]])
+@pytest.mark.parametrize("rows", [["Niemand\tPER"], [f"{n}\tX" for n in (*STEMS, *TOWNS[:9])]])
 def test_a_list_that_hardly_matches_is_refused(rows):
     with pytest.raises(nerclust.DataError, match=r"few\.tsv: hardly matches the text"):
         nerclust.distil(f"rules:{write_lines('few.tsv', rows)}", TEXT)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from nerclust.documents.document import Document
-from nerclust.errors import DataError
+from nerclust.errors import DataError, log
 from nerclust.formats.input_file import InputFile
 from nerclust.formats.office.editable import Given, place_at
 from nerclust.formats.office.kinds import MAX_SIZE, START, kind_of_file, open_file
@@ -44,6 +44,8 @@ def read(file: InputFile) -> Iterator[list[Document]]:
         raise DataError(f"{file.name}: is no Word file, workbook, PDF or mail")
     if given.for_editing:
         file.opened = opened
+    elif left_out := ", ".join(f"{what} ({n:,})" for what, n in (+opened.left_out).items()):
+        log.info(f"{file.name}: not read: {left_out}")
     yield [Document(opened.text, id=file.id, places=opened.places)]
 
 
