@@ -161,6 +161,12 @@ class DaskPool:
         while waiting:
             yield self._result(waiting.popleft())
 
+    @property
+    def size(self) -> int:
+        """How many tasks the workers can do at once."""
+        with self._explained():
+            return self._threads()
+
     def map_shared(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """As `map`, for a large `work`."""
         with self.shared(work) as small:

@@ -5,18 +5,18 @@ from pathlib import Path
 import pytest
 
 import nerclust
-from nerclust.formats.office.editable import Editable
+from nerclust.formats.office.cells import Table
 from tests.helpers import write
 
 TABLE = "id,note\n1,Er wohnt in Hamburg.\n2,Ida Kern ruft an.\n3,nichts\n4,nichts\n"
 
 
 def test_nothing_is_written_if_the_writer_leaves_a_name(monkeypatch):
-    monkeypatch.setattr(Editable, "edited", lambda self, edits: self.content())
+    monkeypatch.setattr(Table, "edited", lambda self, edits: TABLE.encode())
     rules = f"rules:{write('names', 'Ida Kern')}"
     with pytest.raises(nerclust.DataError, match=r"in\.csv: a name would be left in"):
         nerclust.redact(rules, write("in.csv", TABLE), "out.csv", key="key")
-    assert not (Path("out.csv").exists() or Path("key").exists())
+    assert {path.name for path in Path().iterdir()} == {"names", "in.csv"}
 
 
 @pytest.mark.parametrize(

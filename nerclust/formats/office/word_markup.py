@@ -147,12 +147,12 @@ def _unlink(element: "Element", key: str) -> None:
     if name in ("blip", "imagedata") and _is_cramped(element):
         remove(next(element.iterancestors("{*}drawing", "{*}pict", "{*}object"), element))
     elif name == "blip":
-        del element.attrib[key], element[:]
+        _emptied(element, key)
     elif name in _STAY_WITHOUT_LINK:
         del element.attrib[key]
     elif name == "altChunk":  # A cell must still end in a paragraph.
         element.tag = beside(element, "p")
-        del element.attrib[key], element[:]
+        _emptied(element, key)
     elif parent_name(element) == "graphicData":
         remove(next(element.iterancestors("{*}drawing"), element))
     else:
@@ -230,3 +230,10 @@ def _is_of_office(name: str) -> bool:
 @lru_cache(4096)
 def _is_reference(key: str) -> bool:
     return "/relationships}" in key or key.endswith("}relid")
+
+
+def _emptied(element: "Element", link: str) -> None:
+    """Remove its children, and the attribute with its `link`."""
+    del element.attrib[link]
+    for child in list(element):
+        remove(child)

@@ -105,7 +105,8 @@ def _lone(element: "Element", name: str, place: str, view: View) -> Iterator[Par
     """A string outside paragraphs: a watermark, a chart's label, or one that is not known."""
     if name == "textpath" and (text := element.get("string")):
         yield Paragraph(place, [Piece(text, partial(element.set, "string"))], view)
-    if name in _NOT_PROSE or not (text := element.text or "").strip():
+    text = element.text or ""
+    if name in _NOT_PROSE or not text.strip():
         return
     is_plotted = next(element.iterancestors(*_OF_NUMBERS), None) is not None
     if not (is_plotted and re.fullmatch(r"[-+.\dE]+|#N/A", text, re.I)):

@@ -65,7 +65,7 @@ def test_neither_a_placeholder_nor_a_restored_name_is_a_formula():
         return [(*match.span(), "PER") for match in re.finditer(r"=EVIL\(\)|Ida", text)]
 
     redacted, back = there_and_back(b"a,\n=EVIL(),=Ida\n", run=finds)
-    assert (redacted, back) == (b"a,\n[PER-1],'=[PER-2]\n", b"a,\n'=EVIL(),'=Ida\n")
+    assert (redacted, back) == (b"a,\n'=[PER-1](),'=[PER-2]\n", b"a,\n'=EVIL(),'=Ida\n")
 
 
 def test_a_wrong_encoding_is_refused_with_its_line():

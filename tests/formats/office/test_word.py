@@ -174,11 +174,11 @@ def has_name(content):
 def test_a_name_is_replaced_and_restored_wherever_it_is(place):
     content = redacted(REPLACED[place], key="key.jsonl")
     assert not has_name(content)
-    assert "[PER-1]" in unquote(markup(content))
+    assert ("[URL-1]" if place == "link" else "[PER-1]") in unquote(markup(content))
     nerclust.restore("key.jsonl", "out.docx", "back.docx")
     restored = Path("back.docx").read_bytes()
     assert has_name(restored)
-    assert "PER-" not in markup(restored)
+    assert not re.search("PER-|URL-", markup(restored))
 
 
 @pytest.mark.parametrize("place", DROPPED)
