@@ -24,7 +24,7 @@ def test_nothing_is_written_if_the_writer_leaves_a_name(monkeypatch):
     [
         (b"{\\rtf1 Ida}", "is RTF"),
         (b"\xd0\xcf\x11\xe0", "old binary"),
-        (b"\x89PNG", "is a picture"),
+        (b"\x89PNG", "but a picture"),
     ],
 )
 def test_what_cannot_be_checked_is_refused_under_any_name(command, run, content, cause):

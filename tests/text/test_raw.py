@@ -67,7 +67,7 @@ def test_a_bad_file_in_an_archive_is_named_as_the_user_knows_it():
     with zipfile.ZipFile("texts.zip", "w") as archive:
         archive.writestr("a.md", "")
         archive.writestr("b.png", b"\x89PNG")
-    with pytest.raises(nerclust.DataError, match=r"^texts\.zip/b\.png:1: "):
+    with pytest.raises(nerclust.DataError, match=r"^texts\.zip/b\.png: is not text"):
         classes("de=texts.zip")
 
 

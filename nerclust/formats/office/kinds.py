@@ -41,7 +41,7 @@ def kind_of_file(start: bytes, name: str, for_editing: bool) -> str | None:
         if start.lstrip().startswith(mark):
             raise DataError(f"{name}: {cause}")
     if _PICTURE.match(start):
-        raise DataError(f"{name}: is a picture, whose text cannot be checked; run OCR to get text")
+        raise DataError(f"{name}: is not text, but a picture; get its text by OCR first")
     if start.startswith(b"%PDF-") or (suffix == ".pdf" and b"%PDF-" in start):
         return "pdf"
     if start.startswith(b"PK\3\4"):
