@@ -49,7 +49,9 @@ def their_words(paths, folder):
 
 def markup_of(path):
     if not is_zipfile(path):
-        return " ".join(re.findall(r"(?m)^[\w-]+:|/\w+", path.read_text("latin-1"))).lower()
+        return " ".join(
+            re.findall(r"(?mi)^content-.*|^[\w-]+:|/\w+", path.read_text("latin-1"))
+        ).lower()
     with ZipFile(path) as archive:
         parts = (archive.read(name).decode(errors="replace") for name in archive.namelist())
         return " ".join(tag for part in parts for tag in re.findall("<[^>]*>", part)).lower()
@@ -70,7 +72,7 @@ def files(lab):
                 print(error)
                 continue
             ours = {*WORD.findall(nerclust.read_documents(folder / "text.jsonl")[0].text)}
-            markup, expected = markup_of(path), theirs.get(path, ours)
+            markup, expected = markup_of(path), theirs.get(path, set())
             free = (word for word in ours if len(word) > 3 and word.lower() not in markup)
             words = sorted(free, key=lambda word: (-len(word), word))[:3] or ["Nobody"]
             rules = write_lines(folder / "rules", [f"{word}\tX" for word in words])
