@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from nerclust.documents.document import Document
 from nerclust.errors import DataError
 from nerclust.formats.input_file import InputFile
-from nerclust.formats.office.editable import BREAK, Editable, Given, place_at
+from nerclust.formats.office.editable import Editable, Given, blocks_of, place_at
 from nerclust.formats.office.kinds import open_file
 from nerclust.redaction.placeholders import edits_of, filled
 from nerclust.taggers.mentions import SURE
@@ -46,11 +46,8 @@ def _leak(document: Document, written: Editable) -> str | None:
 
 def _found(names: Rules, text: str) -> Iterator[tuple[int, str]]:
     """Where each name begins. A large table is searched in blocks, to spare memory."""
-    start = 0
-    while start < len(text):
-        end = text.find(BREAK, start + _BLOCK) + 1 or len(text)
-        yield from ((start + s.start, _key(s.text)) for s in names.find([text[start:end]])[0])
-        start = end
+    for start, block in blocks_of(text, _BLOCK):
+        yield from ((start + span.start, _key(span.text)) for span in names.find([block])[0])
 
 
 def _names(texts: Sequence[str]) -> Rules:

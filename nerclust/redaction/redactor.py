@@ -6,7 +6,7 @@ from dataclasses import replace
 from nerclust.documents.document import Document
 from nerclust.documents.span import Span, in_order
 from nerclust.documents.tags import OUTSIDE
-from nerclust.formats.office.editable import Presumed
+from nerclust.formats.office.editable import Presumed, blocks_of
 from nerclust.redaction.encoded import encoded_blocks, without_long
 from nerclust.redaction.notes import Encoded, Fit, UseOfRules
 from nerclust.redaction.steps import ChanceAsConfidence, with_hidden_text
@@ -25,6 +25,7 @@ from nerclust.taggers.threshold import Threshold
 
 # What published models find, but what points to nobody. These are OntoNotes' names.
 _IMPERSONAL = {"LAW", "ORDINAL", "PERCENT", "QUANTITY"}
+_BLOCK = 2_000_000  # characters
 
 
 class Redactor:
@@ -54,6 +55,19 @@ class Redactor:
 
     def __call__(self, documents: Sequence[Document]) -> list[Document]:
         """Copies whose `predicted` spans are to be replaced. Those that they had are among them."""
+        usual = iter(self._whole([one for one in documents if not _is_huge(one)]))
+        return [self._in_blocks(one) if _is_huge(one) else next(usual) for one in documents]
+
+    def _in_blocks(self, document: Document) -> Document:
+        """A huge table would take too much memory at once."""
+        spans = list[Span]()
+        for start, text in blocks_of(document.text, _BLOCK):
+            given = (s for s in document.entities if start <= s.start < s.end <= start + len(text))
+            (found,) = self._whole([Document(text, [span.shifted(-start) for span in given])])
+            spans += (span.shifted(start) for span in found.entities)
+        return document.with_predicted(spans)
+
+    def _whole(self, documents: Sequence[Document]) -> list[Document]:
         blocks = [[] if self._in_names else encoded_blocks(one.text) for one in documents]
         self._encoded.count(blocks)
         readable = [
@@ -87,6 +101,10 @@ class Redactor:
     def notes(self) -> list[str]:
         """What a user should know of all the documents that it has seen."""
         return [*self._use.notes(), *self._fit.notes(), *self._encoded.notes()]
+
+
+def _is_huge(document: Document) -> bool:
+    return len(document.text) > 2 * _BLOCK and bool(document.places)
 
 
 def _given(document: Document) -> list[Span]:

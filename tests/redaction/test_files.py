@@ -6,6 +6,7 @@ import pytest
 
 import nerclust
 from nerclust.formats.office.cells import Table
+from nerclust.redaction import redactor
 from tests.helpers import write
 
 TABLE = "id,note\n1,Er wohnt in Hamburg.\n2,Ida Kern ruft an.\n3,nichts\n4,nichts\n"
@@ -41,3 +42,13 @@ def test_workers_give_the_same_file_and_key(run, client):
         nerclust.redact(run, write("in.csv", TABLE), "out.csv", key=name, scheduler=scheduler)
         assert "Hamburg" not in Path("out.csv").read_text()
     assert Path("here").read_text() == Path("there").read_text()
+
+
+def test_a_table_in_blocks_gives_what_it_gives_whole(monkeypatch):
+    rules = f"rules:{write('names', 'Ida Kern')}"
+    write("in.csv", TABLE + "5,Frau Kern\n6,nichts\n7,a@example.org\n8,nichts\n")
+    nerclust.redact(rules, "in.csv", "whole.csv")
+    monkeypatch.setattr(redactor, "_BLOCK", 5)
+    nerclust.redact(rules, "in.csv", "blocks.csv")
+    assert Path("blocks.csv").read_text() == Path("whole.csv").read_text()
+    assert Path("blocks.csv").read_text().count("[") == 3

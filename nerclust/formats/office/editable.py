@@ -116,6 +116,20 @@ def with_edits(text: str, edits: Sequence[Edit]) -> str:
     return "".join([*parts, text[done:]])
 
 
+def blocks_of(text: str, size: int) -> Iterator[tuple[int, str]]:
+    """Parts of at least this size that end with a `BREAK`, each after its offset.
+
+    >>> list(blocks_of("a\\n\\nbc\\n\\nd", 2))
+    [(0, 'a\\n\\nbc\\n\\n'), (7, 'd')]
+    """
+    start = 0
+    while start < len(text):
+        cut = text.find(BREAK, start + size)
+        end = len(text) if cut < 0 else cut + len(BREAK)
+        yield start, text[start:end]
+        start = end
+
+
 def place_at(places: Sequence[tuple[int, str]], offset: int) -> str:
     """The place that a character of the text lies in."""
     return places[max(bisect_right(places, offset, key=lambda place: place[0]) - 1, 0)][1]
