@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from io import BufferedIOBase, RawIOBase
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any, BinaryIO, NamedTuple, TypeGuard, cast
 
 from xopen import xopen
@@ -171,6 +171,15 @@ def read_blocks(
 
 def read_lines(path: StrPath, encoding: str = "utf-8", name: str | None = None) -> Iterator[str]:
     return (line for block in read_blocks(path, encoding, name) for line in block.lines())
+
+
+def uncompressed_name(name: str) -> PurePosixPath:
+    """The name that a file would have if it were not compressed.
+
+    >>> uncompressed_name("cases.csv.gz").suffix
+    '.csv'
+    """
+    return PurePosixPath(re.sub(r"(?i)(?<=[^/.])\.(gz|bz2|xz|zst)$", "", name))
 
 
 def digest(path: Path) -> str:

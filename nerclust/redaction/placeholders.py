@@ -25,6 +25,7 @@ PLACEHOLDER = "placeholder"  # among a span's other keys
 _Meaning = Person | str  # whom a span names, or else its value
 _DIGITS_ONLY = "PHONE", "ACCOUNT", "CARD"  # the types whose numbers may be grouped in any way
 _HUMP = regex.compile(r"(?<=\p{L}\p{Ll}{2})(?<!Mac|Fitz)(?=\p{Lu}\p{Ll})")  # as in `IdaKern`
+_SEVERAL = re.compile(r"\w\w(?: ?[/&] ?| [au]nd )\w\w")  # as in `Anna/Otto`
 _WITHIN_A_NAME = re.compile(r"(?:[\s,*_]|<[^<>]*+>){1,20}+")
 
 
@@ -119,7 +120,8 @@ class _Spelling:
 
 @lru_cache(1 << 12)
 def _person(text: str) -> Person | None:
-    person = person_in(_HUMP.sub(" ", as_read(text)))
+    read = as_read(text)
+    person = None if _SEVERAL.search(read) else person_in(_HUMP.sub(" ", read))
     return person and person._replace(words=tuple(map(plain, person.words)))
 
 

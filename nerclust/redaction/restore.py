@@ -26,6 +26,7 @@ from nerclust.io.files import (
     path_list,
     read_bytes,
     read_chunks,
+    uncompressed_name,
 )
 from nerclust.io.folders import new_folder
 from nerclust.io.json_text import json_line
@@ -81,7 +82,8 @@ def restore(
 
 def _restored(file: InputFile, restorer: Restorer, encoding: str) -> tuple[str, bytes]:
     """The file's old name, and its content with the names."""
-    if named := restorer.named(file.id):
+    known_as = _name_in_key(file, restorer)
+    if named := restorer.named(known_as):
         encoding = named[-1].extra.get(keys.ENCODING, encoding)
     file.options = replace(file.options, keeps_tables=True)
     if whole_file.matches(file):
@@ -93,7 +95,7 @@ def _restored(file: InputFile, restorer: Restorer, encoding: str) -> tuple[str, 
         return _restored_layout(file, text.encode(), restorer, encoding)
     if not restorer.knows(text) and (records := _records(text)):
         return _restored_records(file, records, restorer)
-    name, (text, original) = file.id, restorer.restored(text, file.id, file.name)
+    name, (text, original) = file.id, restorer.restored(text, known_as, file.name)
     if original and {keys.READ_FROM, keys.EDITED}.isdisjoint(original.extra):
         name, encoding = str(original.id), original.extra.get(keys.ENCODING, encoding)
         text = MARK * original.extra.get(keys.MARKS, 0) + text
@@ -103,6 +105,15 @@ def _restored(file: InputFile, restorer: Restorer, encoding: str) -> tuple[str, 
         raise DataError(f"{file.name}: {encoding} cannot hold its names") from None
 
 
+def _name_in_key(file: InputFile, restorer: Restorer) -> str:
+    """`out/b/a.txt` is the key's `b/a.txt` even if it is given alone, and not its `a.txt`."""
+    parts = Path(file.name).absolute().parts
+    depth = max(len(parts) - len(PurePosixPath(file.id).parts), 0)
+    longer = ("/".join(parts[start:]) for start in range(1, depth))
+    known = (n for n in longer if restorer.named(n) and not Path(*parts[:depth], n).exists())
+    return next(known, file.id)
+
+
 def _restored_layout(
     file: InputFile, content: bytes, restorer: Restorer, encoding: str
 ) -> tuple[str, bytes]:
@@ -110,8 +121,8 @@ def _restored_layout(
     assert opened
     if opened.suffix == ".pdf":
         raise DataError(f"{file.name}: a redacted PDF is a picture, and only the key has its text")
-    edits, original = restorer.edits(opened.text, file.id, file.name)
-    name = PurePosixPath(str(original.id) if original else file.id)
+    edits, original = restorer.edits(opened.text, _name_in_key(file, restorer), file.name)
+    name = uncompressed_name(str(original.id) if original else file.id)
     return str(name.with_suffix(opened.suffix)), opened.edited(edits)
 
 
@@ -128,10 +139,10 @@ def _restored_records(
     file: InputFile, records: Sequence[dict[str, Any]], restorer: Restorer
 ) -> tuple[str, bytes]:
     """Each record gets its old ID and its other keys back, and keeps any that it has gained."""
-    name, lines = file.id, []
+    name, known_as, lines = file.id, _name_in_key(file, restorer), []
     for number, record in enumerate(records, 1):
         place = f"{file.name}:{number}"
-        text, original = restorer.restored(record["text"], record["id"], place, file.id)
+        text, original = restorer.restored(record["text"], record["id"], place, known_as)
         if original:
             name = original.extra.get(keys.READ_FROM, name)
             theirs = {key: value for key, value in original.extra.items() if key not in keys.NOTES}

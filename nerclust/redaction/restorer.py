@@ -7,11 +7,12 @@ from functools import cache
 
 from nerclust.documents.document import Document
 from nerclust.errors import DataError, UsageError, excerpt
-from nerclust.formats.office.editable import Edit, with_edits
+from nerclust.formats.office.editable import BREAK, Edit, with_edits
 from nerclust.redaction.key import REDACTED_AS, REDACTED_IN, fullest, meanings_in
-from nerclust.redaction.placeholders import PLACEHOLDER, filled
+from nerclust.redaction.placeholders import PLACEHOLDER, edits_of, filled
 
 _MOST_NAMED = 20  # placeholders in an error
+_NEAR = 30  # characters on each side, by which a mention is known
 _JOINT = r"(?:\\?[_\-‐‑–—－]| ?[:#] ?)"  # Markdown may escape it.
 _BRACKETS = (
     r"\[ \]",
@@ -73,6 +74,7 @@ class Restorer:
         """The same for a file with a layout, whose text may have lost a part in its redaction.
 
         If it has all the placeholders of one record in their order, each gets its own spelling.
+        So does any that still stands between the same words.
         """
         named, exact = self._by_name.get(name, []), {*self._placeholders.values()}
         found = [match for match in self._pattern.finditer(text) if match[0] in exact]
@@ -85,7 +87,11 @@ class Restorer:
             pairs = zip(found, alike[-1].entities, strict=True)
             return [Edit(*match.span(), span.text) for match, span in pairs], alike[-1]
         record = self._key[named[0]] if len(named) == 1 else None
-        return self._edits(text, tuple(named), place), record
+        own = _spellings(record) if record else {}
+        return [
+            Edit(start, end, own.get(_surroundings(text, start, end), name))
+            for start, end, name in self._edits(text, tuple(named), place)
+        ], record
 
     def _edits(self, text: str, scope: tuple[int, ...], place: str) -> list[Edit]:
         matches = self._pattern.finditer(text)
@@ -118,6 +124,22 @@ class Restorer:
 
 def _new_name(record: Document) -> str:
     return str(record.extra.get(REDACTED_AS, record.id))
+
+
+def _spellings(record: Document) -> dict[str, str]:
+    """What each placeholder replaced, by its surroundings, wherever those leave no doubt."""
+    text, shift, names = filled(record), 0, defaultdict[str, set[str]](set)
+    for start, end, placeholder in edits_of(record):
+        at = start + shift
+        names[_surroundings(text, at, at + len(placeholder))].add(record.text[start:end])
+        shift += len(placeholder) - (end - start)
+    return {near: written.pop() for near, written in names.items() if len(written) == 1}
+
+
+def _surroundings(text: str, start: int, end: int) -> str:
+    """A placeholder with what is near it in its cell or paragraph."""
+    before, after = text[max(start - _NEAR, 0) : start], text[end : end + _NEAR]
+    return BREAK.join([before.rpartition(BREAK)[2], text[start:end], after.partition(BREAK)[0]])
 
 
 def _plain(placeholder: str) -> str:

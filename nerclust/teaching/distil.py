@@ -129,7 +129,7 @@ def distil(
         student = result.as_run(described, teacher={"f1": f1, "max_words": max_words})
         student = student if output is None else student.save(output)
     given.faults.raise_if_any("learned from")
-    if max_words:  # The teacher may read no more of the text, not even to be timed.
+    if max_words and not list_of(tagger):  # A model may read no more, not even to be timed.
         documents = [one for split in held_out for one in result.splits[split].documents]
     return Student(student, tagger, documents)
 

@@ -1,5 +1,6 @@
 """What holds for every file with a layout, shown on a table."""
 
+import gzip
 from pathlib import Path
 
 import pytest
@@ -41,3 +42,12 @@ def test_workers_give_the_same_file_and_key(run, client):
         nerclust.redact(run, write("in.csv", TABLE), "out.csv", key=name, scheduler=scheduler)
         assert "Hamburg" not in Path("out.csv").read_text()
     assert Path("here").read_text() == Path("there").read_text()
+
+
+def test_a_compressed_table_keeps_its_columns():
+    Path("in").mkdir()
+    Path("in/cases.csv.gz").write_bytes(gzip.compress(TABLE.encode()))
+    nerclust.redact(f"rules:{write('names', 'Ida Kern')}", "in", "out", key="key")
+    assert Path("out/0001.csv").read_text() == TABLE.replace("Ida Kern", "[NAME-1]")
+    nerclust.restore("key", "out", "back")
+    assert Path("back/cases.csv").read_text() == TABLE

@@ -226,3 +226,35 @@ def test_an_archive_is_redacted_and_restored_as_a_folder():
     nerclust.redact(RULES, "in.zip", "out", key="key", link=True)
     nerclust.restore("key", "out", "back")
     assert files_in("back") == files_in("in")
+
+
+@pytest.mark.parametrize("out", ["out", "b"])
+def test_a_file_of_a_subfolder_is_not_taken_for_its_namesake(out):
+    files = {"a.txt": b"Ida Kern", "b/a.txt": b"Otto Holm"}
+    nerclust.redact(RULES, folder("in", files), out, key="key", keep_names=True)
+    for name, content in files.items():
+        nerclust.restore("key", Path(out, name), "one.txt")
+        assert Path("one.txt").read_bytes() == content
+    nerclust.restore("key", Path(out, "b"), "part")
+    assert files_in("part") == {"b/a.txt": b"Otto Holm"}
+    nerclust.restore("key", out, "back")
+    assert files_in("back") == files
+
+
+def test_a_table_that_has_lost_a_row_keeps_each_spelling():
+    rows = ["id,note", "1,Ida Kern kam heute erst spät", "2,Kerns Akte liegt hier bei uns"]
+    rows += ["3,Frau KERN ging heute früh", "4,nichts", "5,nichts"]
+    nerclust.redact(RULES, write_lines("in.csv", rows), "out.csv", key="key")
+    redacted = Path("out.csv").read_text().splitlines()
+    assert "kern" not in "".join(redacted).lower()
+    write_lines("out.csv", [redacted[0], *redacted[2:], *["6,[PER-1] ist neu"] * 2])
+    nerclust.restore("key", "out.csv", "back.csv")
+    expected = [rows[0], *rows[2:], *["6,Ida Kern ist neu"] * 2]
+    assert Path("back.csv").read_text().splitlines() == expected
+
+
+@pytest.mark.parametrize("both", ["Anna/Otto", "Anna & Otto", "Anna und Otto"])
+def test_two_people_in_one_span_stay_two(both):
+    spans = [(0, 4, "PER"), (6, 10, "PER"), (12, 12 + len(both), "PER")]
+    nerclust.redact(RULES, [Document(f"Anna. Otto. {both}", spans)], "out.jsonl")
+    assert records(Path("out.jsonl").read_text())[0]["text"] == "[PER-1]. [PER-2]. [PER-3]"

@@ -106,3 +106,7 @@ def test_incomplete_labels_teach_the_entities_that_they_miss(command):
 def test_complete_labels_stay_as_they_are():
     runs = [nerclust.train_ner(TEXT, f"run{flag}", incomplete=flag) for flag in (False, True)]
     assert contents(runs[0], "model.npz") == contents(runs[1], "model.npz")
+
+
+def test_new_names_are_shown_with_a_limit_of_words_too(names):
+    assert "commonest new names" in nerclust.distil(names, TEXT, max_words=3000).sides_text()

@@ -6,11 +6,11 @@ from array import array
 from collections import Counter
 from collections.abc import Iterator
 from itertools import takewhile
-from pathlib import PurePath
 
 from nerclust.errors import DataError, UsageError
 from nerclust.formats.office.cells import Table
 from nerclust.formats.office.editable import Editable, Given, with_edits
+from nerclust.io.files import uncompressed_name
 
 _MARKED = "utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"
 _SAMPLE_ROWS = 50
@@ -25,7 +25,7 @@ def read(given: Given, open_file: object) -> Editable:
 class _Csv(Table):
     def __init__(self, given: Given) -> None:
         super().__init__(given.name)
-        self.suffix, self._is_ours = PurePath(given.name).suffix.lower(), given.is_ours
+        self.suffix, self._is_ours = uncompressed_name(given.name).suffix.lower(), given.is_ours
         self._mark, self._encoding, self._source = _decoded(given)
         stated = re.match(r"sep=([^\r\n\"])(?:\r\n?|\n)", self._source)
         self._first, self._offsets = stated.end() if stated else 0, array("q")

@@ -2,10 +2,10 @@
 
 import re
 from importlib import import_module
-from pathlib import PurePath
 
 from nerclust.errors import DataError
 from nerclust.formats.office.editable import Editable, Given
+from nerclust.io.files import uncompressed_name
 
 START = 4096  # bytes that show a file's kind
 MAX_SIZE = 1_000_000_000  # bytes
@@ -36,7 +36,7 @@ def kind_of_file(start: bytes, name: str, for_editing: bool) -> str | None:
 
     Tables are read here only `for_editing`, which keeps their columns.
     """
-    suffix = PurePath(name).suffix.lower()
+    suffix = uncompressed_name(name).suffix.lower()
     for mark, cause in _REFUSED.items():
         if start.lstrip().startswith(mark):
             raise DataError(f"{name}: {cause}")
