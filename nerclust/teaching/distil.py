@@ -27,7 +27,7 @@ from nerclust.runs.run import Run
 from nerclust.taggers.tagger import Tagger
 from nerclust.tagging.inputs import TextInputs
 from nerclust.tagging.opening import AnyTagger, open_tagger
-from nerclust.teaching.name_list import labelled_by_list, list_of
+from nerclust.teaching.name_list import labelled_by_list, list_of, with_matches
 from nerclust.teaching.own_clusters import with_own_clusters
 from nerclust.teaching.rounds import STUDENT, checked_max_words, taught_in_rounds, word_count
 from nerclust.teaching.sides import Student
@@ -145,8 +145,9 @@ def _taught(
     teacher: Teacher, text: Sequence[Document], max_words: int | None, recipe: Recipe
 ) -> list[Document]:
     """The text with the teacher's labels, or as many of its sentences as `max_words` allows."""
-    tokenizer = recipe.features.tokenizer(text)
-    if rules := list_of(teacher.tagger):
+    rules = list_of(teacher.tagger)
+    tokenizer = recipe.features.tokenizer(with_matches(rules, text) if rules else text)
+    if rules:
         text = tokenizer.tokenized(text)
         if max_words is not None:
             text = _first_words(short_sentences(text, tokenizer), max_words)

@@ -31,6 +31,14 @@ def list_of(tagger: Tagger) -> Rules | None:
     return tagger.model if isinstance(tagger.model, Rules) and not tagger.later else None
 
 
+def with_matches(rules: Rules, documents: Sequence[Document]) -> list[Document]:
+    """Raw documents get their matches as spans, so that no tokeniser takes `Ulm.` for one word."""
+    raw = document_batches(one for one in documents if one.is_raw)
+    found = chain.from_iterable(rules.find([one.text for one in batch]) for batch in raw)
+    names = ([span for span in spans if span.type != OUTSIDE] for spans in found)
+    return [replace(one, spans=flattened(next(names))) if one.is_raw else one for one in documents]
+
+
 def labelled_by_list(
     rules: Rules, name: str, documents: Sequence[Document], options: ReadOptions
 ) -> list[Document]:

@@ -110,3 +110,10 @@ def test_complete_labels_stay_as_they_are():
 
 def test_new_names_are_shown_with_a_limit_of_words_too(names):
     assert "commonest new names" in nerclust.distil(names, TEXT, max_words=3000).sides_text()
+
+
+def test_a_short_name_that_always_ends_its_sentence_is_no_abbreviation():
+    text = [Document(f"Die {noun} kommt aus Kiel. Das ist gut.") for noun in NOUNS[:30]]
+    write("few.tsv", "Kiel\tLOC\n")
+    student = nerclust.distil("rules:few.tsv", text)
+    assert [span.text for span in student.entities("Er kommt aus Kiel. Das ist gut.")] == ["Kiel"]
