@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from io import BufferedIOBase, RawIOBase
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any, BinaryIO, NamedTuple, TypeGuard, cast
 
 from xopen import xopen
@@ -111,7 +111,8 @@ def _refuse_binary(start: bytes, name: str) -> None:
         raise DataError(f"{name}:1: this looks like UTF-16; if so, give --encoding utf-16")
     controls = len(_CONTROL.findall(start))
     if start.startswith((b"%PDF-", b"PK\3\4")) or controls > max(len(start) / 50, 4):
-        raise DataError(f"{name}: is not text, but a binary file; save or export it as plain text")
+        remedy = "give the file's path" if is_stream(name) else "save or export it as plain text"
+        raise DataError(f"{name}: is not text, but a binary file; {remedy}")
 
 
 def byte_chunks(path: StrPath, name: str, size: int | None = None) -> Iterator[bytes]:
@@ -171,6 +172,15 @@ def read_blocks(
 
 def read_lines(path: StrPath, encoding: str = "utf-8", name: str | None = None) -> Iterator[str]:
     return (line for block in read_blocks(path, encoding, name) for line in block.lines())
+
+
+def uncompressed_name(name: str) -> PurePosixPath:
+    """The name that a file would have if it were not compressed.
+
+    >>> uncompressed_name("cases.csv.gz").suffix
+    '.csv'
+    """
+    return PurePosixPath(re.sub(r"(?i)(?<=[^/.])\.(gz|bz2|xz|zst)$", "", name))
 
 
 def digest(path: Path) -> str:

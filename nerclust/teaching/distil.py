@@ -27,7 +27,7 @@ from nerclust.runs.run import Run
 from nerclust.taggers.tagger import Tagger
 from nerclust.tagging.inputs import TextInputs
 from nerclust.tagging.opening import AnyTagger, open_tagger
-from nerclust.teaching.name_list import labelled_by_list, list_of
+from nerclust.teaching.name_list import labelled_by_list, list_of, with_matches
 from nerclust.teaching.own_clusters import with_own_clusters
 from nerclust.teaching.rounds import STUDENT, checked_max_words, taught_in_rounds, word_count
 from nerclust.teaching.sides import Student
@@ -129,7 +129,7 @@ def distil(
         student = result.as_run(described, teacher={"f1": f1, "max_words": max_words})
         student = student if output is None else student.save(output)
     given.faults.raise_if_any("learned from")
-    if max_words:  # The teacher may read no more of the text, not even to be timed.
+    if max_words and not list_of(tagger):  # A model may read no more, not even to be timed.
         documents = [one for split in held_out for one in result.splits[split].documents]
     return Student(student, tagger, documents)
 
@@ -145,8 +145,9 @@ def _taught(
     teacher: Teacher, text: Sequence[Document], max_words: int | None, recipe: Recipe
 ) -> list[Document]:
     """The text with the teacher's labels, or as many of its sentences as `max_words` allows."""
-    tokenizer = recipe.features.tokenizer(text)
-    if rules := list_of(teacher.tagger):
+    rules = list_of(teacher.tagger)
+    tokenizer = recipe.features.tokenizer(with_matches(rules, text) if rules else text)
+    if rules:
         text = tokenizer.tokenized(text)
         if max_words is not None:
             text = _first_words(short_sentences(text, tokenizer), max_words)

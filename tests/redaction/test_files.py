@@ -1,5 +1,6 @@
 """What holds for every file with a layout, shown on a table."""
 
+import gzip
 from pathlib import Path
 
 import pytest
@@ -52,3 +53,12 @@ def test_a_table_in_blocks_gives_what_it_gives_whole(monkeypatch):
     nerclust.redact(rules, "in.csv", "blocks.csv")
     assert Path("blocks.csv").read_text() == Path("whole.csv").read_text()
     assert Path("blocks.csv").read_text().count("[") == 3
+
+
+def test_a_compressed_table_keeps_its_columns():
+    Path("in").mkdir()
+    Path("in/cases.csv.gz").write_bytes(gzip.compress(TABLE.encode()))
+    nerclust.redact(f"rules:{write('names', 'Ida Kern')}", "in", "out", key="key")
+    assert Path("out/0001.csv").read_text() == TABLE.replace("Ida Kern", "[NAME-1]")
+    nerclust.restore("key", "out", "back")
+    assert Path("back/cases.csv").read_text() == TABLE

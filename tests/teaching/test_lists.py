@@ -106,3 +106,14 @@ def test_incomplete_labels_teach_the_entities_that_they_miss(command):
 def test_complete_labels_stay_as_they_are():
     runs = [nerclust.train_ner(TEXT, f"run{flag}", incomplete=flag) for flag in (False, True)]
     assert contents(runs[0], "model.npz") == contents(runs[1], "model.npz")
+
+
+def test_new_names_are_shown_with_a_limit_of_words_too(names):
+    assert "commonest new names" in nerclust.distil(names, TEXT, max_words=3000).sides_text()
+
+
+def test_a_short_name_that_always_ends_its_sentence_is_no_abbreviation():
+    text = [Document(f"Die {noun} kommt aus Kiel. Das ist gut.") for noun in NOUNS[:30]]
+    write("few.tsv", "Kiel\tLOC\n")
+    student = nerclust.distil("rules:few.tsv", text)
+    assert [span.text for span in student.entities("Er kommt aus Kiel. Das ist gut.")] == ["Kiel"]
