@@ -108,7 +108,8 @@ def with_layout(path):
     key, redacted, restored = (path.with_name(name) for name in ("key", f"r{path.suffix}", "back"))
     key.unlink(missing_ok=True)
     nerclust.redact(capitalised, path, redacted, key=key, threads=1)
-    nerclust.restore(key, redacted, restored)
+    if path.suffix != ".pdf":
+        nerclust.restore(key, redacted, restored)
 
 
 def capitalised(text):
