@@ -4,12 +4,12 @@ from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
-from itertools import chain, groupby, tee
+from itertools import chain, groupby
 from operator import attrgetter
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from nerclust.documents.document import Document, document_batches
+from nerclust.documents.document import Document
 from nerclust.errors import DataError, UsageError, log
 from nerclust.formats.faults import Faults
 from nerclust.formats.in_memory import Data, one_input, paths_among
@@ -33,6 +33,8 @@ from nerclust.redaction.workers import model_on_workers
 from nerclust.taggers.contacts import Contacts
 from nerclust.tagging.inputs import TextInputs
 from nerclust.tagging.opening import AnyTagger, open_tagger
+
+_BATCH, _OPEN_FILE = 1_000_000, 100_000  # characters
 
 
 def redact(
@@ -196,12 +198,27 @@ def _documents(batches: Iterable[tuple[InputFile, list[Document]]]) -> Iterator[
 def _found(
     given: Iterable[Found], redactor: Redactor, threads: int
 ) -> Generator[Found, None, None]:
-    inputs, documents = tee(given)
-    work = map_in_threads(redactor, document_batches(one.document for one in documents), threads)
-    for document, (file, _, _) in zip(chain.from_iterable(work), inputs, strict=True):
-        if file.opened:
-            document.predicted = file.opened.widened(document.entities)
-        yield Found(file, document)
+    def tagged(batch: list[Found]) -> list[Found]:
+        documents = redactor([one.document for one in batch])
+        for one, document in zip(batch, documents, strict=True):
+            if one.file.opened:
+                document.predicted = one.file.opened.widened(document.entities)
+        return [Found(one.file, document) for one, document in zip(batch, documents, strict=True)]
+
+    yield from chain.from_iterable(map_in_threads(tagged, _batches(given), threads))
+
+
+def _batches(found: Iterable[Found]) -> Iterator[list[Found]]:
+    """An open file takes far more memory than its text, so it counts for more."""
+    batch, size = [], 0
+    for one in found:
+        batch.append(one)
+        size += len(one.document.text) + 1 + _OPEN_FILE * bool(one.file.opened)
+        if size >= _BATCH:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
 def _corrected(given: Iterable[Found], reviewed: Reviewed, faults: Faults) -> list[Found]:
@@ -225,11 +242,12 @@ def _assigned(
     found: Iterable[Found], linked: Placeholders | None, secrets: Secrets | None, listed: Redactor
 ) -> Iterator[Found]:
     """With placeholders, and with a mark on each record whose ID must go."""
-    inputs, documents = tee(found)
-    batches = document_batches(one.document for one in documents)
-    hidden = chain.from_iterable(gives_away(batch, secrets, listed) for batch in batches)
-    for hides_id, (file, document, _) in zip(hidden, inputs, strict=True):
-        yield Found(file, (linked.assigned if linked else with_placeholders)(document), hides_id)
+    for batch in _batches(found):
+        hidden = gives_away([one.document for one in batch], secrets, listed)
+        for hides_id, (file, document, _) in zip(hidden, batch, strict=True):
+            yield Found(
+                file, (linked.assigned if linked else with_placeholders)(document), hides_id
+            )
 
 
 def _reviewed_by(review: Review, found: Iterable[Found], html: StrPath | None) -> Iterator[Found]:
