@@ -49,6 +49,7 @@ class Package:
             )
         if any(one.compress_type not in _METHODS for one in members):
             raise DataError(f"{self.name}: is not packed as Office packs its files; save it again")
+        self._fixed = dict[str, bytes]()
         self._names = {one.filename.lower(): one.filename for one in members}
 
     def read(self, part: str) -> bytes:
@@ -78,6 +79,16 @@ class Package:
             self._parsed[part] = root
         return self._parsed[part]
 
+    def fix(self, part: str, content: bytes) -> None:
+        """Let the part be written as this, without parsing it."""
+        self._parsed.pop(part, None)
+        self._fixed[part] = content
+
+    def written(self, part: str) -> bytes:
+        """The part as it now stands."""
+        options: dict[str, Any] = {"encoding": "UTF-8", "standalone": True}
+        return self._fixed.get(part) or self._etree.tostring(self.xml(part), **options)
+
     def links(self, part: str = "") -> Iterator[Link]:
         """The relationships of a part, or by default of the whole file."""
         if not (name := self._names.get(_links_of(part).lower())):
@@ -95,21 +106,20 @@ class Package:
 
     def content(self) -> bytes:
         """An archive of the parts that were parsed, without the links to any others."""
-        kept = {name.lower() for name in self._parsed}
-        for part in "", *list(self._parsed):
+        parts = {*self._parsed, *self._fixed}
+        for part in "", *sorted(parts):
             for link in self.links(part):
-                if link.element.get("TargetMode") != "External" and link.part not in self._parsed:
+                if link.element.get("TargetMode") != "External" and link.part not in parts:
                     remove(link.element)
-        extensions = {name.rpartition(".")[2].lower() for name in self._parsed}
+        kept = {name.lower() for name in (*self._parsed, *self._fixed)}
+        extensions = {name.rpartition(".")[2] for name in kept}
         for entry in list(self.types()):
             name = unquote(entry.get("PartName", "")).lstrip("/").lower()
             if name not in kept and entry.get("Extension", "").lower() not in extensions:
                 remove(entry)
         with zipfile.ZipFile(written := BytesIO(), "w") as archive:
-            for part in sorted(self._parsed, key=lambda part: (part != _TYPES, part)):
-                options: dict[str, Any] = {"encoding": "UTF-8", "standalone": True}
-                content = self._etree.tostring(self._parsed[part], **options)
-                archive.writestr(zipfile.ZipInfo(part), content, zipfile.ZIP_DEFLATED, 3)
+            for part in sorted({*self._parsed, *self._fixed}, key=lambda p: (p != _TYPES, p)):
+                archive.writestr(zipfile.ZipInfo(part), self.written(part), zipfile.ZIP_DEFLATED, 3)
         return written.getvalue()
 
 

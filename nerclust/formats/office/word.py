@@ -1,7 +1,9 @@
 """Word files: the paragraphs of all their parts, and the strings that their markup holds."""
 
+import hashlib
 import re
 from collections.abc import Callable, Iterator, Sequence
+from copy import deepcopy
 from functools import partial
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, NamedTuple
@@ -75,6 +77,9 @@ _NOT_IN_RUNS = re.compile("[\0-\x1f\ud800-\udfff\ufffe\uffff]")
 
 Write = Callable[[str], object]
 
+_KNOWN_STYLES = dict[bytes, tuple[bytes, Cleaner]]()  # cleaned, by the hash of their part
+_MOST_KNOWN, _LONGEST_KNOWN = 32, 1_000_000  # parts, and bytes
+
 
 class Part(NamedTuple):
     name: str
@@ -141,9 +146,8 @@ class WordFile(Editable):
 
     def _clean(self, parts: Sequence[Part]) -> None:
         kept = {part.name for part in parts}
-        for name, kind in parts:
-            if kind == "styles":
-                self._cleaner.rename_styles(self._package.xml(name))
+        for number, name in enumerate(name for name, kind in parts if kind == "styles"):
+            self._clean_styles(name, may_be_known=not number)
         for name, kind in Part("", ""), *parts:
             links = set[str]()
             for link in self._package.links(name):
@@ -152,10 +156,21 @@ class WordFile(Editable):
                     links.add(link.id)
                 else:
                     remove(link.element)
-            if kind == "styles":
-                self._cleaner.clean_styles(self._package.xml(name))
-            elif name:
+            if name and kind != "styles":
                 self._cleaner.clean(elements_to_check(self._package.xml(name)), links)
+
+    def _clean_styles(self, part: str, may_be_known: bool) -> None:
+        """Styles are most of a letter, and the same in all letters from one template."""
+        key = hashlib.sha256(self._package.read(part)).digest()
+        if may_be_known and (known := _KNOWN_STYLES.get(key)):
+            content, self._cleaner = known[0], deepcopy(known[1])
+        else:
+            self._cleaner.rename_styles(root := self._package.xml(part))
+            self._cleaner.clean_styles(root)
+            content = self._package.written(part)
+            if may_be_known and len(_KNOWN_STYLES) < _MOST_KNOWN and len(content) < _LONGEST_KNOWN:
+                _KNOWN_STYLES[key] = content, deepcopy(self._cleaner)
+        self._package.fix(part, content)
 
     def _add_paragraph(self, paragraph: Paragraph) -> None:
         place, pieces, view = paragraph
@@ -173,7 +188,7 @@ class WordFile(Editable):
 
     def _add_markup(self, part: Part) -> None:
         """Add the targets of links, the instructions of fields, and all other free strings."""
-        place, root = _PLACES.get(part.kind, part.kind), self._package.xml(part.name)
+        place = _PLACES.get(part.kind, part.kind)
         for link in self._package.links(part.name):
             if not link.part:
                 self._add_attribute(f"{place}, link", link.element, "Target", _IN_LINK)
@@ -181,6 +196,7 @@ class WordFile(Editable):
             self._unedited.append(("the name of a part", stem))
         if part.kind in ("styles", "fontTable", "diagramLayout"):
             return
+        root = self._package.xml(part.name)
         for element, begin in joined_instructions(root):
             if begin is not None:
                 set_text(element, self._cleaner.instruction(element.text or "", begin))
