@@ -10,7 +10,7 @@ from nerclust.formats.office.editable import Editable, Given, blocks_of, place_a
 from nerclust.formats.office.kinds import open_file
 from nerclust.redaction.placeholders import edits_of, filled
 from nerclust.taggers.mentions import SURE
-from nerclust.taggers.names import folded
+from nerclust.taggers.names import name_key
 from nerclust.taggers.rules import Rules
 
 _LEAST_LETTERS, _LONGEST_NAME = 3, 200  # of what is looked for
@@ -39,7 +39,7 @@ def _leak(document: Document, written: Editable) -> str | None:
             return place_at(written.places, start) if written.places else "its text"
     others = list(written.unedited())
     for (place, _), found in zip(others, names.find([text for _, text in others]), strict=True):
-        if any(_key(span.text) not in kept for span in found):
+        if any(name_key(span.text) not in kept for span in found):
             return place
     return None
 
@@ -47,13 +47,9 @@ def _leak(document: Document, written: Editable) -> str | None:
 def _found(names: Rules, text: str) -> Iterator[tuple[int, str]]:
     """Where each name begins. A large table is searched in blocks, to spare memory."""
     for start, block in blocks_of(text, _BLOCK):
-        yield from ((start + span.start, _key(span.text)) for span in names.find([block])[0])
+        yield from ((start + span.start, name_key(span.text)) for span in names.find([block])[0])
 
 
 def _names(texts: Sequence[str]) -> Rules:
-    names = [t for t in {*texts} if len(_key(t)) >= _LEAST_LETTERS and len(t) <= _LONGEST_NAME]
+    names = [t for t in {*texts} if len(name_key(t)) >= _LEAST_LETTERS and len(t) <= _LONGEST_NAME]
     return Rules(names, ["NAME"] * len(names))
-
-
-def _key(name: str) -> str:
-    return "".join(filter(str.isalnum, folded(name)))

@@ -16,7 +16,7 @@ from nerclust.errors import DataError
 from nerclust.formats.records import MALFORMED
 from nerclust.formats.spans import native
 from nerclust.io.atomic import locked
-from nerclust.io.files import StrPath, byte_chunks, is_stream, new_file, read_chunks
+from nerclust.io.files import StrPath, is_stream, new_file, read_bytes, read_chunks
 from nerclust.redaction.placeholders import PLACEHOLDER, with_titles
 from nerclust.taggers.person import TITLES, as_read
 from nerclust.taggers.spellings import DENSE, bases, plain
@@ -73,7 +73,7 @@ def extended_key(path: StrPath, expected: int | None) -> Iterator[IO[bytes]]:
             if expected is not None and len(existing_key(path)) != expected:
                 raise DataError(f"{path}: another job has just added to it; start this one again")
             if not is_stream(path) and Path(path).exists():
-                earlier = b"".join(byte_chunks(path, str(path)))
+                earlier = read_bytes(path, str(path))
                 key.write(earlier if earlier[-1:] in b"\n" else earlier + b"\n")
             shutil.copyfileobj(added, key)
 

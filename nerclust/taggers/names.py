@@ -78,6 +78,11 @@ def folded(text: str) -> str:
     return normalize("NFKC", normalize("NFD", text.translate(_SAME)).casefold().translate(_SAME))
 
 
+def name_key(name: str) -> str:
+    """The same for all the spellings that a rule matches."""
+    return "".join(filter(str.isalnum, folded(name)))
+
+
 def _cut(characters: Ids, kinds: Ids) -> tuple[Ints, Ints, Ints, Ints]:
     """Each piece's start and end, whether only white space is before it, and its paragraph."""
     seen = np.flatnonzero(kinds & INVISIBLE == 0)

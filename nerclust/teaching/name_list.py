@@ -14,7 +14,7 @@ from nerclust.documents.tags import OUTSIDE
 from nerclust.errors import DataError
 from nerclust.formats.options import ReadOptions, chosen_types
 from nerclust.report.terminal import aligned
-from nerclust.taggers.names import folded
+from nerclust.taggers.names import name_key
 from nerclust.taggers.rules import Rules
 from nerclust.taggers.step import Request
 from nerclust.taggers.tagger import Tagger
@@ -80,15 +80,15 @@ class _Usage:
     ) -> None:
         self._types = defaultdict[str, set[str]](set)
         for name, type in zip(rules.names, rules.name_types, strict=True):
-            self._types[_key(name)].add(options.rename.get(type, type))
-        self._listed_in_lower = set(map(_key, filter(str.islower, rules.names)))
+            self._types[name_key(name)].add(options.rename.get(type, type))
+        self._listed_in_lower = set(map(name_key, filter(str.islower, rules.names)))
         self._inner = Counter(  # the tokens that begin no sentence
             token for one in documents for tokens in one.sentence_tokens() for token in tokens[1:]
         )
         has_capital = defaultdict[str, dict[str, bool]](dict)  # for each type's names
         for document, spans in zip(documents, matches, strict=True):
             for span in spans:
-                names, key = has_capital[span.type], _key(span.text)
+                names, key = has_capital[span.type], name_key(span.text)
                 is_capital = not (span.text.islower() or _is_first(document, span))
                 names[key] = names.get(key, False) or is_capital
         self._proper_types = {
@@ -102,20 +102,15 @@ class _Usage:
         return _is_first(document, span) and self._is_mostly_ordinary(span)
 
     def is_unclear(self, span: Span) -> bool:
-        types = self._types.get(_key(span.text), ())
+        types = self._types.get(name_key(span.text), ())
         return len(types) > 1 or self._is_mostly_ordinary(span)
 
     def _needs_capital(self, span: Span) -> bool:
-        is_listed = (key := _key(span.text)) in self._types  # and no match of a pattern
+        is_listed = (key := name_key(span.text)) in self._types  # and no match of a pattern
         return is_listed and span.type in self._proper_types and key not in self._listed_in_lower
 
     def _is_mostly_ordinary(self, span: Span) -> bool:
         return self._needs_capital(span) and self._inner[span.text.lower()] > self._inner[span.text]
-
-
-def _key(name: str) -> str:
-    """The same for all the spellings that a rule matches."""
-    return "".join(filter(str.isalnum, folded(name)))
 
 
 def _has_whole_tokens(document: Document, span: Span) -> bool:
@@ -136,7 +131,7 @@ def _between(spans: Sequence[Span], length: int) -> Iterator[Range]:
 
 
 def _check_enough(rules: Rules, name: str, documents: Sequence[Document]) -> None:
-    matches = [_key(span.text) for document in documents for span in document.spans]
+    matches = [name_key(span.text) for document in documents for span in document.spans]
     tokens = sum(len(document.token_starts) for document in documents)
     names = min(ceil(_LEAST_SHARE * len(rules.names)), _ENOUGH)
     places = min(max(tokens // _TOKENS_A_MATCH, _LEAST_MATCHES), _ENOUGH)
