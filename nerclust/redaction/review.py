@@ -12,6 +12,7 @@ from nerclust.io.json_text import json_line
 from nerclust.redaction.outputs import Found
 from nerclust.redaction.suspects import CapitalisedWords, Suspect, joined, near_misses
 from nerclust.report.pages import write_page
+from nerclust.runs.run import Run
 from nerclust.taggers.mentions import SURE
 
 MOST_DOCUMENTS, MOST_CHARACTERS = 50_000, 20_000_000  # on one page
@@ -40,6 +41,8 @@ def next_command(
     >>> next_command("run", ["my letters"], "out", key="key", link=True, rules=[], text_key=None)
     "nerclust redact run 'my letters' -o reviewed-out --key key --link"
     """
+    if isinstance(run, Run) and run.path is None:
+        return None
     path = Path(output)
     words = [run, *inputs, "-o", path.parent / f"reviewed-{path.name}" if output != "-" else "-"]
     for name, value in options.items():

@@ -1,4 +1,5 @@
 import json
+import pickle
 import stat
 from pathlib import Path
 
@@ -114,3 +115,11 @@ def test_a_placeholder_that_the_encoding_lacks_is_an_error_and_nothing_is_writte
     with pytest.raises(nerclust.DataError, match="latin-1 cannot hold"):
         nerclust.redact(rules, "in.txt", "out.txt", encoding="latin-1")
     assert not Path("out.txt").exists()
+
+
+def test_a_run_in_memory_redacts_as_its_folder_does(run):
+    in_memory = pickle.loads(pickle.dumps(run))
+    assert in_memory.path is None
+    assert redacted(in_memory, "Er wohnt in Hamburg.", threshold=0.5, html="page") == (
+        "Er wohnt in [LOC-1]."
+    )
