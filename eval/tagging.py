@@ -16,7 +16,7 @@ from measure import print_header, print_row, run_parts
 import nerclust
 from nerclust.clusters.folder import Clusters
 from nerclust.compiled.hashing import MISSING
-from nerclust.features.table import _UNKNOWN, NO_ROW, WordTable
+from nerclust.features.table import _UNKNOWN, WordTable
 from nerclust.formats.columns.conll import conll_lines
 from nerclust.io.executors import map_in_processes, thread_count
 
@@ -34,17 +34,15 @@ CLUSTERS = {
 }
 
 
-def find_whole_words(table, words, find=WordTable.find):
-    found = find(table, words)
+def find_whole_words(table, words, first_parts, find=WordTable.find):
+    found = find(table, words, first_parts)
     related = found.kinds > 0
     found.own[related], found.kinds[related] = MISSING, _UNKNOWN
     return found
 
 
-def find_no_first_parts(table, words, find=WordTable.find):
-    found = find(table, words)
-    found.first[:] = NO_ROW
-    return found
+def find_no_first_parts(table, words, _, find=WordTable.find):
+    return find(table, words, first_parts=False)
 
 
 # Parts of the tagger that have no flag, each with the replacement that switches it off.

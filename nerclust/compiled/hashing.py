@@ -4,6 +4,7 @@ A hash is a polynomial in the code points, so that of two joined strings follows
 Runs store hashes, so the polynomial must never change.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +26,7 @@ class Hashed(NamedTuple):
     power: int  # SCRAMBLE ** length
 
 
+@lru_cache(1 << 10)
 def hashed(text: str) -> Hashed:
     code = 0
     for character in text:
@@ -51,9 +53,10 @@ def with_text(code: int, characters: Ids, start: int, end: int) -> int:
 class HashIndex:
     """Finds the row of a hash among `keys`. The hash 0, which is that of no text, has none."""
 
-    def __init__(self, keys: Ints | None = None) -> None:
-        self._keys = np.zeros(0, np.int64) if keys is None else keys
-        self._count = len(self._keys)
+    def __init__(self, keys: Ints | None = None, room: int = 0) -> None:
+        """Without `keys`, it begins with `room` for so many."""
+        self._keys = np.empty(room, np.int64) if keys is None else keys
+        self._count = 0 if keys is None else len(keys)
         self._fill()
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -85,7 +88,8 @@ class HashIndex:
     def _fill(self) -> None:
         self.slots = np.zeros(1 << (2 * len(self._keys)).bit_length(), np.int64)
         self.sieve = np.zeros(len(self.slots), np.uint8)  # a bit for each key, where it hashes to
-        _insert_all(self.slots, self.sieve, self.keys)
+        if self._count:
+            _insert_all(self.slots, self.sieve, self.keys)
 
 
 @helper
@@ -98,12 +102,15 @@ def _mixed(code: int) -> int:
 def find(slots: Ints, code: int) -> int:
     """The row of a hash, or `MISSING`."""
     mixed, mask = _mixed(code), len(slots) - 1
-    slot = mixed & mask
-    entry = slots[slot]
-    while min(np.uint64(entry), np.uint64((entry ^ mixed) & ~_ROW)):  # one branch, and a rare one
+    slot = (mixed + _is_another(slots[np.uint64(mixed & mask)], mixed)) & mask  # without a branch
+    while _is_another(slots[np.uint64(slot)], mixed):
         slot = (slot + 1) & mask
-        entry = slots[slot]
-    return (entry & _ROW) - 1  # type: ignore[no-any-return]
+    return (slots[np.uint64(slot)] & _ROW) - 1  # type: ignore[no-any-return]
+
+
+@helper
+def _is_another(entry: int, mixed: int) -> bool:
+    return bool(min(np.uint64(entry), np.uint64((entry ^ mixed) & ~_ROW)))
 
 
 @helper
@@ -114,10 +121,18 @@ def find_rare(slots: Ints, sieve: Bytes, code: int) -> int:
     return find(slots, code) if is_set else MISSING
 
 
+@helper
+def prefetch_slot(slots: Ints, sieve: Bytes, code: int) -> None:
+    """Start to load what `find_rare` will read."""
+    prefetch(slots, _mixed(code) & len(slots) - 1)
+    prefetch(sieve, _mixed(code) & len(slots) - 1)
+
+
 @kernel
 def _find_all(slots: Ints, codes: Ints, rows: Ids) -> None:
     for at in range(len(codes)):
-        prefetch(slots, _mixed(codes[min(at + _AHEAD, len(codes) - 1)]) & len(slots) - 1)
+        later = np.uint64(min(at + _AHEAD, len(codes) - 1))
+        prefetch(slots, _mixed(codes[later]) & len(slots) - 1)
         rows[at] = find(slots, codes[at])
 
 

@@ -4,6 +4,7 @@ Vectors have `+`, `-`, `*` and `/`, also with a number on the right. In a `kerne
 rounds as IEEE 754 says, in a fixed order, so results do not depend on the processor's instructions.
 """
 
+import ctypes
 import operator
 from collections.abc import Callable
 from typing import Any, cast
@@ -37,9 +38,17 @@ register_model(_VectorType)(
 
 def aligned_zeros(rows: int, columns: int) -> Singles:
     """A matrix whose rows are padded to whole vectors, each of which fills one cache line."""
+    return _aligned(np.zeros, rows, columns)
+
+
+def aligned_empty(rows: int, columns: int) -> Singles:
+    return _aligned(np.empty, rows, columns)
+
+
+def _aligned(new: Callable[..., Singles], rows: int, columns: int) -> Singles:
     width = -(-columns // LANES) * LANES
-    flat = np.zeros(rows * width + LANES, np.float32)
-    start = -flat.ctypes.data // 4 % LANES
+    flat = new(rows * width + LANES, np.float32)
+    start = -ctypes.addressof(ctypes.c_char.from_buffer(flat.data)) // 4 % LANES
     return flat[start : start + rows * width].reshape(rows, width)
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from nerclust.crf.learners.adagrad import AdagradModel
 from nerclust.crf.learners.learner import SequenceModel, TrainingSet
 from nerclust.crf.learners.registry import ADAGRAD
-from nerclust.crf.paths import entity_ranges
+from nerclust.crf.paths import entities_on
 from nerclust.documents.tags import OUTSIDE
 
 
@@ -54,7 +54,7 @@ def _add_guesses(
     """Write the model's entities of these `types` into `tags`, unless they meet a labelled one."""
     starts = data.features.sentence_starts
     path = model.decode(data.features.for_model(model.feature_keys), marginals=False).path
-    firsts, stops, found, _ = entity_ranges(path, model.labels, starts[:-1], None)
+    firsts, stops, found, _ = entities_on(path, model.labels, starts)
     sentences = np.searchsorted(starts, firsts, "right") - 1
     places = (firsts - starts[sentences]).tolist(), (stops - starts[sentences]).tolist()
     for sentence, first, stop, type in zip(sentences.tolist(), *places, found, strict=True):

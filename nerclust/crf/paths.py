@@ -1,53 +1,104 @@
 """Take the entities off a decoded path, and each token's chances off its marginals."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from nerclust.compiled.arrays import Ids, Ints, Mask, Singles
+from nerclust.compiled.arrays import Floats, Ids, Ints, Mask, Singles
+from nerclust.compiled.jit import helper, kernel
 from nerclust.crf.learners.learner import Decoded
-from nerclust.documents.batch import Batch
 from nerclust.documents.tags import OUTSIDE
+
+NO_INSIDE, NO_ENTITY = -1, -2
 
 _LATER = 0.2  # what a later token of an entity counts, as a long entity is still only one
 
 
+class Entities(NamedTuple):
+    """The entities on a path, as columns."""
+
+    firsts: Ints  # tokens
+    stops: Ints  # the tokens after them
+    types: list[str]
+    confidences: Sequence[float | None]
+
+
 def entities_on(
-    batch: Batch, decoded: Decoded, labels: Sequence[str]
-) -> Iterator[tuple[int, int, int, str, float | None]]:
-    """Each entity's document, start, end, type and confidence."""
-    path, marginals = decoded
-    chances = None if marginals is None else marginals[np.arange(len(path)), path]
-    firsts, stops, types, confidences = entity_ranges(
-        path, labels, batch.sentence_starts[:-1], chances
-    )
-    starts, ends = batch.token_starts[firsts], batch.token_ends[stops - 1]
-    numbers = np.searchsorted(batch.document_starts, starts, side="right") - 1
-    shifts = batch.document_starts[numbers]
-    places = numbers.tolist(), (starts - shifts).tolist(), (ends - shifts).tolist()
-    return zip(*places, types, confidences, strict=True)
+    path: Ids, labels: Sequence[str], sentence_starts: Ints, chances: Singles | None = None
+) -> Entities:
+    """A stray `I-` starts an entity. Its confidence is the least of its tags' `chances`.
 
-
-def entity_ranges(
-    path: Ids, labels: Sequence[str], sentence_starts: Ints | Mask, chances: Singles | None
-) -> tuple[Ints, Ints, list[str], list[float | None]]:
-    """The entities' first tokens, the tokens after them, their types and their confidences.
-
-    A stray `I-` starts an entity. Its confidence is the least of its tags' `chances`.
+    `sentence_starts` ends with the number of tokens.
     """
-    names = [label[2:] for label in labels]
-    types = np.array([names.index(name) for name in names])[path]
-    goes_on = np.array([label.startswith("I-") for label in labels])[path]
-    goes_on[1:] &= types[1:] == types[:-1]
-    goes_on[sentence_starts] = False
-    edges = np.append(np.flatnonzero(~goes_on), len(path))  # of entities, and of each other token
-    is_entity = np.array([label != OUTSIDE for label in labels])[path[edges[:-1]]]
-    firsts, stops = edges[:-1][is_entity], edges[1:][is_entity]
-    confidences: list[float | None] = [None] * len(firsts)
-    if chances is not None:
-        weakest = np.minimum.reduceat(chances, edges[:-1])
-        confidences = weakest[is_entity].astype(float).round(4).tolist()
-    return firsts, stops, np.array(names, object)[types[firsts]].tolist(), confidences
+    names, inside_of = label_table(tuple(labels))
+    edges, weakest = np.empty((3, len(path)), np.int64), np.empty(len(path))
+    given = np.zeros(0, np.float32) if chances is None else chances
+    count = _list_entities(path, inside_of, sentence_starts, given, edges, weakest)
+    firsts, stops, first_labels = edges[:, :count]
+    confidences = [None] * count if chances is None else weakest[:count].tolist()
+    return Entities(firsts, stops, names.take(first_labels).tolist(), confidences)
+
+
+@cache
+def label_table(labels: tuple[str, ...]) -> tuple[NDArray[np.object_], Ints]:
+    """Each label's type, and the number of that type's `I-`, or `NO_INSIDE` or `NO_ENTITY`."""
+    names, numbers = [label[2:] for label in labels], {tag: n for n, tag in enumerate(labels)}
+    inside_of = [
+        NO_ENTITY if label == OUTSIDE else numbers.get(f"I-{label[2:]}", NO_INSIDE)
+        for label in labels
+    ]
+    return np.array(names, object), np.array(inside_of, np.int64)
+
+
+@helper
+def entity_stop(path: Ids, inside_of: Ints, first: int, sentence_stop: int) -> int:
+    """The token after the entity that begins with `first`."""
+    stop = first + 1
+    while stop < sentence_stop and path[stop] == inside_of[path[first]]:
+        stop += 1
+    return stop
+
+
+@kernel
+def _list_entities(
+    path: Ids,
+    inside_of: Ints,
+    sentence_starts: Ints,
+    chances: Singles,
+    edges: Ints,
+    weakest: Floats,
+) -> int:
+    count = 0
+    for sentence in range(len(sentence_starts) - 1):
+        first, end = sentence_starts[sentence], sentence_starts[sentence + 1]
+        while first < end:
+            stop = entity_stop(path, inside_of, first, end)
+            if inside_of[path[first]] != NO_ENTITY:
+                least = np.inf
+                for chance in chances[first:stop]:
+                    least = min(least, chance)
+                edges[0, count], edges[1, count], edges[2, count] = first, stop, path[first]
+                weakest[count], count = np.rint(least * 1e4) / 1e4, count + 1
+            first = stop
+    return count
+
+
+def path_chances(decoded: Decoded) -> Singles | None:
+    """The marginal of each token's label, if there are marginals."""
+    if decoded.marginals is None:
+        return None
+    chances = np.empty(len(decoded.path), np.float32)
+    _pick(decoded.marginals, decoded.path, chances)
+    return chances
+
+
+@kernel
+def _pick(marginals: Singles, path: Ids, chances: Singles) -> None:
+    for token in range(len(path)):
+        chances[token] = marginals[token, path[token]]
 
 
 def token_doubts(decoded: Decoded, labels: Sequence[str], types: Collection[str] = ()) -> Singles:

@@ -4,7 +4,8 @@ A model takes an unknown sign for a rare word, and rare words are names.
 """
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import islice
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -12,17 +13,22 @@ import regex
 
 from nerclust.compiled.arrays import Ids, Ints, Mask, Signed, Singles
 from nerclust.compiled.hashing import HashIndex, hashed
+from nerclust.compiled.jit import kernel
 from nerclust.crf.learners.learner import Decoded, SequenceModel
-from nerclust.crf.paths import entity_ranges
+from nerclust.crf.paths import NO_ENTITY, entity_stop, label_table
 from nerclust.documents.batch import Words
 from nerclust.documents.characters import ALNUM, DIGIT, UPPER, kinds_of
 from nerclust.documents.scripts import JOINER
 from nerclust.documents.strings import END, Strings
 from nerclust.documents.tags import OUTSIDE
 
-_WORD, _MARK, _UNIT, _SHOUT, _STOP, _ORNAMENT = range(6)  # the kinds of tokens
+_WORD, _NUMBER, _INITIAL, _MARK, _UNIT, _SHOUT, _STOP, _ORNAMENT = range(8)  # the kinds of words
+# The roles of tokens. A unit beside a number, as in `§ 5` or `50 %`, is no sign. Strays are
+# ornaments and runs such as `?!`, and are in no entity. After an initial's stop, the sentence goes on.
+_NO_SIGN, _SIGN, _STRAY, _INITIALS_STOP = range(4)
 _KINDS = {"!": _SHOUT, "?": _SHOUT, ".": _STOP}
 _AS_EMOJI, _KEYCAP = "\ufe0f", "\u20e3"
+_EMOJI_ENDINGS = ord(_AS_EMOJI), ord(_KEYCAP)
 _IS_SIGN = regex.compile(rf"[\p{{P}}\p{{S}}{JOINER}]+|[\d#*ℹ][{_AS_EMOJI}{_KEYCAP}]+", regex.V1)
 # Pictures, arrows, bullets and bars. Signs that stand for letters, as `™` and `№` do, are none.
 _IS_ORNAMENT = regex.compile(
@@ -44,45 +50,68 @@ class Signs(NamedTuple):
     """
 
     words: Words  # of all tokens, with a comma in place of each ornament
-    is_sign: Mask  # A unit beside a number, as in `§ 5` or `50 %`, is none.
-    strays: Ints  # ornaments, and runs such as `?!`, which are in no entity
-    stops: Ints  # those of initials, where the sentence goes on
+    roles: Signed  # of each token
 
     @classmethod
     def among(cls, words: Words, is_raw: Mask, sentence_starts: Ints, common_words: Ints) -> Self:
         types, ids = words
-        firsts = kinds_of(types.characters.take(types.starts, mode="clip"))
-        kinds = _kinds(types, firsts, common_words).take(ids) * is_raw
-        is_sign, is_stray = kinds != _WORD, kinds == _ORNAMENT
-        if is_stray.any():
+        kinds, roles = _kinds(types, common_words), np.empty(len(ids), np.int8)
+        if _find_roles(kinds, ids, is_raw, sentence_starts, roles):
             with_comma = Strings.chained([types, Strings.split(f",{END}")])
-            words = Words(with_comma, np.where(is_stray, np.int32(types.size), ids))
-        if len(units := np.flatnonzero(kinds == _UNIT)):
-            neighbours = firsts[ids.take([units - 1, units + 1], mode="clip")]
-            is_sign[units[(neighbours & DIGIT).any(axis=0)]] = False
-        goes_on = np.ones(len(ids), bool)
-        goes_on[sentence_starts[1:] - 1] = False
-        shouts = np.flatnonzero((kinds == _SHOUT) & goes_on)
-        shouts = shouts[kinds[shouts + 1] == _SHOUT]
-        is_stray[shouts] = is_stray[shouts + 1] = True
-        stops = np.flatnonzero((kinds[1:] == _STOP) & goes_on[1:] & goes_on[:-1]) + 1
-        is_initial = (firsts & UPPER != 0) & (types.lengths == 1)
-        return cls(words, is_sign, np.flatnonzero(is_stray), stops[is_initial[ids[stops - 1]]])
+            is_ornament = (kinds[ids] == _ORNAMENT) & is_raw
+            words = Words(with_comma, np.where(is_ornament, np.int32(types.size), ids))
+        return cls(words, roles)
 
 
-def _kinds(types: Strings, firsts: Ids, common_words: Ints) -> Signed:
-    """The kind of each word type. `firsts` are the properties of their first characters."""
-    lasts = types.characters.take(types.ends - 1, mode="clip")
-    odd = np.flatnonzero(
-        (firsts & ALNUM == 0) | (lasts == ord(_KEYCAP)) | (lasts == ord(_AS_EMOJI))
-    )
-    kinds = np.zeros(types.size, np.int8)
-    kinds[odd] = list(map(_kind, types.take(odd).tolist()))
-    if len(ornaments := np.flatnonzero(kinds == _ORNAMENT)):
+def _kinds(types: Strings, common_words: Ints) -> Signed:
+    """The kind of each word type."""
+    kinds = np.empty(types.size, np.int8)
+    _sort_words(*types, kinds_of(types.characters.take(types.starts, mode="clip")), kinds)
+    (odd,) = (kinds == _MARK).nonzero()
+    kinds[odd] = found = list(map(_kind, types.take(odd).tolist()))
+    if _ORNAMENT in found:
+        (ornaments,) = (kinds == _ORNAMENT).nonzero()
         kinds[ornaments[np.isin(types.take(ornaments).hashes(), common_words)]] = _MARK
     return kinds
 
 
+@kernel
+def _sort_words(characters: Ids, starts: Ints, ends: Ints, firsts: Ids, kinds: Signed) -> None:
+    """All that may be signs become `_MARK`. `firsts` are the properties of the first characters."""
+    for word in range(len(starts)):
+        if not firsts[word] & ALNUM or characters[ends[word] - 1] in _EMOJI_ENDINGS:
+            kinds[word] = _MARK
+        elif firsts[word] & UPPER and ends[word] == starts[word] + 1:
+            kinds[word] = _INITIAL
+        else:
+            kinds[word] = _NUMBER if firsts[word] & DIGIT else _WORD
+
+
+@kernel
+def _find_roles(
+    kinds: Signed, ids: Ids, is_raw: Mask, sentence_starts: Ints, roles: Signed
+) -> bool:
+    """Fill in each token's role, and return whether any is an ornament."""
+    has_ornament = False
+    for sentence in range(len(sentence_starts) - 1):
+        first, stop = sentence_starts[sentence], sentence_starts[sentence + 1]
+        for token in range(first, stop):
+            kind, role = kinds[ids[token]], _NO_SIGN
+            if kind >= _MARK and is_raw[token]:
+                before = kinds[ids[token - 1]] if token > first else _WORD
+                after = kinds[ids[token + 1]] if token + 1 < stop else _WORD
+                if kind == _ORNAMENT or (kind == _SHOUT and _SHOUT in (before, after)):
+                    role = _STRAY
+                elif kind == _STOP and before == _INITIAL and token + 1 < stop:
+                    role = _INITIALS_STOP
+                elif kind != _UNIT or _NUMBER not in (before, after):
+                    role = _SIGN
+                has_ornament |= kind == _ORNAMENT
+            roles[token] = role
+    return has_ornament
+
+
+@lru_cache(1 << 10)
 def _kind(word: str) -> int:
     if not _IS_SIGN.fullmatch(word):
         return _WORD
@@ -100,42 +129,37 @@ class Trimmer:
 
     def __init__(self, labels: Sequence[str], model: SequenceModel | None = None) -> None:
         self._model, self._labels = model, labels
+        self._may_have = lru_cache(1 << 12)(self._has_weight)
 
     def trim(self, decoded: Decoded, signs: Signs, sentence_starts: Ints) -> None:
         """Change the path and the marginals in place."""
         if OUTSIDE not in self._labels:
             return
-        path = decoded.path
-        self._relabel(decoded, signs.strays, OUTSIDE)
-        for stop in signs.stops.tolist():  # `Thomas R` and `Bauer` are one name.
-            before, after = (self._labels[path[token]][2:] for token in (stop - 1, stop + 1))
-            if before == after and f"I-{before}" in self._labels:
-                self._relabel(decoded, [stop, stop + 1], f"I-{before}")
-        inside = np.flatnonzero(signs.is_sign & (path != self._labels.index(OUTSIDE)))
-        if not len(inside):
-            return
-        firsts, stops, types, _ = entity_ranges(path, self._labels, sentence_starts[:-1], None)
-        entities = np.searchsorted(stops, inside, side="right")
-        at_edge = (inside == firsts[entities]) | (inside == stops[entities] - 1)
-        for entity in np.unique(entities[at_edge]).tolist():
-            tokens = range(firsts[entity], stops[entity])
-            kept = self._kept(tokens, types[entity], signs)
-            self._relabel(decoded, [token for token in tokens if token not in kept], OUTSIDE)
+        path, outside = decoded.path, self._labels.index(OUTSIDE)
+        (names, inside_of), changed = label_table(tuple(self._labels)), np.zeros(len(path), bool)
+        edged = np.empty((len(path), 2), np.int64)
+        count = _settle(path, inside_of, outside, signs.roles, sentence_starts, changed, edged)
+        if count:
+            tokens = [
+                token for first, stop in edged[:count].tolist() for token in range(first, stop)
+            ]
+            words = iter(signs.words.types.take(signs.words.ids[tokens]).tolist())
+            for first, stop in edged[:count].tolist():
+                own = list(islice(words, stop - first))
+                kept = self._kept(own, signs.roles[first:stop].tolist(), names[path[first]])
+                for cut in slice(first, first + kept.start), slice(first + kept.stop, stop):
+                    path[cut], changed[cut] = outside, True
+        if decoded.marginals is not None and len(sure := changed.nonzero()[0]):
+            decoded.marginals[sure] = path[sure, None] == np.arange(len(self._labels))
 
-    def _relabel(self, decoded: Decoded, tokens: Ints | list[int], label: str) -> None:
-        number = decoded.path[tokens] = self._labels.index(label)
-        if decoded.marginals is not None:
-            decoded.marginals[tokens] = np.arange(len(self._labels)) == number
-
-    def _kept(self, tokens: range, type: str, signs: Signs) -> range:
+    def _kept(self, words: Sequence[str], is_sign: Sequence[int], type: str) -> range:
         """What is left of an entity without the stray signs at its edges."""
-        types, ids = signs.words
-        words = types.take(ids[tokens.start : tokens.stop]).tolist()
-        while tokens and signs.is_sign[tokens[-1]] and not self._may_end(words, type):
-            tokens, words = tokens[:-1], words[:-1]
-        while tokens and signs.is_sign[tokens[0]] and not self._may_begin(words, type):
-            tokens, words = tokens[1:], words[1:]
-        return tokens
+        first, stop = 0, len(words)
+        while stop and is_sign[stop - 1] and not self._may_end(words[:stop], type):
+            stop -= 1
+        while first < stop and is_sign[first] and not self._may_begin(words[first:stop], type):
+            first += 1
+        return range(first, stop)
 
     def _may_end(self, words: Sequence[str], type: str) -> bool:
         *before, sign = words
@@ -149,7 +173,7 @@ class Trimmer:
         sign, *after = words
         return _CLOSING.get(sign) in after or self._may_have(sign, f"B-{type}")
 
-    def _may_have(self, sign: str, label: str) -> bool:
+    def _has_weight(self, sign: str, label: str) -> bool:
         if not self._weights:
             return True
         features, weights = self._weights
@@ -160,3 +184,37 @@ class Trimmer:
     def _weights(self) -> tuple[HashIndex, Singles] | None:
         weights = self._model.state_weights() if self._model else None
         return weights and (HashIndex(weights[0]), weights[1])
+
+
+@kernel
+def _settle(
+    path: Ids,
+    inside_of: Ints,
+    outside: int,
+    roles: Signed,
+    starts: Ints,
+    changed: Mask,
+    edged: Ints,
+) -> int:
+    """Take the strays out, and join `Thomas R` and `Bauer` over their stop.
+
+    Then list the entities that have a sign at an edge, and return their number.
+    """
+    for token in range(len(path)):
+        if roles[token] == _STRAY:
+            path[token], changed[token] = outside, True
+    for token in range(len(path)):
+        if roles[token] == _INITIALS_STOP:
+            inside = inside_of[path[token - 1]]
+            if inside >= 0 and inside == inside_of[path[token + 1]]:
+                path[token] = path[token + 1] = inside
+                changed[token] = changed[token + 1] = True
+    count = 0
+    for sentence in range(len(starts) - 1):
+        first = starts[sentence]
+        while first < starts[sentence + 1]:
+            stop = entity_stop(path, inside_of, first, starts[sentence + 1])
+            if inside_of[path[first]] != NO_ENTITY and (roles[first] or roles[stop - 1]):
+                edged[count, 0], edged[count, 1], count = first, stop, count + 1
+            first = stop
+    return count

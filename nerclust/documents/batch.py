@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from nerclust.compiled.arrays import Ids, Ints
 from nerclust.compiled.hashing import HashIndex
+from nerclust.compiled.jit import kernel
 from nerclust.documents.document import Document
 from nerclust.documents.strings import Strings, code_points
 
@@ -18,6 +19,7 @@ BETWEEN = "\u2029"  # two texts. It is Unicode's own end of a paragraph.
 SECTION = 100_000  # characters. Stored runs depend on it.
 
 _PART_TOKENS = 400_000
+_USUAL_TYPES = 1 << 15  # of a batch
 
 
 class Words(NamedTuple):
@@ -29,11 +31,18 @@ class Words(NamedTuple):
     @classmethod
     def of(cls, tokens: Strings) -> Self:
         """The different tokens, in order of appearance."""
-        index = HashIndex()
+        index = HashIndex(room=min(tokens.size, _USUAL_TYPES))
         ids = index.add(tokens.hashes() + 1)  # An empty token is a word too.
-        examples = np.empty(len(index.keys), np.int64)
-        examples[ids] = np.arange(len(ids))
-        return cls(tokens.take(examples), ids)
+        starts, ends = np.empty((2, len(index.keys)), np.int64)
+        _first_places(tokens.starts, tokens.ends, ids, starts, ends)
+        return cls(Strings(tokens.characters, starts, ends), ids)
+
+
+@kernel
+def _first_places(starts: Ints, ends: Ints, ids: Ids, type_starts: Ints, type_ends: Ints) -> None:
+    for token in range(len(ids) - 1, -1, -1):
+        word = np.uint32(ids[token])
+        type_starts[word], type_ends[word] = starts[token], ends[token]
 
 
 @dataclass(frozen=True)
@@ -69,10 +78,10 @@ class Batch:
     def tokens(self) -> Strings:
         return Strings(self.characters, self.token_starts, self.token_ends)
 
-    @property
+    @cached_property
     def first_tokens(self) -> Ints:
         """Of each document, and then the number of tokens."""
-        return np.searchsorted(self.token_starts, self.document_starts)
+        return self.token_starts.searchsorted(self.document_starts)
 
     @cached_property
     def section_starts(self) -> Ints:
@@ -111,6 +120,9 @@ class Batch:
 
     def parts(self, tokens: int = _PART_TOKENS) -> Iterator[Self]:
         """Cut the batch between sections, so that the features of a part take little memory."""
+        if 0 < len(self.token_starts) <= tokens:
+            yield self
+            return
         starts, sections = self.sentence_starts, self.section_starts
         firsts = sections[np.searchsorted(sections, np.arange(0, starts[-1], tokens))]
         cuts = np.searchsorted(starts, firsts)
@@ -133,4 +145,4 @@ def _joined(rows: Sequence[Sequence[int]], shifts: Ints) -> Ints:
 
 def starts_of(texts: Sequence[str]) -> Ints:
     """The `document_starts` of a batch of these."""
-    return np.cumsum([0, *(len(text) + 1 for text in texts)])
+    return np.array([0, *accumulate([len(text) + 1 for text in texts])])

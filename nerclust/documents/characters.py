@@ -10,7 +10,7 @@ import numpy as np
 import regex
 
 from nerclust.compiled.arrays import Ids
-from nerclust.compiled.jit import helper
+from nerclust.compiled.jit import helper, kernel
 from nerclust.documents.scripts import INVISIBLE_CHARACTER, JOINER, UNSPACED_CHARACTER
 
 SPACE, LINE, PARAGRAPH, INVISIBLE, WORD, MARK, UNSPACED, EMOJI, FLAG = (1 << n for n in range(9))
@@ -52,8 +52,8 @@ LOWERS, TITLES = np.zeros_like(_KINDS), np.zeros_like(_KINDS)
 
 def kinds_of(characters: Ids) -> Ids:
     """For each character, the sum of its properties."""
-    kinds = _KINDS.take(characters, mode="clip")
-    if kinds.all():
+    kinds = np.empty(len(characters), np.int32)
+    if _look_up(_KINDS, characters, kinds):
         return kinds
     for code in np.flatnonzero(np.bincount(characters[kinds == 0])).tolist():
         character, title = chr(code), chr(code).title()
@@ -61,7 +61,17 @@ def kinds_of(characters: Ids) -> Ids:
         TITLES[code] = ord(title) if len(title) == 1 else _NO_CHARACTER
         # This comes last, since another thread then takes the character as entered.
         _KINDS[code] = _KNOWN + sum(kind for kind, has in _TESTS.items() if has(character))
-    return _KINDS.take(characters, mode="clip")
+    return kinds_of(characters)
+
+
+@kernel
+def _look_up(table: Ids, characters: Ids, kinds: Ids) -> bool:
+    """Whether all the characters have been entered."""
+    common = _KNOWN
+    for at in range(len(characters)):
+        kinds[at] = table[np.uint32(characters[at])]
+        common &= kinds[at]
+    return common != 0
 
 
 @helper

@@ -1,9 +1,11 @@
 """An entity in a text, a relation between two of them, and sets of entities that overlap."""
 
+from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import pairwise, repeat
 from numbers import Integral
+from operator import getitem
 from typing import Any
 
 from nerclust.errors import UsageError
@@ -45,6 +47,22 @@ class Span:
 
     def shifted(self, distance: int) -> "Span":
         return replace(self, start=self.start + distance, end=self.end + distance)
+
+
+def spans_in(
+    texts: Iterable[str],
+    starts: Sequence[int],
+    ends: Sequence[int],
+    types: Iterable[str],
+    confidences: Iterable[float | None],
+) -> list[Span]:
+    """Many spans from their columns, each in its text. `Span` itself takes three times as long."""
+    spans = list(map(object.__new__, repeat(Span, len(starts))))
+    covered = map(getitem, texts, map(slice, starts, ends))
+    columns = starts, ends, types, covered, confidences, iter(dict, None)
+    for name, column in zip(Span.__slots__, columns, strict=True):
+        deque(map(getattr(Span, name).__set__, spans, column), maxlen=0)
+    return spans
 
 
 def as_span(given: Any) -> Span:

@@ -41,8 +41,8 @@ class Strings(NamedTuple):
     def split(cls, joined: str) -> Self:
         """The opposite of `joined`."""
         characters = code_points(joined)
-        ends = np.flatnonzero(characters == ord(END))
-        return cls(characters, np.append(0, ends + 1)[:-1], ends)
+        (ends,) = (characters == ord(END)).nonzero()
+        return cls(characters, np.concatenate([[0], ends + 1])[:-1], ends)
 
     @classmethod
     def chained(cls, parts: Sequence["Strings"]) -> Self:
@@ -62,7 +62,7 @@ class Strings(NamedTuple):
         return self.ends - self.starts
 
     def take(self, numbers: Any) -> Self:
-        return self._replace(starts=self.starts[numbers], ends=self.ends[numbers])
+        return type(self)(self.characters, self.starts[numbers], self.ends[numbers])
 
     def replaced(self, numbers: Ints, others: "Strings") -> Self:
         """With `others` in place of the strings that have these numbers."""
@@ -70,11 +70,15 @@ class Strings(NamedTuple):
         chosen[numbers] = self.size + np.arange(len(numbers))
         return self.chained([self, others]).take(chosen)
 
-    def joined(self, marks: Ids | None = None) -> str:
-        """Each string followed by its mark, which is by default `END`. None keeps an `END`."""
+    def packed(self, marks: Ids | None = None) -> Self:
+        """A copy with each string followed by its mark, by default `END`. None keeps an `END`."""
         marks = np.zeros(self.size, np.int32) if marks is None else marks
-        joined = np.empty(self.lengths.sum() + self.size, np.int32)
-        return text_of(joined[: _join(*self, marks, joined)])
+        starts, ends = np.empty((2, self.size), np.int64)
+        characters = np.empty(_room(self.starts, self.ends), np.int32)
+        return type(self)(characters[: _pack(*self, marks, characters, starts, ends)], starts, ends)
+
+    def joined(self, marks: Ids | None = None) -> str:
+        return text_of(self.packed(marks).characters)
 
     def tolist(self) -> list[str]:
         return self.joined().split(END)[:-1]
@@ -86,14 +90,24 @@ class Strings(NamedTuple):
 
 
 @kernel
-def _join(characters: Ids, starts: Ints, ends: Ints, marks: Ids, joined: Ids) -> int:
+def _room(starts: Ints, ends: Ints) -> int:
     size = 0
     for string in range(len(starts)):
-        for at in range(starts[string], ends[string]):
-            joined[size] = characters[at]
+        size += ends[string] - starts[string] + 1
+    return size
+
+
+@kernel
+def _pack(
+    characters: Ids, starts: Ints, ends: Ints, marks: Ids, packed: Ids, firsts: Ints, stops: Ints
+) -> int:
+    size = 0
+    for string in range(len(starts)):
+        firsts[string] = size
+        for at in range(np.uint64(starts[string]), np.uint64(ends[string])):
+            packed[np.uint64(size)] = characters[at]
             size += characters[at] != 0
-        joined[size] = marks[string]
-        size += 1
+        packed[size], stops[string], size = marks[string], size, size + 1
     return size
 
 

@@ -6,7 +6,18 @@ from typing import TYPE_CHECKING, Any, Self
 
 from nerclust.documents.shapes import shape
 from nerclust.features.backoff import back_off, first_part
-from nerclust.features.columns import ABSENT, UNKNOWN
+from nerclust.features.columns import (
+    ABSENT,
+    BACKOFF,
+    CASE,
+    HYPHEN,
+    OF_FIRST,
+    OF_LOWER,
+    OWN,
+    REST,
+    UNKNOWN,
+    Source,
+)
 from nerclust.features.lookup import (
     LookupGroup,
     first_members,
@@ -18,8 +29,6 @@ from nerclust.features.lookup import (
 from nerclust.io.stored import Files, read_columns
 
 if TYPE_CHECKING:
-    from nerclust.compiled.arrays import Ints
-    from nerclust.features.forms import Forms
     from nerclust.features.table import WordTable
 
 
@@ -43,6 +52,10 @@ class ClusterGroup(LookupGroup):
             *(f"{word}{n}" for word in ("own", "lower", "first") for n in tables),
             *("backoff", "case", "hyphen", "rest"),
         ]
+        self.sources = (
+            *(Source(word, n) for word in (OWN, OF_LOWER, OF_FIRST) for n in tables),
+            *map(Source, (BACKOFF, CASE, HYPHEN, REST)),
+        )
         self.templates = [
             *own_templates(name, tables),
             *part_templates(name, tables, "{case}{hyphen}"),
@@ -63,14 +76,6 @@ class ClusterGroup(LookupGroup):
             "-" if rest == "-" else "",
             rest,
         ]
-
-    def describe_all(self, words: "Forms") -> tuple[Sequence["Ints"], None]:
-        table = self.hashed
-        found = table.find(words)
-        rows = [
-            cells for rows in (found.own, found.lower, found.first) for cells in table.columns(rows)
-        ]
-        return [*rows, found.backoff(), words.case(), found.hyphen(), found.rest(words)], None
 
     @property
     def spellings(self) -> "WordTable":

@@ -23,10 +23,11 @@ from nerclust.features.group import (
     Template,
     split_templates,
 )
-from nerclust.features.matrix import NO_FEATURE, Described, FeatureMatrix
+from nerclust.features.matrix import Described, FeatureMatrix
 
-_WORDS_AT_ONCE = 1 << 14
-_LITERAL = -1
+WORDS_AT_ONCE = 1 << 11
+_BLOCK = 1 << 11  # hashes that are made together, and stay in the cache
+_NO_COLUMN = -1
 
 # Gives each hash the number of its feature: `HashIndex.add` in training, and `rows` in tagging.
 Numbering = Callable[[Ints], Ids]
@@ -39,8 +40,8 @@ class Featurizer:
         self.groups = groups
         of_words, of_windows = split_templates(groups)
         self._offsets = np.array([min(template.offsets) for template in of_words], np.int32)
-        width = sum(len(group.columns) + len(group.cuts) for group in groups)
-        self._word_pieces = _pieces(of_words, range(width))
+        self._width = sum(len(group.columns) + len(group.cuts) for group in groups)
+        self._word_pieces = _pieces(of_words, range(self._width))
         self._word_pieces[:, 2] = 0  # They are applied to each word type alone.
 
         # Templates over several tokens read few columns, and only those are kept.
@@ -48,7 +49,9 @@ class Featurizer:
         self._window_columns, self._window_count = sorted(set(read)), len(of_windows)
         self._window_pieces = _pieces(of_windows, self._window_columns)
         sides = [cells_of(padding(groups, side))[self._window_columns] for side in (0, 1)]
-        self._padding = np.stack(sides, axis=1)
+        self.padding = np.stack(sides, axis=1)  # the `windows` before and after a sentence
+        self._reach = int(np.abs(self._window_pieces[:, 2]).max(initial=0))
+        self._cuts = tuple(cut for group in groups for cut in group.cuts.values())
 
         names = [name for group in groups for name in group.components]
         components = Strings.of([f"{name}[{at}]" for at in VECTOR_OFFSETS for name in names])
@@ -61,41 +64,44 @@ class Featurizer:
 
     def encode(self, batch: Batch, words: Words, number: Numbering) -> FeatureMatrix:
         """Number the features of a batch. The result has no `keys`, as the numbering has them."""
-        return self.in_context(batch, words, self.describe(words.types, number), number)
+        return self.in_context(batch, words, self.describe(words.types, number), words.ids, number)
 
     def describe(self, types: Strings, number: Numbering) -> Described:
         """Apply the templates that read one word."""
         features = np.empty((types.size, len(self._offsets)), np.int32)
         vectors = np.empty((types.size, self._components.shape[1]), np.float32)
-        windows = np.empty((len(self._window_columns), types.size, 2), np.int64)
-        for first in range(0, types.size, _WORDS_AT_ONCE):
-            part = slice(first, first + _WORDS_AT_ONCE)
-            cells = self._cells(Forms(types.take(part)), vectors[part])
+        windows = np.empty((len(self._window_columns), types.size + 2, 2), np.int64)
+        windows[:, -2:] = self.padding
+        for first in range(0, types.size, WORDS_AT_ONCE):
+            part = slice(first, min(first + WORDS_AT_ONCE, types.size))
+            cells = self._cells(Forms.of(types.take(part)), vectors[part])
             rows = np.arange(cells.shape[1], dtype=np.int32)
             codes = _hashes(self._word_pieces, len(self._offsets), cells, rows, rows)
-            features[part], windows[:, part] = number(codes).T, cells[self._window_columns]
+            features[part], windows[:, part] = number(codes), cells.take(self._window_columns, 0)
         return Described(features, self._offsets, vectors, number(self._components), windows)
 
     def in_context(
-        self, batch: Batch, words: Words, described: Described, number: Numbering
+        self, batch: Batch, words: Words, described: Described, rows: Ids, number: Numbering
     ) -> FeatureMatrix:
-        """Add the features of each token."""
-        # Rows 0 and 1 are the padding before and after a sentence. The word types follow.
-        windows = np.concatenate([self._padding, described.windows], axis=1)
-        starts = batch.sentence_starts
-        reach = int(np.abs(self._window_pieces[:, 2]).max(initial=0))
-        rows, positions = _padded(words.ids + 2, starts, reach)
-        codes = _hashes(self._window_pieces, self._window_count, windows, rows, positions)
+        """Add the features of each token, whose word has one of the `rows` of `described`."""
+        starts, windows = batch.sentence_starts, described.windows
+        padded = np.empty(len(rows) + 2 * self._reach * (len(starts) - 1), np.int32)
+        positions = np.empty_like(rows)
+        _pad(rows, starts, self._reach, windows.shape[1] - 2, padded, positions)
+        codes = _hashes(self._window_pieces, self._window_count, windows, padded, positions)
         if hashes := [row for group in self.groups for row in group.token_hashes(batch, words)]:
-            codes = np.vstack([codes, *hashes])
-        names, tokens, counts = self._token_features(batch, words)
-        extras = np.repeat(number(Strings.of(names).hashes()), counts)
+            codes = np.column_stack([codes, *hashes])
+        extras = self._token_features(batch, words, number)
+        token_starts = np.zeros(len(rows) + 2, np.int64)
+        entries = np.empty(codes.size + len(extras[0]), np.int32)
+        _fill_csr(number(codes), *extras, token_starts, entries)
         matrix = FeatureMatrix(
             starts,
-            words.ids,
+            rows,
             described.features,
             described.offsets,
-            *_to_csr(number(codes), tokens, extras),
+            token_starts[:-1],
+            entries,
             np.zeros(0, np.float32),
             np.zeros(0, np.int64),
             described.vectors,
@@ -107,24 +113,22 @@ class Featurizer:
 
     def _cells(self, words: Forms, vectors: Singles) -> Ints:
         """The cells of all columns and cuts. The dense groups fill in `vectors`."""
-        columns, filled = list[Ints](), 0
+        cells, column, filled = np.empty((self._width, words.size, 2), np.int64), 0, 0
         for group in self.groups:
-            described, dense = group.describe_all(words) if group.columns else ((), None)
-            columns += described
-            if dense is not None:
-                vectors[:, filled : filled + dense.shape[1]], filled = (
-                    dense,
-                    filled + dense.shape[1],
-                )
-        columns += (words.cut(cut) for group in self.groups for cut in group.cuts.values())
-        return np.array(columns, np.int64).reshape(len(columns), words.size, 2)
+            if group.columns:
+                dense = group.describe_all(words, cells[column : column + len(group.columns)])
+                if dense is not None:
+                    vectors[:, filled : filled + dense.shape[1]] = dense
+                column, filled = column + len(group.columns), filled + len(group.components)
+        words.cut(self._cuts, cells[column:])
+        return cells
 
-    def _token_features(self, batch: Batch, words: Words) -> tuple[list[str], Ints, Ints]:
-        """The features that no template makes, all their tokens, and how many each one has."""
+    def _token_features(self, batch: Batch, words: Words, number: Numbering) -> tuple[Ints, Ids]:
+        """The features that no template makes, as pairs of a token and a feature."""
         features = [pair for group in self.groups for pair in group.token_features(batch, words)]
         tokens = [np.asarray(places, np.int64) for _, places in features]
-        counts = np.fromiter(map(len, tokens), np.int64)
-        return [name for name, _ in features], np.concatenate([counts[:0], *tokens]), counts
+        codes = np.array([hashed(name).code for name, _ in features], np.int64)
+        return np.concatenate([codes[:0], *tokens]), number(codes).repeat(list(map(len, tokens)))
 
 
 def padding(groups: Sequence[FeatureGroup], side: int) -> list[str]:
@@ -133,19 +137,24 @@ def padding(groups: Sequence[FeatureGroup], side: int) -> list[str]:
 
 
 def _pieces(templates: Sequence[Template], columns: Sequence[int]) -> Ints:
-    """A row for each piece: its template, its column, its offset, and a literal's cell."""
-    rows = [
-        (number, columns.index(piece.column), piece.offset, 0, 0)
-        if isinstance(piece, ColumnRef)
-        else (number, _LITERAL, 0, *hashed(piece))
-        for number, template in enumerate(templates)
-        for piece in template.pieces
-    ]
+    """A row for each piece: its template, its column, its offset, and the cell of the text before.
+
+    Text at the end of a template is a piece without a column.
+    """
+    rows = []
+    for number, template in enumerate(templates):
+        text = ""
+        for piece in template.pieces:
+            if isinstance(piece, ColumnRef):
+                rows.append((number, columns.index(piece.column), piece.offset, *hashed(text)))
+            text = "" if isinstance(piece, ColumnRef) else text + piece
+        if text:
+            rows.append((number, _NO_COLUMN, 0, *hashed(text)))
     return np.array(rows, np.int64).reshape(-1, 5)
 
 
 def _hashes(pieces: Ints, templates: int, cells: Ints, rows: Ids, positions: Ids) -> Ints:
-    codes = np.empty((templates, len(positions)), np.int64)
+    codes = np.empty((len(positions), templates), np.int64)
     _hash_templates(pieces, cells, rows, positions, codes)
     return codes
 
@@ -153,44 +162,52 @@ def _hashes(pieces: Ints, templates: int, cells: Ints, rows: Ids, positions: Ids
 @kernel
 def _hash_templates(pieces: Ints, cells: Ints, rows: Ids, positions: Ids, codes: Ints) -> None:
     """The word at position `p` has its cells in `rows[p]`. An absent one makes the hash 0."""
-    for piece in range(len(pieces)):
-        hashes, column, offset = codes[pieces[piece, 0]], pieces[piece, 1], pieces[piece, 2]
-        is_first = piece == 0 or pieces[piece - 1, 0] != pieces[piece, 0]
-        code, power = pieces[piece, 3], pieces[piece, 4]
-        for at in range(len(positions)):
-            if column != _LITERAL:
-                row = np.uint32(rows[np.uint32(positions[at] + offset)])
-                code, power = cells[column, row, 0], cells[column, row, 1]
-            before = 0 if is_first else hashes[at]
-            hashes[at] = (before * power + code) * (is_first | (before != 0))
-
-
-def _padded(rows: Ids, starts: Ints, reach: int) -> tuple[Ids, Ids]:
-    """Put row 0 before each sentence and row 1 after it, `reach` times. Also locate the tokens."""
-    shifts = reach * (2 * np.arange(len(starts) - 1) + 1)
-    positions = np.arange(len(rows)) + np.repeat(shifts, np.diff(starts))
-    padded = np.zeros(len(rows) + 2 * reach * len(shifts), np.int32)
-    padded[(starts[1:] + shifts)[:, None] + np.arange(reach)] = 1
-    padded[positions] = rows
-    return padded, positions.astype(np.int32)
-
-
-def _to_csr(dense: Ids, tokens: Ints, features: Ids) -> tuple[Ints, Ids]:
-    """Each token's column of `dense`, followed by each of `features` that `tokens` gives to it."""
-    known, (width, count) = features != NO_FEATURE, dense.shape
-    tokens, features = tokens[known], features[known]
-    starts = np.append(0, np.cumsum(np.bincount(tokens, minlength=count) + width))
-    entries = np.empty(starts[-1], np.int32)
-    _fill_csr(dense, tokens, features, starts[:-1].copy(), entries)
-    return starts, entries
+    block = 1 + _BLOCK // max(codes.shape[1], 1)
+    for first in range(0, len(positions), block):
+        for piece in range(len(pieces)):
+            template, column, offset = (
+                np.uint64(pieces[piece, 0]),
+                pieces[piece, 1],
+                pieces[piece, 2],
+            )
+            is_first = piece == 0 or pieces[piece - 1, 0] != pieces[piece, 0]
+            text, text_power, code, power = pieces[piece, 3], pieces[piece, 4], 0, 1
+            for at in range(np.uint64(first), np.uint64(min(first + block, len(positions)))):
+                if column != _NO_COLUMN:
+                    row = np.uint32(rows[np.uint32(positions[at] + offset)])
+                    code, power = cells[column, row, 0], cells[column, row, 1]
+                if is_first:
+                    codes[at, template] = text * power + code
+                else:
+                    before = codes[at, template]
+                    after = (before * text_power + text) * power + code
+                    codes[at, template] = after * (before != 0)
 
 
 @kernel
-def _fill_csr(dense: Ids, tokens: Ints, features: Ids, ends: Ints, entries: Ids) -> None:
-    for token in range(len(ends)):
-        for row in range(len(dense)):
-            entries[ends[token] + row] = dense[row, token]
-        ends[token] += len(dense)
+def _pad(rows: Ids, starts: Ints, reach: int, edge: int, padded: Ids, positions: Ids) -> None:
+    """Put row `edge` before each sentence and the next after it, `reach` times."""
+    for sentence in range(len(starts) - 1):
+        first, stop, shift = starts[sentence], starts[sentence + 1], reach * (2 * sentence + 1)
+        for at in range(reach):
+            padded[first + shift - 1 - at], padded[stop + shift + at] = edge, edge + 1
+        for token in range(first, stop):
+            padded[token + shift], positions[token] = rows[token], token + shift
+
+
+@kernel
+def _fill_csr(dense: Ids, tokens: Ints, features: Ids, starts: Ints, entries: Ids) -> None:
+    """Each token's row of `dense`, followed by each of `features` that `tokens` gives to it.
+
+    `starts` comes as zeros, with one to spare.
+    """
+    for token in tokens:
+        starts[token + 2] += 1
+    size, width = 0, dense.shape[1]
+    for token in range(len(dense)):
+        for column in range(width):
+            entries[np.uint64(size + column)] = dense[token, column]
+        starts[token + 1], size = size + width, size + width + starts[token + 2]
     for extra in range(len(tokens)):
-        entries[ends[tokens[extra]]] = features[extra]
-        ends[tokens[extra]] += 1
+        entries[starts[tokens[extra] + 1]] = features[extra]
+        starts[tokens[extra] + 1] += 1

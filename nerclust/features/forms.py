@@ -5,102 +5,134 @@ A column's value is a cell: a `Hashed` as a row of two numbers. A column has one
 
 from collections.abc import Sequence
 from functools import cache
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from nerclust.compiled.arrays import Ids, Ints, Mask
 from nerclust.compiled.hashing import with_character
-from nerclust.compiled.jit import SCRAMBLE, kernel
+from nerclust.compiled.jit import SCRAMBLE, helper, kernel
 from nerclust.documents.characters import LOWER, TITLE, UPPER, kinds_of, shape_of
-from nerclust.documents.strings import Strings
-from nerclust.features.columns import ABSENT, WHOLE, Cut
+from nerclust.documents.strings import Strings, code_points
+from nerclust.features.columns import ABSENT, Cut
 
+_FORMS = "word", "lower", "shape", "first_part", "last_part"
+WORD, LOWERED, SHAPE, FIRST_PART, LAST_PART = range(len(_FORMS))
 _HYPHEN = ord("-")
 
 
-class Forms:
-    """The words as they are, in lower case and as shapes."""
+class Forms(NamedTuple):
+    """The words as they are, in lower case, as shapes, and their parts around inner hyphens.
 
-    def __init__(self, words: Strings) -> None:
+    Form `f` of word `w` is `characters[starts[f, w] : ends[f, w]]`. One that it lacks ends before
+    it starts. With `prefixes` and `powers`, any slice is hashed in one step.
+    """
+
+    characters: Ids
+    kinds: Ids  # of the characters of the words as they are
+    starts: Ints
+    ends: Ints
+    is_lower: Mask
+    prefixes: Ints  # the hash of all characters before each
+    powers: Ints  # for each length
+
+    @classmethod
+    def of(cls, words: Strings) -> Self:
         joined = words.joined()
-        self.word, self.lower = Strings.split(joined), Strings.split(joined.lower())
-        self.size, self.kinds = words.size, kinds_of(self.word.characters)
-        self.shape = Strings(np.empty_like(self.kinds), self.word.starts, self.word.ends.copy())
-        self.is_lower, self.hyphens = np.empty(self.size, bool), np.empty((2, self.size), np.int64)
-        _scan(self.word, self.kinds, self.shape, self.is_lower, self.hyphens)
-        self._cells: dict[Cut, Ints] = {}
+        characters = code_points(joined + joined.lower() + joined)  # with room for the shapes
+        starts, ends = np.empty((2, len(_FORMS), words.size), np.int64)
+        prefixes, powers = np.empty((2, len(characters) + 1), np.int64)
+        kinds, is_lower = kinds_of(characters[: len(joined)]), np.empty(words.size, bool)
+        forms = cls(characters, kinds, starts, ends, is_lower, prefixes, powers)
+        _scan(forms)
+        return forms
 
-    def __getitem__(self, form: str) -> Ints:
-        return self.cut(Cut(form, 0, WHOLE, form, 0))
+    @property
+    def size(self) -> int:
+        return len(self.is_lower)
 
-    def cut(self, cut: Cut) -> Ints:
-        if cut not in self._cells:
-            lengths = getattr(self, cut.measure).lengths
-            self._cells[cut] = _cells(
-                getattr(self, cut.column), cut.start, cut.stop, lengths >= cut.least
-            )
-        return self._cells[cut]
+    def strings(self, form: int) -> Strings:
+        return Strings(self.characters, self.starts[form], self.ends[form])
 
-    def case(self) -> Ints:
-        return self.cut(Cut("shape", 0, 2, "shape", 0))
-
-    def outer_parts(self) -> list[Ints]:
-        """Of words with a hyphen inside, the first part, and the last in lower case."""
-        first, last = self.hyphens
-        before = self.word._replace(ends=first)
-        dashes = np.flatnonzero(np.append(True, self.lower.characters == _HYPHEN))
-        starts = dashes[np.searchsorted(dashes, self.lower.ends, side="right") - 1]
-        after = self.lower._replace(starts=starts)
-        return [_cells(part, 0, WHOLE, last >= 0) for part in (before, after)]
-
-
-def cells_of(values: Sequence[str]) -> Ints:
-    return _cells(Strings.of(values), 0, WHOLE, np.array([v != ABSENT for v in values], bool))
+    def cut(self, cuts: tuple[Cut, ...], cells: Ints) -> None:
+        """Fill in a column of `cells` for each cut."""
+        _cut(self, _numbered(cuts), cells)
 
 
 @cache
-def constants(*values: str) -> Ints:
-    return cells_of(values)
+def _numbered(cuts: tuple[Cut, ...]) -> Ints:
+    rows = [
+        (_FORMS.index(c.column), c.start, c.stop, _FORMS.index(c.measure), c.least) for c in cuts
+    ]
+    return np.array(rows, np.int64).reshape(-1, 5)
 
 
-def slices(strings: Strings, wanted: Mask) -> Ints:
-    return _cells(strings, 0, WHOLE, wanted)
-
-
-def _cells(strings: Strings, start: int, stop: int, wanted: Mask) -> Ints:
-    cells = np.empty((strings.size, 2), np.int64)
-    _cut(*strings, start, stop, wanted, cells)
+def cells_of(values: Sequence[str]) -> Ints:
+    """An absent cell has the power 0."""
+    cells = whole_cells(Strings.of(values))
+    cells[np.array([value == ABSENT for value in values], bool)] = 0
     return cells
 
 
-@kernel
-def _cut(
-    characters: Ids, starts: Ints, ends: Ints, start: int, stop: int, wanted: Mask, cells: Ints
-) -> None:
-    """An absent cell has the power 0."""
-    for word in range(len(starts)):
-        code, power = 0, 0
-        if wanted[word]:
-            first, power = max(start + (ends[word] if start < 0 else starts[word]), starts[word]), 1
-            for at in range(first, min(starts[word] + stop, ends[word])):
-                code, power = with_character(code, characters[np.uint64(at)]), power * SCRAMBLE
-        cells[word, 0], cells[word, 1] = code, power
+def whole_cells(strings: Strings) -> Ints:
+    return np.stack([strings.hashes(), SCRAMBLE**strings.lengths], axis=1)
+
+
+@helper
+def with_slice(code: int, forms: Forms, start: int, end: int) -> int:
+    """`with_text`, for a slice within one form."""
+    before, power = forms.prefixes[np.uint64(start)], forms.powers[np.uint64(end - start)]
+    return (code - before) * power + forms.prefixes[np.uint64(end)]  # type: ignore[no-any-return]
 
 
 @kernel
-def _scan(words: Strings, kinds: Ids, shapes: Strings, is_lower: Mask, hyphens: Ints) -> None:
-    """`hyphens` gets each word's first and last one, or -1 twice if it has none inside."""
-    for word in range(len(words.starts)):
-        size, previous, repeats, cases = words.starts[word], -1, 0, 0
-        first, last, parts = -1, -1, 0
-        for at in range(words.starts[word], words.ends[word]):
-            shape = shape_of(words.characters[at], kinds[at])
+def _cut(forms: Forms, cuts: Ints, cells: Ints) -> None:
+    starts, ends = forms.starts, forms.ends
+    for column in range(len(cuts)):
+        form, start, stop = np.uint64(cuts[column, 0]), cuts[column, 1], cuts[column, 2]
+        measure, least = np.uint64(cuts[column, 3]), cuts[column, 4]
+        for word in range(np.uint64(starts.shape[1])):
+            begin, end = starts[form, word], ends[form, word]
+            first = max(start + (end if start < 0 else begin), begin)
+            last = min(begin + stop, end)
+            first = min(first, last)
+            is_present = ends[measure, word] - starts[measure, word] >= least
+            cells[column, word, 0] = is_present * with_slice(0, forms, first, last)
+            cells[column, word, 1] = is_present * forms.powers[np.uint64(last - first)]
+
+
+@kernel
+def _scan(forms: Forms) -> None:
+    """Fill in all but `characters` and `kinds`, and write the shapes."""
+    characters, starts, ends = forms.characters, forms.starts, forms.ends
+    at, lower, size = 0, len(forms.kinds), len(characters) - len(forms.kinds)
+    longest = 0
+    for word in range(len(forms.is_lower)):
+        starts[WORD, word], starts[LOWERED, word], starts[SHAPE, word] = at, lower, size
+        previous, repeats, cases, parts, first_hyphen, last_part = -1, 0, 0, 0, -1, lower
+        while characters[np.uint64(at)]:
+            shape = shape_of(characters[np.uint64(at)], forms.kinds[np.uint64(at)])
             if shape == _HYPHEN:
-                first, last = at if first < 0 else first, at
+                first_hyphen = at if first_hyphen < 0 else first_hyphen
             else:
                 parts += previous in (-1, _HYPHEN)
             previous, repeats = shape, repeats + 1 if shape == previous else 1
-            shapes.characters[size] = shape
-            size, cases = size + (repeats <= 2), cases | kinds[at]
-        shapes.ends[word], is_lower[word] = size, cases & (LOWER | UPPER | TITLE) == LOWER
-        hyphens[0, word], hyphens[1, word] = (first, last) if parts > 1 else (-1, -1)
+            characters[np.uint64(size)] = shape
+            at, size, cases = at + 1, size + (repeats <= 2), cases | forms.kinds[np.uint64(at)]
+        while characters[np.uint64(lower)]:
+            last_part = lower + 1 if characters[np.uint64(lower)] == _HYPHEN else last_part
+            lower += 1
+        ends[WORD, word], ends[LOWERED, word], ends[SHAPE, word] = at, lower, size
+        starts[FIRST_PART, word], ends[FIRST_PART, word] = 1, 0
+        starts[LAST_PART, word], ends[LAST_PART, word] = 1, 0
+        if parts > 1:
+            starts[FIRST_PART, word], ends[FIRST_PART, word] = starts[WORD, word], first_hyphen
+            starts[LAST_PART, word], ends[LAST_PART, word] = last_part, lower
+        forms.is_lower[word] = cases & (LOWER | UPPER | TITLE) == LOWER
+        longest = max(longest, lower - starts[LOWERED, word])
+        at, lower = at + 1, lower + 1
+    code, forms.prefixes[0], forms.powers[0] = 0, 0, 1
+    for at in range(size):
+        code = forms.prefixes[at + 1] = with_character(code, characters[at])
+    for length in range(longest):
+        forms.powers[length + 1] = forms.powers[length] * SCRAMBLE

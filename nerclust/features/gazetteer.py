@@ -12,7 +12,7 @@ from nerclust.compiled.jit import kernel
 from nerclust.documents.batch import Batch, Words
 from nerclust.documents.characters import UPPER, kinds_of
 from nerclust.documents.strings import Strings
-from nerclust.features.forms import slices
+from nerclust.features.forms import whole_cells
 from nerclust.features.group import FeatureGroup
 from nerclust.features.table import WordTable
 from nerclust.formats.name_list import read_names
@@ -56,7 +56,7 @@ class Gazetteer(FeatureGroup):
     def matched(self, batch: Batch, words: Words) -> tuple[Ints, Ints]:
         """The tokens of names, and for each a number that holds its types, place and case."""
         keys = Strings.split("".join(words.types.joined().lower().split()))
-        cells = slices(keys, np.ones(keys.size, bool))
+        cells = whole_cells(keys)
         matches = np.empty((len(words.ids), 3), np.int64)
         arrays = cells, keys.lengths, words.ids, batch.sentence_starts
         count = _match(self.table.index.slots, self.longest, *arrays, matches)

@@ -51,13 +51,15 @@ class FeatureGroup:
         """A signed byte for each of `components`, in units of `VECTOR_UNIT`."""
         return b""
 
-    def describe_all(self, words: "Forms") -> tuple[Sequence["Ints"], "Singles | None"]:
-        """`describe` and `vector` for many words, as a cell or a row for each. The built-in groups
-        do it in compiled code.
+    def describe_all(self, words: "Forms", cells: "Ints") -> "Singles | None":
+        """`describe` and `vector` for many words: fill in the `cells` of each column, and return
+        any vectors. The built-in groups do it in compiled code.
         """
-        from nerclust.features.forms import cells_of
+        from nerclust.features.forms import WORD, cells_of
 
-        return list(map(cells_of, zip(*map(self.describe, words.word.tolist()), strict=True))), None
+        rows = map(self.describe, words.strings(WORD).tolist())
+        cells[:] = list(map(cells_of, zip(*rows, strict=True)))
+        return None
 
     def token_features(self, batch: "Batch", words: "Words") -> Iterable[tuple[str, "ArrayLike"]]:
         """The features that no template can make, each with the numbers of tokens that have it."""

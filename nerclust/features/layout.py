@@ -9,7 +9,7 @@ from nerclust.compiled.hashing import hashed, with_character
 from nerclust.compiled.jit import SCRAMBLE, helper, kernel
 from nerclust.documents.batch import Batch, Words
 from nerclust.documents.strings import Strings
-from nerclust.features.forms import Forms
+from nerclust.features.forms import LOWERED, SHAPE, Forms
 from nerclust.features.group import FeatureGroup
 
 _SPACE, _TOUCH, _LINE = range(3)
@@ -23,13 +23,14 @@ class Layout(FeatureGroup):
     name, version = "layout", 1
 
     def token_hashes(self, batch: Batch, words: Words) -> Sequence[Ints]:
-        forms, count = Forms(words.types), len(words.ids)
+        forms, count = Forms.of(words.types), len(words.ids)
         begins_sentence, gaps = np.zeros(count + 1, bool), np.empty(count + 1, np.int32)
         begins_sentence[batch.sentence_starts] = True
         _find_gaps(batch.tokens, begins_sentence, gaps)
         gaps[batch.section_starts] = _LINE
         codes = np.zeros((4, count), np.int64)
-        _hash_layout(gaps, words.ids, forms.lower.hashes(), forms.shape.hashes(), codes)
+        lowers, shapes = (forms.strings(form).hashes() for form in (LOWERED, SHAPE))
+        _hash_layout(gaps, words.ids, lowers, shapes, codes)
         return list(codes)
 
 

@@ -4,10 +4,13 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
+from nerclust.features.columns import Source
 from nerclust.features.group import FeatureGroup
 from nerclust.io.stored import Files, NewFiles
 
 if TYPE_CHECKING:
+    from nerclust.compiled.arrays import Ints, Singles
+    from nerclust.features.forms import Forms
     from nerclust.features.table import WordTable
 
 _EXAMPLES = 5
@@ -17,6 +20,7 @@ class LookupGroup(FeatureGroup):
     """The run's `number`th table of its kind. A stored run has only the `hashed` table."""
 
     frequent: Container[str] = ()  # the words that may be examples
+    sources: tuple[Source, ...]  # of the `columns`
 
     def __init__(self, number: int, hashed: "WordTable | None") -> None:
         self.number, self._hashed = number, hashed
@@ -25,6 +29,10 @@ class LookupGroup(FeatureGroup):
     def hashed(self) -> "WordTable":
         self._hashed = self._hashed or self._hash()
         return self._hashed
+
+    def describe_all(self, words: "Forms", cells: "Ints") -> "Singles | None":
+        self.hashed.describe(words, self.sources, cells)
+        return None
 
     def _hash(self) -> "WordTable":
         raise NotImplementedError

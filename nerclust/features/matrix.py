@@ -24,7 +24,9 @@ class Described(NamedTuple):
     offsets: Ids
     vectors: Singles
     vector_features: Ids
-    windows: Ints  # for each column that templates over several tokens read, each word's cell
+    # For each column that templates over several tokens read: each word's cell, and then those
+    # before and after a sentence.
+    windows: Ints
 
 
 class FeatureMatrix(NamedTuple):
@@ -60,7 +62,7 @@ class FeatureMatrix(NamedTuple):
 
     @property
     def longest_sentence(self) -> int:
-        return int(np.diff(self.sentence_starts).max(initial=0))
+        return int((self.sentence_starts[1:] - self.sentence_starts[:-1]).max(initial=0))
 
     @property
     def feature_count(self) -> int:

@@ -47,14 +47,9 @@ class Packed(NamedTuple):
 
     def vectors(self, words: Ids, size: int) -> Singles:
         """A row of `size` components for each word; zeros for one that is negative."""
-        unpacked = np.empty((len(words), self.book.shape[0] * self.book.shape[2]), np.float32)
-        _unpack(
-            self.codes,
-            self.book,
-            np.where(words < 0, words, self.rows.take(words, mode="clip")),
-            unpacked,
-        )
-        return unpacked[:, :size]
+        unpacked = np.empty((len(words), size), np.float32)
+        _unpack(*self, words, unpacked)
+        return unpacked
 
     def save(self, files: NewFiles, name: str) -> None:
         for field, array in self._asdict().items():
@@ -86,12 +81,14 @@ def _pack(matrix: Bytes, digits: Bytes, shared: int, codes: Bytes) -> None:
 
 
 @kernel
-def _unpack(codes: Bytes, book: Singles, rows: Ids, unpacked: Singles) -> None:
-    shared = np.uint64(book.shape[2])
-    for word in range(len(rows)):
-        prefetch(codes, rows[min(word + 8, len(rows) - 1)] * codes.shape[1])
-        row, scale = max(rows[word], 0), np.float32(rows[word] >= 0)
+def _unpack(rows: Ids, codes: Bytes, book: Singles, words: Ids, unpacked: Singles) -> None:
+    shared, size = np.uint64(book.shape[2]), np.uint64(unpacked.shape[1])
+    for at in range(len(words)):
+        prefetch(rows, words[min(at + 16, len(words) - 1)])
+        ahead = rows[max(words[min(at + 8, len(words) - 1)], 0)] * codes.shape[1]
+        for line in range(0, codes.shape[1] + 63, 64):
+            prefetch(codes, ahead + line)
+        row, scale = np.uint64(rows[max(words[at], 0)]), np.float32(words[at] >= 0)
         for digit in range(shared):
-            for place in range(np.uint64(codes.shape[1])):
-                value = book[place, codes[row, place], digit]
-                unpacked[word, place * shared + digit] = scale * value
+            for place in range((size + shared - digit - np.uint64(1)) // shared):
+                unpacked[at, place * shared + digit] = scale * book[place, codes[row, place], digit]

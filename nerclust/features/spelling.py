@@ -1,10 +1,11 @@
 """The base features, which need no data: words, their affixes and their shapes."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from nerclust.documents.shapes import shape
-from nerclust.features.columns import ABSENT, WHOLE, Cut
+from nerclust.features.columns import ABSENT, WHOLE, Cut, whole
 from nerclust.features.group import FeatureGroup
 
 if TYPE_CHECKING:
@@ -22,7 +23,18 @@ _NGRAMS = {f"letters{at}": Cut("lower", at, at + 4, "lower", at + 4) for at in r
 _OWN_COLUMNS = "word", "lower", "shape", *_AFFIXES, "first_part", "last_part"
 
 
-class Spelling(FeatureGroup):
+class _OfForms(FeatureGroup):
+    """A group whose columns are forms of forms.py."""
+
+    def describe_all(self, words: "Forms", cells: "Ints") -> None:
+        words.cut(self._whole_forms, cells)
+
+    @cached_property
+    def _whole_forms(self) -> tuple[Cut, ...]:
+        return tuple(map(whole, self.columns))
+
+
+class Spelling(_OfForms):
     """The token's spelling, and the words and shapes up to two tokens away."""
 
     name, version = "spelling", 1
@@ -42,18 +54,12 @@ class Spelling(FeatureGroup):
             return word, lower, shape(word), word.partition("-")[0], lower.rpartition("-")[2]
         return word, lower, shape(word), ABSENT, ABSENT
 
-    def describe_all(self, words: "Forms") -> tuple[Sequence["Ints"], None]:
-        return [words["word"], words["lower"], words["shape"], *words.outer_parts()], None
 
-
-class _Neighbours(FeatureGroup):
+class _Neighbours(_OfForms):
     columns = "shape", "lower"
 
     def describe(self, word: str) -> Sequence[str]:
         return shape(word), word.lower()
-
-    def describe_all(self, words: "Forms") -> tuple[Sequence["Ints"], None]:
-        return [words["shape"], words["lower"]], None
 
 
 class Context(_Neighbours):
@@ -102,7 +108,7 @@ class Characters(FeatureGroup):
         return [word.lower() if len(word) == 1 else ABSENT]
 
 
-class Surroundings(FeatureGroup):
+class Surroundings(_OfForms):
     """The words three and four places away on each side, and the word with each neighbour."""
 
     name, version = "surroundings", 1
@@ -116,6 +122,3 @@ class Surroundings(FeatureGroup):
 
     def describe(self, word: str) -> Sequence[str]:
         return [word.lower()]
-
-    def describe_all(self, words: "Forms") -> tuple[Sequence["Ints"], None]:
-        return [words["lower"]], None

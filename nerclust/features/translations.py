@@ -7,13 +7,22 @@ from typing import TYPE_CHECKING, Any, Self
 from nerclust.clusters.translations import Translation, Translations, read_translations
 from nerclust.documents.shapes import shape
 from nerclust.features.backoff import back_off, first_part
-from nerclust.features.columns import ABSENT, UNKNOWN
+from nerclust.features.columns import (
+    ABSENT,
+    BACKOFF_IF_KNOWN,
+    CASE,
+    HYPHEN,
+    IF_KNOWN,
+    OF_FIRST,
+    OWN,
+    REST,
+    UNKNOWN,
+    Source,
+)
 from nerclust.features.lookup import LookupGroup, first_members, stored_table
 from nerclust.io.stored import Files
 
 if TYPE_CHECKING:
-    from nerclust.compiled.arrays import Ints
-    from nerclust.features.forms import Forms
     from nerclust.features.table import WordTable
 
 _OTHER_VALUES = 4  # of a word, beside its translation's clusters
@@ -43,6 +52,14 @@ class TranslationGroup(LookupGroup):
             *(*shared, *own, "copied", "backoff"),
             *("first_name", "first_cluster", "case", "hyphen", "rest"),
         ]
+        self.sources = (
+            *(
+                Source(OWN if n < len(shared) else IF_KNOWN, n)
+                for n in range(table_count + _OTHER_VALUES)
+            ),
+            *(Source(BACKOFF_IF_KNOWN), Source(OF_FIRST, 1), Source(OF_FIRST, 2)),
+            *map(Source, (CASE, HYPHEN, REST)),
+        )
         self.templates = [
             *(f"{name}.{column}={{{column}}}" for column in (*shared, *own)),
             *(
@@ -66,17 +83,6 @@ class TranslationGroup(LookupGroup):
             found = self.table[first]
             of_first = found.name, found.clusters.split()[self._middle]
         return [*own, *of_first, shape(word)[:2], "-" if rest == "-" else "", rest]
-
-    def describe_all(self, words: "Forms") -> tuple[Sequence["Ints"], None]:
-        table = self.hashed
-        found = table.find(words)
-        columns = [
-            *table.columns(found.own, slice(3)),
-            *table.columns(found.own - (found.own < 0), slice(3, None)),  # absent, if missing
-            found.backoff(ABSENT),
-            *table.columns(found.first, slice(1, 3)),
-        ]
-        return [*columns, words.case(), found.hyphen(), found.rest(words)], None
 
     def examples(self) -> dict[str, list[str]]:
         rows = ((w, self._values(row)[2:-2]) for w, row in self.table.items() if w in self.frequent)

@@ -8,7 +8,17 @@ import numpy as np
 from nerclust.clusters.vectors import Vectors
 from nerclust.documents.shapes import shape
 from nerclust.features.backoff import back_off, first_part
-from nerclust.features.columns import ABSENT, UNKNOWN
+from nerclust.features.columns import (
+    ABSENT,
+    BACKOFF,
+    CASE,
+    OF_FIRST,
+    OF_LOWER,
+    OWN,
+    REST,
+    UNKNOWN,
+    Source,
+)
 from nerclust.features.group import VECTOR_UNIT
 from nerclust.features.lookup import (
     LookupGroup,
@@ -49,10 +59,13 @@ class VectorGroup(LookupGroup):
         tables, name = range(len(vectors.centroids)), f"vector{number}"
         self._keys = [f"{name}.{n}" for n in tables]
         self.columns = [*(f"own{n}" for n in tables), "backoff", "case"]
+        self.sources = (*(Source(OWN, n) for n in tables), Source(BACKOFF), Source(CASE))
         self.templates = [*own_templates(name, tables), *neighbour_templates(name, tables)]
         if not dense:
             self.columns += (f"{word}{n}" for word in ("lower", "first") for n in tables)
             self.columns += ["rest"]
+            self.sources += tuple(Source(word, n) for word in (OF_LOWER, OF_FIRST) for n in tables)
+            self.sources += (Source(REST),)
             self.templates += part_templates(name, tables, "{case}")
         self.components = [f"{name}:{n}" for n in range(vectors.matrix.shape[1])] if dense else []
 
@@ -68,17 +81,12 @@ class VectorGroup(LookupGroup):
     def vector(self, word: str) -> bytes:
         return self._look_up(word)[0][: len(self.components)]
 
-    def describe_all(self, words: "Forms") -> tuple[Sequence["Ints"], "Singles | None"]:
-        table = self.hashed
-        found = table.find(words)
-        own = table.columns(found.own)
+    def describe_all(self, words: "Forms", cells: "Ints") -> "Singles | None":
+        found = self.hashed.describe(words, self.sources, cells)
         dense = self.packed.vectors(found.own, len(self.components)) if self.components else None
         if self.vectors.tokenizer:
-            self._add_from_pieces(words, found, own, dense)
-        columns = [*own, found.backoff(), words.case()]
-        if not self.components:
-            columns += *table.columns(found.lower), *table.columns(found.first), found.rest(words)
-        return columns, dense
+            self._add_from_pieces(words, found, cells, dense)
+        return dense
 
     @property
     def spellings(self) -> "WordTable | None":
@@ -86,9 +94,10 @@ class VectorGroup(LookupGroup):
 
     @property
     def packed(self) -> "Packed":
-        from nerclust.features.packed import Packed
+        if self._packed is None:
+            from nerclust.features.packed import Packed
 
-        self._packed = self._packed or Packed.of(self.vectors, shrink=True)
+            self._packed = Packed.of(self.vectors, shrink=True)
         return self._packed
 
     def examples(self) -> dict[str, list[str]]:
@@ -127,16 +136,16 @@ class VectorGroup(LookupGroup):
         return WordTable(Strings.of(source.words).hashes(), source.clusters[source.rows], cells)
 
     def _add_from_pieces(
-        self, words: "Forms", found: "Found", own: Sequence["Ints"], dense: "Singles | None"
+        self, words: "Forms", found: "Found", cells: "Ints", dense: "Singles | None"
     ) -> None:
-        from nerclust.features.table import PIECES
+        from nerclust.features.forms import WORD, cells_of
 
-        lacking = np.flatnonzero(found.kinds)
-        for at, word in zip(lacking.tolist(), words.word.take(lacking).tolist(), strict=True):
+        lacking, pieces = np.flatnonzero(found.kinds), cells_of(["pieces"])[0]
+        texts = words.strings(WORD).take(lacking).tolist()
+        for at, word in zip(lacking.tolist(), texts, strict=True):
             if built := self.vectors.from_pieces(word):
-                found.kinds[at] = PIECES
-                for column, cluster in zip(own, built[1], strict=True):
-                    column[at] = self.hashed.cells[cluster]
+                cells[: len(self._keys), at] = self.hashed.cells[list(built[1])]
+                cells[len(self._keys), at] = pieces
                 if dense is not None:
                     dense[at] = built[0] * np.float32(VECTOR_UNIT)
 

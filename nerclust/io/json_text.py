@@ -79,7 +79,7 @@ def plain_json_line(value: object) -> str:
 
 def _one_line(encoded: bytes) -> str:
     text = encoded.decode()
-    for character in _LINE_ENDS:
+    for character in filter(text.__contains__, _LINE_ENDS):
         text = text.replace(character, f"\\u{ord(character):04x}")
     return text + "\n"
 

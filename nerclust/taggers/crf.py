@@ -38,14 +38,17 @@ class CrfStep(TokenwiseStep):
         self, batch: Batch, documents: Sequence[Document], marginals: bool
     ) -> Iterator[tuple[Batch, list[Decoded]]]:
         _, normalizer, featurizer = self.frontend
-        is_raw, were_raw = documents[0].is_raw, [doc.is_raw or doc.was_raw for doc in documents]
+        is_raw = documents[0].is_raw
+        were_raw = np.array([is_raw or document.was_raw for document in documents])
         for part in batch.parts():
             words = as_given(part) if self._trusts_tokens and not is_raw else normalizer.words(part)
-            raw_tokens = np.repeat(were_raw, np.diff(part.first_tokens))
+            firsts = part.first_tokens
+            raw_tokens = were_raw.repeat(firsts[1:] - firsts[:-1])
             signs = Signs.among(words, raw_tokens, part.sentence_starts, normalizer.common_words)
             words = signs.words
-            described, word_scores = self._memo.recall(words.types)
-            matrix = featurizer.in_context(part, words, described, self.cascade.features.rows)
+            described, word_scores, rows = self._memo.recall(words.types)
+            number = self.cascade.features.rows
+            matrix = featurizer.in_context(part, words, described, rows.take(words.ids), number)
             mentions = Mentions.of(part, words) if self.reads_documents else None
             paths = self.cascade.decode(matrix, mentions, word_scores, marginals)
             for trimmer, path in zip(self.cascade.trimmers, paths, strict=True):

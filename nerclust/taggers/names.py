@@ -26,7 +26,7 @@ from nerclust.documents.characters import (
     kinds_of,
 )
 from nerclust.documents.strings import END, Strings, code_points
-from nerclust.features.forms import slices
+from nerclust.features.forms import whole_cells
 from nerclust.tokenization.tidy import COVERED, tidy_characters, tidy_words
 
 _NAMES_AT_ONCE = 100_000
@@ -60,7 +60,7 @@ class Pieces(NamedTuple):
         sure_gaps = gaps & between_words & is_spaced & np.append(False, is_spaced[:-1])
         is_hidden = (kinds & INVISIBLE != 0) & (characters != ord(COVERED))
         breaks = np.cumsum(is_hidden[1:] & ~is_hidden[:-1])
-        cells = slices(forms, np.ones(forms.size, bool))[ids]
+        cells = whole_cells(forms)[ids]
         counts = (
             sure_gaps.astype(int),
             between_words.astype(int),

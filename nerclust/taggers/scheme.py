@@ -6,9 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from nerclust.compiled.arrays import Ids, Ints, Singles
-from nerclust.compiled.simd import aligned_zeros
 from nerclust.crf.learners.chain import padded
-from nerclust.crf.learners.lattice import FORBIDDEN, Lattice, decode
+from nerclust.crf.learners.lattice import FORBIDDEN, decode, new_lattice
 from nerclust.crf.learners.learner import Decoded
 from nerclust.documents.span import tidy_type
 from nerclust.documents.tags import PREFIXED, respelled
@@ -77,9 +76,7 @@ class Scheme:
 
     def _best_path(self, chances: Singles, sentence_starts: Ints) -> Ids:
         (words, labels), longest = chances.shape, np.diff(sentence_starts).max()
-        lattice = Lattice(
-            *(aligned_zeros(rows, labels) for rows in (longest, 0, labels + 1, labels))
-        )
+        lattice = new_lattice(longest, labels)
         scores, path = padded(np.log(chances.clip(1e-30)), 0), np.zeros(words, np.int32)
         decode(sentence_starts, scores, padded(self._transitions, FORBIDDEN), lattice, path, False)
         return path

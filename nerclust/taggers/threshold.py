@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nerclust.crf.paths import entity_ranges
+from nerclust.crf.paths import entities_on
 from nerclust.documents.chances import Chances
 from nerclust.documents.document import Document, chances_of
 from nerclust.documents.span import Span, in_order, overlapping
 from nerclust.taggers.step import Match, Request, Step
+from nerclust.taggers.tokenwise import spans_by_document
 
 
 class Threshold(Step):
@@ -22,16 +23,12 @@ class Threshold(Step):
     def __call__(self, documents: Sequence[Document], request: Request) -> list[Document]:
         parts = list(map(chances_of, documents))
         chances = Chances.joined(parts)
-        path = np.where(chances.inside > self.least, chances.tags, len(chances.labels) - 1)
-        firsts, stops, types, confidences = entity_ranges(
-            path, chances.labels, chances.is_first, chances.tag_chances
-        )
-        numbers = np.cumsum([len(part.starts) for part in parts]).searchsorted(firsts, "right")
-        places = numbers.tolist(), chances.starts[firsts].tolist(), chances.ends[stops - 1].tolist()
-        marked: list[list[Span]] = [[] for _ in documents]
-        for number, start, end, type, confidence in zip(*places, types, confidences, strict=True):
-            text = documents[number].text[start:end]
-            marked[number].append(Span(start, end, type, text, confidence))
+        outside = np.int32(len(chances.labels) - 1)
+        path = np.where(chances.inside > self.least, chances.tags, outside)
+        starts = np.append(np.flatnonzero(chances.is_first), len(path))
+        entities = entities_on(path, chances.labels, starts, chances.tag_chances)
+        firsts = np.cumsum([0, *(len(part.starts) for part in parts)])
+        marked = spans_by_document(documents, entities, firsts, chances.starts, chances.ends)
         return [
             document.with_predicted(in_order([*spans, *self._kept(document.entities, spans)]))
             for document, spans in zip(documents, marked, strict=True)

@@ -2,18 +2,25 @@
 
 from abc import abstractmethod
 from collections.abc import Collection, Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise, repeat
 
 import numpy as np
 
 from nerclust.compiled.arrays import Ints
 from nerclust.crf.learners.learner import Decoded
 from nerclust.crf.nesting import Nesting, merged
-from nerclust.crf.paths import chance_inside, entities_on, entity_tags, token_doubts
+from nerclust.crf.paths import (
+    Entities,
+    chance_inside,
+    entities_on,
+    entity_tags,
+    path_chances,
+    token_doubts,
+)
 from nerclust.documents.batch import Batch
 from nerclust.documents.chances import Chances, doubts_between
 from nerclust.documents.document import Document
-from nerclust.documents.span import Span
+from nerclust.documents.span import Span, spans_in
 from nerclust.documents.tags import OUTSIDE
 from nerclust.taggers.step import Request, Step
 
@@ -51,12 +58,17 @@ class TokenwiseStep(Step):
         layers: list[list[list[Span]]] = [[[] for _ in documents] for _ in self.labels]
         chances = []
         for part, paths in self._decoded(batch, documents, marginals):
-            for found, path, labels in zip(layers, paths, self.labels, strict=True):
-                for number, start, end, type, confidence in entities_on(part, path, labels):
-                    text = documents[number].text[start:end]
-                    found[number].append(Span(start, end, type, text, confidence))
+            firsts = part.first_tokens
+            shifts = part.document_starts[:-1].repeat(firsts[1:] - firsts[:-1])
+            places = part.token_starts - shifts, part.token_ends - shifts
+            for found, decoded, labels in zip(layers, paths, self.labels, strict=True):
+                own = entities_on(decoded.path, labels, part.sentence_starts, path_chances(decoded))
+                for earlier, more in zip(
+                    found, spans_by_document(documents, own, firsts, *places), strict=True
+                ):
+                    earlier += more
             if wants_chances:
-                chances.append(self._chances(part, paths, request))
+                chances.append(self._chances(part, places, paths, request))
         spans = layers[0]
         if self.nests:
             spans = [merged(found, self.nestings) for found in zip(*layers, strict=True)]
@@ -67,7 +79,9 @@ class TokenwiseStep(Step):
             _add_chances(tagged, Chances.joined(chances), batch.first_tokens, request.doubts)
         return tagged
 
-    def _chances(self, part: Batch, paths: Sequence[Decoded], request: Request) -> Chances:
+    def _chances(
+        self, part: Batch, places: tuple[Ints, Ints], paths: Sequence[Decoded], request: Request
+    ) -> Chances:
         layers = list(zip(paths, self.labels, strict=True))
         inside = np.max([chance_inside(*layer, request.types) for layer in layers], axis=0)
         doubt = np.zeros_like(inside)
@@ -75,10 +89,21 @@ class TokenwiseStep(Step):
             doubt = np.max([token_doubts(*layer, request.types) for layer in layers], axis=0)
         is_first = np.zeros(len(inside), bool)
         is_first[part.sentence_starts[:-1]] = True
-        shifts = np.repeat(part.document_starts[:-1], np.diff(part.first_tokens))
-        places = part.token_starts - shifts, part.token_ends - shifts, is_first
         tags = entity_tags(*layers[0], request.types)
-        return Chances([*self.labels[0], OUTSIDE], *places, inside, *tags, doubt)
+        return Chances([*self.labels[0], OUTSIDE], *places, is_first, inside, *tags, doubt)
+
+
+def spans_by_document(
+    documents: Sequence[Document], entities: Entities, firsts: Ints, starts: Ints, ends: Ints
+) -> list[list[Span]]:
+    """`firsts` are the documents' first tokens. The tokens' places count in their documents."""
+    edges = entities.firsts.searchsorted(firsts)
+    texts = chain.from_iterable(
+        map(repeat, (d.text for d in documents), (edges[1:] - edges[:-1]).tolist())
+    )
+    places = starts[entities.firsts].tolist(), ends[entities.stops - 1].tolist()
+    spans = spans_in(texts, *places, entities.types, entities.confidences)
+    return [spans[first:stop] for first, stop in pairwise(edges.tolist())]
 
 
 def _stripped(span: Span) -> Span:

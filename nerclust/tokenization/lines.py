@@ -24,9 +24,9 @@ def with_lines_settled(text: str) -> str:
     """
     if "\r" in text:
         text = re.sub(r"\r(?!\n)", "\n", text)
-    lines = text.split("\n")
-    if len(lines) < 2:
+    if "\n" not in text:
         return text
+    lines = text.split("\n")
     bare = [line.strip() for line in lines]
     pairs, lengths = list(pairwise(bare)), list(map(len, bare))
     nearby = [slice(max(at - _NEARBY, 0), at + _NEARBY + 1) for at in range(len(pairs))]

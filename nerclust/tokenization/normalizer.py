@@ -5,18 +5,20 @@ from unicodedata import normalize
 
 import numpy as np
 
-from nerclust.compiled.arrays import Ints
+from nerclust.compiled.arrays import Ids, Ints, Mask
 from nerclust.compiled.hashing import HashIndex
+from nerclust.compiled.jit import kernel
 from nerclust.documents.batch import Batch, Words
-from nerclust.documents.strings import END, Strings
+from nerclust.documents.strings import Strings
 from nerclust.tokenization.case import recased
 from nerclust.tokenization.frequencies import KnownWords
 from nerclust.tokenization.ocr import mended
 from nerclust.tokenization.tidy import tidy_words
 
 # A word of these characters is tidy. The last entry stands for all that follow.
-_LATIN = map(chr, range(0x17F))
-_IS_PLAIN = np.array([*(c.isalpha() or c.isdecimal() or c in f"{END}-." for c in _LATIN), False])
+_LETTERS = (c for c in map(chr, range(0x17F)) if c.isalpha() or c.isdecimal())
+_SIGNS = "!\"#$%'()*+,-./:;=>?@[]^_`{|}~§«°»–—‘’‚“”„…"
+_IS_PLAIN = np.isin(np.arange(ord(max(_SIGNS)) + 2), list(map(ord, [*_LETTERS, *_SIGNS])))
 
 
 class Normalizer:
@@ -34,7 +36,7 @@ class Normalizer:
 
     def words(self, batch: Batch) -> Words:
         types, ids = Words.of(batch.tokens)
-        words = Words(_tidied(Strings.split(types.joined())), ids)
+        words = Words(_tidied(types.packed()), ids)
         if not (self._known.size and len(ids)):
             return words
         types, ids = recased(words, batch.sentence_starts, self._known)
@@ -55,7 +57,19 @@ def common_words(batch: Batch) -> Ints:
 
 
 def _tidied(words: Strings) -> Strings:
-    is_odd = ~_IS_PLAIN.take(words.characters, mode="clip")
-    odd = np.flatnonzero(np.logical_or.reduceat(is_odd, words.starts))
-    tidy = Strings.split(tidy_words(words.take(odd).joined()))
-    return Strings.split(words.replaced(odd, tidy).joined())
+    odd = np.empty(words.size, np.int64)
+    if not len(odd := odd[: _find_odd(*words, _IS_PLAIN, odd)]):
+        return words
+    return words.replaced(odd, Strings.split(tidy_words(words.take(odd).joined())))
+
+
+@kernel
+def _find_odd(characters: Ids, starts: Ints, ends: Ints, is_plain: Mask, odd: Ints) -> int:
+    """List the words that have a character which is not plain, and return their number."""
+    count = 0
+    for word in range(len(starts)):
+        is_tidy = True
+        for at in range(np.uint64(starts[word]), np.uint64(ends[word])):
+            is_tidy &= is_plain[np.uint64(min(characters[at], len(is_plain) - 1))]
+        odd[count], count = word, count + (not is_tidy)
+    return count

@@ -102,7 +102,7 @@ def test_a_fixed_vocabulary_keeps_just_the_features_that_it_has(train, test):
 
 
 def test_a_vocabulary_grows_without_losing_or_repeating_a_feature(monkeypatch):
-    monkeypatch.setattr("nerclust.features.featurizer._WORDS_AT_ONCE", 700)
+    monkeypatch.setattr("nerclust.features.featurizer.WORDS_AT_ONCE", 700)
     words = [f"{number}{'x' * (number % 50)}" for number in range(5000)] + ["y" * 20_000]
     (found,) = feature_names([Spelling()], [words])
     keys = encoded([Spelling()], [words]).keys.tolist()

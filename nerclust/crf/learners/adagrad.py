@@ -10,8 +10,8 @@ from nerclust.compiled.arrays import Ints, Singles
 from nerclust.compiled.hashing import HashIndex
 from nerclust.compiled.simd import aligned_zeros
 from nerclust.crf.learners.adagrad_kernels import UNLABELLED, Optimizer, learn
-from nerclust.crf.learners.chain import ChainModel, new_lattice, padded
-from nerclust.crf.learners.lattice import FORBIDDEN, Weights
+from nerclust.crf.learners.chain import ChainModel, padded
+from nerclust.crf.learners.lattice import FORBIDDEN, Weights, new_lattice
 from nerclust.crf.learners.learner import Algorithm, History, TrainingSet
 from nerclust.documents.tags import OUTSIDE, UNKNOWN_TAG
 from nerclust.features.matrix import (
@@ -66,7 +66,7 @@ class AdagradModel(ChainModel):
         if start:
             known = _take_over(start, matrix.keys, labels, weights)
             optimizer.state_squares[known] += settings["inertia"] * counts[known] / tokens
-        workspace = new_token_features(matrix), new_lattice(matrix, len(labels))
+        workspace = new_token_features(matrix), new_lattice(matrix.longest_sentence, len(labels))
         steps = 1 + tokens * max(len(labels) ** 2 // 2000, 1) // _STEP_TOKENS
         losses, sums, summed = list[float](), list(map(np.zeros_like, weights)), 0
         while len(losses) < epochs and not _has_converged(losses):

@@ -90,7 +90,7 @@ def _descend(weights: Singles, row: Any, gradient: Singles, source: int, step: n
 @helper
 def _add_pairs(lattice: Lattice, token: int, sign: float, gradient: Singles) -> None:
     """Add the marginals of the transitions into a token, from the last forward-backward pass."""
-    forward, backward, factors, transposed = lattice
+    forward, backward, _, factors, transposed = lattice
     totals = fill(1e-37)
     for column in range(0, factors.shape[1], LANES):
         for before in range(len(transposed)):

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from nerclust.compiled.arrays import Ids, Ints, Singles
 from nerclust.compiled.hashing import HashIndex
-from nerclust.compiled.simd import aligned_zeros
-from nerclust.crf.learners.lattice import FORBIDDEN, Lattice, Weights, decode
+from nerclust.compiled.simd import aligned_empty, aligned_zeros
+from nerclust.crf.learners.lattice import FORBIDDEN, Weights, decode, new_lattice
 from nerclust.crf.learners.learner import Decoded, SequenceModel
-from nerclust.crf.learners.scoring import score_dense, score_tokens, score_vectors, score_words
+from nerclust.crf.learners.scoring import score_dense, score_tokens, score_words
 from nerclust.documents.strings import Strings
 from nerclust.errors import DataError
 from nerclust.features.group import VECTOR_OFFSETS
@@ -64,13 +64,17 @@ class ChainModel(SequenceModel):
 
     def search(self, matrix: FeatureMatrix, scores: Singles, marginals: bool) -> Decoded:
         """`decode`, given the result of `scores`, which it uses up."""
-        path, lattice = np.zeros_like(matrix.words), new_lattice(matrix, len(self.labels))
+        path = np.empty_like(matrix.words)
+        lattice = new_lattice(matrix.longest_sentence, len(self.labels))
         decode(matrix.sentence_starts, scores, self._weights.transitions, lattice, path, marginals)
         return Decoded(path, scores[:, : len(self.labels)] if marginals else None)
 
     def marginals(self, matrix: FeatureMatrix) -> Singles:
         """As from `decode`, without the time that the path takes. Rows are padded."""
-        scores, lattice = self.scores(matrix), new_lattice(matrix, len(self.labels))
+        scores, lattice = (
+            self.scores(matrix),
+            new_lattice(matrix.longest_sentence, len(self.labels)),
+        )
         no_path = matrix.words[:0].copy()
         decode(matrix.sentence_starts, scores, self._weights.transitions, lattice, no_path, True)
         return scores
@@ -81,9 +85,9 @@ class ChainModel(SequenceModel):
         if not word_scores.size:
             dense = matrix.vectors, matrix.vector_features
             word_scores = self.word_scores(matrix.word_features, matrix.offsets, *dense)
-        scores = aligned_zeros(len(matrix.words), len(self.labels))
-        offsets = _all_offsets(matrix.offsets, matrix.vector_features)
-        score_tokens(matrix, offsets, word_scores.reshape(-1, states.shape[1]), states, scores)
+        scores = aligned_empty(len(matrix.words), len(self.labels))
+        own = matrix.token_starts, matrix.token_features, matrix.token_values
+        score_tokens(matrix.sentence_starts, matrix.words, word_scores, own, states, scores)
         if len(matrix.dense_features):
             score_dense(matrix.dense, matrix.dense_features, states, scores)
         return scores
@@ -91,16 +95,12 @@ class ChainModel(SequenceModel):
     def word_scores(
         self, features: Ids, offsets: Ids, vectors: Singles, vector_features: Ids
     ) -> Singles:
-        states, slots = self._weights.states, _all_offsets(offsets, vector_features)
-        sums = aligned_zeros(len(features) * len(slots), len(self.labels))
+        reach = max(map(abs, [*offsets.tolist(), VECTOR_OFFSETS[-1] * bool(vector_features.size)]))
+        states, rows = self._weights.states, 2 * reach + 1
+        sums = aligned_empty(len(features) * rows, len(self.labels))
         if len(sums):
-            bounds = np.append(np.searchsorted(offsets, slots), len(offsets))
-            score_words(features, bounds, states, sums)
-        if vectors.size:
-            vector_slots = np.searchsorted(slots, VECTOR_OFFSETS)
-            for slot, slot_features in zip(vector_slots, vector_features, strict=True):
-                score_vectors(vectors, slot_features, slot, states, sums)
-        return sums.reshape(len(features), len(slots) * states.shape[1])
+            score_words(features, offsets, vectors, vector_features, states, sums)
+        return sums.reshape(len(features), rows * states.shape[1])
 
     def state_weights(self) -> tuple[Ints, Singles]:
         return self.feature_keys, self.states
@@ -138,14 +138,6 @@ class ChainModel(SequenceModel):
         return cls(keys, labels.tolist(), states, transitions)
 
 
-def _all_offsets(offsets: Ids, vector_features: Ids) -> Ids:
-    """The places of the neighbours whose words give a token any feature, in rising order."""
-    different = set(offsets.tolist())
-    if vector_features.size:
-        different.update(VECTOR_OFFSETS)
-    return np.array(sorted(different), np.int32)
-
-
 def keys_of(names: Sequence[bytes]) -> Ints:
     return Strings.of([name.decode(errors="replace") for name in names]).hashes()
 
@@ -159,10 +151,3 @@ def padded(weights: Singles, padding: float) -> Singles:
     copy = aligned_zeros(*weights.shape)
     copy[:, : weights.shape[1]], copy[:, weights.shape[1] :] = weights, padding
     return copy
-
-
-def new_lattice(matrix: FeatureMatrix, labels: int) -> Lattice:
-    longest = matrix.longest_sentence
-    return Lattice(
-        *(aligned_zeros(rows, labels) for rows in (longest, longest, labels + 1, labels))
-    )

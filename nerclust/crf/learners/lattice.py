@@ -3,6 +3,7 @@
 Every matrix here has a column for each label, and is padded to whole vectors.
 """
 
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from nerclust.compiled.arrays import Ids, Ints, Singles
 from nerclust.compiled.jit import helper, kernel
 from nerclust.compiled.simd import (
     LANES,
+    aligned_zeros,
     exp,
     fill,
     lane_max,
@@ -24,6 +26,7 @@ FORBIDDEN = -1e9  # the weight of a transition that must not occur, and of one t
 # These floors keep every product far from underflow, and from denormal numbers, which are slow.
 _LEAST_SCORE = -30
 _LEAST_SHARE = 1e-11
+_LEAST_SCALE = 1e-200
 _f32 = np.float32
 
 
@@ -33,12 +36,20 @@ class Weights(NamedTuple):
 
 
 class Lattice(NamedTuple):
-    """Working space for one sentence. The first two have a row for each token."""
+    """Working space for one sentence. The first three have a row for each token."""
 
     forward: Singles
     backward: Singles
+    onward: Singles  # `backward` without the token itself
     factors: Singles  # the transitions, exponentiated
     transposed: Singles  # the same, with a row for each label after
+
+
+def new_lattice(tokens: int, labels: int) -> Lattice:
+    """For sentences of up to so many tokens."""
+    edges = list(accumulate([0, tokens, tokens, tokens, labels + 1, labels]))
+    rows = aligned_zeros(edges[-1], labels)
+    return Lattice(*[rows[first:stop] for first, stop in pairwise(edges)])
 
 
 @helper
@@ -83,30 +94,37 @@ def forward_backward(scores: Singles, lattice: Lattice) -> float:
     """Replace a sentence's scores by its marginals, and return log Z, given the factors.
 
     Each row is scaled to a sum of 1 (Rabiner 1989). A row of `backward` includes its own token.
+    Each direction waits for its last step, so the two take their steps together.
     """
-    forward, backward, factors, transposed = lattice
-    (length, width), labels, log_z = scores.shape, len(transposed), 0.0
+    forward, backward, onward, factors, transposed = lattice
+    (length, width), labels, log_z, scale = scores.shape, len(transposed), 0.0, 1.0
     for token in range(length):
         best = _row_max(scores, token)
+        log_z += best
         for column in range(0, width, LANES):
             emission = exp(maximum(load(scores, token, column) - best, _LEAST_SCORE))
-            arriving = fill(0) if token else load(factors, labels, column)
-            for before in range(labels if token else 0):
-                arriving = arriving + load(factors, before, column) * forward[token - 1, before]
             store(scores, token, column, emission)
-            store(forward, token, column, arriving * emission)
-        log_z += best + np.log(_normalize(forward, token))
-    for token in range(length - 1, -1, -1):
-        is_last = token == length - 1
+    for early in range(length):
+        late = length - 1 - early
+        before, after = np.uint64(early - 1), np.uint64(late + 1)
         for column in range(0, width, LANES):
-            leaving = fill(1 if is_last else 0)
-            for after in range(0 if is_last else labels):
-                leaving = leaving + load(transposed, after, column) * backward[token + 1, after]
-            store(backward, token, column, leaving * load(scores, token, column))
-            store(scores, token, column, leaving * load(forward, token, column))
-        _normalize(backward, token)
+            arriving = fill(0) if early else load(factors, labels, column)
+            leaving = fill(0 if early else 1)
+            for label in range(np.uint64(labels if early else 0)):
+                arriving = arriving + load(factors, label, column) * forward[before, label]
+                leaving = leaving + load(transposed, label, column) * backward[after, label]
+            store(forward, early, column, arriving * load(scores, early, column))
+            store(backward, late, column, leaving * load(scores, late, column))
+            store(onward, late, column, leaving)
+        scale *= _normalize(forward, early)
+        _normalize(backward, late)
+        if not _LEAST_SCALE < scale < 1 / _LEAST_SCALE:
+            log_z, scale = log_z + np.log(scale), 1.0
+    for token in range(length):
+        for column in range(0, width, LANES):
+            store(scores, token, column, load(onward, token, column) * load(forward, token, column))
         _normalize(scores, token)
-    return log_z
+    return float(log_z + np.log(scale))
 
 
 @helper
@@ -118,8 +136,8 @@ def _viterbi(scores: Singles, transitions: Singles, best: Singles, path: Ids) ->
         lead = _row_max(best, token - 1) if token else _f32(0)
         for column in range(0, transitions.shape[1], LANES):
             arriving = fill(4 * FORBIDDEN) if token else load(transitions, labels, column)
-            for before in range(labels if token else 0):
-                path_score = load(transitions, before, column) + best[token - 1, before]
+            for before in range(np.uint64(labels if token else 0)):
+                path_score = load(transitions, before, column) + best[np.uint64(token - 1), before]
                 arriving = maximum(arriving, path_score)
             store(best, token, column, arriving - lead + load(scores, token, column))
     for token in range(len(path) - 1, -1, -1):

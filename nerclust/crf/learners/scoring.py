@@ -8,73 +8,94 @@ import numpy as np
 
 from nerclust.compiled.arrays import Ids, Ints, Signed, Singles
 from nerclust.compiled.intrinsics import prefetch
-from nerclust.compiled.jit import kernel
+from nerclust.compiled.jit import helper, kernel
 from nerclust.compiled.simd import LANES, fill, load, store
-from nerclust.features.matrix import DENSE_UNIT, FeatureMatrix
+from nerclust.features.matrix import DENSE_UNIT
+
+_AHEAD = 4  # tokens
 
 
 @kernel
-def score_words(word_features: Ids, bounds: Ints, states: Singles, word_scores: Singles) -> None:
-    """Sum the weights of each word type's features, into a row for each of its offsets.
-
-    Its row `n` is for the columns of `word_features` from `bounds[n]` to `bounds[n + 1]`.
-    """
-    rows = len(bounds) - 1
-    for word in range(len(word_features)):
-        for feature in word_features[min(word + 2, len(word_features) - 1)]:
-            prefetch(states, (feature + 1) * states.shape[1])
+def score_words(
+    features: Ids,
+    offsets: Ids,
+    vectors: Singles,
+    vector_features: Ids,
+    states: Singles,
+    word_scores: Singles,
+) -> None:
+    """Sum the weights of each word type's features, into a row for each offset within its reach."""
+    rows, last = len(word_scores) // len(features), len(features) - 1
+    for word in range(len(features)):
+        for feature in features[min(word + 2, last)]:
+            for column in range(0, states.shape[1], LANES):
+                prefetch(states, (feature + 1) * states.shape[1] + column)
+        first = stop = np.uint64(0)
         for row in range(rows):
+            while stop < np.uint64(len(offsets)) and offsets[stop] == row - rows // 2:
+                stop += np.uint64(1)
             for column in range(0, states.shape[1], LANES):
                 total = fill(0)
-                for entry in range(np.uint64(bounds[row]), np.uint64(bounds[row + 1])):
-                    total = total + load(states, word_features[word, entry] + 1, column)
+                for entry in range(first, stop):
+                    total = total + load(states, features[word, entry] + 1, column)
                 store(word_scores, word * rows + row, column, total)
+            first = stop
+    for slot in range(len(vector_features) if vectors.shape[1] else 0):
+        _score_vectors(vectors, vector_features[slot], rows // 2 + slot - 1, states, word_scores)
 
 
-@kernel
-def score_vectors(
+@helper
+def _score_vectors(
     vectors: Singles, features: Ids, slot: int, states: Singles, word_scores: Singles
 ) -> None:
     """Add dense features to each word's row `slot`. Four words share each load of a weight."""
     rows, last = len(word_scores) // len(vectors), len(vectors) - 1
-    for a in range(0, len(vectors), 4):
-        b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
+    for word in range(0, len(vectors), 4):
+        a, b = vectors[word], vectors[min(word + 1, last)]
+        c, d = vectors[min(word + 2, last)], vectors[min(word + 3, last)]
         for column in range(0, states.shape[1], LANES):
             first, second, third, fourth = fill(0), fill(0), fill(0), fill(0)
-            for at in range(vectors.shape[1]):
+            for at in range(np.uint64(vectors.shape[1])):
                 weights = load(states, features[at] + 1, column)
-                first, second = first + weights * vectors[a, at], second + weights * vectors[b, at]
-                third, fourth = third + weights * vectors[c, at], fourth + weights * vectors[d, at]
+                first, second = first + weights * a[at], second + weights * b[at]
+                third, fourth = third + weights * c[at], fourth + weights * d[at]
             totals = first, second, third, fourth
-            for word in range(a, d + 1):
-                row = word * rows + slot
-                store(word_scores, row, column, load(word_scores, row, column) + totals[word - a])
+            for own in range(min(4, len(vectors) - word)):
+                row = (word + own) * rows + slot
+                store(word_scores, row, column, load(word_scores, row, column) + totals[own])
 
 
 @kernel
 def score_tokens(
-    matrix: FeatureMatrix, offsets: Ids, word_scores: Singles, states: Singles, scores: Singles
+    sentence_starts: Ints,
+    words: Ids,
+    word_scores: Singles,
+    own: tuple[Ints, Ids, Singles],
+    states: Singles,
+    scores: Singles,
 ) -> None:
-    """Score each label of each token, from `score_words` and the token's own features."""
-    starts, features, values = matrix.token_starts, matrix.token_features, matrix.token_values
-    for sentence in range(len(matrix.sentence_starts) - 1):
-        first, stop = matrix.sentence_starts[sentence], matrix.sentence_starts[sentence + 1]
-        size = len(offsets) * states.shape[1]
+    """Score each label of each token, from `score_words` and the CSR matrix of its `own` features.
+
+    `word_scores` has a word's rows side by side.
+    """
+    (starts, features, values), width = own, states.shape[1]
+    size, reach = word_scores.shape[1], word_scores.shape[1] // width // 2
+    for sentence in range(len(sentence_starts) - 1):
+        first, stop = sentence_starts[sentence], sentence_starts[sentence + 1]
         for token in range(first, stop):
-            for at in range(matrix.words[token] * size, (matrix.words[token] + 1) * size, LANES):
+            later = np.uint64(min(token + reach + _AHEAD, len(words) - 1))
+            for at in range(words[later] * size, (words[later] + 1) * size, LANES):
                 prefetch(word_scores, at)
-        for entry in range(starts[first], starts[stop]):
-            prefetch(states, (features[entry] + 1) * states.shape[1])
-        for token in range(first, stop):
-            for column in range(0, states.shape[1], LANES):
+            for entry in range(np.uint64(starts[later]), np.uint64(starts[later + np.uint64(1)])):
+                prefetch(states, (features[entry] + 1) * width)
+            for column in range(0, width, LANES):
                 total = fill(0)
-                for slot in range(len(offsets)):
-                    if first <= token + offsets[slot] < stop:
-                        row = matrix.words[token + offsets[slot]] * len(offsets) + slot
-                        total = total + load(word_scores, row, column)
+                for other in range(max(token - reach, first), min(token + reach + 1, stop)):
+                    place = (other - token + reach) * width + column
+                    total = total + load(word_scores, words[np.uint64(other)], place)
                 for entry in range(np.uint64(starts[token]), np.uint64(starts[token + 1])):
-                    value = values[entry] if len(values) else np.float32(1)
-                    total = total + load(states, features[entry] + 1, column) * value
+                    weights = load(states, features[entry] + 1, column)
+                    total = total + (weights * values[entry] if len(values) else weights)
                 store(scores, token, column, total)
 
 

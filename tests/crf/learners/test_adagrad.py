@@ -13,8 +13,8 @@ from nerclust.compiled.simd import aligned_zeros
 from nerclust.crf.learners import adagrad
 from nerclust.crf.learners.adagrad import AdagradModel
 from nerclust.crf.learners.adagrad_kernels import UNLABELLED, learn
-from nerclust.crf.learners.chain import new_lattice, padded
-from nerclust.crf.learners.lattice import FORBIDDEN, Weights
+from nerclust.crf.learners.chain import padded
+from nerclust.crf.learners.lattice import FORBIDDEN, Weights, new_lattice
 from nerclust.features.matrix import (
     FeatureMatrix,
     feature_counts,
@@ -107,7 +107,7 @@ def test_the_likelihood_and_the_gradient_equal_brute_force(drawn, unlabelled):
         weights,
         optimizer._replace(least_gradient=0.0),
         new_token_features(case.matrix),
-        new_lattice(case.matrix, case.labels),
+        new_lattice(case.matrix.longest_sentence, case.labels),
     )
     wrong = (case.paths != gold) & known
     costly = case.scores + (wrong * np.where(case.paths == 0, 2, 1)).sum(axis=1)
@@ -152,7 +152,7 @@ def test_dropout_keeps_a_feature_as_often_as_it_should_and_scales_it_up():
         weights,
         optimizer,
         features,
-        new_lattice(matrix, 1),
+        new_lattice(matrix.longest_sentence, 1),
     )
     assert features.starts[-1] / 4000 == pytest.approx(0.4, abs=0.03)
     assert features.values[0] == pytest.approx(1 / 0.4)
