@@ -13,7 +13,7 @@ from nerclust.crf.incomplete import Doubtful, completed
 from nerclust.crf.learners.adagrad import AdagradModel
 from nerclust.crf.learners.adapted import adapted
 from nerclust.crf.learners.chain import ChainModel
-from nerclust.crf.learners.learner import Algorithm, Decoded, SequenceModel, TrainingSet
+from nerclust.crf.learners.learner import Algorithm, Decoded, Marginals, SequenceModel, TrainingSet
 from nerclust.crf.learners.registry import learner_named
 from nerclust.crf.nesting import Nesting
 from nerclust.crf.open_types import filled_in
@@ -144,7 +144,7 @@ class Cascade:
         matrix: FeatureMatrix,
         mentions: Mentions | None,
         word_scores: Sequence[Singles],
-        marginals: bool,
+        marginals: Marginals,
     ) -> list[Decoded]:
         """Decode each layer. `word_scores` may be empty."""
 

@@ -1,4 +1,4 @@
-"""Remember what a run makes of the word types that it meets."""
+"""Remember what a run makes of the first word types that it meets, among them all common ones."""
 
 from threading import Lock
 
@@ -6,87 +6,84 @@ import numpy as np
 
 from nerclust.compiled.arrays import Ids, Ints, Singles
 from nerclust.compiled.hashing import HashIndex
-from nerclust.compiled.simd import aligned_empty
+from nerclust.compiled.intrinsics import prefetch
+from nerclust.compiled.jit import kernel
+from nerclust.compiled.simd import LANES, aligned_empty, load, store
 from nerclust.crf.cascade import Cascade
 from nerclust.documents.strings import Strings
 from nerclust.features.featurizer import WORDS_AT_ONCE, Featurizer
 from nerclust.features.matrix import Described
 
 _BYTES = 80_000_000  # for each model
-_KEPT = 1 / 4  # of the rows, when they have run out. The common words are among the first.
-
-
-class _Shelf:
-    """Rows for so many words. A row is reserved, then written, then listed, and never changed."""
-
-    def __init__(self, room: int, blank: Described, widths: list[int]) -> None:
-        self.room, self.reserved = room, 0
-        self.scores = [aligned_empty(room, width) for width in widths]
-        self.described = blank._replace(windows=np.empty((len(blank.windows), room + 2, 2), int))
-        self.described.windows[:, -2:] = blank.windows
-        self._index, self._rows = HashIndex(), np.full(room + 1, -1, np.int32)
-
-    def rows(self, codes: Ints) -> Ids:
-        """Negative for a word that is not listed."""
-        return self._rows.take(self._index.rows(codes))
-
-    def list(self, codes: Ints, rows: Ids) -> None:
-        self._rows[self._index.add(codes)] = rows
-
-    def take_over(self, other: "_Shelf", count: int) -> None:
-        """Begin with the words that the other has listed first."""
-        codes = other._index.keys[:count]
-        rows, self.reserved = other.rows(codes), len(codes)
-        self.described.windows[:, : len(rows)] = other.described.windows[:, rows]
-        for own, theirs in zip(self.scores, other.scores, strict=True):
-            theirs.take(rows, axis=0, out=own[: len(rows)], mode="clip")
-        self.list(codes, np.arange(len(rows), dtype=np.int32))
 
 
 class WordMemo:
-    """A cache of the scores of word types, which changes no result. Threads may share it."""
+    """A cache of the scores of word types, which changes no result.
+
+    Threads may share it, as a row that has been written stays as it is.
+    """
 
     def __init__(self, featurizer: Featurizer, cascade: Cascade) -> None:
         self._featurizer, self._cascade = featurizer, cascade
         self._blank, scores = self._made(Strings.of([]))
-        self._widths = [table.shape[1] for table in scores]
-        row_bytes = 4 * sum(self._widths) + 16 * len(self._blank.windows) + 24
-        self._room = len(scores) * _BYTES // row_bytes
-        self._shelf, self._lock = _Shelf(self._room, self._blank, self._widths), Lock()
+        widths, columns = [table.shape[1] for table in scores], len(self._blank.windows)
+        self._room = len(widths) * _BYTES // (4 * sum(widths) + 16 * columns + 24)
+        self._scores = [aligned_empty(self._room, width) for width in widths]
+        self._windows = np.empty((columns, self._room + 2, 2), np.int64)
+        self._windows[:, -2:] = self._blank.windows
+        self._index, self._lock = HashIndex(), Lock()
 
     def recall(self, types: Strings) -> tuple[Described, list[Singles], Ids]:
         """The `windows` of words, each model's `word_scores`, and the row of each word in them.
 
         If the models have no scores, the words are described in full.
         """
-        if not self._widths:
+        if not self._room:
             return *self._made(types), np.arange(types.size, dtype=np.int32)
         codes = types.hashes() + 1  # An empty word is remembered too.
         with self._lock:
-            shelf = self._shelf
-            (new,) = ((rows := shelf.rows(codes)) < 0).nonzero()
-            if shelf.reserved + len(new) > shelf.room:
-                kept = int(_KEPT * self._room)
-                shelf = _Shelf(max(self._room, kept + types.size), self._blank, self._widths)
-                shelf.take_over(self._shelf, kept)
-                self._shelf = shelf
-                (new,) = ((rows := shelf.rows(codes)) < 0).nonzero()
-            first, shelf.reserved = shelf.reserved, shelf.reserved + len(new)
-        if len(new):
-            self._write(shelf, first, types.take(new))
-            rows[new] = new_rows = np.arange(first, first + len(new), dtype=np.int32)
-            with self._lock:
-                shelf.list(codes[new], new_rows)
-        return shelf.described, shelf.scores, rows
+            rows = self._index.rows(codes)
+        if not len(new := (rows < 0).nonzero()[0]):
+            return self._blank._replace(windows=self._windows), self._scores, rows
 
-    def _write(self, shelf: _Shelf, first: int, types: Strings) -> None:
-        for start in range(0, types.size, WORDS_AT_ONCE):
-            described, scores = self._made(types.take(slice(start, start + WORDS_AT_ONCE)))
-            rows = slice(first + start, first + start + len(described.features))
-            shelf.described.windows[:, rows] = described.windows[:, :-2]
-            for table, made in zip(shelf.scores, scores, strict=True):
-                table[rows] = made
+        # The new words get the first rows of the batch's own tables, and the known ones follow.
+        (known,) = (rows >= 0).nonzero()
+        scores = [aligned_empty(types.size, table.shape[1]) for table in self._scores]
+        windows = np.empty((len(self._windows), types.size + 2, 2), np.int64)
+        for first in range(0, len(new), WORDS_AT_ONCE):
+            part = slice(first, min(first + WORDS_AT_ONCE, len(new)))
+            described, made = self._made(types.take(new[part]))
+            windows[:, part] = described.windows[:, :-2]
+            for table, own in zip(scores, made, strict=True):
+                table[part] = own
+        windows[:, len(new) : -2], windows[:, -2:] = (
+            self._windows.take(rows[known], 1),
+            self._blank.windows,
+        )
+        for table, remembered in zip(scores, self._scores, strict=True):
+            _copy_rows(remembered, rows[known], table[len(new) :])
+        self._remember(codes[new], windows, scores)
+        rows[np.concatenate([new, known])] = np.arange(types.size)
+        return self._blank._replace(windows=windows), scores, rows
+
+    def _remember(self, codes: Ints, windows: Ints, scores: list[Singles]) -> None:
+        """Keep the first rows of these tables, as far as there is room."""
+        with self._lock:
+            rows = self._index.add(codes[: self._room - len(self._index.keys)])
+            self._windows[:, rows] = windows[:, : len(rows)]
+            for remembered, table in zip(self._scores, scores, strict=True):
+                remembered[rows] = table[: len(rows)]
 
     def _made(self, types: Strings) -> tuple[Described, list[Singles]]:
         described = self._featurizer.describe(types, self._cascade.features.rows)
         return described, self._cascade.word_scores(described)
+
+
+@kernel
+def _copy_rows(table: Singles, rows: Ids, copy: Singles) -> None:
+    """`take`, which also loads the later rows ahead of time."""
+    for at in range(len(rows)):
+        later = rows[min(at + 4, len(rows) - 1)]
+        for column in range(0, table.shape[1], LANES):
+            prefetch(table, later * table.shape[1] + column)
+            store(copy, at, column, load(table, rows[at], column))

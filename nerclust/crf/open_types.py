@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Sequence
 import numpy as np
 
 from nerclust.crf.learners.adagrad import AdagradModel
-from nerclust.crf.learners.learner import SequenceModel, TrainingSet
+from nerclust.crf.learners.learner import Marginals, SequenceModel, TrainingSet
 from nerclust.crf.learners.registry import ADAGRAD
 from nerclust.crf.paths import entities_on
 from nerclust.documents.tags import OUTSIDE
@@ -53,7 +53,7 @@ def _add_guesses(
 ) -> None:
     """Write the model's entities of these `types` into `tags`, unless they meet a labelled one."""
     starts = data.features.sentence_starts
-    path = model.decode(data.features.for_model(model.feature_keys), marginals=False).path
+    path = model.decode(data.features.for_model(model.feature_keys), Marginals.NONE).path
     firsts, stops, found, _ = entities_on(path, model.labels, starts)
     sentences = np.searchsorted(starts, firsts, "right") - 1
     places = (firsts - starts[sentences]).tolist(), (stops - starts[sentences]).tolist()

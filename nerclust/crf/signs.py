@@ -24,7 +24,7 @@ from nerclust.documents.tags import OUTSIDE
 
 _WORD, _NUMBER, _INITIAL, _MARK, _UNIT, _SHOUT, _STOP, _ORNAMENT = range(8)  # the kinds of words
 # The roles of tokens. A unit beside a number, as in `§ 5` or `50 %`, is no sign. Strays are
-# ornaments and runs such as `?!`, and are in no entity. After an initial's stop, the sentence goes on.
+# ornaments and runs such as `?!`, and are in no entity. An initial's stop is inside a sentence.
 _NO_SIGN, _SIGN, _STRAY, _INITIALS_STOP = range(4)
 _KINDS = {"!": _SHOUT, "?": _SHOUT, ".": _STOP}
 _AS_EMOJI, _KEYCAP = "\ufe0f", "\u20e3"

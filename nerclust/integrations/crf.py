@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 from nerclust.compiled.arrays import Singles
 from nerclust.crf.learners.adagrad import AdagradModel
 from nerclust.crf.learners.lattice import FORBIDDEN
-from nerclust.crf.learners.learner import Decoded, TrainingSet
+from nerclust.crf.learners.learner import Decoded, Marginals, TrainingSet
 from nerclust.crf.learners.registry import ADAGRAD
 from nerclust.errors import UsageError, require_at_least
 from nerclust.features.matrix import NO_FEATURE, FeatureMatrix
@@ -104,13 +104,13 @@ class CRF(BaseEstimator):  # type: ignore[misc]
         return self
 
     def predict(self, X: Sentences) -> list[list[str]]:
-        bounds, (path, _) = self._decode(X, marginals=False)
+        bounds, (path, _) = self._decode(X, Marginals.NONE)
         tags = np.array(self.classes_, object)[path].tolist()
         return _Ragged(tags[first:stop] for first, stop in pairwise(bounds))
 
     def predict_marginals(self, X: Sentences) -> list[list[dict[str, float]]]:
         """For each token of each sentence, the probability of each tag."""
-        bounds, (_, table) = self._decode(X, marginals=True)
+        bounds, (_, table) = self._decode(X, Marginals.ALL)
         rows = [dict(zip(self.classes_, row, strict=True)) for row in np.asarray(table).tolist()]
         return _Ragged(rows[first:stop] for first, stop in pairwise(bounds))
 
@@ -138,7 +138,7 @@ class CRF(BaseEstimator):  # type: ignore[misc]
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in super().__getstate__().items() if name != "_cached"}
 
-    def _decode(self, X: Sentences, marginals: bool) -> tuple[list[int], Decoded]:
+    def _decode(self, X: Sentences, marginals: Marginals) -> tuple[list[int], Decoded]:
         check_is_fitted(self, "classes_")
         if not hasattr(self, "_cached"):
             keys = np.arange(len(self.attributes_))

@@ -8,7 +8,7 @@ import numpy as np
 
 from nerclust.crf.cascade import Cascade
 from nerclust.crf.frontend import Frontend
-from nerclust.crf.learners.learner import Decoded
+from nerclust.crf.learners.learner import Decoded, Marginals
 from nerclust.crf.memo import WordMemo
 from nerclust.crf.signs import Signs
 from nerclust.documents.batch import Batch
@@ -35,7 +35,7 @@ class CrfStep(TokenwiseStep):
         return {name: value for name, value in vars(self).items() if name != "_memo"}
 
     def _decoded(
-        self, batch: Batch, documents: Sequence[Document], marginals: bool
+        self, batch: Batch, documents: Sequence[Document], marginals: Marginals
     ) -> Iterator[tuple[Batch, list[Decoded]]]:
         _, normalizer, featurizer = self.frontend
         is_raw = documents[0].is_raw

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nerclust.compiled.arrays import Mask
-from nerclust.crf.learners.learner import Decoded
+from nerclust.crf.learners.learner import Decoded, Marginals
 from nerclust.crf.signs import Signs, Trimmer
 from nerclust.documents.batch import Batch
 from nerclust.documents.document import Document
@@ -55,7 +55,7 @@ class PublishedStep(TokenwiseStep):
         vars(self).update(state, _lock=Lock())
 
     def _decoded(
-        self, batch: Batch, documents: Sequence[Document], marginals: bool
+        self, batch: Batch, documents: Sequence[Document], marginals: Marginals
     ) -> Iterator[tuple[Batch, list[Decoded]]]:
         were_raw = [document.is_raw or document.was_raw for document in documents]
         with progress(f"Tagging with {self._name}", len(batch.token_starts)) as advance:

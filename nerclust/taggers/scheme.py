@@ -7,7 +7,7 @@ import numpy as np
 
 from nerclust.compiled.arrays import Ids, Ints, Singles
 from nerclust.crf.learners.chain import padded
-from nerclust.crf.learners.lattice import FORBIDDEN, decode, new_lattice
+from nerclust.crf.learners.lattice import FORBIDDEN, NO_LABEL, decode, new_lattice
 from nerclust.crf.learners.learner import Decoded
 from nerclust.documents.span import tidy_type
 from nerclust.documents.tags import PREFIXED, respelled
@@ -78,7 +78,15 @@ class Scheme:
         (words, labels), longest = chances.shape, np.diff(sentence_starts).max()
         lattice = new_lattice(longest, labels)
         scores, path = padded(np.log(chances.clip(1e-30)), 0), np.zeros(words, np.int32)
-        decode(sentence_starts, scores, padded(self._transitions, FORBIDDEN), lattice, path, False)
+        decode(
+            sentence_starts,
+            scores,
+            padded(self._transitions, FORBIDDEN),
+            lattice,
+            path,
+            False,
+            NO_LABEL,
+        )
         return path
 
 

@@ -7,7 +7,7 @@ from itertools import chain, pairwise, repeat
 import numpy as np
 
 from nerclust.compiled.arrays import Ints
-from nerclust.crf.learners.learner import Decoded
+from nerclust.crf.learners.learner import Decoded, Marginals
 from nerclust.crf.nesting import Nesting, merged
 from nerclust.crf.paths import (
     Entities,
@@ -34,7 +34,7 @@ class TokenwiseStep(Step):
 
     @abstractmethod
     def _decoded(
-        self, batch: Batch, documents: Sequence[Document], marginals: bool
+        self, batch: Batch, documents: Sequence[Document], marginals: Marginals
     ) -> Iterator[tuple[Batch, list[Decoded]]]:
         """Each part of the batch with the path of each layer."""
 
@@ -54,7 +54,8 @@ class TokenwiseStep(Step):
     def _tagged(self, documents: list[Document], batch: Batch, request: Request) -> list[Document]:
         """Tag documents that are all raw, or that all have their tokens."""
         wants_chances = request.chances or request.doubts
-        marginals = request.confidence or wants_chances or self.nests
+        marginals = Marginals.OF_ENTITIES if request.confidence or self.nests else Marginals.NONE
+        marginals = Marginals.ALL if wants_chances else marginals
         layers: list[list[list[Span]]] = [[[] for _ in documents] for _ in self.labels]
         chances = []
         for part, paths in self._decoded(batch, documents, marginals):

@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from nerclust.compiled.arrays import Ids, Ints, Singles
 from nerclust.compiled.hashing import HashIndex
 from nerclust.compiled.simd import aligned_empty, aligned_zeros
-from nerclust.crf.learners.lattice import FORBIDDEN, Weights, decode, new_lattice
-from nerclust.crf.learners.learner import Decoded, SequenceModel
+from nerclust.crf.learners.lattice import FORBIDDEN, NO_LABEL, Weights, decode, new_lattice
+from nerclust.crf.learners.learner import Decoded, Marginals, SequenceModel
 from nerclust.crf.learners.scoring import score_dense, score_tokens, score_words
 from nerclust.documents.strings import Strings
+from nerclust.documents.tags import OUTSIDE
 from nerclust.errors import DataError
 from nerclust.features.group import VECTOR_OFFSETS
 from nerclust.features.matrix import FeatureMatrix
@@ -38,6 +39,7 @@ class ChainModel(SequenceModel):
         self.states = self._weights.states[1:, : len(labels)]  # as scoring.py needs them
         self.transitions = self._weights.transitions[:, : len(labels)]
         self.states[:] = states
+        self._outside = self.labels.index(OUTSIDE) if OUTSIDE in labels else NO_LABEL
 
     @classmethod
     def mean(cls, models: Sequence["ChainModel"]) -> Self:
@@ -59,14 +61,23 @@ class ChainModel(SequenceModel):
         states = self._weights.states[HashIndex(self.feature_keys).rows(keys) + 1]
         return type(self)(keys, self.labels, states[:, : len(self.labels)], self.transitions)
 
-    def decode(self, features: FeatureMatrix, marginals: bool) -> Decoded:
+    def decode(self, features: FeatureMatrix, marginals: Marginals) -> Decoded:
         return self.search(features, self.scores(features), marginals)
 
-    def search(self, matrix: FeatureMatrix, scores: Singles, marginals: bool) -> Decoded:
+    def search(self, matrix: FeatureMatrix, scores: Singles, marginals: Marginals) -> Decoded:
         """`decode`, given the result of `scores`, which it uses up."""
         path = np.empty_like(matrix.words)
         lattice = new_lattice(matrix.longest_sentence, len(self.labels))
-        decode(matrix.sentence_starts, scores, self._weights.transitions, lattice, path, marginals)
+        dull = self._outside if marginals == Marginals.OF_ENTITIES else NO_LABEL
+        decode(
+            matrix.sentence_starts,
+            scores,
+            self._weights.transitions,
+            lattice,
+            path,
+            bool(marginals),
+            dull,
+        )
         return Decoded(path, scores[:, : len(self.labels)] if marginals else None)
 
     def marginals(self, matrix: FeatureMatrix) -> Singles:
@@ -76,7 +87,15 @@ class ChainModel(SequenceModel):
             new_lattice(matrix.longest_sentence, len(self.labels)),
         )
         no_path = matrix.words[:0].copy()
-        decode(matrix.sentence_starts, scores, self._weights.transitions, lattice, no_path, True)
+        decode(
+            matrix.sentence_starts,
+            scores,
+            self._weights.transitions,
+            lattice,
+            no_path,
+            True,
+            NO_LABEL,
+        )
         return scores
 
     def scores(self, matrix: FeatureMatrix) -> Singles:

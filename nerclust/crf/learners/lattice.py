@@ -27,6 +27,7 @@ FORBIDDEN = -1e9  # the weight of a transition that must not occur, and of one t
 _LEAST_SCORE = -30
 _LEAST_SHARE = 1e-11
 _LEAST_SCALE = 1e-200
+NO_LABEL = -1
 _f32 = np.float32
 
 
@@ -159,11 +160,18 @@ def decode(
     lattice: Lattice,
     path: Ids,
     marginals: bool,
+    dull: int,
 ) -> None:
-    """Fill in `path`, unless it is empty. With `marginals`, these replace the scores."""
+    """Fill in `path`, unless it is empty. With `marginals`, these replace the scores.
+
+    A sentence whose path has only the label `dull` gets none.
+    """
     exponentiate_transitions(transitions, lattice)
     for sentence in range(len(sentence_starts) - 1):
         first, stop = sentence_starts[sentence], sentence_starts[sentence + 1]
         _viterbi(scores[first:stop], transitions, lattice.forward, path[first:stop])
-        if marginals:
+        is_dull = len(path) > 0
+        for label in path[first:stop]:
+            is_dull &= label == dull
+        if marginals and not is_dull:
             forward_backward(scores[first:stop], lattice)

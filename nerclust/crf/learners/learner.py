@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from enum import IntEnum
 from itertools import product
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
@@ -46,6 +47,12 @@ class TrainingSet(NamedTuple):
         return [number for number, draw in draws for _ in range(int(self.weights[number] + draw))]
 
 
+class Marginals(IntEnum):
+    """Which tokens need their marginals. A learner may give those of all."""
+
+    NONE, OF_ENTITIES, ALL = range(3)
+
+
 class Decoded(NamedTuple):
     """The best label of each token in a batch, as its number among the model's `labels`."""
 
@@ -86,7 +93,7 @@ class SequenceModel(ABC):
         """Train a model, and call `advance` with each share of the work that is done."""
 
     @abstractmethod
-    def decode(self, features: "FeatureMatrix", marginals: bool) -> Decoded: ...
+    def decode(self, features: "FeatureMatrix", marginals: Marginals) -> Decoded: ...
 
     def word_scores(
         self, features: "Ids", offsets: "Ids", vectors: "Singles", vector_features: "Ids"

@@ -11,7 +11,7 @@ import numpy as np
 from nerclust.compiled.arrays import Ints, Singles
 from nerclust.compiled.hashing import HashIndex
 from nerclust.crf.learners.adagrad import AdagradModel
-from nerclust.crf.learners.learner import Algorithm, Decoded, SequenceModel, TrainingSet
+from nerclust.crf.learners.learner import Algorithm, Decoded, Marginals, SequenceModel, TrainingSet
 from nerclust.documents.strings import Strings
 from nerclust.features.matrix import FeatureMatrix, Renumbering, numbers_in
 from nerclust.io.stored import Files, NewFiles
@@ -50,7 +50,7 @@ class StackedModel(SequenceModel):
     def __reduce__(self) -> tuple[object, ...]:
         return StackedModel, (self.student, self.teachers)
 
-    def decode(self, features: FeatureMatrix, marginals: bool) -> Decoded:
+    def decode(self, features: FeatureMatrix, marginals: Marginals) -> Decoded:
         values = _opinions(features, self.teachers, self._numbers[1:])
         matrix = features.renumbered(self._numbers[0])
         return self.student.decode(matrix.with_values(values, self._taught), marginals)
@@ -89,6 +89,6 @@ def _opinions(
         padded = teacher.scores(matrix.renumbered(renumbering))
         scores = padded[:, : len(teacher.labels)]
         columns.append(_SCORE_SCALE * (scores - scores.mean(axis=1, keepdims=True)))
-        teacher.search(matrix, padded, marginals=True)  # This turns the scores into marginals.
+        teacher.search(matrix, padded, Marginals.ALL)  # This turns the scores into marginals.
         columns.append(_MARGINAL_SCALE * scores)
     return np.hstack(columns)

@@ -15,6 +15,7 @@ from nerclust.crf.learners.adagrad import AdagradModel
 from nerclust.crf.learners.adagrad_kernels import UNLABELLED, learn
 from nerclust.crf.learners.chain import padded
 from nerclust.crf.learners.lattice import FORBIDDEN, Weights, new_lattice
+from nerclust.crf.learners.learner import Marginals
 from nerclust.features.matrix import (
     FeatureMatrix,
     feature_counts,
@@ -79,7 +80,7 @@ def test_the_best_path_and_the_marginals_equal_brute_force(drawn):
     case = Case(*drawn)
     labels = list(map(str, range(case.labels)))
     model = AdagradModel(case.matrix.keys, labels, case.states, case.transitions)
-    path, marginals = model.decode(case.matrix, marginals=True)
+    path, marginals = model.decode(case.matrix, Marginals.ALL)
     (found,) = case.scores[(case.paths == path).all(axis=1)]
     assert found == pytest.approx(case.scores.max(), abs=1e-4)
     assert marginals == pytest.approx(case.expectations(case.scores)[0], abs=2e-4)
@@ -193,7 +194,7 @@ def test_a_model_survives_saving_and_pickling():
     )
     model.save(files := {}, "model.npz")
     for copy in AdagradModel.load(files, "model.npz"), pickle.loads(pickle.dumps(model)):
-        decoded = copy.decode(case.matrix, True), model.decode(case.matrix, True)
+        decoded = copy.decode(case.matrix, Marginals.ALL), model.decode(case.matrix, Marginals.ALL)
         assert all(map(np.array_equal, *decoded))
 
 

@@ -8,6 +8,7 @@ import nerclust
 from nerclust.crf.learners import crfsuite
 from nerclust.crf.learners.chain import keys_of
 from nerclust.crf.learners.crfsuite_internals import unpacked
+from nerclust.crf.learners.learner import Marginals
 from nerclust.features.matrix import feature_ids
 from nerclust.features.spelling import Spelling
 from tests.helpers import contents, encoded
@@ -31,7 +32,7 @@ def test_our_kernels_give_crfsuites_own_tags_and_every_marginal(sample, algorith
     tagger = nerclust.train_ner(sample / "test.conll", "run", algorithm=algorithm).model
     sentences = [sentence.tokens for sentence in nerclust.read_labelled(sample / "train.conll")]
     matrix = encoded(tagger.frontend.groups, sentences, tagger.cascade.layers[0].feature_keys)
-    path, marginals = tagger.cascade.layers[0].decode(matrix, marginals=True)
+    path, marginals = tagger.cascade.layers[0].decode(matrix, Marginals.ALL)
     theirs, names, tags, expected = pycrfsuite.Tagger(), unpacked(files[0])[0], [], []
     theirs.open_inmemory(files[0])
     for number in range(matrix.sentence_count):
@@ -54,4 +55,6 @@ def test_huge_weights_do_not_make_a_toss_up_certain():
     names, labels, states, transitions = unpacked(Path("model").read_bytes())
     model = crfsuite.CrfsuiteModel(keys_of(names), labels, 1e5 * states, 1e5 * transitions)
     features = encoded([Spelling()], [["x"]], model.feature_keys)
-    assert model.decode(features, True).marginals[0] == pytest.approx([0.5, 0.5, 0], abs=1e-6)
+    assert model.decode(features, Marginals.ALL).marginals[0] == pytest.approx(
+        [0.5, 0.5, 0], abs=1e-6
+    )
