@@ -54,10 +54,10 @@ class HashIndex:
     """Finds the row of a hash among `keys`. The hash 0, which is that of no text, has none."""
 
     def __init__(self, keys: Ints | None = None, room: int = 0) -> None:
-        """Without `keys`, it begins with `room` for so many."""
+        """Its table is made for `room` keys, if that is more. A sparse one is searched faster."""
         self._keys = np.empty(room, np.int64) if keys is None else keys
         self._count = 0 if keys is None else len(keys)
-        self._fill()
+        self._fill(room)
 
     def __reduce__(self) -> tuple[object, ...]:
         return HashIndex, (np.array(self.keys),)
@@ -85,8 +85,8 @@ class HashIndex:
             done += more
         return rows.reshape(codes.shape)
 
-    def _fill(self) -> None:
-        self.slots = np.zeros(1 << (2 * len(self._keys)).bit_length(), np.int64)
+    def _fill(self, room: int = 0) -> None:
+        self.slots = np.zeros(1 << (2 * max(len(self._keys), room)).bit_length(), np.int64)
         self.sieve = np.zeros(len(self.slots), np.uint8)  # a bit for each key, where it hashes to
         if self._count:
             _insert_all(self.slots, self.sieve, self.keys)
@@ -102,15 +102,12 @@ def _mixed(code: int) -> int:
 def find(slots: Ints, code: int) -> int:
     """The row of a hash, or `MISSING`."""
     mixed, mask = _mixed(code), len(slots) - 1
-    slot = (mixed + _is_another(slots[np.uint64(mixed & mask)], mixed)) & mask  # without a branch
-    while _is_another(slots[np.uint64(slot)], mixed):
+    slot = mixed & mask
+    entry = slots[np.uint64(slot)]
+    while min(np.uint64(entry), np.uint64((entry ^ mixed) & ~_ROW)):  # one branch, and a rare one
         slot = (slot + 1) & mask
-    return (slots[np.uint64(slot)] & _ROW) - 1  # type: ignore[no-any-return]
-
-
-@helper
-def _is_another(entry: int, mixed: int) -> bool:
-    return bool(min(np.uint64(entry), np.uint64((entry ^ mixed) & ~_ROW)))
+        entry = slots[np.uint64(slot)]
+    return (entry & _ROW) - 1  # type: ignore[no-any-return]
 
 
 @helper

@@ -28,6 +28,7 @@ Advance = Callable[[float], None]
 
 _LAYERS, _FIRST_PASS = ("model.npz", "inner.1.npz", "inner.2.npz"), "first_pass.npz"
 _FOLDS = 3
+_SPARSE = 500_000  # keys, for which the index of features has room at most
 _QUICK = {"epochs": 5}  # for the first pass
 # A name recurs in its document, so its count overstates how well it is known.
 _OF_DOCUMENTS = {"rare_count": 8}
@@ -121,9 +122,10 @@ class Cascade:
     @cached_property
     def features(self) -> HashIndex:
         """Numbers the features of all the models."""
-        if self._have_same_features:
-            return HashIndex(self.layers[0].feature_keys)
-        return HashIndex(np.unique(np.concatenate([m.feature_keys for m in self._models])))
+        keys = self.layers[0].feature_keys
+        if not self._have_same_features:
+            keys = np.unique(np.concatenate([model.feature_keys for model in self._models]))
+        return HashIndex(keys, room=min(4 * len(keys), _SPARSE))
 
     @cached_property
     def trimmers(self) -> list[Trimmer]:

@@ -1,11 +1,9 @@
 """An entity in a text, a relation between two of them, and sets of entities that overlap."""
 
-from collections import deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise, repeat
+from itertools import pairwise
 from numbers import Integral
-from operator import getitem
 from typing import Any
 
 from nerclust.errors import UsageError
@@ -36,6 +34,23 @@ class Span:
     confidence: float | None = None
     extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
+    def __init__(
+        self,
+        start: int,
+        end: int,
+        type: str,
+        text: str = "",
+        confidence: float | None = None,
+        extra: Mapping[str, Any] | None = None,
+    ) -> None:
+        """That of a frozen dataclass takes twice as long."""
+        _set_start(self, start)
+        _set_end(self, end)
+        _set_type(self, type)
+        _set_text(self, text)
+        _set_confidence(self, confidence)
+        _set_extra(self, {} if extra is None else extra)
+
     @property
     def key(self) -> SpanKey:
         """What must be equal for a predicted span to count as right."""
@@ -49,20 +64,43 @@ class Span:
         return replace(self, start=self.start + distance, end=self.end + distance)
 
 
-def spans_in(
-    texts: Iterable[str],
-    starts: Sequence[int],
-    ends: Sequence[int],
-    types: Iterable[str],
-    confidences: Iterable[float | None],
-) -> list[Span]:
-    """Many spans from their columns, each in its text. `Span` itself takes three times as long."""
-    spans = list(map(object.__new__, repeat(Span, len(starts))))
-    covered = map(getitem, texts, map(slice, starts, ends))
-    columns = starts, ends, types, covered, confidences, iter(dict, None)
-    for name, column in zip(Span.__slots__, columns, strict=True):
-        deque(map(getattr(Span, name).__set__, spans, column), maxlen=0)
-    return spans
+_set_start, _set_end, _set_type, _set_text, _set_confidence, _set_extra = (
+    getattr(Span, name).__set__ for name in Span.__slots__
+)
+
+
+class SpanColumns(Sequence[Span]):
+    """Spans in one text, as a list for each field. A `Span` is made only when it is asked for."""
+
+    def __init__(
+        self,
+        text: str,
+        starts: list[int],
+        ends: list[int],
+        types: list[str],
+        confidences: Sequence[float | None],
+    ) -> None:
+        self._text, self._columns = text, (starts, ends, types, confidences)
+
+    def __len__(self) -> int:
+        return len(self._columns[0])
+
+    def __getitem__(self, index: Any) -> Any:
+        return list(self)[index]
+
+    def __iter__(self) -> Iterator[Span]:
+        return map(Span, *self.fields())
+
+    def fields(self) -> tuple[Iterable[Any], ...]:
+        """The starts, ends, types, texts and confidences."""
+        starts, ends, types, confidences = self._columns
+        return (
+            starts,
+            ends,
+            types,
+            map(self._text.__getitem__, map(slice, starts, ends)),
+            confidences,
+        )
 
 
 def as_span(given: Any) -> Span:

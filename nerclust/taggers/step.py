@@ -20,6 +20,7 @@ class Request(NamedTuple):
     chances: bool = False  # `Document.chances`
     doubts: bool = False  # `Document.doubt`, and the chances with each token's doubt
     tokens: bool = False  # for raw documents too
+    columns: bool = False  # The spans are only read, so `SpanColumns` may stand in for their list.
     in_markup: bool = False  # Names are also looked for inside tags and addresses.
     language: str | None = None  # whose rules split raw text
     types: Collection[str] = ()  # those that the first step may find; by default all

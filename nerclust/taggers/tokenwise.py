@@ -2,7 +2,8 @@
 
 from abc import abstractmethod
 from collections.abc import Collection, Iterator, Sequence
-from itertools import chain, pairwise, repeat
+from itertools import pairwise, starmap
+from typing import cast
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from nerclust.crf.paths import (
 from nerclust.documents.batch import Batch
 from nerclust.documents.chances import Chances, doubts_between
 from nerclust.documents.document import Document
-from nerclust.documents.span import Span, spans_in
+from nerclust.documents.span import Span, SpanColumns
 from nerclust.documents.tags import OUTSIDE
 from nerclust.taggers.step import Request, Step
 
@@ -55,30 +56,40 @@ class TokenwiseStep(Step):
         """Tag documents that are all raw, or that all have their tokens."""
         wants_chances = request.chances or request.doubts
         marginals = Marginals.OF_ENTITIES if request.confidence or self.nests else Marginals.NONE
-        marginals = Marginals.ALL if wants_chances else marginals
-        layers: list[list[list[Span]]] = [[[] for _ in documents] for _ in self.labels]
-        chances = []
-        for part, paths in self._decoded(batch, documents, marginals):
+        parts, chances = list[list[list[SpanColumns]]](), list[Chances]()
+        for part, paths in self._decoded(
+            batch, documents, Marginals.ALL if wants_chances else marginals
+        ):
             firsts = part.first_tokens
             shifts = part.document_starts[:-1].repeat(firsts[1:] - firsts[:-1])
             places = part.token_starts - shifts, part.token_ends - shifts
-            for found, decoded, labels in zip(layers, paths, self.labels, strict=True):
-                own = entities_on(decoded.path, labels, part.sentence_starts, path_chances(decoded))
-                for earlier, more in zip(
-                    found, spans_by_document(documents, own, firsts, *places), strict=True
-                ):
-                    earlier += more
+            layers = [
+                entities_on(decoded.path, labels, part.sentence_starts, path_chances(decoded))
+                for decoded, labels in zip(paths, self.labels, strict=True)
+            ]
+            parts.append([spans_by_document(documents, layer, firsts, *places) for layer in layers])
             if wants_chances:
                 chances.append(self._chances(part, places, paths, request))
-        spans = layers[0]
-        if self.nests:
-            spans = [merged(found, self.nestings) for found in zip(*layers, strict=True)]
-        if self.tokenizer.splitter and documents[0].is_raw:
-            spans = [[_stripped(span) for span in found if span.text.strip()] for found in spans]
+        strips = bool(self.tokenizer.splitter) and documents[0].is_raw
+        if request.columns and len(parts) == 1 and not (self.nests or strips):
+            spans = cast(list[list[Span]], parts[0][0])
+        else:
+            spans = [self._joined(parts, number, strips) for number in range(len(documents))]
         tagged = [doc.with_predicted(found) for doc, found in zip(documents, spans, strict=True)]
         if wants_chances:
             _add_chances(tagged, Chances.joined(chances), batch.first_tokens, request.doubts)
         return tagged
+
+    def _joined(
+        self, parts: list[list[list[SpanColumns]]], document: int, strips: bool
+    ) -> list[Span]:
+        """One document's spans from all parts of its batch, and from all layers."""
+        layers = [
+            [span for part in parts for span in part[layer][document]]
+            for layer in range(len(self.labels))
+        ]
+        spans = merged(layers, self.nestings) if self.nests else layers[0]
+        return [_stripped(span) for span in spans if span.text.strip()] if strips else spans
 
     def _chances(
         self, part: Batch, places: tuple[Ints, Ints], paths: Sequence[Decoded], request: Request
@@ -96,15 +107,15 @@ class TokenwiseStep(Step):
 
 def spans_by_document(
     documents: Sequence[Document], entities: Entities, firsts: Ints, starts: Ints, ends: Ints
-) -> list[list[Span]]:
+) -> list[SpanColumns]:
     """`firsts` are the documents' first tokens. The tokens' places count in their documents."""
-    edges = entities.firsts.searchsorted(firsts)
-    texts = chain.from_iterable(
-        map(repeat, (d.text for d in documents), (edges[1:] - edges[:-1]).tolist())
-    )
-    places = starts[entities.firsts].tolist(), ends[entities.stops - 1].tolist()
-    spans = spans_in(texts, *places, entities.types, entities.confidences)
-    return [spans[first:stop] for first, stop in pairwise(edges.tolist())]
+    begun, ended = starts[entities.firsts].tolist(), ends[entities.stops - 1].tolist()
+    types, confidences = entities.types, entities.confidences
+    ranges = starmap(slice, pairwise(entities.firsts.searchsorted(firsts).tolist()))
+    return [
+        SpanColumns(document.text, begun[own], ended[own], types[own], confidences[own])
+        for document, own in zip(documents, ranges, strict=True)
+    ]
 
 
 def _stripped(span: Span) -> Span:

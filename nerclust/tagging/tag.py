@@ -86,6 +86,7 @@ def tag(
         doubts=out.format.holds.doubt,
         tokens=out.format.has_tokens,
         language=language,
+        columns=out.format_name == "spans" and not tagger.later,
     )
     work = partial(_tagged_pieces, tagger, request, out)
     batches = (documents for _, documents in texts.batches(tagger, out.format.has_documents))

@@ -75,6 +75,7 @@ _STEPS = (
     (["["], _BRACKETS),
     (["\\"], _ESCAPE),
 )
+_SIGNS = {sign for signs, _ in _STEPS for sign in signs}
 
 
 def without_markup(text: str) -> str:
@@ -83,15 +84,17 @@ def without_markup(text: str) -> str:
     >>> without_markup("in [Ulm](/ulm) und <b>Bonn</b>")
     'in  Ulm        und    Bonn    '
     """
-    closed = _CLOSED.findall(text) if "</" in text else ()
-    defined = _DEFINED.findall(text) if "]:" in text else ()
+    closed = _CLOSED.findall(text) if "<" in text else ()
+    defined = _DEFINED.findall(text) if "]" in text and "]:" in text else ()
     blanked = partial(_blanked, {*closed, *map(_label, defined)})
     if "\x1b" in text:
         text = _COLOUR.sub(blanked, text)
     text = without_blocks(text)
+    present = {sign for sign in _SIGNS if sign[0] in text and sign in text}
     for signs, pattern in _STEPS:
-        if any(sign[0] in text and sign in text for sign in signs):
+        if not present.isdisjoint(signs):
             text = pattern.sub(blanked, text)
+            present = {sign for sign in present if sign in text}
     return text
 
 

@@ -3,6 +3,8 @@
 No counts overrule these, because the same signs are plain punctuation in most training data.
 """
 
+import numpy as np
+
 from nerclust.compiled.arrays import Ids
 from nerclust.compiled.jit import helper, kernel
 from nerclust.documents.characters import (
@@ -34,7 +36,10 @@ _LONGEST_ENDING = 3  # letters after gershayim
 def respell(characters: Ids, kinds: Ids) -> None:
     """Correct the `kinds` by their neighbours. An accent between letters becomes an apostrophe."""
     for at in range(2, len(kinds) - 2):
-        kind, before = kinds[at], kinds[at - 1]
+        kind = kinds[np.uint64(at)]
+        if min(kind & (WORD | SPACE), ~kind & MARK):  # one branch, for letters and spaces alike
+            continue
+        before = kinds[at - 1]
         if kind & MARK:
             base = at - 1 - (characters[at - 1] == _AS_EMOJI)
             if characters[at] == _KEYCAP and not kinds[base] & SPACE:

@@ -66,9 +66,9 @@ def tidy_characters(text: str) -> str:
     """The part of `tidy_text` that hides no markup."""
     if "&" in text:
         text = _ENTITY.sub(_unescaped, text)
-    if any(digit in text for digit in _RAISED):
+    if any(map(text.__contains__, _RAISED)):
         text = _FOOTNOTE.sub(lambda mark: " " * len(mark[0]), text)
-    if any(end in text for end in "\n\r\u2028"):
+    if any(map(text.__contains__, "\n\r\u2028")):
         text = _BROKEN_WORD.sub(_mended, text)
     return text
 

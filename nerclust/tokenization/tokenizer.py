@@ -17,7 +17,6 @@ if TYPE_CHECKING:  # Reading labelled columns loads neither numpy nor numba.
     from nerclust.tokenization.splitter import Splitter
 
 _LINES_PER_TASK = 5000
-_MARGIN = "\u2029" * 3
 
 
 @dataclass(frozen=True)
@@ -42,36 +41,9 @@ class Tokenizer:
 
     def batch(self, texts: Sequence[str], whole: bool = False) -> "Batch":
         """Split the texts. With `whole`, each is one sentence."""
-        import numpy as np
+        from nerclust.tokenization.batching import split_texts
 
-        from nerclust.documents.batch import BETWEEN, Batch, starts_of
-        from nerclust.documents.strings import code_points
-        from nerclust.tokenization.scan import visible
-        from nerclust.tokenization.sentences import split_sentences
-        from nerclust.tokenization.tidy import tidy_text
-        from nerclust.tokenization.words import split_words
-
-        tidy = BETWEEN.join([_MARGIN[1:], *map(tidy_text, texts), _MARGIN])
-        scan, begins, stops = visible(tidy, *self._table, self.by_character)
-        starts, ends = np.empty(len(tidy), np.int64), np.empty(len(tidy), np.int64)
-        count = split_words(scan, starts, ends)
-        firsts = np.zeros(count + 1, np.int64)
-        count, sentences = split_sentences(scan, starts[:count], ends[:count], firsts)
-        starts, ends, firsts = starts[:count], ends[:count], firsts[:sentences]
-        characters = code_points(BETWEEN.join([*texts, ""]))
-        if self.splitter:
-            unchanged = characters.take(begins[: len(scan.kinds)] - len(_MARGIN), mode="clip")
-            starts, ends, firsts = self.splitter.split(scan, unchanged == ord("\n"), starts, firsts)
-        batch = Batch(
-            characters,
-            starts_of(texts),
-            begins[starts] - np.int64(len(_MARGIN)),
-            stops[ends - 1] - np.int64(len(_MARGIN)),
-            np.append(firsts, len(starts)),
-        )
-        if whole:
-            batch = replace(batch, sentence_starts=np.unique(batch.first_tokens))
-        return self.splitter.with_spaces(batch) if self.splitter else batch
+        return split_texts(texts, self._table, self.by_character, self.splitter, whole)
 
     def tokenized(self, documents: Sequence[Document], whole: bool = False) -> list[Document]:
         """The raw documents as copies with tokens and sentences. Any other stays as it is."""

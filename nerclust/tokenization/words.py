@@ -4,6 +4,8 @@ Hyphenated words, numbers and addresses stay whole, as in the German NER corpora
 say otherwise. A word's final full stop is left to sentences.py.
 """
 
+import numpy as np
+
 from nerclust.compiled.arrays import Ints
 from nerclust.compiled.hashing import hashed, with_character, with_text
 from nerclust.compiled.jit import helper, kernel
@@ -43,7 +45,7 @@ def split_words(scan: Scan, starts: Ints, ends: Ints) -> int:
     characters, kinds = scan.characters, scan.kinds
     count, at, before, sticks = 0, 0, 0, False  # `before` is where the piece before `at` begins.
     while at < len(kinds):
-        if kinds[at] & SPACE:
+        if kinds[np.uint64(at)] & SPACE:
             at, before, sticks = at + 1, at + 1, False
             continue
         end, outcome = _piece_end(scan, at), LEFT * sticks
@@ -71,7 +73,7 @@ def split_words(scan: Scan, starts: Ints, ends: Ints) -> int:
 def _piece_end(scan: Scan, start: int) -> int:
     characters, kinds, end = scan.characters, scan.kinds, start + 1
     if kinds[start] & WORD:
-        while kinds[end] & WORD:
+        while kinds[np.uint64(end)] & WORD:
             end += 1
     elif characters[start] in (_DOT, _DASH) and characters[end] == characters[start]:
         while characters[end] == characters[start]:

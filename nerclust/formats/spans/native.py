@@ -1,12 +1,13 @@
 """Our own JSON Lines, `spans`: a document on each line, with its entities as character spans."""
 
 from collections.abc import Iterable, Iterator
+from types import NoneType
 from typing import Any
 
 import msgspec
 
 from nerclust.documents.document import Document
-from nerclust.documents.span import Span
+from nerclust.documents.span import Span, SpanColumns
 from nerclust.formats.input_file import InputFile
 from nerclust.formats.records import (
     Record,
@@ -97,14 +98,18 @@ def _take_unlabelled(document: Document) -> None:
 
 
 def write(document: Document) -> str:
-    if document.predicted is not None and not any(span.extra for span in document.predicted):
-        return _write_tagged(document)
-    return json_line(
-        _record(document, [_entity(document.text, span) for span in document.entities])
+    text, spans = document.text, document.entities
+    if isinstance(spans, SpanColumns):
+        return _write_tagged(document, list(map(_Tagged, *spans.fields())))
+    if document.predicted is None or any(span.extra for span in spans):
+        return json_line(_record(document, [_entity(text, span) for span in spans]))
+    return _write_tagged(
+        document,
+        [_Tagged(s.start, s.end, s.type, text[s.start : s.end], s.confidence) for s in spans],
     )
 
 
-def _record(document: Document, entities: list[dict[str, Any]]) -> dict[str, Any]:
+def _record(document: Document, entities: list[Any]) -> dict[str, Any]:
     own = {"id": document.id, "text": document.text, "entities": entities}
     if document.relations:
         own["relations"] = list(map(relation_record, document.relations))
@@ -113,16 +118,13 @@ def _record(document: Document, entities: list[dict[str, Any]]) -> dict[str, Any
     return merged(own, document.extra)
 
 
-def _write_tagged(document: Document) -> str:
+def _write_tagged(document: Document, entities: list[_Tagged]) -> str:
     """Threads wait for each other here, so the bulk of the record is written the fast way."""
-    text = document.text
-    entities = [
-        _Tagged(span.start, span.end, span.type, text[span.start : span.end], span.confidence)
-        for span in document.entities
-    ]
-    bulk = {"text": text, "entities": entities}
-    rest = {key: value for key, value in _record(document, []).items() if key not in ("id", *bulk)}
-    parts = json_line({"id": document.id}), plain_json_line(bulk), json_line(rest)
+    record = _record(document, entities)
+    if len(record) == 3 and type(document.id) in (int, NoneType):
+        return plain_json_line(record)
+    bulk = {key: record.pop(key) for key in ("text", "entities")}
+    parts = json_line({"id": record.pop("id")}), plain_json_line(bulk), json_line(record)
     return f"{{{', '.join(filter(None, (part[1:-2] for part in parts)))}}}\n"
 
 
