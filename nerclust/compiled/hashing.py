@@ -55,8 +55,8 @@ class HashIndex:
 
     def __init__(self, keys: Ints | None = None, room: int = 0) -> None:
         """Its table is made for `room` keys, if that is more. A sparse one is searched faster."""
-        self._keys = np.empty(room, np.int64) if keys is None else keys
-        self._count = 0 if keys is None else len(keys)
+        self._keys = np.zeros(0, np.int64) if keys is None else keys
+        self._count = len(self._keys)
         self._fill(room)
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -88,12 +88,12 @@ class HashIndex:
     def _fill(self, room: int = 0) -> None:
         self.slots = np.zeros(1 << (2 * max(len(self._keys), room)).bit_length(), np.int64)
         self.sieve = np.zeros(len(self.slots), np.uint8)  # a bit for each key, where it hashes to
-        if self._count:
-            _insert_all(self.slots, self.sieve, self.keys)
+        _insert_all(self.slots, self.sieve, self.keys)
 
 
 @helper
-def _mixed(code: int) -> int:
+def mixed(code: int) -> int:
+    """A hash whose low bits are as random as its high ones."""
     code = (code ^ (code >> 32 & 0xFFFFFFFF)) * SCRAMBLE
     return code ^ (code >> 32 & 0xFFFFFFFF)
 
@@ -101,10 +101,10 @@ def _mixed(code: int) -> int:
 @helper
 def find(slots: Ints, code: int) -> int:
     """The row of a hash, or `MISSING`."""
-    mixed, mask = _mixed(code), len(slots) - 1
-    slot = mixed & mask
+    bits, mask = mixed(code), len(slots) - 1
+    slot = bits & mask
     entry = slots[np.uint64(slot)]
-    while min(np.uint64(entry), np.uint64((entry ^ mixed) & ~_ROW)):  # one branch, and a rare one
+    while min(np.uint64(entry), np.uint64((entry ^ bits) & ~_ROW)):  # one branch, and a rare one
         slot = (slot + 1) & mask
         entry = slots[np.uint64(slot)]
     return (entry & _ROW) - 1  # type: ignore[no-any-return]
@@ -113,52 +113,52 @@ def find(slots: Ints, code: int) -> int:
 @helper
 def find_rare(slots: Ints, sieve: Bytes, code: int) -> int:
     """`find` for a hash that is probably missing, among the keys that the index was made with."""
-    mixed = _mixed(code)
-    is_set = sieve[np.uint64(mixed & len(sieve) - 1)] >> (mixed >> 61 & 7) & 1
+    bits = mixed(code)
+    is_set = sieve[np.uint64(bits & len(sieve) - 1)] >> (bits >> 61 & 7) & 1
     return find(slots, code) if is_set else MISSING
 
 
 @helper
 def prefetch_slot(slots: Ints, sieve: Bytes, code: int) -> None:
     """Start to load what `find_rare` will read."""
-    prefetch(slots, _mixed(code) & len(slots) - 1)
-    prefetch(sieve, _mixed(code) & len(slots) - 1)
+    prefetch(slots, mixed(code) & len(slots) - 1)
+    prefetch(sieve, mixed(code) & len(slots) - 1)
 
 
 @kernel
 def _find_all(slots: Ints, codes: Ints, rows: Ids) -> None:
     for at in range(len(codes)):
         later = np.uint64(min(at + _AHEAD, len(codes) - 1))
-        prefetch(slots, _mixed(codes[later]) & len(slots) - 1)
+        prefetch(slots, mixed(codes[later]) & len(slots) - 1)
         rows[at] = find(slots, codes[at])
 
 
 @kernel
 def _insert_all(slots: Ints, sieve: Bytes, keys: Ints) -> None:
     for row in range(len(keys)):
-        prefetch(slots, _mixed(keys[min(row + _AHEAD, len(keys) - 1)]) & len(slots) - 1)
-        mixed = _mixed(keys[row])
-        slot = mixed & len(slots) - 1
-        sieve[slot] |= 1 << (mixed >> 61 & 7)
+        prefetch(slots, mixed(keys[min(row + _AHEAD, len(keys) - 1)]) & len(slots) - 1)
+        bits = mixed(keys[row])
+        slot = bits & len(slots) - 1
+        sieve[slot] |= 1 << (bits >> 61 & 7)
         while slots[slot]:
             slot = (slot + 1) & len(slots) - 1
         if keys[row]:
-            slots[slot] = mixed & ~_ROW | row + 1
+            slots[slot] = bits & ~_ROW | row + 1
 
 
 @kernel
 def _add_all(slots: Ints, keys: Ints, count: int, codes: Ints, rows: Ids) -> tuple[int, int]:
     """Go on until `keys` is full. Return how many hashes are done, and how many keys there are."""
     for at in range(len(codes)):
-        prefetch(slots, _mixed(codes[min(at + _AHEAD, len(codes) - 1)]) & len(slots) - 1)
-        mixed = _mixed(codes[at])
-        slot = mixed & len(slots) - 1
+        prefetch(slots, mixed(codes[min(at + _AHEAD, len(codes) - 1)]) & len(slots) - 1)
+        bits = mixed(codes[at])
+        slot = bits & len(slots) - 1
         while slots[slot] and keys[(slots[slot] & _ROW) - 1] != codes[at]:
             slot = (slot + 1) & len(slots) - 1
         if codes[at] and not slots[slot]:
             if count == len(keys):
                 return at, count
             keys[count], count = codes[at], count + 1
-            slots[slot] = mixed & ~_ROW | count
+            slots[slot] = bits & ~_ROW | count
         rows[at] = (slots[slot] & _ROW) - 1
     return len(codes), count

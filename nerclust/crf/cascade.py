@@ -151,7 +151,8 @@ class Cascade:
         """Decode each layer. `word_scores` may be empty."""
 
         def for_model(number: int, matrix: FeatureMatrix) -> FeatureMatrix:
-            matrix = matrix.renumbered(self._renumberings[number])
+            if not self._have_same_features:
+                matrix = matrix.renumbered(self._renumberings[number])
             return matrix._replace(word_scores=word_scores[number]) if word_scores else matrix
 
         if self.first_pass and mentions:
@@ -179,11 +180,11 @@ class Cascade:
     def __reduce__(self) -> tuple[object, ...]:
         return Cascade, (self.layers, self.nestings, self.first_pass)
 
-    @property
+    @cached_property
     def _models(self) -> list[SequenceModel]:
         return [*self.layers, *filter(None, [self.first_pass])]
 
-    @property
+    @cached_property
     def _have_same_features(self) -> bool:
         return all(
             np.array_equal(m.feature_keys, self.layers[0].feature_keys) for m in self._models

@@ -25,12 +25,13 @@ class WordMemo:
 
     def __init__(self, featurizer: Featurizer, cascade: Cascade) -> None:
         self._featurizer, self._cascade = featurizer, cascade
-        self._blank, scores = self._made(Strings.of([]))
-        widths, columns = [table.shape[1] for table in scores], len(self._blank.windows)
+        blank, scores = self._made(Strings.of([]))
+        widths, columns = [table.shape[1] for table in scores], len(blank.windows)
         self._room = len(widths) * _BYTES // (4 * sum(widths) + 16 * columns + 24)
         self._scores = [aligned_empty(self._room, width) for width in widths]
         self._windows = np.empty((columns, self._room + 2, 2), np.int64)
-        self._windows[:, -2:] = self._blank.windows
+        self._windows[:, -2:] = blank.windows
+        self._described = blank._replace(windows=self._windows)
         self._index, self._lock = HashIndex(), Lock()
 
     def recall(self, types: Strings) -> tuple[Described, list[Singles], Ids]:
@@ -44,35 +45,39 @@ class WordMemo:
         with self._lock:
             rows = self._index.rows(codes)
         if not len(new := (rows < 0).nonzero()[0]):
-            return self._blank._replace(windows=self._windows), self._scores, rows
+            return self._described, self._scores, rows
 
-        # The new words get the first rows of the batch's own tables, and the known ones follow.
-        (known,) = (rows >= 0).nonzero()
+        # The batch gets tables of its own, with the new words first. They have room for all.
         scores = [aligned_empty(types.size, table.shape[1]) for table in self._scores]
         windows = np.empty((len(self._windows), types.size + 2, 2), np.int64)
-        for first in range(0, len(new), WORDS_AT_ONCE):
-            part = slice(first, min(first + WORDS_AT_ONCE, len(new)))
-            described, made = self._made(types.take(new[part]))
+        self._describe(types.take(new), windows, scores)
+        if len(remembered := self._remember(codes[new], windows, scores)) == len(new):
+            rows[new] = remembered
+            return self._described, self._scores, rows
+        (known,) = (rows >= 0).nonzero()
+        windows[:, len(new) :] = self._windows.take(np.append(rows[known], [-2, -1]), axis=1)
+        for table, own in zip(self._scores, scores, strict=True):
+            _copy_rows(table, rows[known], own[len(new) :])
+        rows[np.concatenate([new, known])] = np.arange(types.size)
+        return self._described._replace(windows=windows), scores, rows
+
+    def _describe(self, types: Strings, windows: Ints, scores: list[Singles]) -> None:
+        """Fill in the first rows of the tables."""
+        for first in range(0, types.size, WORDS_AT_ONCE):
+            part = slice(first, min(first + WORDS_AT_ONCE, types.size))
+            described, made = self._made(types.take(part))
             windows[:, part] = described.windows[:, :-2]
             for table, own in zip(scores, made, strict=True):
                 table[part] = own
-        windows[:, len(new) : -2], windows[:, -2:] = (
-            self._windows.take(rows[known], 1),
-            self._blank.windows,
-        )
-        for table, remembered in zip(scores, self._scores, strict=True):
-            _copy_rows(remembered, rows[known], table[len(new) :])
-        self._remember(codes[new], windows, scores)
-        rows[np.concatenate([new, known])] = np.arange(types.size)
-        return self._blank._replace(windows=windows), scores, rows
 
-    def _remember(self, codes: Ints, windows: Ints, scores: list[Singles]) -> None:
-        """Keep the first rows of these tables, as far as there is room."""
+    def _remember(self, codes: Ints, windows: Ints, scores: list[Singles]) -> Ids:
+        """Keep the first rows of the tables, as far as there is room, and return where."""
         with self._lock:
             rows = self._index.add(codes[: self._room - len(self._index.keys)])
             self._windows[:, rows] = windows[:, : len(rows)]
-            for remembered, table in zip(self._scores, scores, strict=True):
-                remembered[rows] = table[: len(rows)]
+            for table, own in zip(self._scores, scores, strict=True):
+                table[rows] = own[: len(rows)]
+        return rows
 
     def _made(self, types: Strings) -> tuple[Described, list[Singles]]:
         described = self._featurizer.describe(types, self._cascade.features.rows)

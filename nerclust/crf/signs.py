@@ -4,7 +4,7 @@ A model takes an unknown sign for a rare word, and rare words are names.
 """
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple, Self
 
@@ -65,26 +65,41 @@ class Signs(NamedTuple):
 
 def _kinds(types: Strings, common_words: Ints) -> Signed:
     """The kind of each word type."""
-    kinds = np.empty(types.size, np.int8)
-    _sort_words(*types, kinds_of(types.characters.take(types.starts, mode="clip")), kinds)
-    (odd,) = (kinds == _MARK).nonzero()
-    kinds[odd] = found = list(map(_kind, types.take(odd).tolist()))
-    if _ORNAMENT in found:
-        (ornaments,) = (kinds == _ORNAMENT).nonzero()
-        kinds[ornaments[np.isin(types.take(ornaments).hashes(), common_words)]] = _MARK
+    kinds, firsts = np.empty(types.size, np.int8), types.characters.take(types.starts, mode="clip")
+    if _sort_words(*types, kinds_of(firsts), _single_kinds(), kinds):
+        (odd,) = (kinds == _ORNAMENT).nonzero()
+        kinds[odd] = list(map(_kind, types.take(odd).tolist()))
+        if len(ornaments := odd[kinds[odd] == _ORNAMENT]):
+            kinds[ornaments[np.isin(types.take(ornaments).hashes(), common_words)]] = _MARK
     return kinds
 
 
+@cache
+def _single_kinds() -> Signed:
+    """Those of the first characters of Unicode, as words."""
+    return np.array([_kind(chr(code)) for code in range(256)], np.int8)
+
+
 @kernel
-def _sort_words(characters: Ids, starts: Ints, ends: Ints, firsts: Ids, kinds: Signed) -> None:
-    """All that may be signs become `_MARK`. `firsts` are the properties of the first characters."""
+def _sort_words(
+    characters: Ids, starts: Ints, ends: Ints, firsts: Ids, singles: Signed, kinds: Signed
+) -> bool:
+    """`firsts` are the properties of the first characters.
+
+    A word that may be a sign, and is not among the `singles`, is taken for an ornament.
+    Return whether there is any ornament.
+    """
+    has_ornament = False
     for word in range(len(starts)):
-        if not firsts[word] & ALNUM or characters[ends[word] - 1] in _EMOJI_ENDINGS:
-            kinds[word] = _MARK
-        elif firsts[word] & UPPER and ends[word] == starts[word] + 1:
+        last, is_single = characters[ends[word] - 1], ends[word] == starts[word] + 1
+        if not firsts[word] & ALNUM or last in _EMOJI_ENDINGS:
+            kinds[word] = singles[last] if is_single and last < len(singles) else _ORNAMENT
+        elif firsts[word] & UPPER and is_single:
             kinds[word] = _INITIAL
         else:
             kinds[word] = _NUMBER if firsts[word] & DIGIT else _WORD
+        has_ornament |= kinds[word] == _ORNAMENT
+    return has_ornament
 
 
 @kernel

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from nerclust.compiled.arrays import Ids, Ints
-from nerclust.compiled.hashing import HashIndex
+from nerclust.compiled.hashing import mixed, with_text
 from nerclust.compiled.jit import kernel
 from nerclust.documents.document import Document
 from nerclust.documents.strings import Strings, code_points
@@ -19,7 +19,6 @@ BETWEEN = "\u2029"  # two texts. It is Unicode's own end of a paragraph.
 SECTION = 100_000  # characters. Stored runs depend on it.
 
 _PART_TOKENS = 400_000
-_USUAL_TYPES = 1 << 15  # of a batch
 
 
 class Words(NamedTuple):
@@ -31,18 +30,26 @@ class Words(NamedTuple):
     @classmethod
     def of(cls, tokens: Strings) -> Self:
         """The different tokens, in order of appearance."""
-        index = HashIndex(room=min(tokens.size, _USUAL_TYPES))
-        ids = index.add(tokens.hashes() + 1)  # An empty token is a word too.
-        starts, ends = np.empty((2, len(index.keys)), np.int64)
-        _first_places(tokens.starts, tokens.ends, ids, starts, ends)
-        return cls(Strings(tokens.characters, starts, ends), ids)
+        slots = np.zeros(2 << tokens.size.bit_length(), np.int32)
+        ids, types = np.empty(tokens.size, np.int32), np.empty((3, tokens.size), np.int64)
+        count = _number(*tokens, slots, ids, types)
+        return cls(Strings(tokens.characters, types[0, :count], types[1, :count]), ids)
 
 
 @kernel
-def _first_places(starts: Ints, ends: Ints, ids: Ids, type_starts: Ints, type_ends: Ints) -> None:
-    for token in range(len(ids) - 1, -1, -1):
-        word = np.uint32(ids[token])
-        type_starts[word], type_ends[word] = starts[token], ends[token]
+def _number(characters: Ids, starts: Ints, ends: Ints, slots: Ids, ids: Ids, types: Ints) -> int:
+    """Fill in `ids` and each type's start, end and hash. A slot has 1 + the number of a type."""
+    count, mask = 0, len(slots) - 1
+    for token in range(len(ids)):
+        code = with_text(0, characters, starts[token], ends[token])
+        slot = np.uint64(mixed(code) & mask)
+        while slots[slot] and types[2, np.uint32(slots[slot] - 1)] != code:
+            slot = np.uint64(np.int64(slot) + 1 & mask)
+        if not slots[slot]:
+            types[0, count], types[1, count], types[2, count] = starts[token], ends[token], code
+            slots[slot] = count = count + 1
+        ids[token] = slots[slot] - 1
+    return count
 
 
 @dataclass(frozen=True)

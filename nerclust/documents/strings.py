@@ -1,5 +1,6 @@
 """Many strings as slices of one array of code points."""
 
+import codecs
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple, Self
 
@@ -13,11 +14,11 @@ END = "\0"  # of each string, where they are joined. So `str`'s methods can chan
 
 
 def code_points(text: str) -> Ids:
-    return np.array([text], f"U{len(text) + 1}").view(np.int32)[:-1]
+    return np.array([text], (np.str_, len(text) + 1)).view(np.int32)[:-1]
 
 
 def text_of(characters: Ids) -> str:
-    return str(characters.data, "utf-32-le", "surrogatepass")
+    return codecs.utf_32_le_decode(characters.data, "surrogatepass", True)[0]
 
 
 class Strings(NamedTuple):
@@ -72,10 +73,12 @@ class Strings(NamedTuple):
 
     def packed(self, marks: Ids | None = None) -> Self:
         """A copy with each string followed by its mark, by default `END`. None keeps an `END`."""
-        marks = np.zeros(self.size, np.int32) if marks is None else marks
-        starts, ends = np.empty((2, self.size), np.int64)
+        starts, ends = np.empty_like(self.starts), np.empty_like(self.ends)
         characters = np.empty(_room(self.starts, self.ends), np.int32)
-        return type(self)(characters[: _pack(*self, marks, characters, starts, ends)], starts, ends)
+        size = _pack(*self, characters, starts, ends)
+        if marks is not None:
+            characters[ends] = marks
+        return type(self)(characters[:size], starts, ends)
 
     def joined(self, marks: Ids | None = None) -> str:
         return text_of(self.packed(marks).characters)
@@ -98,16 +101,14 @@ def _room(starts: Ints, ends: Ints) -> int:
 
 
 @kernel
-def _pack(
-    characters: Ids, starts: Ints, ends: Ints, marks: Ids, packed: Ids, firsts: Ints, stops: Ints
-) -> int:
+def _pack(characters: Ids, starts: Ints, ends: Ints, packed: Ids, firsts: Ints, stops: Ints) -> int:
     size = 0
     for string in range(len(starts)):
         firsts[string] = size
         for at in range(np.uint64(starts[string]), np.uint64(ends[string])):
             packed[np.uint64(size)] = characters[at]
             size += characters[at] != 0
-        packed[size], stops[string], size = marks[string], size, size + 1
+        packed[size], stops[string], size = 0, size, size + 1
     return size
 
 

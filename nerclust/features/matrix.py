@@ -62,7 +62,7 @@ class FeatureMatrix(NamedTuple):
 
     @property
     def longest_sentence(self) -> int:
-        return int((self.sentence_starts[1:] - self.sentence_starts[:-1]).max(initial=0))
+        return _longest(self.sentence_starts)
 
     @property
     def feature_count(self) -> int:
@@ -106,6 +106,14 @@ class FeatureMatrix(NamedTuple):
     def for_model(self, feature_keys: Ints) -> "FeatureMatrix":
         """A training matrix, numbered as a model with these features expects it."""
         return self.renumbered(numbers_in(feature_keys, self.keys))
+
+
+@kernel
+def _longest(starts: Ints) -> int:
+    longest = 0
+    for sentence in range(len(starts) - 1):
+        longest = max(longest, starts[sentence + 1] - starts[sentence])
+    return longest
 
 
 def numbers_in(known: Ints, keys: Ints) -> Renumbering:

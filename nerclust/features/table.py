@@ -79,7 +79,8 @@ class WordTable:
         return int(self.values.shape[1])
 
     def find(self, words: Forms, first_parts: bool) -> Found:
-        found = Found(*np.empty((len(Found._fields), words.size), np.int32))
+        rows = np.empty((len(Found._fields), words.size), np.int32)
+        found = Found(rows[0], rows[1], rows[2], rows[3], rows[4])
         _back_off(self.index.slots, self.index.sieve, words, TITLES, first_parts, found)
         return found
 

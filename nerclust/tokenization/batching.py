@@ -25,7 +25,7 @@ def split_texts(
     """`Tokenizer.batch`. The `table` has the slots of its rules and counts, and those counts."""
     tidy = BETWEEN.join([MARGIN[1:], *map(tidy_text, texts), MARGIN])
     scan, hidden = visible(tidy, *table, by_character)
-    starts, ends = np.empty((2, len(tidy)), np.int64)
+    starts, ends = np.empty(len(tidy), np.int64), np.empty(len(tidy), np.int64)
     count = split_words(scan, starts, ends)
     firsts = np.zeros(count + 1, np.int64)
     count, sentences = split_sentences(scan, starts[:count], ends[:count], firsts)

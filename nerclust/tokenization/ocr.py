@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nerclust.compiled.arrays import Ints
+from nerclust.compiled.arrays import Ids, Ints
 from nerclust.compiled.hashing import with_character
 from nerclust.compiled.jit import SCRAMBLE, kernel
 from nerclust.documents.strings import END, Strings
@@ -29,12 +29,14 @@ def mended(words: Strings, known: KnownWords) -> Strings:
     if known.size < _ENOUGH_WORDS:
         return words
     codes = words.hashes()
-    (unknown,) = (known.frequencies(codes) == 0).nonzero()
+    if not len(unknown := (known.frequencies(codes) == 0).nonzero()[0]):
+        return words
     guesses = np.empty((4, _most_guesses(words.starts, words.ends, unknown)), np.int64)
-    numbers, places, letters, meant = guesses[:, : _guess(words, codes, unknown, _MEANT, guesses)]
-    scores = known.frequencies(meant)
+    count = _guess(*words, codes, unknown, _MEANT, guesses)
+    scores = known.frequencies(guesses[3, :count])
     if not len(likely := (scores > _COMMON).nonzero()[0]):
         return words
+    numbers, places, letters, _ = guesses
     likely = likely[np.lexsort([-scores[likely], letters[likely] == _MERGED])]
     changed, firsts = np.unique(numbers[likely], return_index=True)
     best = zip(places[likely[firsts]].tolist(), letters[likely[firsts]].tolist(), strict=True)
@@ -54,11 +56,13 @@ def _most_guesses(starts: Ints, ends: Ints, unknown: Ints) -> int:
 
 
 @kernel
-def _guess(words: Strings, codes: Ints, unknown: Ints, meant: Ints, guesses: Ints) -> int:
+def _guess(
+    text: Ids, starts: Ints, ends: Ints, codes: Ints, unknown: Ints, meant: Ints, guesses: Ints
+) -> int:
     """Fill in each guess's word, place, letter and hash, and return their number."""
-    text, count = words.characters, 0
+    count = 0
     for word in unknown:
-        start, end, power = words.starts[word], words.ends[word], 1
+        start, end, power = starts[word], ends[word], 1
         if not _SHORTEST <= end - start <= _LONGEST:
             continue
         for at in range(end - 1, start - 1, -1):

@@ -3,7 +3,6 @@
 Every matrix here has a column for each label, and is padded to whole vectors.
 """
 
-from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -48,9 +47,13 @@ class Lattice(NamedTuple):
 
 def new_lattice(tokens: int, labels: int) -> Lattice:
     """For sentences of up to so many tokens."""
-    edges = list(accumulate([0, tokens, tokens, tokens, labels + 1, labels]))
-    rows = aligned_zeros(edges[-1], labels)
-    return Lattice(*[rows[first:stop] for first, stop in pairwise(edges)])
+    rows = aligned_zeros(3 * tokens + 2 * labels + 1, labels)
+    forward, backward, onward = (
+        rows[:tokens],
+        rows[tokens : 2 * tokens],
+        rows[2 * tokens : 3 * tokens],
+    )
+    return Lattice(forward, backward, onward, rows[3 * tokens : -labels], rows[-labels:])
 
 
 @helper
