@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from itertools import accumulate, chain, pairwise
-from operator import add, attrgetter, itemgetter
+from operator import add, attrgetter, itemgetter, sub
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from nerclust.documents.span import Relation, Span, as_span, in_order
@@ -110,7 +110,7 @@ class Document:
         ends = list(map(add, accumulate(lengths), range(len(lengths))))
         return cls(
             " ".join(tokens),
-            token_starts=[0, *[end + 1 for end in ends]][:-1],
+            token_starts=list(map(sub, ends, lengths)),
             token_ends=ends,
             sentence_ends=[len(ends)] if ends else [],
             offset=None,

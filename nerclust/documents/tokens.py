@@ -1,7 +1,7 @@
 """Check and normalise sentences that are lists of tokens."""
 
 from collections.abc import Iterable, Mapping, Sequence, Set
-from unicodedata import normalize
+from unicodedata import is_normalized, normalize
 
 from nerclust.errors import UsageError, kind_of
 
@@ -38,4 +38,7 @@ def check_not_texts(tokens: Sequence[str]) -> Sequence[str]:
 
 def normalized(tokens: Sequence[str]) -> list[str]:
     """The tokens in Unicode NFC, which is how words are compared."""
-    return [normalize("NFC", token) for token in check_sentence(tokens)]
+    tokens = check_sentence(tokens)
+    if is_normalized("NFC", " ".join(tokens)):
+        return list(tokens)
+    return [normalize("NFC", token) for token in tokens]

@@ -68,6 +68,34 @@ class ThreadPool:
         return _in_order((self._executor.submit(work, item) for item in items), self.size + 1)
 
 
+class Turns:
+    """Lets so many threads work at once. Those that wait get their turns in order."""
+
+    def __init__(self, count: int) -> None:
+        self._free, self._lock = count, threading.Lock()
+        self._waiting = deque[threading.Event]()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if self._free:
+                self._free -= 1
+                return
+            self._waiting.append(turn := threading.Event())
+        turn.wait()
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            if self._waiting:
+                self._waiting.popleft().set()
+            else:
+                self._free += 1
+
+    def pass_on(self) -> None:
+        """Let the next thread work, if one waits."""
+        self.__exit__()
+        self.__enter__()
+
+
 def map_in_threads(
     work: Callable[[Item], Result], items: Iterable[Item], threads: int | None
 ) -> Iterator[Result]:
@@ -76,6 +104,19 @@ def map_in_threads(
     first = list(islice(items, 2))
     with ThreadPool(threads if first[1:] else 1) as pool:
         yield from pool.map(work, chain(first, items))
+
+
+def ahead(items: Iterable[Item], in_thread: bool) -> Iterator[Item]:
+    """The items. `in_thread`, each is made by another thread while the one before is in use."""
+    if not in_thread:
+        yield from items
+        return
+    wrapped = zip(items)
+    with ThreadPoolExecutor(1) as executor:
+        coming = executor.submit(next, wrapped, ())
+        while arrived := coming.result():
+            coming = executor.submit(next, wrapped, ())
+            yield arrived[0]
 
 
 def map_in_processes(

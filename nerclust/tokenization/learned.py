@@ -7,6 +7,7 @@ Each estimate backs off from the very words to their shapes, and from those to t
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 import regex
@@ -99,22 +100,27 @@ def _count_dots(windows: Mapping[tuple[str, str, str, str], int], language: str)
 def _count_signs(windows: Mapping[tuple[str, str, str, str], int]) -> Counts:
     """A side that a sign does not stick to counts with its neighbour, and with a space there."""
     signs = defaultdict[str, list[float]](lambda: [0, 0, 0, 0])
-    neighbours = Counter[tuple[str, str, str]]()
+    neighbours = defaultdict[tuple[str, str, str], int](int)
     for (_, before, token, after), count in windows.items():
         neighbours[_edge(before, -1), token, _edge(after, 0)] += count
+    places = defaultdict[tuple[str, str, str, int], int](int)  # of signs, with their outcomes
     for (before, token, after), count in neighbours.items():
-        pieces = [before, *_PIECE.findall(token), after]
+        pieces = [before, *_pieces(token), after]
         for at in range(1, len(pieces) - 1):
             outcome = (at > 1) * LEFT + (at < len(pieces) - 2) * RIGHT
-            for left in dict.fromkeys([pieces[at - 1], *[_SPACE] * (at == 1)]):
-                for right in dict.fromkeys([pieces[at + 1], *[_SPACE] * (outcome < RIGHT)]):
-                    touching = (left != _SPACE) * LEFT + (right != _SPACE) * RIGHT
-                    if touching and _is_sign(left, pieces[at], right):
-                        in_list = left[-1:].isdigit() and right[:1].isdigit() and pieces[at] == ","
-                        weight = (_SPLIT_EVIDENCE ** (1 + in_list)) if outcome != touching else 1
-                        for key in sign_keys(left, pieces[at], right):
-                            signs[key][outcome] += count * weight
-    return {key: [round(n, 1) for n in counts] for key, counts in signs.items()}
+            if not _IS_WORD.match(pieces[at]):
+                for left in dict.fromkeys([pieces[at - 1], *[_SPACE] * (at == 1)]):
+                    for right in dict.fromkeys([pieces[at + 1], *[_SPACE] * (outcome < RIGHT)]):
+                        places[left, pieces[at], right, outcome] += count
+    for (left, sign, right, outcome), count in places.items():
+        touching = (left != _SPACE) * LEFT + (right != _SPACE) * RIGHT
+        if touching and _is_sign(left, sign, right):
+            in_list = sign == "," and left[-1:].isdigit() and right[:1].isdigit()
+            weight = (_SPLIT_EVIDENCE ** (1 + in_list)) if outcome != touching else 1
+            for key in sign_keys(left, sign, right):
+                signs[key][outcome] += count * weight
+    likely = ((key, counts) for key, counts in signs.items() if sum(counts) > _ENOUGH_EVIDENCE / 2)
+    return {key: [round(n, 1) for n in counts] for key, counts in likely}
 
 
 def _guess_tokens(documents: Sequence[Document], language: str) -> Iterable[list[str]]:
@@ -182,18 +188,30 @@ def dot_keys(language: str, before: str, word: str, after: str) -> list[str]:
 
 
 def sign_keys(left: str, sign: str, right: str) -> list[str]:
-    before, after = shape(left[-1]), shape(right[0])
-    keys = [f"{before.lower()}\t{sign}\t{after.lower()}\tany case", f"{before}\t{sign}\t{after}"]
+    before, after, *keys = _shape_keys(left[-1], sign, right[0])
     keys += [f"{before}\t{sign}\t={right.lower()}"] * right.isalpha()
     return keys + [f"={left.lower()}\t{sign}\t{after}"] * left.isalpha()
+
+
+@lru_cache(1 << 12)
+def _shape_keys(left: str, sign: str, right: str) -> tuple[str, ...]:
+    """The shapes of the characters beside a sign, and the two keys that have no more than those."""
+    before, after = shape(left), shape(right)
+    folded = f"{before.lower()}\t{sign}\t{after.lower()}\tany case"
+    return before, after, folded, f"{before}\t{sign}\t{after}"
 
 
 def _is_sign(left: str, piece: str, right: str) -> bool:
     """A full stop at the end of a word has keys of its own."""
     final_dot = piece == "." and _IS_WORD.match(left) and not _IS_WORD.match(right)
-    return not (final_dot or _IS_WORD.match(piece) or _STANDS_ALONE.match(piece))
+    return not (final_dot or _STANDS_ALONE.match(piece))
 
 
 def _edge(token: str, side: int) -> str:
-    pieces: list[str] = [token] if token.isalnum() else _PIECE.findall(token)
+    pieces = [token] if token.isalnum() else _pieces(token)
     return pieces[side] if pieces else _SPACE
+
+
+@lru_cache(1 << 10)
+def _pieces(token: str) -> list[str]:
+    return _PIECE.findall(token)

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError
-from functools import partial
 from threading import Event
 from typing import NamedTuple
 
 from nerclust.crf.cascade import Advance, Cascade
 from nerclust.crf.frontend import Frontend
 from nerclust.documents.document import Document
-from nerclust.io.executors import ThreadPool, map_in_processes
+from nerclust.io.executors import ThreadPool, Turns, map_in_processes
 from nerclust.io.progress import progress
 from nerclust.taggers.crf import CrfStep
 from nerclust.taggers.step import Request
@@ -47,20 +46,31 @@ def run_jobs(
         return results
 
 
-def _in_threads(jobs: Sequence[Job], threads: int, advance: Advance) -> Iterator[Trained]:
-    """Yield each job's result. After Ctrl-C or an error, a job ends when it next reports."""
-    stopped = Event()
+def _in_threads(jobs: Sequence[Job], cores: int, advance: Advance) -> Iterator[Trained]:
+    """Yield each job's result. After Ctrl-C or an error, a job ends when it next reports.
+
+    The jobs that would be left over at the end take turns with the others, so that no core idles.
+    """
+    stopped, turns = Event(), Turns(cores)
 
     def report(amount: float) -> None:
         if stopped.is_set():
             raise CancelledError
         advance(amount)
+        turns.pass_on()
 
-    with ThreadPool(threads) as pool:
-        try:
-            yield from pool.map(partial(_finished, advance=report), jobs)
-        finally:
-            stopped.set()
+    def finished(job: Job) -> Trained:
+        with turns:
+            return _finished(job, report)
+
+    last = cores + len(jobs) % cores
+    for own, threads in (jobs[:-last], cores), (jobs[-last:], last):
+        with ThreadPool(threads) as pool:
+            try:
+                yield from pool.map(finished, own)
+            except BaseException:
+                stopped.set()
+                raise
 
 
 def _finished(job: Job, advance: Advance = lambda _: None) -> Trained:

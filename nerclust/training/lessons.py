@@ -45,7 +45,7 @@ def lessons_of(
     data = TrainingSet(
         matrix._replace(keys=features.keys),
         tags,
-        [number for number, row in enumerate(tags) if any(tag != UNKNOWN_TAG for tag in row)],
+        [number for number, row in enumerate(tags) if row.count(UNKNOWN_TAG) < len(row)],
         [weight for document, weight in weighted for _ in document.sentence_ends],
     )
     nestings = nestings_in(documents) if layers > 1 else set()

@@ -37,6 +37,11 @@ class Trials:
         recipe, parts = self.recipe, [(self.lessons, self.held_out)]
         for fold in self.folds:
             parts.append((self.lessons.limited_to(fold.training), {"dev": fold.documents}))
+        spare = recipe.threads >= 2 * len(settings) * len(parts)
+        parts = [
+            (own._replace(data=own.data._replace(has_spare_core=spare)), tests)
+            for own, tests in parts
+        ]
         learn = recipe.start.model.cascade.adapted if recipe.start else recipe.learn
         jobs = [
             Job(partial(learn, lessons, algorithm, seed), self.frontend, tests)

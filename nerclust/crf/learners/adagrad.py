@@ -1,7 +1,7 @@
 """The compiled CRF: first order, trained online by AdaGrad with dropout and a softmax margin."""
 
 from collections.abc import Callable, Mapping, Sequence
-from itertools import chain, pairwise
+from itertools import chain, pairwise, repeat
 from typing import Self
 
 import numpy as np
@@ -9,22 +9,24 @@ import numpy as np
 from nerclust.compiled.arrays import Ints, Singles
 from nerclust.compiled.hashing import HashIndex
 from nerclust.compiled.simd import aligned_zeros
-from nerclust.crf.learners.adagrad_kernels import UNLABELLED, Optimizer, learn
+from nerclust.crf.learners.adagrad_kernels import UNLABELLED, Optimizer, find_strong, learn
 from nerclust.crf.learners.chain import ChainModel, padded
+from nerclust.crf.learners.dropout import Dropout
 from nerclust.crf.learners.lattice import FORBIDDEN, Weights, new_lattice
 from nerclust.crf.learners.learner import Algorithm, History, TrainingSet
 from nerclust.documents.tags import OUTSIDE, UNKNOWN_TAG
 from nerclust.features.matrix import (
     FeatureMatrix,
     feature_counts,
-    new_token_features,
 )
+from nerclust.io.executors import ahead
 
 _STEP_TOKENS = 50_000  # in one call of the kernel, so that the progress bar and Ctrl-C work
 _PATIENCE = 3  # epochs without a new lowest loss, after which training stops
 _LEAST_GRADIENT = 0.007
 _LEAST_WEIGHT = 0.02  # Most features stay below it, and leaving them out costs no accuracy.
 _PRECISION = 2.0**-10  # of stored weights. It spares float16's subnormal numbers, which are slow.
+_EXACT = 2  # up to which float16 holds every multiple of that
 # The margin makes the weights overconfident. Scaling them changes no tag, and calibrates marginals.
 _CALIBRATION = 0.7
 
@@ -57,33 +59,35 @@ class AdagradModel(ChainModel):
         epochs = int(settings["epochs"])
         labels = sorted({*chain(*tags, start.labels if start else ())} - {UNKNOWN_TAG})
         number = {label: at for at, label in enumerate(labels)}
-        gold = np.array([number.get(tag, UNLABELLED) for tag in chain(*data.tags)], np.int32)
+        gold = np.fromiter(map(number.get, chain(*data.tags), repeat(UNLABELLED)), np.int32)
         weights = Weights(
             aligned_zeros(matrix.feature_count, len(labels)),
             padded(_first_transitions(labels, tags), FORBIDDEN),
         )
-        optimizer = _new_optimizer(matrix, counts, labels, settings, random)
+        optimizer = _new_optimizer(matrix, labels, settings)
         if start:
             known = _take_over(start, matrix.keys, labels, weights)
             optimizer.state_squares[known] += settings["inertia"] * counts[known] / tokens
-        workspace = new_token_features(matrix), new_lattice(matrix.longest_sentence, len(labels))
-        steps = 1 + tokens * max(len(labels) ** 2 // 2000, 1) // _STEP_TOKENS
-        losses, sums, summed = list[float](), list(map(np.zeros_like, weights)), 0
+        step_tokens = _STEP_TOKENS // max(len(labels) ** 2 // 2000, 1)
+        dropout = Dropout(matrix, _keep(counts, settings), random.integers(1 << 62), step_tokens)
+        lattice = new_lattice(matrix.longest_sentence, len(labels))
+        losses, sums, summed = list[float](), [aligned_zeros(*own.shape) for own in weights], 0
         while len(losses) < epochs and not _has_converged(losses):
+            order = random.permutation(np.array(data.sample(random), np.int64))
             losses.append(0.0)
-            for part in np.array_split(
-                random.permutation(np.array(data.sample(random), np.int64)), steps
-            ):
-                losses[-1] += learn(matrix, gold, part, weights, optimizer, *workspace)
-                advance(1 / (epochs * steps))
+            for step in ahead(dropout.steps(order), data.has_spare_core):
+                losses[-1] += learn(
+                    matrix.sentence_starts, gold, *step, weights, optimizer, lattice
+                )
+                advance(len(step.sentences) / (epochs * len(order)))
             # The model is the mean of the weights after each epoch of the second half.
             if 2 * len(losses) > epochs or _has_converged(losses):
                 for total, latest in zip(sums, weights, strict=True):
                     total += latest
                 summed += 1
+        for total in sums:
+            total *= _CALIBRATION / summed
         states, transitions = (total[:, : len(labels)] for total in sums)
-        states *= _CALIBRATION / summed
-        transitions *= _CALIBRATION / summed
         model = cls.pruned(matrix.keys, labels, states, transitions)
         model.history = History.of(losses, epochs)
         return model
@@ -92,9 +96,12 @@ class AdagradModel(ChainModel):
     def pruned(
         cls, keys: Ints, labels: Sequence[str], states: Singles, transitions: Singles
     ) -> Self:
-        kept = np.abs(states).max(axis=1) >= _LEAST_WEIGHT
-        rounded = (np.rint(states[kept] / _PRECISION) * _PRECISION).astype(np.float16)
-        return cls(keys[kept], labels, rounded.astype(np.float32), transitions)
+        kept = np.empty(len(states), bool)
+        find_strong(states, np.float32(_LEAST_WEIGHT), kept)
+        rounded = np.rint(states[kept] / _PRECISION) * _PRECISION
+        is_inexact = np.abs(rounded) > _EXACT  # Converting to float16 is slow.
+        rounded[is_inexact] = rounded[is_inexact].astype(np.float16)
+        return cls(keys[kept], labels, rounded, transitions)
 
 
 def _take_over(start: ChainModel, keys: Ints, labels: Sequence[str], weights: Weights) -> Ints:
@@ -128,34 +135,32 @@ def _first_transitions(labels: Sequence[str], tags: Sequence[Sequence[str]]) -> 
     def is_iob2(before: str, after: str) -> bool:
         return not after.startswith("I-") or before in (after, f"B{after[1:]}", UNKNOWN_TAG)
 
-    seen = {pair for row in tags for pair in pairwise([OUTSIDE, *row])}
+    seen = set(chain.from_iterable(pairwise([OUTSIDE, *row]) for row in tags))
     allowed = np.array([[is_iob2(a, b) for b in labels] for a in (*labels, OUTSIDE)])
     enforced = all(is_iob2(*pair) for pair in seen)
     return np.where(~allowed & enforced, FORBIDDEN, 0).astype(np.float32)
 
 
 def _new_optimizer(
-    matrix: FeatureMatrix,
-    counts: Ints,
-    labels: Sequence[str],
-    settings: Mapping[str, float],
-    random: np.random.Generator,
+    matrix: FeatureMatrix, labels: Sequence[str], settings: Mapping[str, float]
 ) -> Optimizer:
     costs = 1 - np.eye(len(labels), dtype=np.float32)
     costs[:, np.array(labels) == OUTSIDE] *= settings["miss_cost"]
-    # Rare features are dropped more often, or the model would learn its training names by heart.
-    keep = (1 - settings["dropout"]) * counts / np.maximum(counts + settings["rare_count"], 1)
     return Optimizer(
         float(settings["rate"]),
         _LEAST_GRADIENT,
         padded(costs, 0),
-        np.ones(len(counts), np.float32),
+        np.ones(matrix.feature_count, np.float32),
         np.ones(len(labels), np.float32),
         aligned_zeros(len(labels), len(labels)),
         aligned_zeros(2 * matrix.longest_sentence, len(labels)),
-        keep.astype(np.float32),
-        random.integers(1 << 62, size=1),
     )
+
+
+def _keep(counts: Ints, settings: Mapping[str, float]) -> Singles:
+    """Rare features are dropped more often, or the model would learn its names by heart."""
+    keep = (1 - settings["dropout"]) * counts / np.maximum(counts + settings["rare_count"], 1)
+    return keep.astype(np.float32)
 
 
 def _has_converged(losses: Sequence[float]) -> bool:

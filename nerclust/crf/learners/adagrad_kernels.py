@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nerclust.compiled.arrays import Ids, Ints, Singles
+from nerclust.compiled.arrays import Ids, Ints, Mask, Singles
 from nerclust.compiled.intrinsics import prefetch
-from nerclust.compiled.jit import SCRAMBLE, helper, kernel
+from nerclust.compiled.jit import helper, kernel
 from nerclust.compiled.simd import (
     LANES,
     fill,
@@ -21,9 +21,10 @@ from nerclust.crf.learners.lattice import (
     exponentiate_transitions,
     forward_backward,
 )
-from nerclust.features.matrix import FeatureMatrix, TokenFeatures, gather
+from nerclust.features.matrix import TokenFeatures
 
 UNLABELLED = -1  # as a token's gold label
+_AHEAD = 128  # features
 _f32 = np.float32
 
 
@@ -37,39 +38,21 @@ class Optimizer(NamedTuple):
     transition_squares: Singles
     gradient: Singles  # working space, shaped as the transitions
     scores: Singles  # working space, with two rows for each token of a sentence
-    keep: Singles  # the probability that dropout keeps a feature
-    random: Ints  # one number, the state of dropout's generator
 
 
 @helper
 def _score(states: Singles, features: TokenFeatures, scores: Singles) -> None:
+    """Most rows of weights are far from the cache, so they are asked for long before their turn."""
+    last = np.uint64(len(features.ids) - 1)
     for token in range(len(scores)):
         first, stop = np.uint64(features.starts[token]), np.uint64(features.starts[token + 1])
         for column in range(0, states.shape[1], LANES):
             total = fill(0)
             for entry in range(first, stop):
+                later = features.ids[min(entry + np.uint64(_AHEAD), last)]
+                prefetch(states, later * states.shape[1] + column)
                 total = total + load(states, features.ids[entry], column) * features.values[entry]
             store(scores, token, column, total)
-
-
-@helper
-def _drop_out(features: TokenFeatures, length: int, states: Singles, optimizer: Optimizer) -> None:
-    """Remove features at random, scale up the others, and start to load their weights."""
-    ids, values, starts = features
-    random, kept, first = optimizer.random[0], np.uint64(0), np.uint64(0)
-    for token in range(length):
-        stop = np.uint64(starts[token + 1])
-        for entry in range(first, stop):
-            random = random * SCRAMBLE + 1
-            feature = ids[kept] = ids[entry]
-            keep = optimizer.keep[np.uint32(feature)]
-            values[kept] = values[entry] / keep
-            kept += np.uint64(_f32(np.int32(random >> 40 & 0xFFFFFF)) < keep * _f32(1 << 24))
-        starts[token + 1], first = kept, stop
-    optimizer.random[0] = random
-    for feature in ids[:kept]:
-        for column in range(0, states.shape[1], LANES):
-            prefetch(states, feature * states.shape[1] + column)
 
 
 @helper
@@ -170,22 +153,27 @@ def _update_states(
 
 @kernel
 def learn(
-    matrix: FeatureMatrix,
+    sentence_starts: Ints,
     labels: Ids,
     sentences: Ints,
+    listed: TokenFeatures,
     weights: Weights,
     optimizer: Optimizer,
-    features: TokenFeatures,
     lattice: Lattice,
 ) -> float:
-    """Take a step for each of `sentences`, whose tokens have these `labels`. Return their loss."""
-    loss = 0.0
+    """Take a step for each of `sentences`, whose tokens have these `labels`. Return their loss.
+
+    `listed` has the features of just those sentences.
+    """
+    loss, done = 0.0, 0
     for sentence in sentences:
-        first, stop = matrix.sentence_starts[sentence], matrix.sentence_starts[sentence + 1]
+        first, stop = sentence_starts[sentence], sentence_starts[sentence + 1]
         gold, before, is_partial = labels[first:stop], len(weights.transitions) - 1, False
         scores, copy = optimizer.scores[: len(gold)], optimizer.scores[len(gold) : 2 * len(gold)]
-        gather(matrix, first, stop, features)
-        _drop_out(features, len(gold), weights.states, optimizer)
+        features, done = (
+            TokenFeatures(listed.ids, listed.values, listed.starts[done:]),
+            done + len(gold),
+        )
         _score(weights.states, features, scores)
         gold_score = 0.0
         for token in range(len(gold)):
@@ -208,3 +196,13 @@ def learn(
         _update_transitions(weights.transitions, optimizer)
         _update_states(weights.states, features, scores, optimizer)
     return loss
+
+
+@kernel
+def find_strong(states: Singles, least: np.float32, is_strong: Mask) -> None:
+    """Mark the rows that have a weight of at least this size."""
+    for row in range(len(states)):
+        found = False
+        for column in range(states.shape[1]):
+            found |= abs(states[row, column]) >= least
+        is_strong[row] = found

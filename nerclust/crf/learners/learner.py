@@ -38,6 +38,7 @@ class TrainingSet(NamedTuple):
     tags: Sequence[Sequence[str]]  # for each sentence of `features`; IOB2, or `UNKNOWN_TAG`
     sentences: Sequence[int]  # those to learn from
     weights: Sequence[float] = ()  # for each sentence of `features`; by default 1
+    has_spare_core: bool = False  # whether the learner may use a second thread
 
     def sample(self, random: "Generator") -> list[int]:
         """One epoch's sentences. One of weight 2.5 is drawn twice, and half of the time thrice."""

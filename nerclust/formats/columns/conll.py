@@ -112,7 +112,9 @@ def _with_breaks(sentences: list[Rows], file: InputFile) -> list[Rows]:
                 f"{file.name}:{lines[0]}: has no empty lines between its sentences, so its "
                 f"{len(tokens):,} tokens are split into {len(ends):,} by their punctuation"
             )
-        split += (Rows(tokens[a:b], tags[a:b], lines[a:b]) for a, b in pairwise([0, *ends]))
+            split += (Rows(tokens[a:b], tags[a:b], lines[a:b]) for a, b in pairwise([0, *ends]))
+        else:
+            split.append(Rows(tokens, tags, lines))
     return split
 
 

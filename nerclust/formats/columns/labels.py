@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from nerclust.documents.document import Document
@@ -100,7 +101,7 @@ def tag_layers(
     sentences: Sequence[Rows], name: str, tag_names: Sequence[str] = ()
 ) -> list[list[list[str]]]:
     """Each sentence's checked tags: one layer, or more where a cell holds several tags."""
-    stacks = set(filter(is_stacked, {tag for sentence in sentences for tag in sentence.tags}))
+    stacks = set(filter(is_stacked, set().union(*(sentence.tags for sentence in sentences))))
     layers = [
         [sentence]
         if stacks.isdisjoint(sentence.tags)
@@ -108,11 +109,11 @@ def tag_layers(
         for sentence in sentences
     ]
     names = _check_tags([layer for own in layers for layer in own], name, tag_names)
-    return [[[names[tag] for tag in layer.tags] for layer in own] for own in layers]
+    return [[list(map(names.__getitem__, layer.tags)) for layer in own] for own in layers]
 
 
 def all_tags(layers: Iterable[Iterable[Iterable[str]]]) -> set[str]:
-    return {tag for own in layers for tags in own for tag in tags}
+    return set[str]().union(*chain.from_iterable(layers))
 
 
 def _strip_language_prefix(sentences: Sequence[Rows]) -> None:
@@ -135,7 +136,8 @@ def _check_tags(
     Bare labels count only in a file where no tag has a prefix.
     """
     numbered = {str(number): tag for number, tag in enumerate(tag_names)}
-    names = {tag: numbered.get(tag, tag) for rows in sentences for tag in dict.fromkeys(rows.tags)}
+    written = dict.fromkeys(chain.from_iterable(rows.tags for rows in sentences))
+    names = {tag: numbered.get(tag, tag) for tag in written}
     spellings = respelled({*names.values()})
     names = {tag: spellings.get(named, named) for tag, named in names.items()}
     if not all(map(str.isdecimal, names.values())):

@@ -4,7 +4,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice, pairwise
+from functools import cached_property
+from itertools import chain, compress, count, islice, pairwise, repeat
+from operator import contains, itemgetter
 
 from nerclust.documents.tags import OUTSIDE, PREFIXED, is_tag, respelled
 from nerclust.errors import DataError, UsageError, excerpt, log
@@ -28,6 +30,7 @@ _NUMBER = re.compile(r"\d+([-.:]\d+)?")
 _CONLLU_WIDTH, _HEAD = 10, 6
 _SAMPLE = 5000  # rows
 _EMPTY = "", *BLANKS
+_CELLS = itemgetter(1)  # of a row
 
 
 @dataclass(frozen=True)
@@ -53,13 +56,16 @@ class Columns:
 
     def rows(self, token_column: int, tag_column: int) -> list[Rows]:
         """A row without a token is left out, with a warning."""
-        sentences, empty = [], []
+        sentences, empty = [], list[int]()
+        token_of, tag_of = itemgetter(token_column), itemgetter(tag_column)
         for rows in self.sentences:
-            empty += [row.line for row in rows if not row.cells[token_column]]
-            if kept := [row for row in rows if row.cells[token_column]]:
-                lines, cells, _ = zip(*kept, strict=True)
-                tokens, tags = ([row[at] for row in cells] for at in (token_column, tag_column))
-                sentences.append(Rows(tokens, tags, lines))
+            lines, cells, _ = zip(*rows, strict=True)
+            own = Rows(list(map(token_of, cells)), list(map(tag_of, cells)), lines)
+            if not all(tokens := own.tokens):
+                empty += (line for line, token in zip(lines, tokens, strict=True) if not token)
+                own = Rows(*(list(compress(column, tokens)) for column in own))
+            if own.tokens:
+                sentences.append(own)
         if empty:
             log.warning(
                 f"{self.name}:{empty[0]}: the token in column {token_column + 1} is empty; "
@@ -69,7 +75,7 @@ class Columns:
 
     def join_types(self, tag_column: int) -> None:
         """Make `B-PER` of a `B` whose type stands in another column, as spaCy's tokens have it."""
-        rows, bare = [row.cells for row in chain(*self.sentences)], {*PREFIXES, OUTSIDE}
+        rows, bare = self._cells, {*PREFIXES, OUTSIDE}
         if not all(cells[tag_column] in bare for cells in rows):
             return
         for column in (column for column in range(self.width) if column != tag_column):
@@ -80,7 +86,11 @@ class Columns:
                 return
 
     def values(self, column: int) -> Counter[str]:
-        return Counter([row.cells[column] for rows in self.sentences for row in rows])
+        return Counter(map(itemgetter(column), self._cells))
+
+    @cached_property
+    def _cells(self) -> list[list[str]]:
+        return list(map(_CELLS, chain(*self.sentences)))
 
     def count_others(self, used: Collection[int | None]) -> int:
         """How many further columns say something about the tokens."""
@@ -166,20 +176,24 @@ def parse_columns(
     dialect = earlier.dialect if earlier else find_dialect(lines)
     sentences = split_rows(lines, first_line, dialect)
     header = earlier.header if earlier else take_header(sentences)
-    plain = [row for rows in sentences for row in rows if row.cells[0][:1] != "#"]
+    plain = list(chain(*sentences))
+    firsts = {*map(itemgetter(0), map(_CELLS, plain))}
+    if has_hashes := any(first[:1] == "#" for first in firsts):
+        plain = [row for row in plain if row.cells[0][:1] != "#"]
     if not (plain or earlier):
         raise DataError(f"{name}: the file has no sentences")
-    widths = Counter([len(row.cells) for row in plain])
+    widths = Counter(map(len, map(_CELLS, plain)))
     width = earlier.width if earlier else widths.most_common(1)[0][0]
     if width == 1 and not earlier:
         refuse_csv((" ".join(row.written) for row in plain), name)
     numbered = earlier.numbered if earlier else width > 1 and _is_numbered(plain[:_SAMPLE])
-    sentences = [kept for rows in sentences if (kept := _token_rows(rows, width, numbered))]
+    if has_hashes or numbered:
+        sentences = [kept for rows in sentences if (kept := _token_rows(rows, width, numbered))]
     if uneven and width > 2 + numbered and widths.keys() != {width}:
         rows = list(chain(*sentences))
         if is_uneven(rows, [lines[row.line - first_line] for row in rows], numbered):
             even_out(rows, width)
-    for row in (row for rows in sentences for row in rows if len(row.cells) != width):
+    for row in [row for rows in sentences for row in rows if len(row.cells) != width]:
         if "\t" not in lines[row.line - first_line] and _join_type(row.cells, width):
             continue
         hint = ""
@@ -198,7 +212,7 @@ def parse_columns(
     sentences = split_by_marks(sentences, width, token)
     ids = earlier.document_column if earlier else document_column(sentences, header, token)
     announced = document_lines(lines, first_line)
-    glued = {number for number, line in enumerate(lines, first_line) if "SpaceAfter=No" in line}
+    glued = {*compress(count(first_line), map(contains, lines, repeat("SpaceAfter=No")))}
     return Columns(name, sentences, width, numbered, dialect, header, token, ids, announced, glued)
 
 

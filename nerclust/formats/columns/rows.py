@@ -4,7 +4,8 @@ import csv
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import chain, groupby, islice
+from itertools import chain, compress, count, groupby, islice, pairwise, repeat
+from operator import not_
 from typing import NamedTuple
 
 from nerclust.documents.tags import OUTSIDE, is_tag
@@ -76,7 +77,7 @@ def find_dialect(lines: Sequence[str]) -> Dialect:
     lines = list(filter(is_row, dict.fromkeys(lines)))
     tabbed = 2 * sum("\t" in line.lstrip(" \t") for line in lines) > len(lines)
     split = partial(split_cells, tabbed=tabbed)
-    if tabbed and len({len(split(line)) for line in lines}) > 1:
+    if tabbed and len(set(map(len, map(split, lines)))) > 1:
         for padding in " \t", " ":
             if len({line.rstrip(padding).count("\t") for line in lines}) == 1:
                 return Dialect(partial(_exact_cells, padding=padding), is_quoted(lines), None)
@@ -84,17 +85,18 @@ def find_dialect(lines: Sequence[str]) -> Dialect:
 
 
 def split_rows(lines: Sequence[str], first_line: int, dialect: Dialect) -> list[list[Row]]:
+    """Most lines recur, so each is split once. Their rows share `written`."""
     split, quoted, delimiter = dialect
-    sentences: list[list[Row]] = [[]]
-    for number, line in enumerate(lines, first_line):
+    written_of, cells_of = dict[str, list[str]](), dict[str, list[str]]()
+    for line in dict.fromkeys(lines):
         cells = split(line) if line.strip() and not DOCUMENT_MARKER.match(line) else []
-        if cells and (not delimiter or any(cells)):
-            sentences[-1].append(
-                Row(number, list(map(unquoted, cells)) if quoted else cells, cells)
-            )
-        else:
-            sentences.append([])
-    return [rows for rows in sentences if rows]
+        written_of[line] = cells if not delimiter or any(cells) else []
+        cells_of[line] = list(map(unquoted, cells)) if quoted else cells
+    written = list(map(written_of.__getitem__, lines))
+    own = map(list.copy, map(cells_of.__getitem__, lines) if quoted else written)
+    rows = list(map(tuple.__new__, repeat(Row), zip(count(first_line), own, written)))
+    gaps = [-1, *compress(count(), map(not_, written)), len(rows)]
+    return [rows[gap + 1 : stop] for gap, stop in pairwise(gaps) if gap + 1 < stop]
 
 
 def take_header(sentences: list[list[Row]]) -> list[str]:

@@ -9,18 +9,17 @@ from hypothesis import strategies as st
 from scipy.special import logsumexp
 
 import nerclust
-from nerclust.compiled.simd import aligned_zeros
 from nerclust.crf.learners import adagrad
 from nerclust.crf.learners.adagrad import AdagradModel
 from nerclust.crf.learners.adagrad_kernels import UNLABELLED, learn
 from nerclust.crf.learners.chain import padded
+from nerclust.crf.learners.dropout import Dropout
 from nerclust.crf.learners.lattice import FORBIDDEN, Weights, new_lattice
 from nerclust.crf.learners.learner import Marginals
 from nerclust.features.matrix import (
     FeatureMatrix,
     feature_counts,
     feature_ids,
-    new_token_features,
 )
 from tests.helpers import contents, write_lines
 
@@ -97,17 +96,16 @@ def test_the_likelihood_and_the_gradient_equal_brute_force(drawn, unlabelled):
     )
     known = ~np.isin(np.arange(len(gold)), list(unlabelled))
     settings = {"rate": 1e6, "dropout": 0, "rare_count": 0, "miss_cost": 2}
-    random = np.random.default_rng(0)
-    optimizer = adagrad._new_optimizer(case.matrix, np.ones(FEATURES), labels, settings, random)
+    optimizer = adagrad._new_optimizer(case.matrix, labels, settings)
     optimizer.state_squares[:] = optimizer.transition_squares[:] = 1e12
     weights = Weights(padded(case.states, 0), padded(case.transitions, FORBIDDEN))
+    (step,) = Dropout(case.matrix, np.ones(FEATURES, np.float32), 0, 99).steps(sentences)
     loss = learn(
-        case.matrix,
+        case.matrix.sentence_starts,
         np.where(known, gold, UNLABELLED).astype(np.int32),
-        sentences,
+        *step,
         weights,
         optimizer._replace(least_gradient=0.0),
-        new_token_features(case.matrix),
         new_lattice(case.matrix.longest_sentence, case.labels),
     )
     wrong = (case.paths != gold) & known
@@ -140,21 +138,8 @@ def test_dropout_keeps_a_feature_as_often_as_it_should_and_scales_it_up():
         np.zeros(0, np.float32),
         np.arange(1),
     )
-    settings = {"rate": 0, "dropout": 0.2, "rare_count": 4000, "miss_cost": 1}
-    sentences, features = np.array([0]), new_token_features(matrix)
-    optimizer = adagrad._new_optimizer(
-        matrix, np.array([4000]), ["O"], settings, np.random.default_rng(0)
-    )
-    weights = Weights(aligned_zeros(1, 1), aligned_zeros(2, 1))
-    learn(
-        matrix,
-        matrix.words,
-        sentences,
-        weights,
-        optimizer,
-        features,
-        new_lattice(matrix.longest_sentence, 1),
-    )
+    keep = adagrad._keep(np.array([4000]), {"dropout": 0.2, "rare_count": 4000})
+    ((_, features),) = Dropout(matrix, keep, 0, 0).steps(np.array([0]))
     assert features.starts[-1] / 4000 == pytest.approx(0.4, abs=0.03)
     assert features.values[0] == pytest.approx(1 / 0.4)
 
