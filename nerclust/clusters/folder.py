@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nerclust.clusters.translations import Translations, translation_lines
 from nerclust.clusters.vectors import Vectors
@@ -235,7 +236,7 @@ def _new_files(contents: Contents) -> Iterator[tuple[str, bytes]]:
         tree = (f"{cluster}\t{bits}\n" for cluster, bits in enumerate(table.bit_strings))
         yield f"{table.language}.{table.k}.tree", _encoded(tree)
     for (left, right, k), counts in contents.links.items():
-        cells = zip(*counts.nonzero(), counts[counts > 0], strict=True)
+        cells = np.column_stack([*counts.nonzero(), counts[counts > 0]]).tolist()
         yield f"{left}-{right}.{k}.links", _encoded(f"{a}\t{b}\t{n}\n" for a, b, n in cells)
     for (source, target), words in contents.translations.items():
         yield f"{source}-{target}.translations", _encoded(translation_lines(words))
@@ -248,6 +249,14 @@ def _encoded(lines: Iterable[str]) -> bytes:
 def _table_text(table: Table) -> Iterator[str]:
     for first in range(0, len(table.words), _ROWS_AT_ONCE):
         part = slice(first, first + _ROWS_AT_ONCE)
-        columns = table.words[part], table.clusters[part].tolist(), table.counts[part].tolist()
-        rows = zip(*columns, strict=True)
-        yield "".join([f"{word}\t{cluster}\t{count}\n" for word, cluster, count in rows])
+        cells = [""] * (3 * len(words := table.words[part]))
+        cells[::3] = words
+        cells[1::3] = _written(table.clusters[part], "\t{}\t")
+        cells[2::3] = _written(table.counts[part], "{}\n")
+        yield "".join(cells)
+
+
+def _written(numbers: NDArray[np.integer], pattern: str) -> list[str]:
+    """Each different number is written only once."""
+    different, places = np.unique(numbers, return_inverse=True)
+    return list(np.array(list(map(pattern.format, different.tolist())), object)[places].tolist())

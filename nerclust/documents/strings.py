@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from nerclust.compiled.arrays import Ids, Ints
-from nerclust.compiled.hashing import with_text
+from nerclust.compiled.hashing import HashIndex, with_text
 from nerclust.compiled.jit import kernel
 
 END = "\0"  # of each string, where they are joined. So `str`'s methods can change all at once.
@@ -90,6 +90,11 @@ class Strings(NamedTuple):
         codes = np.empty(self.size, np.int64)
         _hash(*self, codes)
         return codes
+
+
+def numbers_among(strings: Collection[str], known: Collection[str]) -> Ids:
+    """The place of each string among the different `known` ones, or -1."""
+    return HashIndex(Strings.of(known).hashes() + 1).rows(Strings.of(strings).hashes() + 1)
 
 
 @kernel

@@ -9,7 +9,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import chain, islice
@@ -40,20 +40,53 @@ class ThreadPool:
 
     def __init__(self, threads: int | None = None) -> None:
         self.size = thread_count(threads)
-        self._executor = ThreadPoolExecutor(self.size)
+        self._executor, self._is_stopped = ThreadPoolExecutor(self.size), False
+        self._tasks: list[Future[Any]] = []  # of `each`
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._is_stopped = True
         self._executor.shutdown(cancel_futures=True)
 
+    def each(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+        """Do a few long tasks side by side, in this order. They may share out their own work.
+
+        That is by `on_each_thread` or `split_range`, where they also end after Ctrl-C or an error.
+        """
+        if self.size == 1:
+            return list(map(work, items))
+        self._tasks = [self._executor.submit(work, item) for item in items]
+        try:
+            results, self._tasks = [task.result() for task in self._tasks], []
+            return results
+        except BaseException:
+            self.__exit__()
+            raise
+
     def on_each_thread(self, work: Callable[[int], object], threads: int | None = None) -> None:
-        """Call `work(thread)` on every thread at once, or on the first `threads`."""
-        others = [self._executor.submit(work, thread) for thread in range(1, threads or self.size)]
-        work(0)
-        for other in others:
-            other.result()
+        """Call `work(thread)` for every thread, or for the first `threads`.
+
+        The caller also does the share of any thread that is busy.
+        """
+        if self._is_stopped:
+            raise CancelledError
+        shares, spare = range(threads or self.size), self.size - max(self._tasks_left(), 1)
+        others = {
+            thread: self._executor.submit(work, thread) for thread in shares[1:][: max(spare, 0)]
+        }
+        for thread in shares:
+            if thread not in others:
+                work(thread)
+        for thread, other in others.items():
+            if other.cancel():
+                work(thread)
+            else:
+                other.result()
+
+    def _tasks_left(self) -> int:
+        return sum(not task.done() for task in self._tasks)
 
     def split_range(self, work: Callable[[int, int, int], object], count: int) -> None:
         """Call `work(thread, first, last)` on equal parts of `range(count)`."""

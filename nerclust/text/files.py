@@ -99,9 +99,13 @@ class Text:
     def line_count(self) -> int:
         return sum(block.count(b"\n") for block in self.blocks())
 
+    @cached_property
+    def _start(self) -> str:
+        return next(read_chunks(self.path, self.encoding, self.name))[: _HEAD + 1]
+
     def head(self) -> list[str]:
         """The first lines."""
-        start = next(read_chunks(self.path, self.encoding, self.name))
+        start = self._start
         lines = start[:_HEAD].split("\n")
         return lines[:-1] if len(start) > _HEAD and len(lines) > 1 else lines
 

@@ -30,7 +30,7 @@ def add_text(
     may_lower_k: bool,
 ) -> dict[str, WordLinks]:
     """`workers` count the text, and `pool` does all else. Returns the first language's links."""
-    budget = MemoryBudget(most_classes(max(options.k), options.search))
+    budget = MemoryBudget(sorted(most_classes(k, options.search) for k in options.k)[-pool.size :])
     least = replace(options, k=(2,)) if may_lower_k else options
     languages, link_tables = StatisticsReader(collection, least, checkpoints, pool).read(
         workers, budget
@@ -44,7 +44,9 @@ def add_text(
         log.info(f"with only {words} different words, K is {','.join(map(str, options.k))}")
     translated = translations_of(languages, link_tables, options)
     solver = Solver(languages, link_tables, translated, options, checkpoints, pool)
-    solutions = {size: solver.solve(size) for size in options.k}
+    largest_first = sorted(options.k, reverse=True)
+    solved = dict(zip(largest_first, pool.each(solver.solve, largest_first), strict=True))
+    solutions = {size: solved[size] for size in options.k}
     summary = Summary(languages, link_tables, solutions, options)
     contents.meta["inputs"] = [text.description() for text in collection.files()]
     contents.meta["objective"] = {str(size): summary.terms(size) for size in options.k}

@@ -1,5 +1,7 @@
 """Estimate peak memory, and fail early if the job cannot fit."""
 
+from collections.abc import Sequence
+
 from nerclust.errors import DataError
 from nerclust.io.memory import memory_limit
 
@@ -7,13 +9,14 @@ from nerclust.io.memory import memory_limit
 _BASE = 250e6
 _PER_WORD = 200
 _PER_BIGRAM = 60
-_PER_CELL = 100  # of the largest table of class bigrams
+_PER_CELL = 100  # of a table of class bigrams
 
 
 class MemoryBudget:
-    def __init__(self, most_classes: int) -> None:
+    def __init__(self, most_classes: Sequence[int]) -> None:
+        """`most_classes` are those of the searches that may run at once."""
         self._limit = memory_limit()
-        self._tables = _PER_CELL * most_classes**2
+        self._tables = _PER_CELL * sum(classes**2 for classes in most_classes)
         self._held = 0  # bytes held by the languages counted so far
         self._require(self._tables, "the tables of class bigrams", "lower -k")
 

@@ -9,7 +9,7 @@ import numpy as np
 from nerclust.compiled.arrays import Ids, Ints
 from nerclust.compiled.sparse import Csr, PairCounter, Pairs, count_pairs
 from nerclust.errors import DataError
-from nerclust.io.executors import DaskPool, ThreadPool
+from nerclust.io.executors import DaskPool, ThreadPool, ahead
 from nerclust.io.progress import progress
 from nerclust.text.files import Text
 from nerclust.text.vocabulary import BOUNDARY, Vocabulary, encode_block
@@ -61,9 +61,9 @@ class Counter:
         """
         may_prune = min_count > 1 or max_vocabulary is not None
         vocabulary, bigrams, seen = Vocabulary(), PairCounter(), np.zeros(0, np.int64)
-        for left, right, counts in self._bigrams(vocabulary):
-            if len(vocabulary) > len(seen):
-                seen = np.pad(seen, (0, len(vocabulary)))
+        for left, right, counts in ahead(self._bigrams(vocabulary), self.pool.size > 1):
+            if (size := right.max() + 1) > len(seen):
+                seen = np.pad(seen, (0, size))
             np.add.at(seen, right, counts)
             if not may_prune:
                 bigrams.add(left, right, counts)

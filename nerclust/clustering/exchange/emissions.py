@@ -4,10 +4,8 @@ As in Clark (2003), each class emits the features of its words, once per word ty
 token. So the features mainly affect rare words, which have little bigram evidence.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -15,8 +13,11 @@ import numpy as np
 from nerclust.clustering.exchange.counts import Counts
 from nerclust.clustering.exchange.partition import Contexts, Problem
 from nerclust.compiled.arrays import Floats, Ids
+from nerclust.compiled.jit import kernel
 from nerclust.compiled.sparse import Csr, Pairs
-from nerclust.documents.shapes import shape
+from nerclust.documents.batch import Words
+from nerclust.documents.characters import UPPER, kinds_of, shape_of
+from nerclust.documents.strings import Strings, numbers_among
 from nerclust.text.vocabulary import BOUNDARY
 
 _MOST_VALUES = 300  # per feature; each value takes a row of the search's count table
@@ -46,22 +47,36 @@ class Translated(NamedTuple):
 def spelling_features(words: Sequence[str]) -> WordFeatures:
     """Word-shape and suffix features. `words` omits the boundary, so `words[0]` has id 1."""
     ids = np.arange(1, len(words) + 1, dtype=np.int32)
-    shapes, endings = map(shape, words), (word[-3:].lower() for word in words)
-    return WordFeatures(ids, [_frequency_ranks(shapes), _frequency_ranks(endings)])
+    whole = Strings.of(words)
+    endings = whole._replace(starts=np.maximum(whole.starts, whole.ends - 3)).joined().lower()
+    shapes = Strings(np.empty_like(whole.characters), whole.starts, np.empty_like(whole.ends))
+    _write_shapes(whole, kinds_of(whole.characters), shapes)
+    return WordFeatures(ids, [_frequency_ranks(shapes), _frequency_ranks(Strings.split(endings))])
+
+
+@kernel
+def _write_shapes(words: Strings, kinds: Ids, shapes: Strings) -> None:
+    for word in range(len(words.starts)):
+        size, previous, repeats = words.starts[word], -1, 0
+        for at in range(words.starts[word], words.ends[word]):
+            shape = shapes.characters[size] = shape_of(words.characters[at], kinds[at])
+            previous, repeats = shape, repeats + 1 if shape == previous else 1
+            size += repeats <= 2
+        shapes.ends[word] = size
 
 
 def summarize_translations(links: Pairs, source: Counts, target: Counts) -> Translated:
     """Summarise how each word of `source` is translated, from its link counts with `target`."""
     inside = _mid_sentence_counts(target)
-    is_capital = np.array([word[:1].isupper() for word in target.words])
-    folded = _encoded(map(str.lower, target.words))
+    spelled = Strings.of(target.words).packed()
+    is_capital = kinds_of(spelled.characters[spelled.starts]) & UPPER != 0
+    folded = Words.of(Strings.split(spelled.joined().lower())).ids
     capital_uses, uses = np.bincount(folded, inside * is_capital), np.bincount(folded, inside)
     name_share = (capital_uses / np.maximum(uses, 1))[folded]
     # A sentence-initial capital is uninformative, so back off to the word's mid-sentence rate.
     inside_share = inside / np.maximum(target.frequency, 1)
     capital_share = inside_share * is_capital + (1 - inside_share) * name_share
-    id_of = {word: number for number, word in enumerate(target.words)}
-    same_spelling = np.array([id_of.get(word, -1) for word in source.words])
+    same_spelling = numbers_among(source.words, target.words)
 
     by_count = links.take(np.lexsort((links.right, -links.counts, links.left)))
     words, first = np.unique(by_count.left, return_index=True)
@@ -105,12 +120,8 @@ def _mid_sentence_counts(counts: Counts) -> Floats:
     return np.subtract(counts.frequency, first, dtype=np.float64)
 
 
-def _encoded(values: Iterable[str]) -> Ids:
-    return np.fromiter(map(defaultdict[str, int](count().__next__).__getitem__, values), np.int32)
-
-
-def _frequency_ranks(values: Iterable[str]) -> Ids:
+def _frequency_ranks(values: Strings) -> Ids:
     """Encode values by frequency rank. Ranks from `_MOST_VALUES` on share one id."""
-    numbers = _encoded(values)
+    numbers = Words.of(values).ids
     rank = np.argsort(np.argsort(-np.bincount(numbers), kind="stable"))
     return np.minimum(rank[numbers], _MOST_VALUES).astype(np.int32)

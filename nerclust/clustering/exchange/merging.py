@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from nerclust.clustering.exchange import moves, rating
-from nerclust.clustering.exchange.partition import UNPLACED, Partition
+from nerclust.clustering.exchange.partition import Partition
 from nerclust.compiled.arrays import Ids
 
 _RESCORE_AT = 0.65  # All pairs are rescored when this fraction of the classes is left.
@@ -23,10 +23,7 @@ def merge_down(partition: Partition, k: int) -> tuple[Partition, list[tuple[int,
         for kept, gone in _merges(partition, partition.k - max(k, int(_RESCORE_AT * partition.k))):
             owner[owner == gone] = kept
             merges.append((int(original[kept]), int(original[gone])))
-        survivors, renumbered = np.unique(owner, return_inverse=True)
-        original = original[survivors]
-        clusters = np.append(renumbered, UNPLACED)[partition.clusters()]
-        partition = Partition(partition.problem, clusters, len(survivors))
+        original, partition = original[np.unique(owner)], partition.merged(owner)
     return partition, merges
 
 

@@ -54,23 +54,18 @@ class Partition:
     `clusters` gives each word a class below `k`, or `UNPLACED`. The boundary's entry is ignored.
     """
 
-    def __init__(self, problem: Problem, clusters: Ids, k: int) -> None:
-        self.problem, self.k = problem, k
-        graph, width = problem.graph, -(-(k + 2) // LANES) * LANES
+    def __init__(
+        self, problem: Problem, clusters: Ids, k: int, counts: Floats | None = None
+    ) -> None:
+        """`counts` is the count table, if that is known."""
+        self.problem, self.k, width = problem, k, _width(k)
         cluster_of = np.where(clusters == UNPLACED, k + 1, clusters).astype(np.int32)
         cluster_of[BOUNDARY] = k
         weights = np.repeat(np.array([1.0, -2.0]) * problem.bigram_weight, [2 * width, 1])
         weights = np.append(weights, problem.contexts.weights)
         context_row = problem.contexts.row_of + (2 * width + 1)
-
-        by_class = np.zeros((width, len(weights)))
-        for edges, row_of in (graph.before, cluster_of), (graph.contexts, context_row):
-            fill = partial(tabulate, edges, row_of, cluster_of, by_class, step=problem.pool.size)
-            problem.pool.on_each_thread(fill)
-        by_class[:, width : 2 * width] = by_class[:, :width].T
-        by_class[:, 2 * width] = np.bincount(cluster_of, graph.frequency, width)
-        counts = np.ascontiguousarray(by_class.T)
-
+        if counts is None:
+            counts = _tabulated(problem, cluster_of, context_row, width)
         self.tokens = float(counts[:width].sum())
 
         # Leaving out p log p = (f(n) - n ln M) / M is the same as putting n ln M for f(n).
@@ -84,6 +79,18 @@ class Partition:
         )
         moves.refresh_steps(self.state)
         self.scratch = [Scratch.of(self.state) for _ in range(problem.pool.size)]
+
+    def merged(self, owners: Ids) -> "Partition":
+        """That of the classes which are left, once `moves.merge` has added each to its owner."""
+        survivors, renumbered = np.unique(owners, return_inverse=True)
+        old, width = self.state.counts, _width(len(survivors))
+        columns, old_width = np.append(survivors, [self.k, self.k + 1]), old.shape[1]
+        counts, size = np.zeros((len(old) - 2 * (old_width - width), width)), len(columns)
+        counts[:size, :size] = old[np.ix_(columns, columns)]
+        counts[width : 2 * width] = counts[:width].T
+        counts[2 * width :, :size] = old[2 * old_width :, columns]
+        clusters = np.append(renumbered, UNPLACED)[self.clusters()]
+        return Partition(self.problem, clusters, len(survivors), counts)
 
     def clusters(self) -> Ids:
         cluster_of = self.state.cluster_of
@@ -122,6 +129,21 @@ class Partition:
         )
         noise = 1e-12 * self.tokens  # Smaller gains are rounding, and could make sweeps cycle.
         return moves.commit(graph, self.state, self.scratch[0], words, targets, noise)
+
+
+def _width(k: int) -> int:
+    return -(-(k + 2) // LANES) * LANES
+
+
+def _tabulated(problem: Problem, cluster_of: Ids, context_row: Ids, width: int) -> Floats:
+    graph = problem.graph
+    by_class = np.zeros((width, 2 * width + 1 + len(problem.contexts.weights)))
+    for edges, row_of in (graph.before, cluster_of), (graph.contexts, context_row):
+        fill = partial(tabulate, edges, row_of, cluster_of, by_class, step=problem.pool.size)
+        problem.pool.on_each_thread(fill)
+    by_class[:, width : 2 * width] = by_class[:, :width].T
+    by_class[:, 2 * width] = np.bincount(cluster_of, graph.frequency, width)
+    return np.ascontiguousarray(by_class.T)
 
 
 def _batches(words: Ids) -> Iterator[Ids]:

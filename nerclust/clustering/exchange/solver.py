@@ -40,7 +40,7 @@ class Solver:
         self._languages, self._links, self._translated = languages, links, translated
         self._options, self._checkpoints, self._pool = options, checkpoints, pool
         self._is_quick = options.search == "quick" and not options.bilingual_only
-        self._monolingual = {name: self._problem(name) for name in languages}
+        self._monolingual = dict(zip(languages, pool.each(self._problem, languages), strict=True))
         ties = {
             pair: table.used
             for pair, table in links.items()
