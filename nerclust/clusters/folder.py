@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nerclust.clusters.translations import Translations, translation_lines
+from nerclust.clusters.translations import TranslationColumns
 from nerclust.clusters.vectors import Vectors
 from nerclust.compiled.arrays import Ids, Ints
 from nerclust.errors import UsageError
@@ -202,7 +202,7 @@ class Contents:
     meta: dict[str, Any]
     tables: list[Table] = field(default_factory=list)
     links: Mapping[tuple[str, str, int], Ints] = field(default_factory=dict)
-    translations: Mapping[tuple[str, str], Translations] = field(default_factory=dict)
+    translations: Mapping[tuple[str, str], TranslationColumns] = field(default_factory=dict)
     vectors: dict[str, Vectors] = field(default_factory=dict)
     states: dict[str, Arrays] = field(default_factory=dict)
 
@@ -239,7 +239,7 @@ def _new_files(contents: Contents) -> Iterator[tuple[str, bytes]]:
         cells = np.column_stack([*counts.nonzero(), counts[counts > 0]]).tolist()
         yield f"{left}-{right}.{k}.links", _encoded(f"{a}\t{b}\t{n}\n" for a, b, n in cells)
     for (source, target), words in contents.translations.items():
-        yield f"{source}-{target}.translations", _encoded(translation_lines(words))
+        yield f"{source}-{target}.translations", words.to_bytes()
 
 
 def _encoded(lines: Iterable[str]) -> bytes:

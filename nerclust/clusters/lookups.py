@@ -15,7 +15,7 @@ from nerclust.clusters.folder import (
     table_files,
     translation_files,
 )
-from nerclust.clusters.translations import Translations, read_translations
+from nerclust.clusters.translations import TranslationColumns, Translations
 from nerclust.clusters.vectors import Vectors
 from nerclust.errors import DataError, excerpt
 from nerclust.formats.columns.quoting import unquoted_lines
@@ -53,7 +53,7 @@ def read_lookups(sources: Sequence[StrPath], language: str | None, encoding: str
                 tables = (files[name] for name in table_files(folder, text).values())
                 clusters.append(_side_by_side(tables, frequent))
             for name in translation_files(folder, language).values():
-                translations.append(read_translations(files[name]))
+                translations.append(TranslationColumns.read(files[name]))
             vectors += (Vectors.load(files, f"{name}.vectors") for name in names)
         else:
             clusters.append(read_table(source, encoding))

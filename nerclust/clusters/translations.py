@@ -1,7 +1,9 @@
 """Tables of how each word of one language is translated into another."""
 
-from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import count
+from typing import NamedTuple, Self
 
 from nerclust.io.stored import read_columns
 
@@ -19,10 +21,37 @@ class Translation(NamedTuple):
 Translations = Mapping[str, Translation]
 
 
-def translation_lines(translations: Translations) -> Iterator[str]:
-    return ("\t".join([word, *row]) + "\n" for word, row in translations.items())
+class TranslationColumns(Translations):
+    """`Translations` as a list for each field. Only a look-up makes a `Translation`."""
 
+    def __init__(self, words: Sequence[str], *fields: Sequence[str]) -> None:
+        self.words, self.fields = words, fields
 
-def read_translations(content: bytes) -> Translations:
-    words, *columns = read_columns(content, 1 + len(Translation._fields))
-    return dict(zip(words, map(Translation._make, zip(*columns, strict=True)), strict=True))
+    @classmethod
+    def of(cls, table: Translations) -> "TranslationColumns":
+        return (
+            table
+            if isinstance(table, cls)
+            else cls(list(table), *zip(*table.values(), strict=True))
+        )
+
+    @classmethod
+    def read(cls, content: bytes) -> Self:
+        return cls(*read_columns(content, 1 + len(Translation._fields)))
+
+    def to_bytes(self) -> bytes:
+        return "\n".join([*map("\t".join, zip(self.words, *self.fields, strict=True)), ""]).encode()
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.words)
+
+    def __getitem__(self, word: str) -> Translation:
+        row = self._row_of[word]
+        return Translation._make([field[row] for field in self.fields])
+
+    @cached_property
+    def _row_of(self) -> dict[str, int]:
+        return dict(zip(self.words, count()))

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Any, Self
 
-from nerclust.clusters.translations import Translation, Translations, read_translations
+from nerclust.clusters.translations import Translation, TranslationColumns, Translations
 from nerclust.documents.shapes import shape
 from nerclust.features.backoff import back_off, first_part
 from nerclust.features.columns import (
@@ -85,14 +86,15 @@ class TranslationGroup(LookupGroup):
         return [*own, *of_first, shape(word)[:2], "-" if rest == "-" else "", rest]
 
     def examples(self) -> dict[str, list[str]]:
-        rows = ((w, self._values(row)[2:-2]) for w, row in self.table.items() if w in self.frequent)
+        frequent = filter(self.frequent.__contains__, self.table)
+        rows = ((word, self._values(self.table[word])[2:-2]) for word in frequent)
         return first_members(self._keys, rows)
 
     @classmethod
     def load(cls, files: Files, settings: dict[str, Any]) -> Self:
         if hashed := stored_table(files, settings):
             return cls({}, settings["number"], hashed)
-        return cls(read_translations(files[settings["file"]]), settings["number"])
+        return cls(TranslationColumns.read(files[settings["file"]]), settings["number"])
 
     def _values(self, row: Translation) -> list[str]:
         clusters = row.clusters.split()
@@ -102,8 +104,20 @@ class TranslationGroup(LookupGroup):
     def _hash(self) -> "WordTable":
         from nerclust.features.table import WordTable
 
-        values = [value for row in self.table.values() for value in self._values(row)]
-        return WordTable.of(self.table, values)
+        words, capitalised, name, copied, joined = TranslationColumns.of(self.table).fields
+        cells = " ".join(joined).split()
+        clusters = [
+            cells[table :: len(cells) // len(words)] for table in range(len(cells) // len(words))
+        ]
+        columns = (
+            capitalised,
+            name,
+            clusters.pop(self._middle),
+            *clusters,
+            map(str.lower, words),
+            copied,
+        )
+        return WordTable.of(self.table, list(chain.from_iterable(zip(*columns, strict=True))))
 
     @cached_property
     def _known(self) -> frozenset[str]:

@@ -53,17 +53,19 @@ class ThreadPool:
     def each(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         """Do a few long tasks side by side, in this order. They may share out their own work.
 
-        That is by `on_each_thread` or `split_range`, where they also end after Ctrl-C or an error.
+        After Ctrl-C or an error, the others end when they next do that.
         """
         if self.size == 1:
             return list(map(work, items))
-        self._tasks = [self._executor.submit(work, item) for item in items]
-        try:
-            results, self._tasks = [task.result() for task in self._tasks], []
-            return results
-        except BaseException:
-            self.__exit__()
-            raise
+        with ThreadPoolExecutor(self.size) as leaders:
+            try:
+                self._tasks = [leaders.submit(work, item) for item in items]
+                return [task.result() for task in self._tasks]
+            except BaseException:
+                self.__exit__()
+                raise
+            finally:
+                self._tasks = []
 
     def on_each_thread(self, work: Callable[[int], object], threads: int | None = None) -> None:
         """Call `work(thread)` for every thread, or for the first `threads`.
@@ -72,10 +74,9 @@ class ThreadPool:
         """
         if self._is_stopped:
             raise CancelledError
-        shares, spare = range(threads or self.size), self.size - max(self._tasks_left(), 1)
-        others = {
-            thread: self._executor.submit(work, thread) for thread in shares[1:][: max(spare, 0)]
-        }
+        busy = sum(not task.done() for task in self._tasks)
+        shares = range(threads or self.size)
+        others = {n: self._executor.submit(work, n) for n in shares[max(busy, 1) :]}
         for thread in shares:
             if thread not in others:
                 work(thread)
@@ -84,9 +85,6 @@ class ThreadPool:
                 work(thread)
             else:
                 other.result()
-
-    def _tasks_left(self) -> int:
-        return sum(not task.done() for task in self._tasks)
 
     def split_range(self, work: Callable[[int, int, int], object], count: int) -> None:
         """Call `work(thread, first, last)` on equal parts of `range(count)`."""

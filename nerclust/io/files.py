@@ -89,9 +89,10 @@ def decoded(
                 has_returns = "\n" not in text and text.count("\r") > 1 and not unchanged
             if has_returns:
                 text = text.replace("\r", "\n")
-            if length + len(text.partition("\n")[0]) > MAX_LINE and not any_length:
+            first_end, last_end = text.find("\n"), text.rfind("\n")
+            if length + (len(text) if first_end < 0 else first_end) > MAX_LINE and not any_length:
                 raise DataError(f"{name}:{line}: the line has over {MAX_LINE:,} characters")
-            length = len(text.rpartition("\n")[2]) if "\n" in text else length + len(text)
+            length = length + len(text) if last_end < 0 else len(text) - last_end - 1
             line += text.count("\n")
             yield text
     except UnicodeError as error:
@@ -134,6 +135,11 @@ def read_bytes(path: StrPath, name: str) -> bytes:
     return b"".join(byte_chunks(path, name))
 
 
+def without_marks(text: str) -> str:
+    """Files that were joined have a byte-order mark at the start of a line, where each began."""
+    return text.replace("\n\ufeff", "\n") if "\ufeff" in text else text
+
+
 class Block(NamedTuple):
     """Whole lines of a file, with the number of the first and its offset in characters."""
 
@@ -142,9 +148,10 @@ class Block(NamedTuple):
     offset: int
 
     def lines(self, keep_ends: bool = False) -> list[str]:
-        """Only LF ends a line. Files that were joined have a byte-order mark where each began."""
-        text = self.text.replace("\n\ufeff", "\n").removeprefix("\ufeff")
-        lines = text.removesuffix("\n").split("\n")
+        """Only LF ends a line."""
+        text = without_marks(self.text).removeprefix("\ufeff")
+        if not (lines := text.split("\n"))[-1] and text:
+            lines.pop()
         if keep_ends:
             return [f"{line}\n" for line in lines]
         return [line.rstrip("\r") for line in lines] if "\r" in text else lines

@@ -1,9 +1,9 @@
 """How much memory this process may use."""
 
-import ctypes
+import gc
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from nerclust.errors import DataError
@@ -45,13 +45,13 @@ def within_memory(blocks: Iterable[Block], name: str) -> Iterator[Block]:
         yield block
 
 
-def keep_freed_memory() -> None:
-    """Ask glibc not to hand back each batch's arrays, since fresh pages are slow to get."""
-    trim_threshold, top_pad, mmap_threshold = -1, -2, -3
-    with suppress(AttributeError, OSError, TypeError):  # Other C libraries lack the call.
-        for setting, size in (
-            (trim_threshold, 1 << 28),
-            (top_pad, 1 << 26),
-            (mmap_threshold, 1 << 25),
-        ):
-            ctypes.CDLL(None).mallopt(setting, size)
+@contextmanager
+def without_collection() -> Iterator[None]:
+    """For a reader that makes many objects and no cycles, as collecting them only takes time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

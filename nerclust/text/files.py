@@ -38,7 +38,7 @@ from nerclust.formats.plain.tmx import is_tmx, tmx_languages, tmx_lines
 from nerclust.formats.plain.wit3 import looks_like_wit3, wit3_sentences
 from nerclust.formats.registry import looks_labelled, read_file
 from nerclust.formats.spans import table
-from nerclust.io.files import MAX_LINE, digest, read_chunks, read_lines, write_text
+from nerclust.io.files import MAX_LINE, digest, read_chunks, read_lines, without_marks, write_text
 from nerclust.io.json_text import is_json
 from nerclust.text import two_sided
 from nerclust.text.sources import UNDETERMINED, Source
@@ -80,10 +80,7 @@ class Text:
         begun, line_is_open = "", False
         chunks = read_chunks(self.path, self.encoding, self.name, any_length=True)
         for chunk in filter(None, chunks):
-            # Files that were joined have a byte-order mark where each began.
-            chunk = (chunk if line_is_open else chunk.removeprefix("\ufeff")).replace(
-                "\n\ufeff", "\n"
-            )
+            chunk = without_marks(chunk if line_is_open else chunk.removeprefix("\ufeff"))
             if len(begun) > MAX_LINE:
                 raise DataError(f"{self.name}: a token has over {MAX_LINE:,} characters")
             line_is_open = not chunk.endswith("\n")

@@ -123,5 +123,11 @@ def warn_of_held_out(
             )
 
 
-def _sentences(documents: Iterable[Document]) -> list[tuple[str, ...]]:
-    return [tuple(normalized(tokens)) for doc in documents for tokens in doc.sentence_tokens()]
+def _sentences(documents: Iterable[Document]) -> list[str]:
+    """Each without its spaces, so that it does not matter how it was tokenised."""
+    texts = [
+        document.text[document.token_starts[first] : document.token_ends[stop - 1]]
+        for document in documents
+        for first, stop in document.sentence_ranges()
+    ]
+    return ["".join(text.split()) for text in normalized(texts)]

@@ -42,7 +42,7 @@ def add_text(
         )
         contents.meta["options"]["k"] = options.k
         log.info(f"with only {words} different words, K is {','.join(map(str, options.k))}")
-    translated = translations_of(languages, link_tables, options)
+    translated = translations_of(languages, link_tables, options, pool)
     solver = Solver(languages, link_tables, translated, options, checkpoints, pool)
     largest_first = sorted(options.k, reverse=True)
     solved = dict(zip(largest_first, pool.each(solver.solve, largest_first), strict=True))

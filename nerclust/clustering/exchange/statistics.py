@@ -1,7 +1,10 @@
 """Collect the objective's sufficient statistics: bigram counts and link counts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from operator import attrgetter, call
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +16,7 @@ from nerclust.clustering.exchange.counts import Counter, Counts
 from nerclust.clustering.exchange.emissions import Translated, summarize_translations
 from nerclust.clustering.options import Options
 from nerclust.compiled.sparse import Csr, Pairs
+from nerclust.documents.strings import numbers_among
 from nerclust.errors import DataError, UsageError, log
 from nerclust.io.checkpoints import Checkpoints
 from nerclust.io.executors import DaskPool, ThreadPool
@@ -55,13 +59,20 @@ class StatisticsReader:
     def read(
         self, workers: ThreadPool | DaskPool, budget: MemoryBudget
     ) -> tuple[dict[str, Language], dict[LanguagePair, LinkTable]]:
-        for parts in self.collection.bitexts.values():
+        collection = self.collection
+        paired = [text for parts in collection.bitexts.values() for part in parts for text in part]
+        self.pool.each(attrgetter("line_count"), paired)
+        for parts in collection.bitexts.values():
             check_line_counts(parts)
-        languages = {name: self._language(name, workers, budget) for name in self.collection.texts}
+        linked = [p for p in collection.bitexts if self.options.beta or p in collection.links]
+        tasks: list[Callable[[], Any]] = [
+            lambda: {name: self._language(name, workers, budget) for name in collection.texts},
+            lambda: {pair: self._links(pair) for pair in linked},
+        ]
+        languages, links = self.pool.each(call, tasks)
         tables = {
-            pair: self._link_table(pair, *(languages[name].counts for name in pair))
-            for pair in self.collection.bitexts
-            if self.options.beta or pair in self.collection.links
+            pair: self._link_table(pair, *links[pair], *(languages[name].counts for name in pair))
+            for pair in linked
         }
         return languages, tables
 
@@ -92,7 +103,8 @@ class StatisticsReader:
         budget.hold(len(counts.words), len(bigrams.counts))
         return Language(counts, counter, inputs)
 
-    def _link_table(self, pair: LanguagePair, left: Counts, right: Counts) -> LinkTable:
+    def _links(self, pair: LanguagePair) -> tuple[Arrays, object]:
+        """The result of `_count_links`, and all that it depends on."""
         options, files = self.options, self.collection.links.get(pair, [])
         weights = options.link_weights or [1.0] * len(files)
         if files and len(weights) != len(files):
@@ -108,11 +120,16 @@ class StatisticsReader:
         saved = self.checkpoints.get(
             f"links.{'-'.join(pair)}", inputs, lambda: self._count_links(pair, files, weights)
         )
-        ids = []
-        for side, counts in ("left", left), ("right", right):
-            id_of = {word: number for number, word in enumerate(counts.words)}
-            words = unpack_words(saved[f"{side}_words"])
-            ids.append(np.array([id_of[word] for word in words], np.int32)[saved[side]])
+        return saved, inputs
+
+    def _link_table(
+        self, pair: LanguagePair, saved: Arrays, inputs: object, left: Counts, right: Counts
+    ) -> LinkTable:
+        options = self.options
+        ids = [
+            numbers_among(unpack_words(saved[f"{side}_words"]), counts.words)[saved[side]]
+            for side, counts in (("left", left), ("right", right))
+        ]
         found = Pairs(ids[0], ids[1], saved["counts"])
         used = strong_pairs(found, options.min_association)
         used = used.take((used.left <= left.kept) & (used.right <= right.kept))
@@ -140,18 +157,22 @@ class StatisticsReader:
 
 
 def translations_of(
-    languages: dict[str, Language], tables: dict[LanguagePair, LinkTable], options: Options
+    languages: dict[str, Language],
+    tables: dict[LanguagePair, LinkTable],
+    options: Options,
+    pool: ThreadPool,
 ) -> dict[LanguagePair, Translated]:
     """Summarise both directions of each bitext, unless beta or the translation weight is 0."""
     if not (options.beta and options.translation_weight):
         return {}
-    return {
-        (source, target): summarize_translations(
-            links, languages[source].counts, languages[target].counts
+    tasks = {
+        (source, target): partial(
+            summarize_translations, links, languages[source].counts, languages[target].counts
         )
         for source, target, links in _both_ways(tables)
         if len(links.counts)
     }
+    return dict(zip(tasks, pool.each(call, tasks.values()), strict=True))
 
 
 def links_from(

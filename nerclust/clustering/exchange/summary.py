@@ -11,7 +11,7 @@ from nerclust.clustering.exchange.solver import Solution
 from nerclust.clustering.exchange.statistics import Language, LinkTable
 from nerclust.clustering.options import MAX_K, Options
 from nerclust.clusters.folder import Table
-from nerclust.clusters.translations import Translation, Translations
+from nerclust.clusters.translations import TranslationColumns
 from nerclust.compiled.arrays import Ids, Ints
 from nerclust.text.collection import LanguagePair
 
@@ -41,19 +41,18 @@ class Summary:
             for k in self.solutions
         }
 
-    def translations(self, pair: LanguagePair, translated: Translated) -> Translations:
+    def translations(self, pair: LanguagePair, translated: Translated) -> TranslationColumns:
         source, target = (self.languages[name].counts.words for name in pair)
         sides = (self._sides(pair, k)[1][translated.best] for k in self.solutions)
-        clusters = map(" ".join, zip(*map(_NUMERALS.take, sides), strict=True))
-        words, best, *grades = translated
-        rows = zip(
-            map(target.__getitem__, best.tolist()),
-            *map(_NUMERALS.take, grades),
-            clusters,
-            strict=True,
+        clusters = map(
+            " ".join, zip(*(_NUMERALS.take(side).tolist() for side in sides), strict=True)
         )
-        return dict(
-            zip(map(source.__getitem__, words.tolist()), map(Translation._make, rows), strict=True)
+        words, best, *grades = translated
+        return TranslationColumns(
+            list(map(source.__getitem__, words.tolist())),
+            list(map(target.__getitem__, best.tolist())),
+            *(_NUMERALS.take(grade).tolist() for grade in grades),
+            list(clusters),
         )
 
     def terms(self, k: int) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from nerclust.formats.columns.marks import document_lines
 from nerclust.formats.columns.rows import csv_delimiter, is_row
 from nerclust.formats.columns.stacks import stacked_tags
 from nerclust.formats.input_file import InputFile
+from nerclust.io.memory import without_collection
 from nerclust.tokenization.unbroken import sentence_ends
 
 _PLAIN_TAG = re.compile(
@@ -64,6 +65,12 @@ def read(file: InputFile) -> Iterator[list[Document]]:
 
 
 def _read_labelled(file: InputFile) -> Iterator[list[Document]]:
+    with without_collection():
+        documents = _labelled_documents(file)
+    yield documents
+
+
+def _labelled_documents(file: InputFile) -> list[Document]:
     columns = parse_columns(file.lines(), file.name, uneven=True)
     token = columns.chosen(file.options.token_column, columns.token_column)
     tag = columns.tag_column(token, file.options.tag_column)
@@ -76,7 +83,7 @@ def _read_labelled(file: InputFile) -> Iterator[list[Document]]:
     sentences, boundaries = _with_breaks(columns.rows(token, tag), file), Boundaries(whole=True)
     layers = [_cut_like(sentences, columns.rows(token, column)) for column in inner]
     documents = to_documents(sentences, file, layers, columns.glued_lines)
-    yield boundaries.add(columns, sentences, documents) + boundaries.finish()
+    return boundaries.add(columns, sentences, documents) + boundaries.finish()
 
 
 def _cut_like(sentences: Sequence[Rows], others: Sequence[Rows]) -> list[Rows]:

@@ -11,7 +11,7 @@ import nerclust
 from nerclust.clustering.exchange.emissions import WordFeatures, with_emissions
 from nerclust.clustering.exchange.joint import Joint
 from nerclust.clustering.exchange.partition import Problem, build_graph
-from nerclust.clusters.translations import read_translations
+from nerclust.clusters.translations import TranslationColumns
 from nerclust.compiled.sparse import Csr
 from nerclust.io.executors import ThreadPool
 from tests.clustering import slow
@@ -83,7 +83,10 @@ def test_translations_part_names_from_nouns(names_and_nouns):
     folder = nerclust.cluster(files, "out", links=linked, k=3)
     found = table("out/de.3.tsv")
     assert {found[word] for word in names}.isdisjoint(found[word] for word in nouns)
-    rows, english = read_translations(folder.files["de-en.translations"]), table("out/en.3.tsv")
+    rows, english = (
+        TranslationColumns.read(folder.files["de-en.translations"]),
+        table("out/en.3.tsv"),
+    )
     assert rows["Ulm"] == ("Ulm", "4", "4", "4", str(english["Ulm"]))
     assert rows["Hund"][1:4] == ("0", "0", "0")  # `Hunds` only starts a sentence.
 
