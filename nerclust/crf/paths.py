@@ -135,16 +135,34 @@ def entity_tags(
     marginals, is_wanted = np.asarray(decoded.marginals), _is_wanted(labels, types)
     if not len(wanted := np.flatnonzero(is_wanted).astype(np.int32)):
         return np.full_like(decoded.path, len(labels)), np.zeros(len(marginals), np.float32)
-    likeliest = wanted[marginals.take(wanted, axis=1).argmax(axis=1)]
-    tags = np.where(is_wanted[decoded.path], decoded.path, likeliest)
-    return tags, marginals[np.arange(len(tags)), tags]
+    tags, chances = decoded.path.copy(), np.empty(len(marginals), np.float32)
+    _choose_tags(marginals, is_wanted, wanted, tags)
+    _pick(marginals, tags, chances)
+    return tags, chances
+
+
+@kernel
+def _choose_tags(marginals: Singles, is_wanted: Mask, wanted: Ids, tags: Ids) -> None:
+    for token in range(len(tags)):
+        if not is_wanted[tags[token]]:
+            best, highest = wanted[0], marginals[token, wanted[0]]
+            for label in wanted:
+                chance = marginals[token, np.uint32(label)]
+                best, highest = label if chance > highest else best, max(chance, highest)
+            tags[token] = best
 
 
 def _chance(marginals: Singles, is_counted: Mask | list[bool]) -> Singles:
     chance = np.zeros(len(marginals), np.float32)
-    for column in np.flatnonzero(is_counted):
-        chance += marginals[:, column]
+    _add_columns(marginals, np.flatnonzero(is_counted), chance)
     return chance
+
+
+@kernel
+def _add_columns(marginals: Singles, columns: Ints, sums: Singles) -> None:
+    for token in range(len(sums)):
+        for column in columns:
+            sums[token] += marginals[token, np.uint64(column)]
 
 
 def _is_wanted(labels: Sequence[str], types: Collection[str]) -> Mask:

@@ -60,6 +60,9 @@ class Span:
         """Whether the other span has no character that this one lacks."""
         return self.start <= other.start and other.end <= self.end
 
+    def with_confidence(self, confidence: float) -> "Span":
+        return type(self)(self.start, self.end, self.type, self.text, confidence, self.extra)
+
     def shifted(self, distance: int) -> "Span":
         return replace(self, start=self.start + distance, end=self.end + distance)
 

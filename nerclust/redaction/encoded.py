@@ -23,9 +23,11 @@ _WRAPPED = (
 )
 _BASE64 = re.compile(
     r"(?:(?<![\w+/\\-])|(?<=\\[nrt]))(?=[\w+/-]{6})"
+    r"(?![A-Z]?[a-f]*+[g-z][a-z]{0,30}+(?![\w+/\\=%-]))"  # an ordinary word
     rf"(?:{_WRAPPED}|{_DIGIT}{{12,}}+(?:=|%3D){{0,2}}|{_DIGIT}{{6,}}+={{1,2}}(?!\w))",
     re.ASCII,
 )
+_NO_DIGITS = re.compile(rf"{_WRAP}|\\|%3D|=")
 _DATA = r"(?i:data):(?:[\w.+-]++\\?/[\w.+-]++|(?=;))(?:;[\w.+=-]++)*+,"
 _UU_LINE = r"[ -`]{1,85}+\r?\n"
 # Each pattern is tried only if the text has its sign.
@@ -84,7 +86,7 @@ def _found(text: str) -> Iterator[tuple[int, int]]:
             else:
                 yield block.span()
     for run in _BASE64.finditer(text):
-        digits = re.sub(rf"{_WRAP}|\\|%3D|=", "", run[0])
+        digits = _NO_DIGITS.sub("", run[0])
         if _is_text(digits) or _is_binary(digits):
             yield run.span()
         else:  # It may be one part of a path or of a file's name.

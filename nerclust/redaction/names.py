@@ -91,6 +91,14 @@ def gives_away(
     return [
         number in named
         or not isinstance(document.id, str | int | float | None)  # An object may hold anything.
-        or (len(id) >= _LEAST_WORD and bool((shared or Secrets([document])).find(id)))
+        or (len(id) >= _LEAST_WORD and bool((shared or _secrets_for(id, document)).find(id)))
         for number, (id, document) in enumerate(zip(ids, documents, strict=True))
     ]
+
+
+def _secrets_for(id: str, document: Document) -> Secrets:
+    """Only a span with more than letters can be found in an ID that is a number."""
+    if id.isdecimal():
+        spans = [span for span in document.entities if not span.text.replace(" ", "").isalpha()]
+        document = document.with_predicted(spans)
+    return Secrets([document])

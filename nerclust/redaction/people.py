@@ -69,10 +69,9 @@ class _People:
         return name
 
     def _uninflected(self, name: Person) -> Iterator[Person]:
-        choices = [[word, *(b for b in bases(word) if b in self._words)] for word in name.words]
-        return (
-            name._replace(words=words) for words in islice(product(*choices), 1, _MOST_READINGS)
-        )
+        choices = [[word, *filter(self._words.__contains__, bases(word))] for word in name.words]
+        for words in islice(product(*choices), 1, _MOST_READINGS):
+            yield name._replace(words=words)
 
     def _fitting(self, name: Person, written: Person) -> Iterator[Person]:
         keys = map(frozenset, combinations(name.words, min(2, len(name.words))))

@@ -65,9 +65,11 @@ class Placeholders:
             while meaning not in self._firsts:
                 self._counts[span.type] += 1
                 if (placeholder := f"[{span.type}-{self._counts[span.type]}]") not in self._taken:
-                    self._firsts[meaning] = replace(span, extra={PLACEHOLDER: placeholder})
+                    self._firsts[meaning] = Span(*span.key, extra={PLACEHOLDER: placeholder})
             first = self._firsts[meaning]
-            spans.append(replace(span, type=first.type, extra=first.extra))
+            spans.append(
+                Span(span.start, span.end, first.type, span.text, span.confidence, first.extra)
+            )
         return document.with_predicted(spans)
 
     def _earlier_meanings(self, earlier: Sequence[Span]) -> dict[_Meaning, Span]:
@@ -112,24 +114,26 @@ class _Spelling:
         """A person's very name means the person, even where a tagger gave it another type."""
         value = _value(span.text, span.type)
         if (is_person(span.type) or value in self._of_people) and (person := _person(span.text)):
-            return person._replace(words=tuple(self._plain.get(w, w) for w in person.words))
+            return Person(tuple(map(self._plain.get, person.words, person.words)), *person[1:])
         if value.replace(" ", "").isalpha():
-            return "".join(self._plain.get(word, word) for word in value.split())
+            return "".join(map(self._plain.get, words := value.split(), words))
         return value
 
 
-@lru_cache(1 << 12)
+@lru_cache(1 << 14)
 def _person(text: str) -> Person | None:
     read = as_read(text)
     person = None if _SEVERAL.search(read) else person_in(_HUMP.sub(" ", read))
-    return person and person._replace(words=tuple(map(plain, person.words)))
+    return person and Person(tuple(map(plain, person.words)), *person[1:])
 
 
-@lru_cache(1 << 12)
+@lru_cache(1 << 14)
 def _value(text: str, type: str) -> str:
     """The same for all cases and spacings of a text. `1-12-20` and `11-2-20` stay apart."""
     if type in ("URL", *encoded.TYPES):
         return f"<{text}>"
+    if text.isascii() and text.isalpha():
+        return text.lower()
     read = normalize("NFKC", text if type == "EMAIL" else as_read(text))
     if "@" in read:
         return "".join(read.lower().split())

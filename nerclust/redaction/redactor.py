@@ -123,6 +123,10 @@ def united(text: str, spans: Iterable[Span]) -> list[Span]:
         reach = max(reach, span.end)
     spans = []
     for group in groups:
+        if len(group) == 1:
+            start, end, type = group[0].key
+            spans.append(Span(start, end, type, text[start:end], group[0].confidence or 0))
+            continue
         start, end = group[0].start, max(span.end for span in group)
         type = max(group, key=lambda s: (s.end - s.start) * (1 + (s.confidence == 1))).type
         whole = (span.confidence or 0 for span in group if (span.start, span.end) == (start, end))

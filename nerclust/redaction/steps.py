@@ -1,7 +1,6 @@
 """What redaction adds to a tagger's steps. The spans that they find may overlap."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 
 from nerclust.documents.chances import Chances
 from nerclust.documents.document import Document
@@ -40,18 +39,26 @@ class ChanceAsConfidence(Step):
         return [d.with_predicted(in_order(_weighed(d.entities, d.chances))) for d in documents]
 
 
-def _weighed(spans: Iterable[Span], chances: Chances | None) -> Iterator[Span]:
+def _weighed(spans: Sequence[Span], chances: Chances | None) -> Iterator[Span]:
     """Each entity with the chance of its weakest token and, if that is low, its sure middle too."""
-    for span in spans:
+    if chances is None:
+        for span in spans:
+            given = 1 if span.confidence is None else span.confidence
+            yield (
+                span
+                if isinstance(span, Match)
+                else span.with_confidence(min(given, _ALMOST_CERTAIN))
+            )
+        return
+    all_inside = chances.inside.clip(max=_ALMOST_CERTAIN).tolist()
+    ranges = chances.starts.searchsorted([(span.start, span.end) for span in spans]).tolist()
+    for span, (first, stop) in zip(spans, ranges, strict=True):
         if isinstance(span, Match):
             yield span
-        elif chances is None:
-            given = 1 if span.confidence is None else span.confidence
-            yield replace(span, confidence=min(given, _ALMOST_CERTAIN))
-        else:
-            first, stop = chances.starts.searchsorted([span.start, span.end])
-            inside = chances.inside[first:stop].clip(max=_ALMOST_CERTAIN)
-            yield replace(span, confidence=round(float(weakest := inside.min()), 4))
-            if weakest <= SURE and len(sure := (inside > SURE).nonzero()[0]):
-                start, end = chances.starts[first + sure[0]], chances.ends[first + sure[-1]]
-                yield Span(int(start), int(end), span.type, confidence=float(inside[sure].min()))
+            continue
+        weakest = min(inside := all_inside[first:stop])
+        yield span.with_confidence(round(weakest, 4))
+        if weakest <= SURE < max(inside):
+            sure = [token for token in range(first, stop) if all_inside[token] > SURE]
+            start, end = int(chances.starts[sure[0]]), int(chances.ends[sure[-1]])
+            yield Span(start, end, span.type, confidence=min(all_inside[token] for token in sure))

@@ -26,6 +26,7 @@ _CORE = regex.compile(
 _ABBREVIATION = regex.compile(r"(?r)(?<![\p{L}\p{N}])(?:\p{L}{1,4}|\d\d?)$")
 _STOP = regex.compile(r"/?\.|/(?<=\b\p{L}.)")  # `c/` is an abbreviation too.
 _PAIRS = list(zip("([“„«»", ")]”“»«", strict=True))
+_STRETCH = regex.compile("x(?: *x)*")
 _BREAK = regex.compile(r"[\t\u2029]|\n[ \r]*\n")
 
 
@@ -45,12 +46,23 @@ def trimmed(text: str, spans: Iterable[Span], chances: Chances | None = None) ->
             chances.ends[np.roll(chances.is_first, -1) & (chances.inside <= SURE)].tolist()
         )
     for span in spans:
+        if _is_bare(written := text[span.start : span.end]) and shown.startswith(
+            written, span.start
+        ):
+            kept.append(span)
+            continue
         parts = list(_parts(text, shown, span))
         if isinstance(span, Match) and len(parts) == 1:
             kept += parts
         else:
             kept += (core for part in parts if (core := _core(text, part, last_ends)))
     return in_order(kept)
+
+
+def _is_bare(written: str) -> bool:
+    """Whether it is words or a number and no more, as most spans are."""
+    letters = written.replace(" ", "").replace("-", "")
+    return (letters.isalpha() or letters.isdecimal()) and written == written.strip(" -")
 
 
 def _parts(text: str, shown: str, span: Span) -> Iterator[Span]:
@@ -70,7 +82,7 @@ def _parts(text: str, shown: str, span: Span) -> Iterator[Span]:
     ]
     for gap in () if isinstance(span, Match) else _BREAK.finditer(seen):
         marks[gap.start()] = "|"
-    for part in regex.finditer("x(?: *x)*", "".join(marks)):
+    for part in _STRETCH.finditer("".join(marks)):
         yield replace(span, start=span.start + part.start(), end=span.start + part.end())
 
 

@@ -1,14 +1,18 @@
 """Weigh a tagger's doubt about a word against the rest of the word's document."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from nerclust.compiled.arrays import Ints, Mask, Singles
+from nerclust.compiled.arrays import Floats, Ids, Ints, Mask, Singles
+from nerclust.documents.batch import BETWEEN, Words, starts_of
 from nerclust.documents.chances import Chances
 from nerclust.documents.document import Document, chances_of
 from nerclust.documents.span import Span
+from nerclust.documents.strings import Strings, code_points
 from nerclust.taggers.mentions import SURE
 from nerclust.taggers.person import is_person
 from nerclust.taggers.step import Request, Step
@@ -38,33 +42,56 @@ class Weighing(Step):
     needs_chances = True
 
     def __call__(self, documents: Sequence[Document], request: Request) -> list[Document]:
-        return [replace(d, chances=_revised(d.text, chances_of(d))) for d in documents]
+        parts = list(map(chances_of, documents))
+        sizes, chances = [len(part.starts) for part in parts], Chances.joined(parts)
+        if not len(chances.inside):
+            return list(documents)
+        numbers, texts = np.repeat(np.arange(len(parts)), sizes), [d.text for d in documents]
+        shifts, characters = starts_of(texts)[numbers], code_points(BETWEEN.join(texts))
+        types, ids = Words.of(Strings(characters, chances.starts + shifts, chances.ends + shifts))
+        revised = _revised(_Tokens(types.tolist(), ids, numbers), chances)
+        ranges = pairwise(accumulate(sizes, initial=0))
+        return [
+            replace(d, chances=revised.part(*own)) for d, own in zip(documents, ranges, strict=True)
+        ]
 
 
-def _revised(text: str, chances: Chances) -> Chances:
-    if not len(chances.inside):
-        return chances
-    places = zip(chances.starts.tolist(), chances.ends.tolist(), strict=True)
-    words = [text[start:end] for start, end in places]
-    share = is_doubtful(chances).sum() / (len(words) + _CALM_TOKENS)
-    chances = _with_stops(words, chances._replace(inside=_raised(words, chances)))
-    is_ordinary = _is_ordinary(words, chances, min(_STEEPNESS * (share - MOST_DOUBT), _HIGHEST_BAR))
+class _Tokens(NamedTuple):
+    """The different words of some documents, and for each token its word and its document."""
+
+    words: list[str]
+    ids: Ids
+    documents: Ints
+
+    def are(self, test: Callable[[str], bool]) -> Mask:
+        return np.fromiter(map(test, self.words), bool, len(self.words))[self.ids]
+
+    def places(self) -> Ints:
+        """A number for each token, which it shares with those of its word in its document."""
+        return np.unique(self.documents * len(self.words) + self.ids, return_inverse=True)[1]
+
+
+def _revised(tokens: _Tokens, chances: Chances) -> Chances:
+    doubts = np.bincount(tokens.documents, is_doubtful(chances))
+    shares = doubts / (np.bincount(tokens.documents) + _CALM_TOKENS)
+    bars = np.minimum(_STEEPNESS * (shares - MOST_DOUBT), _HIGHEST_BAR)[tokens.documents]
+    chances = _with_stops(tokens, chances._replace(inside=_raised(tokens, chances)))
+    is_ordinary = _is_ordinary(tokens, chances, bars)
     lowered = np.where(is_ordinary, chances.inside.clip(max=_NEAR_MISS), chances.inside)
     return chances._replace(inside=lowered)
 
 
-def _raised(words: Sequence[str], chances: Chances) -> Singles:
+def _raised(tokens: _Tokens, chances: Chances) -> Singles:
     """The chances, with more for a word that is suspected elsewhere or is beside a sure entity.
 
     A sure name says nothing here, as its other mentions are found by name.
     """
-    inside, numbers = chances.inside, dict[str, int]()
-    ids = np.array([numbers.setdefault(word, len(numbers)) for word in words])
-    counts = np.bincount(ids)
-    is_long = np.array([word.isalpha() and len(word) > _LONGEST_SMALL_WORD for word in numbers])
-    is_name = (inside > SURE) & ~np.array(list(map(str.islower, numbers)))[ids]
-    means = np.bincount(ids, inside * ~is_name) / counts
-    repeated = np.where(is_long & (counts > 1), _REPEATED * means, 0)[ids]
+    inside, places = chances.inside, tokens.places()
+    counts = np.bincount(places)[places]
+    is_long = tokens.are(str.isalpha) & (chances.ends - chances.starts > _LONGEST_SMALL_WORD)
+    is_name = (inside > SURE) & ~tokens.are(str.islower)
+    means = np.bincount(places, inside * ~is_name)[places] / counts
+    repeated = np.where(is_long & (counts > 1), _REPEATED * means, 0)
     is_beside = np.logical_or(*_neighbours(inside > SURE, chances.is_first))
     beside = np.where(is_beside, _BESIDE_SURE * inside, 0)
     # It takes a token over the threshold, but does not make it look likely.
@@ -77,39 +104,37 @@ def _neighbours(mask: Mask, is_first: Mask) -> tuple[Mask, Mask]:
     return np.roll(mask, 1) & ~is_first, np.roll(mask & ~is_first, -1)
 
 
-def _with_stops(words: Sequence[str], chances: Chances) -> Chances:
+def _with_stops(tokens: _Tokens, chances: Chances) -> Chances:
     """A stop goes with its abbreviation if that and the next word go, as in `Dr. med. Kern`."""
     inside, tags = chances.inside.copy(), chances.tags.copy()
     numbers = {label: number for number, label in enumerate(chances.labels)}
-    for stop in range(1, len(words) - 1):
-        if words[stop] != "." or chances.is_first[stop + 1]:
-            continue
-        chance = min(inside[stop - 1], inside[stop + 1])
-        is_short = words[stop - 1].isalpha() and len(words[stop - 1]) <= _LONGEST_ABBREVIATION
+    is_inner = ~chances.is_first[2:] & (tokens.documents[:-2] == tokens.documents[1:-1])
+    for stop in (1 + np.flatnonzero(tokens.are(".".__eq__)[1:-1] & is_inner)).tolist():
+        chance, word = min(inside[stop - 1], inside[stop + 1]), tokens.words[tokens.ids[stop - 1]]
+        is_short = word.isalpha() and len(word) <= _LONGEST_ABBREVIATION
         label = f"I-{chances.labels[tags[stop - 1]][2:]}"
         if is_short and chance > inside[stop] and label in numbers:
             inside[stop], tags[stop] = chance, numbers[label]
     return chances._replace(inside=inside, tags=tags)
 
 
-def _is_ordinary(words: Sequence[str], chances: Chances, bar: float) -> Mask:
+def _is_ordinary(tokens: _Tokens, chances: Chances, bar: Floats) -> Mask:
     """Which tokens are plainly ordinary words, in sentences that have both cases.
 
     One kind is a small word such as `of`, unless it joins two that go. The other has a chance below
-    the `bar`, or in lower case below twice that: on unfamiliar text a tagger doubts every word that
+    its `bar`, or in lower case below twice that: on unfamiliar text a tagger doubts every word that
     it does not know. Numbers and the words that lead up to a sure entity are of neither kind.
     """
     inside, sentences = chances.inside, np.cumsum(chances.is_first, dtype=np.int64)
-    is_word = np.array([not any(map(str.isdigit, word)) for word in words])
-    is_lower = is_word & np.array(list(map(str.islower, words)))
-    is_title = np.array(list(map(str.istitle, words)))
+    is_word = tokens.are(lambda word: word.isalpha() or not any(map(str.isdigit, word)))
+    is_lower, is_title = is_word & tokens.are(str.islower), tokens.are(str.istitle)
     in_prose = _any_in(sentences, is_lower) & _any_in(sentences, is_title)
     is_small = is_lower & (chances.ends - chances.starts <= _LONGEST_SMALL_WORD)
     is_small &= inside <= _SMALL_WORD_BAR
     goes = inside > DEFAULT_THRESHOLD
     is_loose = is_small & ~np.logical_and(*_neighbours(goes, chances.is_first))
     is_alone = ~_any_in(np.cumsum(~goes | chances.is_first, dtype=np.int64), inside > SURE)
-    is_low = inside <= np.where(is_lower, min(2 * bar, SURE), bar)
+    is_low = inside <= np.where(is_lower, np.minimum(2 * bar, SURE), bar)
     return np.asarray(in_prose & (is_loose | (is_word & is_alone & is_low)))
 
 

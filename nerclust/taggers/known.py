@@ -1,7 +1,7 @@
 """An index of known names by their plain words, and what one word of a text may be of them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -55,6 +55,7 @@ class Known:
         self.forms: dict[str, Form] = {}
         self.phrases: dict[str, str] = {}  # the type of each name of several words, by `joint`
         self.openings: set[str] = set()  # all that a phrase begins with
+        self._beginnings: set[str] = set()  # of the forms and the phrases, for `likely`
         self._heads: set[str] = set()  # the first letters of the forms that count inside a word
 
     def add_whole(self, name: str, type: str, any_case: bool = False) -> None:
@@ -71,6 +72,7 @@ class Known:
                     self.openings.add(phrase)
                     phrase += before + key
                 self.phrases[phrase] = type
+                self._begin(keys[0])
                 if name[0].isalpha() and len(joined := "".join(keys)) >= _UNLIKE_A_WORD:
                     self._add(joined, Form(type, False, any_case=True))
 
@@ -100,12 +102,29 @@ class Known:
 
     def _add(self, key: str, form: Form) -> None:
         old = self.forms.get(key)
+        self._begin(key)
         if old is None or (old.is_weak, not old.is_person) > (form.is_weak, not form.is_person):
             self.forms[key] = form
         if not key.isascii() and DENSE.match(key):
             self._heads.add(key[:2])
         elif form.is_person:
             self._heads.add(key[:DISTINCT])
+
+    def _begin(self, key: str) -> None:
+        """A case of `Olek` or of `Akka` may differ from it in the third letter."""
+        self._beginnings.add(key[:3])
+        if len(key) == 4:
+            self._beginnings.add(key[:2] + key[3])
+
+    def likely(self, words: Iterable[str]) -> list[str]:
+        """All but the plain words whose first letters show that no reading of them is known."""
+        beginnings = self._beginnings
+        return [
+            word
+            for word in words
+            if word[:3].lower() in beginnings
+            or not (word.isascii() and word.isalpha() and word[1:].islower())
+        ]
 
     def inside(self, word: str) -> Iterator[Reading]:
         """The longest form at each place in a file's name, or in text without spaces."""

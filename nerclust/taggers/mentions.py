@@ -3,8 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import accumulate, compress, count, filterfalse
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
+
+import regex
 
 from nerclust.documents.batch import BETWEEN
 from nerclust.documents.document import Document
@@ -33,8 +36,12 @@ SURE = 0.5  # the least confidence of a name, if its other mentions are to be fo
 
 _LONGEST_NAME, _LONGEST_GAP = 200, 60  # characters
 _LISTS = WeakKeyDictionary[Rules, Known]()
+_WORDS = regex.compile(f"({WORD.pattern})", regex.V1)
+# A sign that a word is a file's or a user's name, and the rest of that name. It starts at a rare
+# character, which is quick to find.
 _FILE_OR_USER = re.compile(
-    r"(?<![\w.@/\\-])(?=[\w./-]*?(?:[_@\\]|[^\W\d]\d|\d[^\W\d]{4}|\w\.[a-z]{2}|/\w++/))[\w.@/\\-]++"
+    r"[_@\\\d./](?:(?<=[_@\\])|(?<=[^\W\d]\d)|(?<=\d)[^\W\d]{4}|(?<=\w\.)[a-z]{2}|(?<=/)\w++/)"
+    r"[\w.@/\\-]*+"
 )
 _PARTICLE = "|".join(sorted(PARTICLES - {"and", "und", "of", "the"}))
 _INITIAL = r"[^\W\d_a-zß-ÿа-я]"
@@ -115,6 +122,14 @@ def _is_dense(name: str) -> bool:
     return sum(map(str.isalpha, name)) == 2 and not name.islower()
 
 
+def _files_and_users(text: str) -> Iterator[tuple[int, int]]:
+    for sign in _FILE_OR_USER.finditer(text):
+        start = sign.start()
+        while start and (text[start - 1].isalnum() or text[start - 1] in "./-"):
+            start -= 1
+        yield start, sign.end()
+
+
 class _Mention(NamedTuple):
     start: int
     end: int
@@ -128,18 +143,19 @@ class _Text:
 
     def __init__(self, view: str, original: str, is_name: bool) -> None:
         self._view, self._original, self._is_name = view, original, is_name
-        self._words = list(WORD.finditer(view))
-        self._written = [word[0] for word in self._words]
+        pieces = _WORDS.split(view)  # with the gaps before and after each word
+        self._written, edges = pieces[1::2], list(accumulate(map(len, pieces)))
+        self._starts, self._ends = edges[:-1:2], edges[1::2]
         self.distinct = set(self._written)
-        self._dense = set() if view.isascii() else set(filter(DENSE.match, self.distinct))
+        self._dense = set(filter(DENSE.match, filterfalse(str.isascii, self.distinct)))
 
     @cached_property
     def _in_files(self) -> dict[int, str]:
         """The words in the names of files and users, by where they start."""
         if self._is_name:
-            return {word.start(): word[0] for word in self._words}
-        names = _FILE_OR_USER.finditer(self._view)
-        return {w.start(): w[0] for name in names for w in WORD.finditer(self._view, *name.span())}
+            return dict(zip(self._starts, self._written, strict=True))
+        names = _files_and_users(self._view)
+        return {w.start(): w[0] for name in names for w in WORD.finditer(self._view, *name)}
 
     @cached_property
     def _is_inflecting(self) -> bool:
@@ -154,13 +170,13 @@ class _Text:
         if not (known.forms or known.phrases):
             return
         forms, openings = known.forms.keys(), known.openings
-        keys = [(word, keys_of(word)) for word in self.distinct - self._dense]
+        keys = [(word, keys_of(word)) for word in known.likely(self.distinct - self._dense)]
         named = {word for word, of_word in keys if not forms.isdisjoint(of_word)}
         opening = {word for word, of_word in keys if not openings.isdisjoint(of_word[:2])}
         wanted = named | opening | self._dense | {*self._in_files.values()}
         mentions = list[_Mention]()
-        for number in [n for n, word in enumerate(self._written) if word in wanted]:
-            word, start = self._written[number], self._words[number].start()
+        for number in compress(count(), map(wanted.__contains__, self._written)):
+            word, start = self._written[number], self._starts[number]
             if word in opening or word in self._dense:
                 yield from self._phrase(known, number)
             found = list(self._of_word(known, word, start)) if word in named else []
@@ -178,15 +194,14 @@ class _Text:
     def _phrase(self, known: Known, first: int) -> Iterator[tuple[int, int, str]]:
         """The names of several words that begin with this word. The last may have an ending."""
         phrases = {*spellings(self._written[first])} & known.openings
-        for number in range(first + 1, len(self._words)):
-            word = self._words[number]
-            gap = self._view[self._words[number - 1].end() : word.start()]
+        for number in range(first + 1, len(self._written)):
+            gap = self._view[self._ends[number - 1] : self._starts[number]]
             if not phrases or BETWEEN in gap:
                 return
             begun = [phrase + joint(gap) for phrase in phrases]
-            longer = [phrase + key for phrase in begun for key in keys_of(word[0])]
+            longer = [phrase + key for phrase in begun for key in keys_of(self._written[number])]
             if type := next(filter(None, map(known.phrases.get, longer)), None):
-                yield self._words[first].start(), word.end(), type
+                yield self._starts[first], self._ends[number], type
             phrases = known.openings.intersection(longer)
 
     def _of_word(self, known: Known, word: str, start: int) -> Iterator[_Mention]:

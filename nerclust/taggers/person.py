@@ -66,7 +66,7 @@ def is_person(type: str) -> bool:
     return bool(words & _PERSON_TYPES) and not words & _OTHER_TYPES
 
 
-@lru_cache(1 << 12)
+@lru_cache(1 << 14)
 def as_read(name: str) -> str:
     """A name without the markup, the escapes and the breaks that its text has put into it."""
     if name.replace(" ", "").isalnum():
@@ -78,6 +78,7 @@ def as_read(name: str) -> str:
     return tidy_words(tidy_text(name).replace("\0", " "))
 
 
+@lru_cache(1 << 14)
 def person_in(name: str) -> Person | None:
     """The parts of a name, as they are written. A name with a number or of a firm has none.
 
@@ -121,12 +122,20 @@ def titles_before(text: str, start: int) -> str:
     >>> titles_before("Es kam Frau Dr. Kern", 16)
     'Frau Dr. '
     """
+    last = text[max(start - _TITLES_REACH, 0) : start].rsplit(maxsplit=1)[-1:]
+    if not (last and _may_end_titles(last[0])):
+        return ""
     found, titles = _TITLE_BEFORE.search(text, max(start - _TITLES_REACH, 0), start), ""
     for word in reversed(found[0].split() if found else ()):
         if plain(word) not in TITLES:
             break
         titles = f"{word} {titles}"
     return titles
+
+
+@lru_cache(1 << 12)
+def _may_end_titles(written: str) -> bool:
+    return any(plain(word) in TITLES for word in re.findall(r"[^\W\d_]+", written)[-1:])
 
 
 def run_together(words: tuple[str, ...]) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import lru_cache
 from unicodedata import normalize
 
 import regex
@@ -65,10 +66,16 @@ def plain(text: str) -> str:
     """
     if text.isascii() and text.isalnum():
         return text.lower()
+    return _plain(text)
+
+
+@lru_cache(1 << 14)
+def _plain(text: str) -> str:
     letters = normalize("NFKD", text).casefold().translate(_UNSTROKED)
     return normalize("NFC", _NOT_PLAIN.sub("", letters))
 
 
+@lru_cache(1 << 14)
 def spellings(text: str) -> tuple[str, ...]:
     """The plain form and, if that differs, the one whose accents are spelled out.
 
@@ -81,7 +88,8 @@ def spellings(text: str) -> tuple[str, ...]:
     return (first,) if first == second else (first, second)
 
 
-def bases(word: str) -> list[str]:
+@lru_cache(1 << 14)
+def bases(word: str) -> tuple[str, ...]:
     """The names of which a plain word may be a case, or which it may be with a particle.
 
     >>> "virtanen" in bases("virtaselle"), "marek" in bases("markowi"), "민서" in bases("민서가")
@@ -89,7 +97,7 @@ def bases(word: str) -> list[str]:
     """
     if HANGUL.match(word):
         cuts = range(max(2, len(word) - 2 * _LONGEST_ENDING), len(word))
-        return [word[:cut] for cut in cuts if KOREAN_PARTICLES.fullmatch(word, cut)]
+        return tuple(word[:cut] for cut in cuts if KOREAN_PARTICLES.fullmatch(word, cut))
     found = [word[size:] for size in prefix_sizes(word)]
     for cut in range(max(_SHORTEST_STEM, len(word) - _LONGEST_ENDING), len(word)):
         stem, ending = word[:cut], word[cut:]
@@ -99,10 +107,12 @@ def bases(word: str) -> list[str]:
                 found.append(stem[:-1] + ("e" if last[0].isascii() else "е") + last[0])
             elif ending[0] in "nlsk" and ending != "s" and (weak := _WEAK_GRADE.search(stem)):
                 found.append(stem[:-1] + weak[0] + stem[-1])
-    return [base for base in found if base != word]
+    return tuple(base for base in found if base != word)
 
 
 def prefix_sizes(word: str) -> list[int]:
     """How many of a word's first letters may be particles, such as `and` and `to` in Hebrew."""
+    if not _PREFIX.match(word):
+        return []
     sizes = (size for size in (1, 2, 3) if len(word) - size >= _SHORTEST_STEM - 1)
     return [size for size in sizes if _PREFIX.fullmatch(word, 0, size)]
