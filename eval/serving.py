@@ -12,13 +12,15 @@ import os
 import re
 import subprocess
 import time
-from contextlib import contextmanager
-from itertools import cycle
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
+from itertools import cycle, product
 from pathlib import Path
 
 import numpy as np
 from documents import clusters_for
 from measure import NERCLUST, print_header, print_row, run_parts, scratch, write_lines
+from speed import raw_records
 from suite import SUITE, Lab
 from tokenizer import typeset
 
@@ -83,15 +85,24 @@ def megabytes(pid):
     return int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) // 1000
 
 
+def large_body(lab, count):
+    """8 MB of running text in so many documents."""
+    text = " ".join(json.loads(record)["text"] for record in raw_records(lab, 2000)[0])[:7_800_000]
+    parts = (text[len(text) * n // count : len(text) * (n + 1) // count] for n in range(count))
+    return json.dumps(
+        {"documents": [{"text": part} for part in parts]}, ensure_ascii=False
+    ).encode()
+
+
 def load(lab):
     run = lab.run(NEWS, clusters_for(NEWS))
     texts = [typeset(own.tokens)[0] for own in nerclust.read_labelled(lab.data / NEWS.dev)]
     records = [json.dumps({"id": number, "text": text}) for number, text in enumerate(texts)]
     bodies = [f'{{"documents": [{record}]}}' for record in records]
 
-    def report(name, results, seconds):
+    def report(name, results, seconds, period=None):
         times, codes, replies = zip(*results, strict=True)
-        answers = zip(map(json.loads, replies), cycle(expected))
+        answers = zip(map(json.loads, replies), cycle(expected[:period]))
         other = sum(reply.get("documents") != [right] for reply, right in answers)
         rate, slow = f"{len(times) / seconds:,.0f}", f"{1000 * np.percentile(times, 99):.1f}"
         print_row(
@@ -100,6 +111,21 @@ def load(lab):
 
     async def while_learning():
         return await asyncio.gather(flood(port, bodies, 10_000, 500), annotate(port, texts[:18]))
+
+    async def beside(path, large):
+        """Small requests for as long as the large one takes."""
+        connection, results, start = HTTPConnection("127.0.0.1", port), [], time.perf_counter()
+
+        def send():
+            connection.request("POST", path, large)
+            with closing(connection), connection.getresponse() as reply:
+                return reply.status, reply.read()
+
+        waiting = asyncio.create_task(asyncio.to_thread(send))
+        while not waiting.done():
+            results += (await flood(port, bodies, 250, 500))[0]
+        assert waiting.result()[0] == 200
+        return results, time.perf_counter() - start
 
     with scratch() as folder:
         nerclust.tag(run, write_lines(folder / "in.jsonl", records), folder / "out", format="spans")
@@ -111,7 +137,10 @@ def load(lab):
             print_header("Load", "Requests", "A second", "p99, ms", "Failed", "Unlike `tag`", "MB")
             report("500 a second", *asyncio.run(flood(port, bodies, 10_000, 500)))
             for _ in range(2):
-                report("All it takes", *asyncio.run(flood(port, bodies, 50_000, None)))
+                report("All it takes", *asyncio.run(flood(port, bodies, 20_000, None)))
+            for count, path in product((1800, 9), ("/tag", "/redact")):
+                name = f"500 a second, beside 8 MB in {count:,} documents for `{path}`"
+                report(name, *asyncio.run(beside(path, large_body(lab, count))), 250)
             flooded, versions = asyncio.run(while_learning())
             report(f"500 a second, over {len(versions)} models", *flooded)
 

@@ -1,19 +1,16 @@
 """Set up the process for a command, and run it."""
 
-import ctypes
 import gc
 import os
 import signal
 import sys
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Unused, and its idle threads spin.
     gc.set_threshold(100_000, 100, 100)  # Readers make many objects and no garbage.
-    _keep_freed_memory()
     received: list[int] = []
 
     def stop(number: int, _: object) -> None:
@@ -39,15 +36,6 @@ def main() -> None:
         gc.freeze()  # spares a last collection over all that numba has loaded
         if received:  # Compiled code may have turned the exit into another error.
             sys.exit(128 + received[0])
-
-
-def _keep_freed_memory() -> None:
-    """Ask glibc not to hand back each batch's arrays, since fresh pages are slow to get."""
-    trim_threshold, top_pad, mmap_threshold = -1, -2, -3
-    sizes = {trim_threshold: 1 << 28, top_pad: 1 << 26, mmap_threshold: 1 << 25}
-    with suppress(AttributeError, OSError, TypeError):  # Other C libraries lack the call.
-        for setting, size in sizes.items():
-            ctypes.CDLL(None).mallopt(setting, size)
 
 
 def _handle_signals(handler: Callable[[int, object], None] | signal.Handlers) -> None:

@@ -123,8 +123,10 @@ def cluster(
     ] = None,
 ) -> None:
     """Learn word clusters from plain text, translated text or word vectors."""
+    from nerclust.io.memory import keep_freed_memory
     from nerclust.report.terminal import clusters_text
 
+    keep_freed_memory()
     clusters = nerclust.cluster(
         files or (),
         output,

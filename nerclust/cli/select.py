@@ -29,6 +29,9 @@ def select(
     threads: shared.Threads = None,
 ) -> None:
     """Choose the sentences that are most worth labelling, and pre-annotate them."""
+    from nerclust.io.memory import keep_freed_memory
+
+    keep_freed_memory()
     nerclust.select(
         run,
         pool,

@@ -29,6 +29,9 @@ def tag(
     scheduler: shared.Scheduler = None,
 ) -> None:
     """Find the entities in sentences, running text or documents."""
+    from nerclust.io.memory import keep_freed_memory
+
+    keep_freed_memory()
     nerclust.tag(
         run,
         inputs or "-",

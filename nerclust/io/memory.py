@@ -1,9 +1,10 @@
 """How much memory this process may use."""
 
+import ctypes
 import gc
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from nerclust.errors import DataError
@@ -55,3 +56,15 @@ def without_collection() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+def keep_freed_memory() -> None:
+    """Ask glibc not to hand back each batch's arrays, since fresh pages are slow to get."""
+    trim_threshold, top_pad, mmap_threshold = -1, -2, -3
+    with suppress(AttributeError, OSError, TypeError):  # Other C libraries lack the call.
+        for setting, size in (
+            (trim_threshold, 1 << 28),
+            (top_pad, 1 << 26),
+            (mmap_threshold, 1 << 25),
+        ):
+            ctypes.CDLL(None).mallopt(setting, size)

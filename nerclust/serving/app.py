@@ -1,11 +1,13 @@
 """The routes: the front page, tagging and redaction, and Label Studio's."""
 
+import asyncio
 from collections.abc import Iterable
 from typing import Any
 
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, HTTPException, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse, Response
+from pydantic import ValidationError
 
 from nerclust.documents.document import Document
 from nerclust.errors import DataError, log
@@ -21,6 +23,9 @@ from nerclust.serving.served import ServedTagger
 from nerclust.version import VERSION
 
 _REFUSALS: dict[int | str, dict[str, Any]] = {"4XX": {"model": Refusal}}
+_TEXTS = {"application/json": {"schema": {"$ref": "#/components/schemas/Texts"}}}
+_TAKES_TEXTS = {"requestBody": {"required": True, "content": _TEXTS}}
+_QUICK_BYTES = 100_000  # A larger body is read in a thread.
 _NO_FRAMES = {"Content-Security-Policy": "frame-ancestors 'none'"}
 
 
@@ -33,18 +38,18 @@ def make_app(name: str, base: ServedTagger, retrainer: Retrainer | None) -> Fast
         title="nerclust", version=VERSION, docs_url=None, redoc_url=None, responses=_REFUSALS
     )
     front = "".join(page_parts("front.html", {"name": name}))
-    tagged = Batcher(lambda documents: [*map(native.write, current().tag(documents))])
-    redacted = Batcher(lambda documents: [*map(json_line, current().redact(documents))])
+    tagged = Batcher(lambda documents: _encoded(map(native.write, current().tag(documents))))
+    redacted = Batcher(lambda documents: _encoded(map(json_line, current().redact(documents))))
 
-    @app.post("/tag", response_model=TaggedTexts)
-    async def tag(body: Texts) -> Response:
+    @app.post("/tag", response_model=TaggedTexts, openapi_extra=_TAKES_TEXTS)
+    async def tag(request: Request) -> Response:
         """Find the entities, as `nerclust tag --format spans` does."""
-        return _reply(await tagged(_documents(body)))
+        return _reply(await tagged(await _documents(request)))
 
-    @app.post("/redact", response_model=Texts)
-    async def redact(body: Texts) -> Response:
+    @app.post("/redact", response_model=Texts, openapi_extra=_TAKES_TEXTS)
+    async def redact(request: Request) -> Response:
         """Replace entities by placeholders. Some will be missed, so a person must check."""
-        return _reply(await redacted(_documents(body)))
+        return _reply(await redacted(await _documents(request)))
 
     @app.get("/health")
     async def health() -> Status:
@@ -66,8 +71,22 @@ def make_app(name: str, base: ServedTagger, retrainer: Retrainer | None) -> Fast
     return app
 
 
-def _documents(body: Texts) -> list[Document]:
-    numbered = enumerate(body.documents, 1)
+async def _documents(request: Request) -> list[Document]:
+    """FastAPI's own reading of a body would take as long as tagging a sentence."""
+    body = await request.body()
+    return _parsed(body) if len(body) < _QUICK_BYTES else await asyncio.to_thread(_parsed, body)
+
+
+def _parsed(body: bytes) -> list[Document]:
+    try:
+        numbered = enumerate(Texts.model_validate_json(body).documents, 1)
+    except ValidationError as error:
+        first = error.errors(include_input=False)[0]
+        if first["type"] == "json_invalid":
+            raise HTTPException(
+                400, f"the body is not JSON in UTF-8: {first['ctx']['error']}"
+            ) from None
+        raise RequestValidationError([{**first, "loc": ("body", *first["loc"])}]) from None
     try:
         records = (dict(text) | {"id": n if text.id is None else text.id} for n, text in numbered)
         return list(map(native.from_record, records))
@@ -75,9 +94,12 @@ def _documents(body: Texts) -> list[Document]:
         raise DataError('"unlabelled" must be pairs of offsets that lie in the text') from None
 
 
-def _reply(records: Iterable[str]) -> Response:
-    listed = ", ".join(map(str.rstrip, records))
-    return Response(f'{{"documents": [{listed}]}}\n', media_type="application/json")
+def _encoded(lines: Iterable[str]) -> list[bytes]:
+    return [line.rstrip().encode() for line in lines]
+
+
+def _reply(records: Iterable[bytes]) -> Response:
+    return Response(b'{"documents": [%s]}\n' % b", ".join(records), media_type="application/json")
 
 
 async def _invalid(_: Request, error: RequestValidationError) -> Response:

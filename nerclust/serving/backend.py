@@ -3,16 +3,17 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import starmap
 from typing import TypeVar
 
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from nerclust.documents.document import Document, document_batches
+from nerclust.documents.document import Document
 from nerclust.errors import DataError, log
 from nerclust.formats.spans import label_studio
 from nerclust.io.json_text import json_line
-from nerclust.serving.batcher import BATCH_CHARACTERS, Batcher
+from nerclust.serving.batcher import Batcher
 from nerclust.serving.journal import Journal, Origin, origin_of
 from nerclust.serving.label_config import LabelConfig, config_for, read_config
 from nerclust.serving.retrainer import Retrainer
@@ -52,14 +53,11 @@ class Backend:
 
         A task without a text gets an empty result.
         """
-        config, results = self._config(body.label_config), list[str]()
+        config = self._config(body.label_config)
         readers = [(task, partial(config.text_of, task.data)) for task in body.tasks]
         texts = await asyncio.to_thread(_read_each, readers, "get no prediction")
-        # Between the batches, other requests get their turn.
-        for batch in document_batches((Document(text or "") for text in texts), BATCH_CHARACTERS):
-            for document, version in await self._examine(batch):
-                prediction = label_studio.prediction(config.with_labels(document), version)
-                results.append(json_line(prediction))
+        examined = await self._examine([Document(text or "") for text in texts])
+        results = await asyncio.to_thread(list, starmap(partial(_prediction, config), examined))
         return Response(f'{{"results": [{",".join(results)}]}}', media_type="application/json")
 
     async def webhook(self, event: Event) -> Status:
@@ -112,6 +110,10 @@ class Backend:
         new = list(filter(None, _read_each(readers, "are not learned")))
         replaced = set(map(_identity, new))
         journal.change(lambda old: origin_of(old) in cancelled or _identity(old) in replaced, *new)
+
+
+def _prediction(config: LabelConfig, document: Document, version: str) -> str:
+    return json_line(label_studio.prediction(config.with_labels(document), version))
 
 
 def _ids(deleted: Sequence[Task | Annotation]) -> set[object]:

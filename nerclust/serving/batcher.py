@@ -1,4 +1,7 @@
-"""Do the work of all waiting requests in one batch, which costs little more than one of them."""
+"""Do the work of all waiting requests in one batch, which costs little more than one of them.
+
+Large requests have a thread of their own, so that small ones never wait for them.
+"""
 
 import asyncio
 from collections import deque
@@ -6,15 +9,34 @@ from collections.abc import Callable, Sequence
 from itertools import chain, islice
 from typing import Generic, TypeVar
 
-from nerclust.documents.document import Document
+from nerclust.documents.document import Document, document_batches
 
 Result = TypeVar("Result")
 
-BATCH_CHARACTERS = 200_000  # A batch takes no further request once it has so many.
+_SMALL = 10_000  # characters of a request
+_BATCH = 200_000  # A batch takes no further documents once it has so many characters.
 
 
 class Batcher(Generic[Result]):
-    """`work` runs in a thread, and gives one result for each document."""
+    """`work` runs in threads, and gives one result for each document."""
+
+    def __init__(self, work: Callable[[Sequence[Document]], list[Result]]) -> None:
+        self._small, self._large = _Lane(work), _Lane(work)
+
+    async def __call__(self, documents: Sequence[Document]) -> list[Result]:
+        if _size(documents) <= _SMALL:
+            return await self._small(documents)
+        # Between its batches, other large requests get their turns.
+        batches = document_batches(documents, _BATCH)
+        return [result for batch in batches for result in await self._large(batch)]
+
+
+def _size(documents: Sequence[Document]) -> int:
+    return sum(len(document.text) + 1 for document in documents)
+
+
+class _Lane(Generic[Result]):
+    """Requests in the order of their arrival."""
 
     def __init__(self, work: Callable[[Sequence[Document]], list[Result]]) -> None:
         self._work = work
@@ -31,9 +53,9 @@ class Batcher(Generic[Result]):
     async def _drain(self) -> None:
         while self._waiting:
             taken, size = [], 0
-            while self._waiting and size < BATCH_CHARACTERS:
+            while self._waiting and size < _BATCH:
                 taken.append(self._waiting.popleft())
-                size += sum(len(document.text) + 1 for document in taken[-1][0])
+                size += _size(taken[-1][0])
             outcomes = await asyncio.to_thread(self._outcomes, [own for own, _ in taken])
             for (_, future), outcome in zip(taken, outcomes, strict=True):
                 if future.cancelled():

@@ -9,6 +9,7 @@ import traceback
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 from pydantic_core import from_json
@@ -80,7 +81,7 @@ class Guard:
         if name in self.names or name in self.aliases:
             return True
         with suppress(ValueError):
-            return ipaddress.ip_address(name).is_loopback or not self.is_local
+            return _is_loopback(name) or not self.is_local
         return False
 
     def _is_our_page(self, headers: Headers, host: str) -> bool:
@@ -109,7 +110,9 @@ class Guard:
         self._waiting += 1
         try:
             await self._read(request, body, most)
-            content = bytes(body) if has_tasks else _checked_json(body)
+            content = bytes(body) if has_tasks else bytes(body).removeprefix(codecs.BOM_UTF8)
+            if request.scope["path"] == "/setup":
+                _check_json(content)
             message = {"type": "http.request", "body": content}
             MutableHeaders(scope=request.scope)["content-type"] = "application/json"
 
@@ -138,6 +141,12 @@ class Guard:
             raise HTTPException(429, "too many requests are waiting", {"Retry-After": "1"})
 
 
+@lru_cache(256)
+def _is_loopback(address: str) -> bool:
+    return ipaddress.ip_address(address).is_loopback
+
+
+@lru_cache(256)
 def name_and_port(address: str) -> tuple[str, int | None]:
     """The parts of a host or a URL. The name is empty if it is neither.
 
@@ -151,11 +160,9 @@ def name_and_port(address: str) -> tuple[str, int | None]:
         return "", None
 
 
-def _checked_json(body: bytearray) -> bytes:
+def _check_json(body: bytes) -> None:
     """Python's own parser lets lone surrogates through, and nesting that it cannot write again."""
-    text = bytes(body).removeprefix(codecs.BOM_UTF8)
     try:
-        from_json(text, cache_strings=False)
+        from_json(body, cache_strings=False)
     except ValueError as error:
         raise HTTPException(400, f"the body is not JSON in UTF-8: {error}") from None
-    return text

@@ -1,9 +1,12 @@
 """The `serve` command: answer HTTP requests with a tagger, until a signal stops it."""
 
+import gc
 import ipaddress
 import os
 import socket
-from collections.abc import Collection, Sequence
+import sys
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from nerclust.documents.document import Document
@@ -20,6 +23,7 @@ from nerclust.training.adaptation import adaptable
 TOKEN = "NERCLUST_TOKEN"
 
 _SHORTEST_TOKEN = 16
+_TURN_SECONDS = 2e-4
 _LAST_SECONDS = 10  # for the requests that are waiting when it is stopped
 
 
@@ -92,7 +96,21 @@ def serve(
         )
         name = f"[{host}]" if ":" in host else host
         log.info(f"serving {opened.name} at http://{name}:{listener.getsockname()[1]}")
-        uvicorn.Server(config).run([listener])
+        with _quick_turns():
+            uvicorn.Server(config).run([listener])
+
+
+@contextmanager
+def _quick_turns() -> Iterator[None]:
+    """A small request takes Python's lock dozens of times, and must not wait long for it."""
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(_TURN_SECONDS)
+    gc.freeze()  # A collection over all that is loaded would stop every request.
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(usual)
+        gc.unfreeze()
 
 
 def _resolved(host: str, port: int) -> tuple[int, tuple[str, int]]:

@@ -35,6 +35,7 @@ from nerclust.tokenization.tidy import COVERED
 SURE = 0.5  # the least confidence of a name, if its other mentions are to be found too
 
 _LONGEST_NAME, _LONGEST_GAP = 200, 60  # characters
+_LONG_TEXT = 100_000  # characters, from which other threads go on while it is split
 _LISTS = WeakKeyDictionary[Rules, Known]()
 _WORDS = regex.compile(f"({WORD.pattern})", regex.V1)
 # A sign that a word is a file's or a user's name, and the rest of that name. It starts at a rare
@@ -143,7 +144,9 @@ class _Text:
 
     def __init__(self, view: str, original: str, is_name: bool) -> None:
         self._view, self._original, self._is_name = view, original, is_name
-        pieces = _WORDS.split(view)  # with the gaps before and after each word
+        pieces = _WORDS.split(
+            view, concurrent=len(view) > _LONG_TEXT
+        )  # with the gaps before and after each word
         self._written, edges = pieces[1::2], list(accumulate(map(len, pieces)))
         self._starts, self._ends = edges[:-1:2], edges[1::2]
         self.distinct = set(self._written)

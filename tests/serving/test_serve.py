@@ -14,6 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
+from threading import Event
 from types import SimpleNamespace
 
 import pytest
@@ -389,3 +390,25 @@ def test_a_late_reply_never_shows_the_original_as_redacted(server, browser):
     page.evaluate("() => { release(); return new Promise((resolve) => setTimeout(resolve)) }")
     assert "example" not in page.inner_text("#result")
     assert page.inner_text("#status").startswith("Redacted")
+
+
+def test_a_small_request_does_not_wait_for_a_large_one():
+    begun, answered = Event(), Event()
+
+    def work(documents):
+        if len(documents[0].text) > 100:
+            begun.set()
+            assert answered.wait(60)
+        return [len(document.text) for document in documents]
+
+    async def both():
+        batcher = Batcher(work)
+        large = asyncio.create_task(
+            batcher([Document("a" * 150_000), *[Document("b" * 999)] * 400])
+        )
+        await asyncio.to_thread(begun.wait)
+        small = await batcher([Document("Ulm")])
+        answered.set()
+        return small, await large
+
+    assert asyncio.run(both()) == ([3], [150_000, *[999] * 400])
