@@ -131,7 +131,7 @@ def load(lab):
         nerclust.tag(run, write_lines(folder / "in.jsonl", records), folder / "out", format="spans")
         expected = list(map(json.loads, (folder / "out").read_bytes().splitlines()))
         os.sched_setaffinity(0, {0})
-        with served(run, "--learn", folder / "new.jsonl") as (pid, port):
+        with served(run) as (pid, port):
             os.sched_setaffinity(0, {1})
             gc.disable()  # The client's pauses would count as the server's.
             print_header("Load", "Requests", "A second", "p99, ms", "Failed", "Unlike `tag`", "MB")
@@ -141,6 +141,9 @@ def load(lab):
             for count, path in product((1800, 9), ("/tag", "/redact")):
                 name = f"500 a second, beside 8 MB in {count:,} documents for `{path}`"
                 report(name, *asyncio.run(beside(path, large_body(lab, count))), 250)
+        os.sched_setaffinity(0, {0})
+        with served(run, "--learn", folder / "new.jsonl") as (pid, port):
+            os.sched_setaffinity(0, {1})
             flooded, versions = asyncio.run(while_learning())
             report(f"500 a second, over {len(versions)} models", *flooded)
 

@@ -11,6 +11,7 @@ from collections.abc import Callable
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Unused, and its idle threads spin.
     gc.set_threshold(100_000, 100, 100)  # Readers make many objects and no garbage.
+    sys.setswitchinterval(0.001)  # A thread that comes from a kernel has little to do in Python.
     received: list[int] = []
 
     def stop(number: int, _: object) -> None:

@@ -75,7 +75,7 @@ class Strings(NamedTuple):
         """A copy with each string followed by its mark, by default `END`. None keeps an `END`."""
         starts, ends = np.empty_like(self.starts), np.empty_like(self.ends)
         characters = np.empty(_room(self.starts, self.ends), np.int32)
-        size = _pack(*self, characters, starts, ends)
+        size = _pack(self.characters, self.starts, self.ends, characters, starts, ends)
         if marks is not None:
             characters[ends] = marks
         return type(self)(characters[:size], starts, ends)

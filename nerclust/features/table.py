@@ -117,8 +117,8 @@ def _fill(
         for word in range(len(rows)):
             start, end, has_first = 0, 0, found.first[word] >= 0
             if kind <= OF_FIRST:
-                number = np.int64(values[np.uint64(max(rows[word], 0)), place])
-                number = number if rows[word] >= 0 else rows[word] - (kind == IF_KNOWN)
+                value = np.int64(values[np.uint64(max(rows[word], 0)), place])
+                number = int(value) if rows[word] >= 0 else rows[word] - (kind == IF_KNOWN)
             elif kind <= BACKOFF_IF_KNOWN:
                 is_absent = kind == BACKOFF_IF_KNOWN and rows[word] < 0
                 number = NO_ROW if is_absent else _FIRST_KIND + found.kinds[word]

@@ -137,6 +137,13 @@ def map_in_threads(
         yield from pool.map(work, chain(first, items))
 
 
+@contextmanager
+def meanwhile(work: Callable[[], Result], in_thread: bool) -> Iterator[Callable[[], Result]]:
+    """Yield what gives the result of `work`. `in_thread`, that begins at once."""
+    with ThreadPoolExecutor(1) as executor:
+        yield executor.submit(work).result if in_thread else work
+
+
 def ahead(items: Iterable[Item], in_thread: bool) -> Iterator[Item]:
     """The items. `in_thread`, each is made by another thread while the one before is in use."""
     if not in_thread:

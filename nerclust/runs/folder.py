@@ -49,7 +49,8 @@ def save_crf(
     if weights := crf.cascade.layers[0].state_weights():
         glossary = glossary_of(featurizer, normalizer, *weights, training, earlier)
         files[_GLOSSARY] = json_line(glossary._asdict()).encode()
-    names = {_name_hash(name_of(span.text)) for document in training for span in document.spans}
+    texts = {span.text for document in training for span in document.spans}
+    names = {_name_hash(name_of(text)) for text in texts}
     files[_NAMES] = json_line(sorted(names)).encode()
     return {
         "language": tokenizer.language,

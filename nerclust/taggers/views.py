@@ -23,14 +23,16 @@ _ESCAPE = re.compile(
     r"|\\{1,2}u[\dA-F]{4}|(?-i:\\[nrt]))",
     re.IGNORECASE,
 )
+_MAY_ESCAPE = re.compile(r"[%=\\][\w\r\n]")  # which is many times as quick to look for
 _TAGS_IN_WORD = re.compile(
     r"(?=<)(?<=[\w;])(?:</?(?:a|[bisu]|em|font|ins|del|mark|small|span|strong|o:p|w:[rt]\w*+)\b[^<>]*+>"
     r"|<!--[^<>]*+>|<!\[CDATA\[|\]\]>)++(?=[\w&])",
     re.IGNORECASE,
 )
-_ESCAPED_LINE = re.compile(
-    r"(?m)^(?=.*?(?:[=%][C-F][\dA-F]|\\u[\dA-Fa-f]{4}|\\x[c-fC-F]|\w=\r?\n\w))(?:.*=\r?\n)*+.*"
+_HIDES_LETTER = re.compile(
+    r"[=%\\](?:(?<=[=%])[C-F][\dA-F]|(?<=\\)(?:u[\dA-Fa-f]{4}|x[c-fC-F])|(?<=\w=)\r?\n\w)"
 )
+_ESCAPED_LINE = re.compile(rf"(?m)^(?=.*?{_HIDES_LETTER.pattern})(?:.*=\r?\n)*+.*")
 
 
 def views_of(texts: Sequence[str], in_markup: bool) -> list[list[str]]:
@@ -63,7 +65,7 @@ def escaped_lines(text: str) -> str:
     >>> escaped_lines("Hi\\nK=C3=B6rn").replace(COVERED, "").split()
     ['Körn']
     """
-    if not any(sign in text for sign in "=%\\"):
+    if not _HIDES_LETTER.search(text):
         return ""
     pieces, done = list[str](), 0
     for line in _ESCAPED_LINE.finditer(text):
@@ -78,8 +80,9 @@ def plain_text(text: str) -> str:
     >>> plain_text("?q=Ida+K%C3%B6rn").replace(COVERED, "")
     '?q=Ida Körn'
     """
-    unescaped = _ESCAPE.sub(lambda code: _unescaped(code[0]).ljust(len(code[0]), COVERED), text)
-    return tidy_characters(re.sub(r"\+(?<=\w.)(?=\w)", " ", unescaped).replace(BETWEEN, " "))
+    if _MAY_ESCAPE.search(text):
+        text = _ESCAPE.sub(lambda code: _unescaped(code[0]).ljust(len(code[0]), COVERED), text)
+    return tidy_characters(re.sub(r"\+(?<=\w.)(?=\w)", " ", text).replace(BETWEEN, " "))
 
 
 def _unescaped(escape: str) -> str:

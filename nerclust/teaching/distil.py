@@ -123,8 +123,8 @@ def distil(
         f1 = {split: tagger.score(one.labelled(), options).f1 for split, one in held_out.items()}
         documents = result.splits["train"].documents
         described = {
-            "text": Split(made, documents[len(known) :]).description() | {"file": ", ".join(names)},
-            "train": Split(gold, documents[: len(known)]).description(),
+            "text": Split(made, documents[len(known) :]).description | {"file": ", ".join(names)},
+            "train": Split(gold, documents[: len(known)]).description,
         }
         student = result.as_run(described, teacher={"f1": f1, "max_words": max_words})
         student = student if output is None else student.save(output)

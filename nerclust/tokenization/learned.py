@@ -36,15 +36,15 @@ _ENOUGH_EVIDENCE = 2  # for a key to count. A single token may be a slip.
 Counts = Mapping[str, Sequence[float]]
 
 
-def tokenizer_for(
-    documents: Sequence[Document], language: str | None, default: str = ""
-) -> Tokenizer:
-    """Learn from the documents' tokens or, where they are raw, from their text and spans.
-
-    `default` is the language if none is given, and the documents do not show theirs.
-    """
+def language_for(documents: Sequence[Document], language: str | None, default: str = "") -> str:
+    """The given language, or else the one that the documents show, or else the `default`."""
     check_language_code(language)
-    language = language or guess_language(documents) or default
+    return language or guess_language(documents) or default
+
+
+def tokenizer_for(documents: Sequence[Document], language: str | None) -> Tokenizer:
+    """Learn from the documents' tokens or, where they are raw, from their text and spans."""
+    language = language_for(documents, language)
     documents = _sample(documents)
     streams = [[token for document in documents for token in document.tokens()]]
     streams += _guess_tokens([document for document in documents if document.is_raw], language)

@@ -18,7 +18,7 @@ _MERGED = 0  # in place of a letter that is meant: each `rn` is an `m`
 # For each letter, the up to two that may be meant. The last row stands for all that follow.
 _MEANT = np.array(
     [
-        [*(ord(meant) for seen, meant in _LOOK_ALIKES if seen == chr(code)), 0, 0][:2]
+        [*(ord(pair[1]) for pair in _LOOK_ALIKES if pair[0] == chr(code)), 0, 0][:2]
         for code in range(128)
     ]
 )

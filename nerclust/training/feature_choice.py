@@ -17,8 +17,8 @@ from nerclust.features.registry import default_groups
 from nerclust.features.spelling import Surroundings
 from nerclust.io.files import StrPath
 from nerclust.runs.run import Run
-from nerclust.tokenization.learned import tokenizer_for
-from nerclust.tokenization.tokenizer import Tokenizer
+from nerclust.tokenization.learned import language_for, tokenizer_for
+from nerclust.tokenization.tokenizer import Tokenizer, by_rules
 from nerclust.tokenization.unspaced import with_splitter
 from nerclust.training.checks import report_coverage, warn_of_no_match
 
@@ -55,11 +55,13 @@ class FeatureChoice(NamedTuple):
             return self
         return self._replace(clusters=for_text(self.clusters, words_of(documents)))
 
-    def tokenizer(self, train: Sequence[Document]) -> Tokenizer:
+    def tokenizer(self, train: Sequence[Document], needs_counts: bool = True) -> Tokenizer:
+        """Unless it `needs_counts`, it has only its language and any splitter, and is soon made."""
         if self.teacher:
             return self.teacher.model.tokenizer.for_language(self.language)
         languages = (open_clusters(one).languages[0] for one in self.clusters if is_folder(one))
-        tokenizer = tokenizer_for(train, self.language, next(languages, ""))
+        language = language_for(train, self.language, next(languages, ""))
+        tokenizer = tokenizer_for(train, language) if needs_counts else by_rules(language)
         return with_splitter(tokenizer, train)
 
     def groups(self, train: Sequence[Document], rich: bool) -> list[FeatureGroup]:

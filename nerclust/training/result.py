@@ -4,8 +4,9 @@ import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from nerclust.crf.frontend import Frontend
 from nerclust.crf.learners.learner import Algorithm
@@ -23,12 +24,14 @@ from nerclust.training.jobs import Trained
 from nerclust.training.recipe import Recipe
 
 
-class Split(NamedTuple):
+@dataclass(frozen=True)
+class Split:
     """The sources of training, of dev or of test, and their documents with tokens."""
 
     sources: Sequence[Labelled]
     documents: Sequence[Document]
 
+    @cached_property
     def description(self) -> dict[str, object]:
         """Its names, its size and a checksum, for meta.json."""
         sentences = tagged_sentences(self.documents)
@@ -81,9 +84,9 @@ class Training:
             "init": start and Path(start.name).resolve().name,
         }
         meta = {"splits": splits, "learner": self.algorithm.learner, "options": options, **more}
-        meta["inputs"] = dict(learned_from or {"train": self.splits["train"].description()})
+        meta["inputs"] = dict(learned_from or {"train": self.splits["train"].description})
         meta["inputs"] |= {
-            role: one.description() for role, one in self.splits.items() if role != "train"
+            role: one.description for role, one in self.splits.items() if role != "train"
         }
         if self.curve is not None:
             meta["curve"] = [point._asdict() for point in self.curve]

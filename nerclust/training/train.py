@@ -5,15 +5,19 @@ from dataclasses import replace
 from itertools import chain
 
 from nerclust.crf.frontend import Frontend
+from nerclust.crf.learners.learner import Algorithm
 from nerclust.crf.learners.registry import learner_named
 from nerclust.crf.nesting import layer_count
 from nerclust.documents.document import Document
+from nerclust.evaluation.curve import Point
 from nerclust.features.spelling import Characters
 from nerclust.formats.labelled import Labelled
+from nerclust.io.executors import meanwhile
 from nerclust.tokenization.tokenizer import Tokenizer
 from nerclust.training.adaptation import adapted_frontend, adapted_tokenizer
 from nerclust.training.checks import check_trainable, entity_types, warn_of_held_out
 from nerclust.training.folds import cut_folds
+from nerclust.training.jobs import Trained
 from nerclust.training.labelled_types import leave_unscored, settle_types
 from nerclust.training.lessons import lessons_of
 from nerclust.training.recipe import Recipe
@@ -38,7 +42,8 @@ def train(
     if not (start or recipe.frontend):
         recipe = replace(recipe, features=recipe.features.for_documents(raw))
     types = settle_types(sources, known)
-    tokenizer = _tokenizer(raw, recipe)
+    all_given = not any(d.is_raw for one in (*sources, *held_out.values()) for d in one.documents)
+    tokenizer = _tokenizer(raw, recipe, needs_counts=not all_given)
     layers = 1 if recipe.frontend else layer_count(raw)
     parts = [source.tokenized(tokenizer, nested=layers > 1) for source in sources]
     documents = list(chain(*parts))
@@ -62,20 +67,41 @@ def train(
     lessons = lessons_of(documents, weights, types, frontend, layers, context)
     trials = Trials(recipe, frontend, lessons, tests, folds)
 
+    splits = {"train": Split(sources, documents)}
+    splits |= {split: Split([held_out[split]], test) for split, test in tokenized.items()}
+
+    def for_the_run() -> Tokenizer:
+        """What learning does not need. It is done meanwhile, as the learner holds no lock."""
+        _ = [split.description for split in splits.values()]
+        return _tokenizer(raw, recipe, True) if all_given and not tokenizer.splitter else tokenizer
+
+    with meanwhile(for_the_run, recipe.threads > 1) as finished:
+        algorithm, results, curve = _trained(trials, documents, description)
+        frontend = frontend._replace(tokenizer=finished())
+    return Training(recipe, algorithm, frontend, results, splits, curve)
+
+
+def _trained(
+    trials: Trials, documents: Sequence[Document], description: str
+) -> tuple[Algorithm, list[Trained], list[Point] | None]:
+    """The algorithm that tuning has chosen, each seed's result, and any learning curve."""
+    recipe = trials.recipe
     algorithm, seed = recipe.algorithm, recipe.seed
     algorithm, results = trials.tuned(algorithm, seed) if recipe.tune else (algorithm, [])
     seeds = range(seed + len(results), seed + recipe.seeds)
     results += trials.train(description, [(algorithm, seed) for seed in seeds])
     curve = trials.curve(documents, algorithm, seed, results) if recipe.curve else None
-    splits = {"train": Split(sources, documents)}
-    splits |= {split: Split([held_out[split]], test) for split, test in tokenized.items()}
-    return Training(recipe, algorithm, frontend, results, splits, curve)
+    return algorithm, results, curve
 
 
-def _tokenizer(documents: Sequence[Document], recipe: Recipe) -> Tokenizer:
+def _tokenizer(documents: Sequence[Document], recipe: Recipe, needs_counts: bool) -> Tokenizer:
     if recipe.start:
         return adapted_tokenizer(recipe.start.model.tokenizer, documents)
-    return recipe.frontend.tokenizer if recipe.frontend else recipe.features.tokenizer(documents)
+    return (
+        recipe.frontend.tokenizer
+        if recipe.frontend
+        else recipe.features.tokenizer(documents, needs_counts)
+    )
 
 
 def _frontend(

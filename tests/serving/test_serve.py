@@ -115,6 +115,12 @@ def test_requests_at_once_get_their_own_answers(server):
     assert together == [server("/tag", body) for body in bodies]
 
 
+def in_new_loop(coroutine):
+    """The tests of pages leave a loop running in this thread."""
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(asyncio.run, coroutine).result()
+
+
 def test_one_requests_fault_is_no_others():
     batcher = Batcher(lambda documents: [1 / len(document.text) for document in documents])
 
@@ -122,7 +128,7 @@ def test_one_requests_fault_is_no_others():
         calls = (batcher([Document(text)]) for text in ("ab", "", "abcd"))
         return await asyncio.gather(*calls, return_exceptions=True)
 
-    first, second, third = asyncio.run(all_three())
+    first, second, third = in_new_loop(all_three())
     assert (first, type(second), third) == ([0.5], ZeroDivisionError, [0.25])
 
 
@@ -411,4 +417,4 @@ def test_a_small_request_does_not_wait_for_a_large_one():
         answered.set()
         return small, await large
 
-    assert asyncio.run(both()) == ([3], [150_000, *[999] * 400])
+    assert in_new_loop(both()) == ([3], [150_000, *[999] * 400])

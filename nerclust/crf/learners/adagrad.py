@@ -69,7 +69,9 @@ class AdagradModel(ChainModel):
             known = _take_over(start, matrix.keys, labels, weights)
             optimizer.state_squares[known] += settings["inertia"] * counts[known] / tokens
         step_tokens = _STEP_TOKENS // max(len(labels) ** 2 // 2000, 1)
-        dropout = Dropout(matrix, _keep(counts, settings), random.integers(1 << 62), step_tokens)
+        dropout = Dropout(
+            matrix, _keep(counts, settings), int(random.integers(1 << 62)), step_tokens
+        )
         lattice = new_lattice(matrix.longest_sentence, len(labels))
         losses, sums, summed = list[float](), [aligned_zeros(*own.shape) for own in weights], 0
         while len(losses) < epochs and not _has_converged(losses):
@@ -160,7 +162,7 @@ def _new_optimizer(
 def _keep(counts: Ints, settings: Mapping[str, float]) -> Singles:
     """Rare features are dropped more often, or the model would learn its names by heart."""
     keep = (1 - settings["dropout"]) * counts / np.maximum(counts + settings["rare_count"], 1)
-    return keep.astype(np.float32)
+    return np.asarray(keep, np.float32)
 
 
 def _has_converged(losses: Sequence[float]) -> bool:

@@ -104,7 +104,7 @@ def forward_backward(scores: Singles, lattice: Lattice) -> float:
     (length, width), labels, log_z, scale = scores.shape, len(transposed), 0.0, 1.0
     for token in range(length):
         best = _row_max(scores, token)
-        log_z += best
+        log_z += float(best)
         for column in range(0, width, LANES):
             emission = exp(maximum(load(scores, token, column) - best, _LEAST_SCORE))
             store(scores, token, column, emission)
@@ -120,7 +120,7 @@ def forward_backward(scores: Singles, lattice: Lattice) -> float:
             store(forward, early, column, arriving * load(scores, early, column))
             store(backward, late, column, leaving * load(scores, late, column))
             store(onward, late, column, leaving)
-        scale *= _normalize(forward, early)
+        scale *= float(_normalize(forward, early))
         _normalize(backward, late)
         if not _LEAST_SCALE < scale < 1 / _LEAST_SCALE:
             log_z, scale = log_z + np.log(scale), 1.0

@@ -70,6 +70,13 @@ class Boundaries:
         return start
 
 
+def unmarked(sentences: list[Document]) -> list[Document]:
+    """Note that these sentences' file marks no documents."""
+    for sentence in sentences:
+        sentence.original = _UNMARKED
+    return sentences
+
+
 def _ids_by_line(columns: Columns) -> dict[int, str]:
     if (column := columns.document_column) is None:
         return {}

@@ -9,10 +9,11 @@ from itertools import chain, islice, pairwise
 from nerclust.documents.document import Document, Original
 from nerclust.documents.tags import OUTSIDE, to_iob2
 from nerclust.errors import log
-from nerclust.formats.columns.boundaries import Boundaries, Start
+from nerclust.formats.columns.boundaries import Boundaries, Start, unmarked
 from nerclust.formats.columns.labels import Rows, to_documents
 from nerclust.formats.columns.layout import parse_columns
 from nerclust.formats.columns.marks import document_lines
+from nerclust.formats.columns.plain import plain_sentences
 from nerclust.formats.columns.rows import csv_delimiter, is_row
 from nerclust.formats.columns.stacks import stacked_tags
 from nerclust.formats.input_file import InputFile
@@ -22,6 +23,7 @@ from nerclust.tokenization.unbroken import sentence_ends
 _PLAIN_TAG = re.compile(
     r"O|[BIMES]-[A-Z]{3}\S*|[BI]-[a-z]\S*|[LU]-[A-Z]{3}\S*|[BIES]_[A-Z]{2,}|[A-Z]{2,}[-_][BIES]"
 )
+_LAYOUT = "{} columns, with tokens in column {} and tags in {}"
 _SEPARATOR = re.compile(r"[ \t\r\n]")
 
 
@@ -71,13 +73,20 @@ def _read_labelled(file: InputFile) -> Iterator[list[Document]]:
 
 
 def _labelled_documents(file: InputFile) -> list[Document]:
-    columns = parse_columns(file.lines(), file.name, uneven=True)
+    lines, options = file.lines(), file.options
+    is_told = (
+        options.token_column is not None or options.tag_column is not None or options.inner_columns
+    )
+    if not is_told and (plain := plain_sentences(lines)):
+        file.layout = _LAYOUT.format(2, 1, 2)
+        return unmarked(to_documents(_with_breaks(plain, file), file))
+    columns = parse_columns(lines, file.name, uneven=True)
     token = columns.chosen(file.options.token_column, columns.token_column)
     tag = columns.tag_column(token, file.options.tag_column)
     columns.join_types(tag)
     inner = [columns.tag_column(token, column) for column in file.options.inner_columns]
     named = " and ".join(str(column + 1) for column in (tag, *inner))
-    file.layout = f"{columns.width} columns, with tokens in column {token + 1} and tags in {named}"
+    file.layout = _LAYOUT.format(columns.width, token + 1, named)
     used = token, tag, *inner, columns.document_column
     file.unread["other columns"] += columns.count_others(used)
     sentences, boundaries = _with_breaks(columns.rows(token, tag), file), Boundaries(whole=True)

@@ -63,7 +63,7 @@ class Columns:
             own = Rows(list(map(token_of, cells)), list(map(tag_of, cells)), lines)
             if not all(tokens := own.tokens):
                 empty += (line for line, token in zip(lines, tokens, strict=True) if not token)
-                own = Rows(*(list(compress(column, tokens)) for column in own))
+                own = Rows._make(list(compress(column, tokens)) for column in own)
             if own.tokens:
                 sentences.append(own)
         if empty:

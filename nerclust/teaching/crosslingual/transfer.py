@@ -119,7 +119,7 @@ def transfer(
     if not tagger:
         source = files["labels"].tokenized()
         check_trainable(files["labels"].name, source)
-        described["labels"] = Split([files["labels"]], source).description()
+        described["labels"] = Split([files["labels"]], source).description
     with ExitStack() as stack:
         opener = stack.enter_context(text_opener(options.encoding, tokenize or None, workers))
         teacher = tagger and stack.enter_context(open_teacher(tagger, options, output, scheduler))
@@ -136,7 +136,7 @@ def transfer(
         training = train_target(evidence, files.get("train"), held_out, recipe)
 
     if "train" in files:
-        described["train"] = training.splits["train"].description()
+        described["train"] = training.splits["train"].description
     more = {"projection": _counts(evidence.projection)} if evidence.projection else {}
     corpus = projected_text(evidence.projected) if keep_text and output else ""
     if output and corpus:
