@@ -1,7 +1,6 @@
 """Which of a document's predicted spans count, and the sentences that tests resample."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 import regex
 
@@ -31,10 +30,12 @@ def span_sets(document: Document) -> tuple[set[SpanKey], set[SpanKey]]:
 def judged_sentences(documents: Iterable[Document]) -> Iterator[Document]:
     """Yield each sentence with its gold and judged spans, on tokens that fit them all."""
     for document in documents:
-        whole = replace(document, predicted=judged_spans(document), unlabelled=())
+        whole = document.with_predicted(judged_spans(document))
+        whole.unlabelled = ()
         if whole.is_raw:
             whole = _in_pieces(whole)
-        yield from whole.fitted([*whole.spans, *whole.entities]).split()
+        spans = [*whole.spans, *whole.entities]
+        yield from (whole.fitted(spans) if spans else whole).split()
 
 
 def _in_pieces(document: Document) -> Document:

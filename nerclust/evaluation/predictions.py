@@ -20,6 +20,7 @@ from nerclust.formats.columns.stacks import stacked_tags
 from nerclust.formats.input_file import InputFile
 from nerclust.formats.options import ReadOptions
 from nerclust.io.files import StrPath
+from nerclust.io.memory import without_collection
 
 Layers = Sequence[Sequence[str]]  # a sentence's tags
 GoldSentence = tuple[list[str], list[str]]  # its tokens and its tags
@@ -113,6 +114,7 @@ def read_predictions(
     return parse_predictions(lines, os.fspath(path), strict)
 
 
+@without_collection()
 def parse_predictions(lines: Sequence[str], name: str, strict: bool = False) -> list[Document]:
     columns = parse_columns(lines, name)
     counts = columns.values(-2) if columns.width > 2 else Counter()

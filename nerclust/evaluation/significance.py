@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from math import exp, fsum, lgamma, log
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -50,13 +51,17 @@ class Tally(NamedTuple):
 
 
 def mcnemar(baseline: Tally, candidate: Tally) -> McNemar:
-    from scipy.special import bdtr
-
     ours, theirs = baseline.mistakes, candidate.mistakes
     only_baseline, only_candidate = len(theirs - ours), len(ours - theirs)
     fewer, trials = min(only_baseline, only_candidate), only_baseline + only_candidate
-    p = 1.0 if trials - 2 * fewer <= 1 else 2 * float(bdtr(fewer, trials, 0.5))
+    p = 1.0 if trials - 2 * fewer <= 1 else 2 * _at_most(fewer, trials)
     return McNemar(baseline.unit, only_baseline, only_candidate, p)
+
+
+def _at_most(heads: int, tosses: int) -> float:
+    """The chance of no more heads. SciPy takes as long to import as the rest of `compare` does."""
+    ways = (lgamma(tosses + 1) - lgamma(n + 1) - lgamma(tosses - n + 1) for n in range(heads + 1))
+    return float(f"{fsum(exp(own - tosses * log(2)) for own in ways):.9g}")
 
 
 def mistakes(sentences: Iterable[Document], unit: str) -> set[object]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from nerclust.clusters.language import for_text
 from nerclust.clusters.lookups import Lookups, read_lookups, vocabularies
 from nerclust.crf.nesting import unlearned
-from nerclust.documents.document import Document, words_of
+from nerclust.documents.document import Document, thinned, words_of
 from nerclust.documents.tokens import normalized
 from nerclust.errors import DataError, excerpt, log
 from nerclust.features.coverage import FileReport, coverage, word_counts
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from nerclust.features.gazetteer import Gazetteer
 
 MAX_LABELS = 1000
+_SAMPLE = 100_000  # tokens that show what a table covers
 
 
 def check_file(
@@ -78,7 +79,7 @@ def report_coverage(
     """Warn of tables that cover the data badly. What vectors cover is always said."""
     if not (clusters and train):
         return
-    counts = word_counts(train)
+    counts = word_counts(thinned(train, _SAMPLE))
     for name, words, is_vectors in vocabularies(clusters, language, lookups):
         found = coverage(*counts, words)
         shares = (

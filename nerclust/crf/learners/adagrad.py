@@ -84,9 +84,10 @@ class AdagradModel(ChainModel):
                 advance(len(step.sentences) / (epochs * len(order)))
             # The model is the mean of the weights after each epoch of the second half.
             if 2 * len(losses) > epochs or _has_converged(losses):
-                for total, latest in zip(sums, weights, strict=True):
-                    total += latest
+                sums[0] += weights.states
+                sums[1] += weights.transitions
                 summed += 1
+        del weights, dropout  # Several seeds may be at this peak at once.
         for total in sums:
             total *= _CALIBRATION / summed
         states, transitions = (total[:, : len(labels)] for total in sums)

@@ -67,11 +67,10 @@ def read(file: InputFile) -> Iterator[list[Document]]:
 
 
 def _read_labelled(file: InputFile) -> Iterator[list[Document]]:
-    with without_collection():
-        documents = _labelled_documents(file)
-    yield documents
+    yield _labelled_documents(file)
 
 
+@without_collection()
 def _labelled_documents(file: InputFile) -> list[Document]:
     lines, options = file.lines(), file.options
     is_told = (

@@ -65,7 +65,7 @@ def to_documents(
         further = tag_layers(rows, file.name, file.options.tag_names)
         layers = [[*own, *more] for own, more in zip(layers, further, strict=True)]
     for document, sentence, own in zip(documents, sentences, layers, strict=True):
-        for tags in own:
+        for tags in (tags for tags in own if tags.count(OUTSIDE) < len(tags)):
             for first, stop, type in token_spans(to_iob2(tags)):
                 document.spans.append(document.token_span(first, stop, type))
                 first_tags.append((sentence.lines[first], tags[first]))
@@ -109,6 +109,8 @@ def tag_layers(
         for sentence in sentences
     ]
     names = _check_tags([layer for own in layers for layer in own], name, tag_names)
+    if all(tag == named for tag, named in names.items()):
+        return [[layer.tags for layer in own] for own in layers]
     return [[list(map(names.__getitem__, layer.tags)) for layer in own] for own in layers]
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable, Sequence
 from itertools import accumulate, chain, groupby, pairwise
+from operator import itemgetter
 
 from nerclust.documents.tags import is_tag
 from nerclust.formats.columns.rows import DOCUMENT_MARKER, Row
@@ -49,17 +50,18 @@ def _marked_starts(
 
     IDs may begin again at each of the `starts` that are known, as they do in each document.
     """
-    parts = accumulate(row.line in starts for row in rows)
-    filled = [(row, part) for row, part in zip(rows, parts, strict=True) if row.cells[column]]
-    values = [(row.line, row.cells[column]) for row, _ in filled]
+    values = [(line, cells[column]) for line, cells, _ in rows if cells[column]]
     if any(map(is_tag, {value for _, value in values})):
         return set()
-    in_file = _runs(values)
-    in_parts = _runs([(row.line, (part, row.cells[column])) for row, part in filled])
-    most = len(rows) / (2 if before_token else 5)
-    for runs, known in (in_file, {rows[0].line}), (in_parts, starts):
-        if len(runs) == len({*runs.values()}) <= most:
-            return known | runs.keys()
+    in_file, most = _runs(values), len(rows) / (2 if before_token else 5)
+    if len(in_file) <= most:
+        parts = zip(rows, accumulate(row.line in starts for row in rows), strict=True)
+        in_parts = _runs(
+            [(r.line, (part, r.cells[column])) for r, part in parts if r.cells[column]]
+        )
+        for runs, known in (in_file, {rows[0].line}), (in_parts, starts):
+            if len(runs) == len({*runs.values()}) <= most:
+                return known | runs.keys()
     is_count = before_token and len(in_file) > 0.9 * len(rows)
     if is_count and all(value.isdecimal() for _, value in values):
         return {rows[0].line, *(line for line, value in values if value == values[0][1])}
@@ -68,7 +70,7 @@ def _marked_starts(
 
 def _runs(values: Sequence[tuple[int, Hashable]]) -> dict[int, Hashable]:
     """The line where each run of equal values begins, and its value."""
-    return dict(next(run) for _, run in groupby(values, key=lambda pair: pair[1]))
+    return dict(next(run) for _, run in groupby(values, key=itemgetter(1)))
 
 
 def document_lines(lines: Sequence[str], first_line: int) -> dict[int, str | None]:
