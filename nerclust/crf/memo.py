@@ -14,7 +14,7 @@ from nerclust.documents.strings import Strings
 from nerclust.features.featurizer import WORDS_AT_ONCE, Featurizer
 from nerclust.features.matrix import Described
 
-_BYTES = 80_000_000  # for each model
+_BYTES = 64_000_000  # for each model
 
 
 class WordMemo:

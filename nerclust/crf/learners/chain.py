@@ -39,6 +39,7 @@ class ChainModel(SequenceModel):
         self.states = self._weights.states[1:, : len(labels)]  # as scoring.py needs them
         self.transitions = self._weights.transitions[:, : len(labels)]
         self.states[:] = states
+        self._is_label = padded(np.ones((1, len(labels)), np.float32), 0)
         self._outside = self.labels.index(OUTSIDE) if OUTSIDE in labels else NO_LABEL
 
     @classmethod
@@ -106,7 +107,8 @@ class ChainModel(SequenceModel):
             word_scores = self.word_scores(matrix.word_features, matrix.offsets, *dense)
         scores = aligned_empty(len(matrix.words), len(self.labels))
         own = matrix.token_starts, matrix.token_features, matrix.token_values
-        score_tokens(matrix.sentence_starts, matrix.words, word_scores, own, states, scores)
+        of_words = matrix.words, word_scores, self._layout(matrix.offsets, matrix.vector_features)
+        score_tokens(matrix.sentence_starts, *of_words, own, states, self._is_label, scores)
         if len(matrix.dense_features):
             score_dense(matrix.dense, matrix.dense_features, states, scores)
         return scores
@@ -114,12 +116,15 @@ class ChainModel(SequenceModel):
     def word_scores(
         self, features: Ids, offsets: Ids, vectors: Singles, vector_features: Ids
     ) -> Singles:
-        reach = max(map(abs, [*offsets.tolist(), VECTOR_OFFSETS[-1] * bool(vector_features.size)]))
-        states, rows = self._weights.states, 2 * reach + 1
-        sums = aligned_empty(len(features) * rows, len(self.labels))
-        if len(sums):
-            score_words(features, offsets, vectors, vector_features, states, sums)
-        return sums.reshape(len(features), rows * states.shape[1])
+        states, (reach, labels) = self._weights.states, self._layout(offsets, vector_features)
+        sums = aligned_empty(len(features), 2 * reach * labels + states.shape[1])
+        score_words(features, offsets, vectors, vector_features, states, (reach, labels), sums)
+        return sums
+
+    def _layout(self, offsets: Ids, vector_features: Ids) -> tuple[int, int]:
+        """That of scoring.py, for words whose features have these rising offsets."""
+        reach = max(-int(offsets[0]), int(offsets[-1])) if len(offsets) else 0
+        return max(reach, VECTOR_OFFSETS[-1] * bool(vector_features.size)), len(self.labels)
 
     def state_weights(self) -> tuple[Ints, Singles]:
         return self.feature_keys, self.states

@@ -2,6 +2,10 @@
 
 Feature `f` has row `f + 1` of `states`, and `NO_FEATURE` a row of zeros. A branch on whether a
 feature is known would often be mispredicted.
+
+A word's scores are one row, whose `layout` is a reach and a number of labels: for each offset
+within that reach, a score for each label. Only its end is padded, so vectors may run into the
+scores for the next offset.
 """
 
 import numpy as np
@@ -22,34 +26,36 @@ def score_words(
     vectors: Singles,
     vector_features: Ids,
     states: Singles,
+    layout: tuple[int, int],
     word_scores: Singles,
 ) -> None:
-    """Sum the weights of each word type's features, into a row for each offset within its reach."""
-    rows, last = len(word_scores) // len(features), len(features) - 1
+    """Sum the weights of each word type's features."""
+    reach, labels = layout
     for word in range(len(features)):
-        for feature in features[min(word + 2, last)]:
+        for feature in features[min(word + 2, len(features) - 1)]:
             for column in range(0, states.shape[1], LANES):
                 prefetch(states, (feature + 1) * states.shape[1] + column)
         first = stop = np.uint64(0)
-        for row in range(rows):
-            while stop < np.uint64(len(offsets)) and offsets[stop] == row - rows // 2:
+        for offset in range(-reach, reach + 1):
+            while stop < np.uint64(len(offsets)) and offsets[stop] == offset:
                 stop += np.uint64(1)
             for column in range(0, states.shape[1], LANES):
                 total = fill(0)
                 for entry in range(first, stop):
                     total = total + load(states, features[word, entry] + 1, column)
-                store(word_scores, word * rows + row, column, total)
+                store(word_scores, word, (offset + reach) * labels + column, total)
             first = stop
     for slot in range(len(vector_features) if vectors.shape[1] else 0):
-        _score_vectors(vectors, vector_features[slot], rows // 2 + slot - 1, states, word_scores)
+        place = (reach + slot - 1) * labels
+        _score_vectors(vectors, vector_features[slot], place, states, word_scores)
 
 
 @helper
 def _score_vectors(
-    vectors: Singles, features: Ids, slot: int, states: Singles, word_scores: Singles
+    vectors: Singles, features: Ids, place: int, states: Singles, word_scores: Singles
 ) -> None:
-    """Add dense features to each word's row `slot`. Four words share each load of a weight."""
-    rows, last = len(word_scores) // len(vectors), len(vectors) - 1
+    """Add dense features at a place in each word's row. Four words share each load of a weight."""
+    last = len(vectors) - 1
     for word in range(0, len(vectors), 4):
         a, b = vectors[word], vectors[min(word + 1, last)]
         c, d = vectors[min(word + 2, last)], vectors[min(word + 3, last)]
@@ -61,8 +67,8 @@ def _score_vectors(
                 third, fourth = third + weights * c[at], fourth + weights * d[at]
             totals = first, second, third, fourth
             for own in range(min(4, len(vectors) - word)):
-                row = (word + own) * rows + slot
-                store(word_scores, row, column, load(word_scores, row, column) + totals[own])
+                before = load(word_scores, word + own, place + column)
+                store(word_scores, word + own, place + column, before + totals[own])
 
 
 @kernel
@@ -70,16 +76,18 @@ def score_tokens(
     sentence_starts: Ints,
     words: Ids,
     word_scores: Singles,
+    layout: tuple[int, int],
     own: tuple[Ints, Ids, Singles],
     states: Singles,
+    is_label: Singles,
     scores: Singles,
 ) -> None:
     """Score each label of each token, from `score_words` and the CSR matrix of its `own` features.
 
-    `word_scores` has a word's rows side by side.
+    `is_label` is one row, with a 1 for each label and a 0 for the padding.
     """
-    (starts, features, values), width = own, states.shape[1]
-    size, reach = word_scores.shape[1], word_scores.shape[1] // width // 2
+    (starts, features, values), (reach, labels) = own, layout
+    size, width = word_scores.shape[1], states.shape[1]
     for sentence in range(len(sentence_starts) - 1):
         first, stop = sentence_starts[sentence], sentence_starts[sentence + 1]
         for token in range(first, stop):
@@ -91,12 +99,12 @@ def score_tokens(
             for column in range(0, width, LANES):
                 total = fill(0)
                 for other in range(max(token - reach, first), min(token + reach + 1, stop)):
-                    place = (other - token + reach) * width + column
+                    place = (other - token + reach) * labels + column
                     total = total + load(word_scores, words[np.uint64(other)], place)
                 for entry in range(np.uint64(starts[token]), np.uint64(starts[token + 1])):
                     weights = load(states, features[entry] + 1, column)
                     total = total + (weights * values[entry] if len(values) else weights)
-                store(scores, token, column, total)
+                store(scores, token, column, total * load(is_label, 0, column))
 
 
 @kernel
