@@ -61,7 +61,7 @@ def mcnemar(baseline: Tally, candidate: Tally) -> McNemar:
 def _at_most(heads: int, tosses: int) -> float:
     """The chance of no more heads. SciPy takes as long to import as the rest of `compare` does."""
     ways = (lgamma(tosses + 1) - lgamma(n + 1) - lgamma(tosses - n + 1) for n in range(heads + 1))
-    return float(f"{fsum(exp(own - tosses * log(2)) for own in ways):.9g}")
+    return float(f"{fsum(exp(own - tosses * log(2)) for own in ways):.11g}")
 
 
 def mistakes(sentences: Iterable[Document], unit: str) -> set[object]:

@@ -1,11 +1,17 @@
 from copy import copy
 from functools import cache
 
+import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import nerclust
 from nerclust import Document
+from nerclust.crf import signs
+from nerclust.documents.batch import Words
 from nerclust.documents.tags import token_spans
+from tests.helpers import batch_of
 
 NAMES = [f"{a}{b}" for a in ("Ber", "Kol", "Dan", "Wil", "Tor") for b in ("ta", "mo", "ik", "sen")]
 PATTERNS = (
@@ -78,3 +84,24 @@ def test_given_tokens_keep_their_tags_and_the_tokenisers_do_not():
 
 def test_an_initials_stop_does_not_part_a_name():
     assert found("wir grüßen Berta B. Kolmo.") == ["Berta B. Kolmo"]
+
+
+def slow_role(before, token, after):
+    if token == "🙂" or (token in "!?" and {before, after} & {"!", "?"}):
+        return signs._STRAY
+    if (before, token) == ("R", ".") and after:
+        return signs._INITIALS_STOP
+    is_word = token.isalnum() or (token == "%" and "5" in (before, after))
+    return signs._NO_SIGN if is_word else signs._SIGN
+
+
+TOKENS = st.sampled_from(["Ulm", "R", "5", "%", "!", "?", ".", ",", "„", "...", "🙂"])
+
+
+@given(st.lists(st.lists(TOKENS, min_size=1, max_size=6), min_size=1, max_size=3))
+def test_each_token_has_the_role_that_its_neighbours_give_it(sentences):
+    batch = batch_of(sentences)
+    is_raw, no_words = np.ones(batch.tokens.size, bool), np.zeros(0, np.int64)
+    found = signs.Signs.among(Words.of(batch.tokens), is_raw, batch.sentence_starts, no_words)
+    windows = (zip([None, *own], own, [*own[1:], None], strict=False) for own in sentences)
+    assert found.roles.tolist() == [slow_role(*window) for own in windows for window in own]

@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 import nerclust
-from nerclust.io.executors import map_in_processes
+from nerclust.io.executors import ThreadPool, Turns, ahead, map_in_processes
 
 BUSY = """
 import os, time
@@ -76,3 +76,49 @@ def test_a_write_that_fails_names_the_output(sample, words):
     done = subprocess.run(call, capture_output=True, text=True, check=False)
     assert (done.returncode, done.stderr.strip()[-20:]) == (1, "/out: File too large")
     assert [path.name for path in Path().iterdir()] == ["first"]
+
+
+@pytest.mark.parametrize("threads", [1, 2, 3])
+def test_long_tasks_share_out_their_own_work(threads):
+    def task(size):
+        done = []
+        pool.split_range(lambda _, first, last: done.extend(range(first, last)), size)
+        return sorted(done), list(pool.map(abs, [-size]))
+
+    with ThreadPool(threads) as pool:
+        assert pool.each(task, [7, 0, 3, 5]) == [(list(range(n)), [n]) for n in (7, 0, 3, 5)]
+
+
+def test_after_one_tasks_error_the_others_end():
+    def task(fails):
+        while not fails:
+            pool.on_each_thread(abs)
+        raise KeyError
+
+    with ThreadPool(2) as pool, pytest.raises(KeyError):
+        pool.each(task, [True, False])
+
+
+def test_threads_that_take_turns_never_exceed_their_number():
+    turns, working, most = Turns(2), [], []
+
+    def work(_):
+        with turns:
+            for _ in range(20):
+                working.append(1)
+                time.sleep(0.001)
+                most.append(len(working))
+                working.pop()
+                turns.pass_on()
+
+    with ThreadPool(3) as pool:
+        pool.each(work, range(3))
+    assert (len(most), max(most) <= 2) == (60, True)
+
+
+@pytest.mark.parametrize("in_thread", [False, True])
+def test_items_that_are_made_ahead_come_in_order_and_with_their_error(in_thread):
+    items = ahead((None if n == 2 else 1 / n for n in (2, 1, 0)), in_thread)
+    assert (next(items), next(items)) == (None, 1)
+    with pytest.raises(ZeroDivisionError):
+        next(items)

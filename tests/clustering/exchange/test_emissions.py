@@ -8,11 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nerclust
-from nerclust.clustering.exchange.emissions import WordFeatures, with_emissions
+from nerclust.clustering.exchange.emissions import WordFeatures, spelling_features, with_emissions
 from nerclust.clustering.exchange.joint import Joint
 from nerclust.clustering.exchange.partition import Problem, build_graph
 from nerclust.clusters.translations import TranslationColumns
 from nerclust.compiled.sparse import Csr
+from nerclust.documents.shapes import shape
 from nerclust.io.executors import ThreadPool
 from tests.clustering import slow
 from tests.clustering.exchange.test_kernels import (
@@ -104,3 +105,11 @@ def test_spelling_parts_words_with_equal_neighbours():
     nerclust.cluster(write_lines("t", [f"x {word}" for word in words]), "out", k=3)
     found = table("out/und.3.tsv")
     assert len({found[word] for word in words}) == len({(found[w], w[1:]) for w in words}) == 2
+
+
+@given(st.lists(st.text("aAİΣ1-", min_size=1, max_size=5), min_size=1, max_size=9))
+def test_words_share_a_spelling_feature_if_they_share_their_shape_or_ending(words):
+    forms = list(map(shape, words)), [word[-3:].lower() for word in words]
+    for values, own in zip(spelling_features(words).values, forms, strict=True):
+        ranks = [form for form, _ in Counter(own).most_common()]
+        assert values.tolist() == list(map(ranks.index, own))

@@ -167,6 +167,9 @@ def test_a_merge_leaves_the_counts_of_the_merged_classes(world, order):
     assert np.array_equal(
         partition.state.counts, Partition(partition.problem, merged, K).state.counts
     )
+    smaller = partition.merged(np.where(np.arange(K) == gone, kept, np.arange(K)))
+    recounted = Partition(partition.problem, smaller.clusters(), K - 1)
+    assert np.array_equal(smaller.state.counts, recounted.state.counts)
 
 
 @given(worlds)

@@ -1,6 +1,6 @@
 import json
 import pickle
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 import pytest
@@ -201,3 +201,35 @@ def test_arrays_that_do_not_fit_are_refused(run, name, change):
         np.savez("model.npz", **{**archive, name: change(archive[name])})
     with pytest.raises(nerclust.DataError, match="its arrays are no model"):
         AdagradModel.load(contents("."), "model.npz")
+
+
+@given(CASES, st.integers(0, 12))
+def test_steps_of_any_size_list_the_features_of_their_sentences(drawn, tokens):
+    matrix = Case(*drawn).matrix
+    listed, expected = [], [ids.tolist() for ids in feature_ids(matrix, 0)]
+    for sentences, (ids, _, starts) in Dropout(
+        matrix, np.ones(FEATURES, np.float32), 0, tokens
+    ).steps(np.zeros(5, int)):
+        listed += (
+            ids[a:b].tolist() for a, b in pairwise(starts[: len(sentences) * len(expected) + 1])
+        )
+    assert listed == 5 * expected
+
+
+@given(CASES)
+def test_a_sentence_with_an_entity_has_its_marginals_if_only_those_are_asked_for(drawn):
+    case = Case(*drawn)
+    labels = ["O", *"abcdefghijklmnop"][: case.labels]
+    model = AdagradModel(np.arange(FEATURES), labels, case.states, case.transitions)
+    some, whole = (
+        model.decode(case.matrix, wanted) for wanted in (Marginals.OF_ENTITIES, Marginals.ALL)
+    )
+    assert some.path.tolist() == whole.path.tolist()
+    assert not some.path.any() or np.array_equal(some.marginals, whole.marginals)
+
+
+def test_small_weights_are_dropped_and_the_others_are_those_that_are_stored():
+    states = np.float32([[0.019, -0.01], [0.0001, -0.021], [1.23456, 17.777]])
+    model = AdagradModel.pruned(np.arange(3), ["O", "a"], states, np.zeros((3, 2), np.float32))
+    assert model.feature_keys.tolist() == [1, 2]
+    assert np.array_equal(model.states, (np.rint(states[1:] * 1024) / 1024).astype(np.float16))
