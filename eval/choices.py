@@ -9,7 +9,7 @@ loading. The slow taggers get fewer records.
 import sys
 
 from documents import clusters_for
-from encoders import NEWS, with_encoder
+from encoders import NEWS, with_encoder, with_large_encoder
 from measure import NERCLUST, measure, print_header, print_row, run_parts, write_lines
 from speed import PIPE, SPACY_MODEL, has_spacy_model, raw_records
 from suite import Lab, f1
@@ -33,6 +33,7 @@ def choices(lab):
         "and vectors": (lab.run(NEWS, clusters_for(NEWS)), 8000, 3),
         "The student": (nerclust.open_run(lab.work / "student"), 8000, 3),
         "The encoder": (with_encoder(lab, NEWS), 40, 1),
+        "The large encoder": (with_large_encoder(lab), 20, 1),
     }
     for name, (run, *size) in runs.items():
         command = *NERCLUST, "tag", run.path, "--format", "spans", "--threads", 1

@@ -30,11 +30,17 @@ from nerclust.transformer.source import Source
 from nerclust.transformer.transformer import Resources, Transformer
 
 XLM_R, BERT = "FacebookAI/xlm-roberta-base", "google-bert/bert-base-multilingual-cased"
+LARGE = "FacebookAI/xlm-roberta-large"
 NEWS, _, SOCIAL, _ = SUITE
 
 
 def with_encoder(lab, corpus):
     return lab.run(corpus, clusters_for(corpus), encoder=XLM_R, cache=lab.work / "states")
+
+
+def with_large_encoder(lab):
+    corpus = NEWS._replace(name="News large")
+    return lab.run(corpus, clusters_for(NEWS), encoder=LARGE, cache=lab.work / "states")
 
 
 def tokens_of(lab, name):

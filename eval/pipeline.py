@@ -1,12 +1,13 @@
 """Time the main job with default settings: `cluster` on a bitext, and the chain up to `compare`.
 
-python eval/pipeline.py DATA WORK [--parts releases quality peers chain]
+python eval/pipeline.py DATA WORK [--parts releases quality peers chain threads]
 
 NERCLUST_PEER may name the `nerclust` command of another release. `peers` needs fast_align, its
 atools and mkcls on PATH.
 """
 
 from functools import reduce
+from operator import eq
 from statistics import fmean
 
 from alignment import fast_align
@@ -78,20 +79,38 @@ def peers(lab):
 
 
 def chain(lab):
-    print_header("Command", *COST_COLUMNS)
-    train = "train-ner", lab.data / GERMEVAL.train, "--dev", lab.data / GERMEVAL.dev, "--seeds", 1
+    """Each release with one seed, and ours with its default of three."""
+    kinds = {f"{name}, one seed": (each, "--seeds", 1) for name, each in RELEASES.items()}
+    kinds["nerclust, three seeds"] = (NERCLUST,)
+    train, commands = ("train-ner", lab.data / GERMEVAL.train, "--dev", lab.data / GERMEVAL.dev), {}
     with scratch() as folder:
-        clusters, baseline, tagger = (folder / name for name in ("clusters", "baseline", "tagger"))
-        steps = {
-            "cluster": ("cluster", *(lab.data / side for side in BITEXT), "-o", clusters),
-            "train-ner": (*train, "-o", baseline),
-            "train-ner --clusters": (*train, "--clusters", clusters, "-o", tagger),
-            "compare": ("compare", baseline, tagger),
-        }
-        costs = in_turns({name: (*NERCLUST, *step) for name, step in steps.items()})
-    for name, cost in (costs | {"all": reduce(Cost.then, costs.values())}).items():
-        print_row(name, *cost.cells())
+        for kind, (command, *seeds) in kinds.items():
+            clusters, baseline, tagger = (folder / f"{kind} {number}" for number in range(3))
+            steps = {
+                "cluster": ("cluster", *(lab.data / side for side in BITEXT), "-o", clusters),
+                "train-ner": (*train, *seeds, "-o", baseline),
+                "train-ner --clusters": (*train, *seeds, "--clusters", clusters, "-o", tagger),
+                "compare": ("compare", baseline, tagger),
+            }
+            commands |= {(kind, name): (*command, *step) for name, step in steps.items()}
+        costs = in_turns(commands)
+    for kind in kinds:
+        print_header(kind, *COST_COLUMNS)
+        own = {name: costs[kind, name] for name in steps}
+        for name, cost in (own | {"all": reduce(Cost.then, own.values())}).items():
+            print_row(name, *cost.cells())
+
+
+def threads(lab):
+    print_header("`cluster` on de-wiki", *COST_COLUMNS)
+    command = *NERCLUST, "cluster", lab.data / "de-wiki/wiki.de.gz", "--threads"
+    with scratch() as folder:
+        costs = in_turns({n: (*command, n, "-o", folder / str(n)) for n in (1, 2)})
+        tables = ([path.read_bytes() for path in sorted(folder.glob(f"{n}/*.tsv"))] for n in costs)
+        assert eq(*tables), "the tables depend on the number of threads"
+    for count, cost in costs.items():
+        print_row(f"`--threads {count}`", *cost.cells())
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, Lab, releases, quality, peers, chain)
+    run_parts(__doc__, Lab, releases, quality, peers, chain, threads)

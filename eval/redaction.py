@@ -8,7 +8,9 @@ WORK is that of suite.py. `published` needs en_core_web_lg, and `presidio` presi
 import json
 import random
 import re
+from functools import partial
 from statistics import fmean
+from timeit import timeit
 
 from documents import CLINICAL, COURT, DOCUMENTS, clusters_for
 from measure import print_header, print_row, run_parts, scratch, write_lines
@@ -128,11 +130,21 @@ def presidio(lab):
         spans = [(one.start, one.end, one.entity_type) for one in analyzer.analyze(text, "en")]
         return nerclust.Document(text, spans)
 
-    print_header("Presidio", CELLS)
+    print_header("Presidio", CELLS, "Tokens a second", "`redact_text` with the same model")
+    ours = nerclust.open_tagger(f"spacy:{model['model_name']}")
     for name, path in UNSEEN.items():
         gold = nerclust.read_documents(lab.data / path, empty="labelled")
         scores = covered(gold, [found(one.text) for one in gold])
-        print_row(name, " / ".join(f"{score:.2f}" for score in scores))
+        speeds = (speed_of(call, gold) for call in (found, partial(nerclust.redact_text, ours)))
+        print_row(name, " / ".join(f"{score:.2f}" for score in scores), *speeds)
+
+
+def speed_of(call, documents):
+    """Tokens a second, with one call for each text and without loading."""
+    call(documents[0].text)
+    seconds = sum(timeit(partial(call, one.text), number=1) for one in documents)
+    tokens = sum(len(re.findall(r"\w+|\S", one.text)) for one in documents)
+    return f"{tokens / seconds:,.0f}"
 
 
 if __name__ == "__main__":

@@ -1,9 +1,10 @@
 """Time training and tagging as whole processes, beside an earlier nerclust and spaCy.
 
-python eval/speed.py DATA WORK [--parts train tag documents folder estimator vectors] [--threads N]
+python eval/speed.py DATA WORK [--parts train tag documents redact sentence folder ...]
 
-WORK is that of suite.py. NERCLUST_PEER may name the `nerclust` command of another release, and
-SPACY_MODEL a German pipeline, which is de_core_news_lg by default. Each is run if it is there.
+The other parts are `estimator` and `vectors`. WORK is that of suite.py. NERCLUST_PEER may name the
+`nerclust` command of another release, and SPACY_MODEL a German pipeline, which is de_core_news_lg
+by default. Each is run if it is there.
 """
 
 import json
@@ -12,7 +13,10 @@ import re
 import shutil
 import sys
 import time
+from functools import partial
 from itertools import chain, islice
+from statistics import median
+from timeit import timeit
 
 import numpy as np
 import sklearn_crfsuite
@@ -32,6 +36,7 @@ from measure import (
     write_lines,
 )
 from suite import GERMEVAL, SUITE, VECTORS, Lab
+from tokenizer import typeset
 
 import nerclust
 
@@ -109,31 +114,25 @@ def raw_records(lab, count=8000):
     return records, sum(len(sentence.split()) for sentence in sentences)
 
 
+def news_taggers(lab):
+    """Each release's command, with the news tagger that it has trained."""
+    flags = "--clusters", lab.clusters("de-en"), "--clusters", lab.clusters(VECTORS["de"])
+    taggers = {name: (command, lab.work / f"{name} news") for name, command in RELEASES.items()}
+    for command, run in taggers.values():
+        if not run.exists():
+            measure(*command, "train-ner", lab.data / SUITE[0].train, *flags, "-o", run)
+    return taggers
+
+
 def documents(lab):
-    """Raw records become spans. Each release trains its own news tagger."""
+    """Raw records become spans."""
     records, tokens = raw_records(lab)
     raw, one = write_lines(lab.work / "raw", records), write_lines(lab.work / "one", wiki(lab, 1))
-    flags = "--clusters", lab.clusters("de-en"), "--clusters", lab.clusters(VECTORS["de"])
-    commands = {}
-    for name, command in RELEASES.items():
-        measure(
-            *command,
-            "train-ner",
-            lab.data / SUITE[0].train,
-            *flags,
-            "-o",
-            lab.work / f"{name} news",
-        )
-        commands[name] = (
-            *command,
-            "tag",
-            lab.work / f"{name} news",
-            "--format",
-            "spans",
-            "--threads",
-            1,
-        )
-    commands["nerclust, two threads"] = *commands["nerclust"][:-1], 2
+    commands = {
+        f"{name}, `--threads {n}`": (*command, "tag", run, "--format", "spans", "--threads", n)
+        for name, (command, run) in news_taggers(lab).items()
+        for n in (1, 2)
+    }
     whole, start = (
         in_turns({name: (*command, path) for name, command in commands.items()})
         for path in (raw, one)
@@ -145,8 +144,8 @@ def documents(lab):
     large, run = write_lines(lab.work / "large", records * 10), lab.work / "nerclust news"
     python = sys.executable, "-c"
     others = {
-        "Ten times as much": (10, *commands["nerclust"], large),
-        "Ten times as much, two threads": (10, *commands["nerclust, two threads"], large),
+        "Ten times as much": (10, *commands["nerclust, `--threads 1`"], large),
+        "Ten times as much, two threads": (10, *commands["nerclust, `--threads 2`"], large),
         "`Run.pipe`": (1, *python, PIPE.format("nerclust.open_run(sys.argv[1])"), run, raw),
         "The spaCy component": (1, *python, PIPE.format(COMPONENT), run, raw),
     }
@@ -154,6 +153,29 @@ def documents(lab):
         cost = measure(*command)
         print_row(name, *cost.cells(), f"{share * tokens / cost.wall:,.0f}", "")
     large.unlink()
+
+
+def redact(lab):
+    records, tokens = raw_records(lab)
+    (_, run), raw = news_taggers(lab)["nerclust"], write_lines(lab.work / "raw.jsonl", records)
+    cost = measure(*NERCLUST, "redact", run, raw, "-o", "-", "--threads", 1)
+    print_header(f"{tokens:,} tokens", *COST_COLUMNS, "Tokens a second")
+    print_row("`redact`", *cost.cells(), f"{tokens / cost.wall:,.0f}")
+
+
+def sentence(lab):
+    """`Run.entities` on each of dev's sentences. The second time, the run has met every word."""
+    texts = [typeset(own.tokens)[0] for own in nerclust.read_labelled(lab.data / SUITE[0].dev)]
+    run = nerclust.open_run(news_taggers(lab)["nerclust"][1])
+    calls = dict.fromkeys(["The first time", "The second time"], run.entities)
+    if has_spacy_model():
+        import spacy
+
+        calls["spaCy's NER"] = spacy.load(SPACY_MODEL, enable=["ner"])
+    print_header("One sentence", "Median, ms")
+    for name, call in calls.items():
+        seconds = [timeit(partial(call, text), number=1) for text in texts]
+        print_row(name, f"{1000 * median(seconds):.2f}")
 
 
 def folder(lab):
@@ -237,4 +259,4 @@ def has_spacy_model():
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, Lab, train, tag, documents, folder, estimator, vectors)
+    run_parts(__doc__, Lab, train, tag, documents, redact, sentence, folder, estimator, vectors)

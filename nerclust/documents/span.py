@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import pairwise
 from numbers import Integral
 from typing import Any
@@ -89,7 +90,11 @@ class SpanColumns(Sequence[Span]):
         return len(self._columns[0])
 
     def __getitem__(self, index: Any) -> Any:
-        return list(self)[index]
+        return self._spans[index]
+
+    @cached_property
+    def _spans(self) -> list[Span]:
+        return list(self)
 
     def __iter__(self) -> Iterator[Span]:
         return map(Span, *self.fields())

@@ -53,7 +53,7 @@ class ThreadPool:
     def each(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         """Do a few long tasks side by side, in this order. They may share out their own work.
 
-        After Ctrl-C or an error, the others end when they next do that.
+        After Ctrl-C or an error, no further one starts, and the others end when they next do that.
         """
         if self.size == 1:
             return list(map(work, items))
@@ -62,6 +62,7 @@ class ThreadPool:
                 self._tasks = [leaders.submit(work, item) for item in items]
                 return [task.result() for task in self._tasks]
             except BaseException:
+                leaders.shutdown(wait=False, cancel_futures=True)
                 self.__exit__()
                 raise
             finally:

@@ -105,7 +105,11 @@ class _Spelling:
 
     def __init__(self, spans: Iterable[Span]) -> None:
         written = dict.fromkeys((span.text, span.type) for span in spans)
-        accented = (read for text, _ in written if not (read := as_read(text)).isascii())
+        accented = (
+            read
+            for text, type in written
+            if type not in encoded.TYPES and not (read := as_read(text)).isascii()
+        )
         pairs = (spellings(word) for text in accented for word in WORD.findall(text))
         self._plain = {pair[1]: pair[0] for pair in pairs if len(pair) > 1}  # `joerg` is `jorg`.
         self._of_people = {_value(text, "") for text, type in written if is_person(type)}
@@ -127,11 +131,13 @@ def _person(text: str) -> Person | None:
     return person and Person(tuple(map(plain, person.words)), *person[1:])
 
 
-@lru_cache(1 << 14)
 def _value(text: str, type: str) -> str:
     """The same for all cases and spacings of a text. `1-12-20` and `11-2-20` stay apart."""
-    if type in ("URL", *encoded.TYPES):
-        return f"<{text}>"
+    return f"<{text}>" if type in ("URL", *encoded.TYPES) else _value_of_words(text, type)
+
+
+@lru_cache(1 << 14)
+def _value_of_words(text: str, type: str) -> str:
     if text.isascii() and text.isalpha():
         return text.lower()
     read = normalize("NFKC", text if type == "EMAIL" else as_read(text))

@@ -43,8 +43,12 @@ def language_for(documents: Sequence[Document], language: str | None, default: s
 
 
 def tokenizer_for(documents: Sequence[Document], language: str | None) -> Tokenizer:
+    """The `learned_tokenizer` for a language that a user may have given."""
+    return learned_tokenizer(documents, language_for(documents, language))
+
+
+def learned_tokenizer(documents: Sequence[Document], language: str) -> Tokenizer:
     """Learn from the documents' tokens or, where they are raw, from their text and spans."""
-    language = language_for(documents, language)
     documents = _sample(documents)
     streams = [[token for document in documents for token in document.tokens()]]
     streams += _guess_tokens([document for document in documents if document.is_raw], language)

@@ -11,7 +11,7 @@ from nerclust.documents.document import Document
 from nerclust.errors import UsageError
 from nerclust.runs.run import Run
 from nerclust.taggers.tagger import Tagger
-from nerclust.tokenization.learned import tokenizer_for
+from nerclust.tokenization.learned import language_for, learned_tokenizer
 from nerclust.tokenization.normalizer import common_words
 from nerclust.tokenization.tokenizer import Tokenizer
 from nerclust.tokenization.unspaced import with_splitter
@@ -43,7 +43,7 @@ def check_same_features(run: Run, asked: FeatureChoice) -> None:
 
 def adapted_tokenizer(old: Tokenizer, documents: Sequence[Document]) -> Tokenizer:
     """The old tokeniser, with the new documents' evidence in its place wherever they have any."""
-    new = tokenizer_for(documents, old.language or None)
+    new = learned_tokenizer(documents, old.language or language_for(documents, None))
     return with_splitter(replace(old, counts={**old.counts, **new.counts}), documents)
 
 

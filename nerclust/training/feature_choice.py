@@ -17,7 +17,7 @@ from nerclust.features.registry import default_groups
 from nerclust.features.spelling import Surroundings
 from nerclust.io.files import StrPath
 from nerclust.runs.run import Run
-from nerclust.tokenization.learned import language_for, tokenizer_for
+from nerclust.tokenization.learned import language_for, learned_tokenizer
 from nerclust.tokenization.tokenizer import Tokenizer, by_rules
 from nerclust.tokenization.unspaced import with_splitter
 from nerclust.training.checks import report_coverage, warn_of_no_match
@@ -61,7 +61,7 @@ class FeatureChoice(NamedTuple):
             return self.teacher.model.tokenizer.for_language(self.language)
         languages = (open_clusters(one).languages[0] for one in self.clusters if is_folder(one))
         language = language_for(train, self.language, next(languages, ""))
-        tokenizer = tokenizer_for(train, language) if needs_counts else by_rules(language)
+        tokenizer = learned_tokenizer(train, language) if needs_counts else by_rules(language)
         return with_splitter(tokenizer, train)
 
     def groups(self, train: Sequence[Document], rich: bool) -> list[FeatureGroup]:

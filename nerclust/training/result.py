@@ -1,6 +1,7 @@
 """What a training has made, and the one place where that becomes a run."""
 
 import hashlib
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +11,7 @@ from typing import Any
 from nerclust.crf.frontend import Frontend
 from nerclust.crf.learners.learner import Algorithm
 from nerclust.documents.document import Document
-from nerclust.documents.strings import END
+from nerclust.documents.iob import tagged_sentences
 from nerclust.evaluation.curve import Point
 from nerclust.formats.labelled import Labelled
 from nerclust.io.stored import NewFiles
@@ -33,14 +34,11 @@ class Split:
     @cached_property
     def description(self) -> dict[str, object]:
         """Its names, its size and a checksum, for meta.json."""
-        checksum, sentences = hashlib.sha256(), 0
-        for one in self.documents:
-            entities = [(*one.token_range(s.start, s.end), s.type) for s in one.spans]
-            content = f"{END.join(one.tokens())}\n{list(one.sentence_ends)}{entities}\n"
-            checksum.update(content.encode(errors="surrogatepass"))
-            sentences += len(one.sentence_ends)
+        sentences = tagged_sentences(self.documents)
+        content = json.dumps([(sentence.tokens, sentence.tags) for sentence in sentences])
+        checksum = hashlib.sha256(content.encode()).hexdigest()
         names = ", ".join(Path(source.name).name for source in self.sources)
-        return {"file": names, "sentences": sentences, "content_sha256": checksum.hexdigest()}
+        return {"file": names, "sentences": len(sentences), "content_sha256": checksum}
 
 
 @dataclass(frozen=True)

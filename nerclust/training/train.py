@@ -73,7 +73,8 @@ def train(
     def for_the_run() -> Tokenizer:
         """What learning does not need. It is done meanwhile, as the learner holds no lock."""
         _ = [split.description for split in splits.values()]
-        return _tokenizer(raw, recipe, True) if all_given and not tokenizer.splitter else tokenizer
+        is_whole = not all_given or tokenizer.splitter or start
+        return tokenizer if is_whole else _tokenizer(raw, recipe, needs_counts=True)
 
     with meanwhile(for_the_run, recipe.threads > 1) as finished:
         algorithm, results, curve = _trained(trials, documents, description)

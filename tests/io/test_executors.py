@@ -122,3 +122,17 @@ def test_items_that_are_made_ahead_come_in_order_and_with_their_error(in_thread)
     assert (next(items), next(items)) == (None, 1)
     with pytest.raises(ZeroDivisionError):
         next(items)
+
+
+def test_after_an_error_no_waiting_task_starts():
+    started = []
+
+    def task(number):
+        started.append(number)
+        while number:
+            pool.on_each_thread(abs, 1)
+        raise KeyError
+
+    with ThreadPool(2) as pool, pytest.raises(KeyError):
+        pool.each(task, range(9))
+    assert len(started) <= 3

@@ -180,3 +180,10 @@ def test_a_run_replaces_neither_its_input_nor_a_file_that_was_changed(command, r
     write("run/test.predictions.conll", "corrected")
     assert "is kept as test.predictions.conll.kept" in command(*arguments).err
     assert Path("run/test.predictions.conll.kept").read_text() == "corrected"
+
+
+def test_a_cluster_folders_language_need_not_be_a_code():
+    write("text", "Ida ruft\nUlm ruft\nOtto singt\n")
+    write("train.conll", "Ida B-PER\nruft O\n\nOtto B-PER\nsingt O\n")
+    run = nerclust.train_ner("train.conll", clusters=nerclust.cluster("de_AT=text", k=2))
+    assert nerclust.train_ner("train.conll", init=run).meta["language"] == "de_AT"

@@ -30,7 +30,7 @@ def add_text(
     may_lower_k: bool,
 ) -> dict[str, WordLinks]:
     """`workers` count the text, and `pool` does all else. Returns the first language's links."""
-    budget = MemoryBudget(sorted(most_classes(k, options.search) for k in options.k)[-pool.size :])
+    budget = MemoryBudget(most_classes(max(options.k), options.search))
     least = replace(options, k=(2,)) if may_lower_k else options
     languages, link_tables = StatisticsReader(collection, least, checkpoints, pool).read(
         workers, budget
@@ -45,7 +45,9 @@ def add_text(
     translated = translations_of(languages, link_tables, options, pool)
     solver = Solver(languages, link_tables, translated, options, checkpoints, pool)
     largest_first = sorted(options.k, reverse=True)
-    solved = dict(zip(largest_first, pool.each(solver.solve, largest_first), strict=True))
+    at_once = (most_classes(size, options.search) for size in largest_first[: pool.size])
+    found = (pool.each if budget.has_room_for(at_once) else map)(solver.solve, largest_first)
+    solved = dict(zip(largest_first, found, strict=True))
     solutions = {size: solved[size] for size in options.k}
     summary = Summary(languages, link_tables, solutions, options)
     contents.meta["inputs"] = [text.description() for text in collection.files()]

@@ -1,6 +1,6 @@
 """Estimate peak memory, and fail early if the job cannot fit."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from nerclust.errors import DataError
 from nerclust.io.memory import memory_limit
@@ -13,10 +13,9 @@ _PER_CELL = 100  # of a table of class bigrams
 
 
 class MemoryBudget:
-    def __init__(self, most_classes: Sequence[int]) -> None:
-        """`most_classes` are those of the searches that may run at once."""
+    def __init__(self, most_classes: int) -> None:
         self._limit = memory_limit()
-        self._tables = _PER_CELL * sum(classes**2 for classes in most_classes)
+        self._tables = _PER_CELL * most_classes**2
         self._held = 0  # bytes held by the languages counted so far
         self._require(self._tables, "the tables of class bigrams", "lower -k")
 
@@ -28,6 +27,11 @@ class MemoryBudget:
     def hold(self, words: int, bigrams: int) -> None:
         self.check(words, bigrams)
         self._held += (_PER_WORD * words + _PER_BIGRAM * bigrams) // 2
+
+    def has_room_for(self, classes: Iterable[int]) -> bool:
+        """Whether searches with so many classes can all run at once."""
+        tables = _PER_CELL * sum(count**2 for count in classes)
+        return _BASE + 2 * self._held + tables <= self._limit
 
     def _require(self, need: float, what: str, remedy: str) -> None:
         if _BASE + need > self._limit:

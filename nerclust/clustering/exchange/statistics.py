@@ -69,7 +69,8 @@ class StatisticsReader:
             lambda: {name: self._language(name, workers, budget) for name in collection.texts},
             lambda: {pair: self._links(pair) for pair in linked},
         ]
-        languages, links = self.pool.each(call, tasks)
+        # Ctrl-C would not reach another thread while that waits for Dask.
+        languages, links = (self.pool.each if workers is self.pool else map)(call, tasks)
         tables = {
             pair: self._link_table(pair, *links[pair], *(languages[name].counts for name in pair))
             for pair in linked
@@ -130,6 +131,8 @@ class StatisticsReader:
             numbers_among(unpack_words(saved[f"{side}_words"]), counts.words)[saved[side]]
             for side, counts in (("left", left), ("right", right))
         ]
+        if any(side.min(initial=0) < 0 for side in ids):
+            raise DataError(f"the {'-'.join(pair)} bitext changed while it was being read")
         found = Pairs(ids[0], ids[1], saved["counts"])
         used = strong_pairs(found, options.min_association)
         used = used.take((used.left <= left.kept) & (used.right <= right.kept))

@@ -124,7 +124,7 @@ class ChainModel(SequenceModel):
     def _layout(self, offsets: Ids, vector_features: Ids) -> tuple[int, int]:
         """That of scoring.py, for words whose features have these rising offsets."""
         reach = max(-int(offsets[0]), int(offsets[-1])) if len(offsets) else 0
-        return max(reach, VECTOR_OFFSETS[-1] * bool(vector_features.size)), len(self.labels)
+        return max(reach, VECTOR_OFFSETS[-1]) if vector_features.size else reach, len(self.labels)
 
     def state_weights(self) -> tuple[Ints, Singles]:
         return self.feature_keys, self.states

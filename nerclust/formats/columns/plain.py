@@ -22,13 +22,11 @@ def plain_sentences(lines: Sequence[str]) -> list[Rows] | None:
     if not cells or len(cells) < len(different) or csv_delimiter(lines) or is_quoted(different):
         return None
     token_of, tag_of = (dict(zip(different, own, strict=True)) for own in zip(*cells, strict=True))
-    if (
-        all(line[0] == "#" for line in different)
-        or document_lines(different, 1)
-        or holds_chunks(Counter(tag_of.values()))
-    ):
+    if all(line[0] == "#" for line in different) or document_lines(different, 1):
         return None
     tokens, tags = (list(map(own.get, lines, lines)) for own in (token_of, tag_of))
+    if holds_chunks(Counter(tags)):
+        return None
     gaps = pairwise([-1, *compress(count(), map(not_, lines)), len(lines)])
     return [
         Rows(tokens[gap + 1 : stop], tags[gap + 1 : stop], range(gap + 2, stop + 1))
