@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from nerclust.compiled.arrays import Ids, Ints
 from nerclust.compiled.sparse import Csr, PairCounter, Pairs, count_pairs
 from nerclust.errors import DataError
-from nerclust.io.executors import DaskPool, ThreadPool, ahead
+from nerclust.io.executors import DaskPool, ThreadPool, ahead, meanwhile
 from nerclust.io.progress import progress
 from nerclust.text.files import Text
 from nerclust.text.vocabulary import BOUNDARY, Vocabulary, encode_block
@@ -69,13 +70,16 @@ class Counter:
                 bigrams.add(left, right, counts)
             self.check(len(vocabulary), len(bigrams))
         order = np.append(BOUNDARY, 1 + np.argsort(-seen[1 : len(vocabulary)], kind="stable"))
-        words, frequency = np.array(vocabulary.words(), object)[order].tolist(), seen[order]
-        del vocabulary
-        kept = min(int(np.sum(frequency[1:] >= min_count)), max_vocabulary or len(words))
-        if may_prune:
+        frequency = seen[order]
+        kept = min(int(np.sum(frequency[1:] >= min_count)), max_vocabulary or len(order))
+        to_csr = partial(_to_csr, bigrams, np.argsort(order).astype(np.int32))
+        with meanwhile(to_csr, self.pool.size > 1 and not may_prune) as table:
+            words = np.array(vocabulary.words(), object)[order].tolist()
+            del vocabulary
             rows = np.minimum(np.arange(len(words), dtype=np.int32), kept + 1)
-            return Counts(words, frequency, kept, self.recount(words, rows))
-        return Counts(words, frequency, kept, _to_csr(bigrams, np.argsort(order).astype(np.int32)))
+            return Counts(
+                words, frequency, kept, self.recount(words, rows) if may_prune else table()
+            )
 
     def recount(self, words: list[str], row_of: Ids) -> Csr:
         """Count the text's bigrams again, with each `words[i]` mapped to the id `row_of[i]`."""

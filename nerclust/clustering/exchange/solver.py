@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from nerclust.clustering.exchange.statistics import Language, LinkTable
 from nerclust.clustering.options import Options
 from nerclust.compiled.arrays import Floats, Ids
 from nerclust.io.checkpoints import Checkpoints
-from nerclust.io.executors import ThreadPool
+from nerclust.io.executors import ThreadPool, meanwhile
 from nerclust.text.collection import LanguagePair
 
 
@@ -67,8 +68,11 @@ class Solver:
 
     def _problem(self, name: str) -> Problem:
         counts, options = self._languages[name].counts, self._options
-        graph = build_graph(counts.bigrams)
-        weight = float(not options.bilingual_only)
+        weight, words = float(not options.bilingual_only), counts.words[1 : counts.kept + 1]
+        spelling = weight * options.spelling_weight
+        with meanwhile(partial(build_graph, counts.bigrams), self._pool.size > 1) as built:
+            spelled = [(spelling_features(words), spelling)] if spelling else []
+            graph = built()
         rough = options.search != "exchange"
         problem = Problem(graph, counts.kept, self._pool, weight, options.drop_diagonal, rough)
         features = [
@@ -76,10 +80,7 @@ class Solver:
             for (source, _), translated in self._translated.items()
             if source == name
         ]
-        if spelling := weight * options.spelling_weight:
-            words = counts.words[1 : counts.kept + 1]
-            features.append((spelling_features(words), spelling))
-        return with_emissions(problem, features)
+        return with_emissions(problem, [*features, *spelled])
 
     def _solve_monolingual(self, name: str, k: int) -> Ids:
         problem, options = self._monolingual[name], self._options
