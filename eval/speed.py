@@ -157,10 +157,13 @@ def documents(lab):
 
 def redact(lab):
     records, tokens = raw_records(lab)
-    (_, run), raw = news_taggers(lab)["nerclust"], write_lines(lab.work / "raw.jsonl", records)
-    cost = measure(*NERCLUST, "redact", run, raw, "-o", "-", "--threads", 1)
-    print_header(f"{tokens:,} tokens", *COST_COLUMNS, "Tokens a second")
-    print_row("`redact`", *cost.cells(), f"{tokens / cost.wall:,.0f}")
+    rest = write_lines(lab.work / "raw.jsonl", records), "-o", "-", "--threads", 1
+    commands = {
+        name: (*own, "redact", run, *rest) for name, (own, run) in news_taggers(lab).items()
+    }
+    print_header(f"`redact` on {tokens:,} tokens", *COST_COLUMNS, "Tokens a second")
+    for name, cost in in_turns(commands).items():
+        print_row(name, *cost.cells(), f"{tokens / cost.wall:,.0f}")
 
 
 def sentence(lab):

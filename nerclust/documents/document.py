@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from nerclust.documents.span import Relation, Span, as_span, in_order
 from nerclust.errors import UsageError, kind_of
+from nerclust.io.batches import batches_of
 
 if TYPE_CHECKING:  # Reading documents does not load numpy.
     from nerclust.documents.chances import Chances
@@ -283,12 +284,4 @@ def document_batches(
     documents: Iterable[Document], characters: int | None = None
 ) -> Iterator[list[Document]]:
     """Batches large enough to be tagged quickly, and small enough to take little memory."""
-    batch, size = [], 0
-    for document in documents:
-        batch.append(document)
-        size += len(document.text) + 1
-        if size >= (characters or _BATCH_CHARACTERS):
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+    return batches_of(documents, lambda one: len(one.text) + 1, characters or _BATCH_CHARACTERS)

@@ -18,6 +18,7 @@ from nerclust.formats.inputs import is_collection
 from nerclust.formats.options import ReadOptions, Renaming, listed
 from nerclust.formats.output import check_output
 from nerclust.formats.spans import native
+from nerclust.io.batches import batches_of
 from nerclust.io.executors import dask_pool, map_in_threads, thread_count
 from nerclust.io.files import StrPath, StrPaths
 from nerclust.io.folders import check_output_file, new_folder
@@ -210,15 +211,9 @@ def _found(
 
 def _batches(found: Iterable[Found]) -> Iterator[list[Found]]:
     """An open file takes far more memory than its text, so it counts for more."""
-    batch, size = [], 0
-    for one in found:
-        batch.append(one)
-        size += len(one.document.text) + 1 + _OPEN_FILE * bool(one.file.opened)
-        if size >= _BATCH:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+    return batches_of(
+        found, lambda one: len(one.document.text) + 1 + _OPEN_FILE * bool(one.file.opened), _BATCH
+    )
 
 
 def _corrected(given: Iterable[Found], reviewed: Reviewed, faults: Faults) -> list[Found]:

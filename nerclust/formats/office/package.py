@@ -127,9 +127,13 @@ def _links_of(part: str) -> str:
     return posixpath.join(posixpath.dirname(part), "_rels", f"{posixpath.basename(part)}.rels")
 
 
+def local(name: str) -> str:
+    """A name without its namespace, in which strict and transitional files differ."""
+    return name.rpartition("}")[2]
+
+
 def local_name(element: "Element") -> str:
-    """Without its namespace, in which strict and transitional files differ."""
-    return str(element.tag).rpartition("}")[2]
+    return local(str(element.tag))
 
 
 def remove(element: "Element") -> None:

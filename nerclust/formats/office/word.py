@@ -11,14 +11,13 @@ from urllib.parse import quote, unquote
 
 from nerclust.errors import DataError
 from nerclust.formats.office.editable import BREAK, Editable, Given
-from nerclust.formats.office.package import Package, remove
+from nerclust.formats.office.package import Package, local, remove
 from nerclust.formats.office.word_markup import (
     Cleaner,
     attribute,
     attributes,
     elements_to_check,
     joined_instructions,
-    local,
     set_text,
 )
 from nerclust.formats.office.word_paragraphs import Paragraph, Piece, View, paragraphs

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING, cast
 
-from nerclust.formats.office.package import remove
+from nerclust.formats.office.package import local, remove
 
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element
@@ -218,10 +218,6 @@ def parent_name(element: "Element") -> str:
 
 
 @lru_cache(4096)
-def local(name: str) -> str:
-    return name.rpartition("}")[2]
-
-
 @lru_cache(4096)
 def _is_of_office(name: str) -> bool:
     return bool(_OFFICE.match(name))

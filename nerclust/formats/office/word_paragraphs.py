@@ -6,8 +6,8 @@ from functools import partial
 from itertools import groupby
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from nerclust.formats.office.package import remove
-from nerclust.formats.office.word_markup import attribute, beside, local, set_text
+from nerclust.formats.office.package import local, remove
+from nerclust.formats.office.word_markup import attribute, beside, set_text
 
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element

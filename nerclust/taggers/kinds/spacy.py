@@ -17,6 +17,7 @@ from nerclust.crf.learners.learner import Decoded
 from nerclust.documents.document import Document
 from nerclust.documents.strings import Strings
 from nerclust.errors import DataError, import_extra, kind_of
+from nerclust.io.batches import batches_of
 from nerclust.io.files import digest
 from nerclust.taggers.moves import Moves, recognised
 from nerclust.taggers.published import PublishedStep, Reading, labels_for
@@ -90,7 +91,9 @@ class SpacyStep(PublishedStep):
 
     def _labelled(self, sentences: Sequence[Reading]) -> Decoded:
         paths, marginals = [], []
-        for batch in _batches(sentences):
+        for batch in batches_of(
+            _stretches(sentences), lambda one: len(one[0].words), _WORDS_AT_ONCE
+        ):
             try:
                 docs = [self._model.make_doc(_text(reading)) for reading, _ in batch]
                 found = recognised(self._model, docs, self.types)
@@ -129,18 +132,12 @@ def _text(reading: Reading) -> str:
     return "".join(word + " " * space for word, space in pairs)
 
 
-def _batches(sentences: Sequence[Reading]) -> Iterator[list[tuple[Reading, slice]]]:
+def _stretches(sentences: Sequence[Reading]) -> Iterator[tuple[Reading, slice]]:
     """Stretches of words that spaCy can hold, each with those of them whose labels count."""
-    batch, size = [], 0
     for words, spaces in sentences:
         for start, stop, first, last in windows(len(words), _WINDOW):
             short = [word[:_LONGEST_WORD] or "," for word in words[start:stop]]
-            batch.append((Reading(short, spaces[start:stop]), slice(first - start, last - start)))
-            if (size := size + stop - start) >= _WORDS_AT_ONCE:
-                yield batch
-                batch, size = [], 0
-    if batch:
-        yield batch
+            yield Reading(short, spaces[start:stop]), slice(first - start, last - start)
 
 
 def _needless(config: Any) -> list[str]:
