@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -225,13 +226,17 @@ def test_a_truncated_archive_is_refused(command):
     assert "t.gz: the file is damaged or cut short" in command("cluster", "t.gz", "-o", "out").err
 
 
-def test_a_full_disk_leaves_the_earlier_output(run, sample):
-    def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
+def on_a_full_disk(arguments, room, **options):
+    """Python would leave its bytecode cut short there, and no later process could import it."""
+    env = os.environ | {"PYTHONUNBUFFERED": "1", "PYTHONDONTWRITEBYTECODE": "1"}
+    limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (room, room))
+    return subprocess.run(arguments, preexec_fn=limit, env=env, stderr=subprocess.PIPE, **options)
 
+
+def test_a_full_disk_leaves_the_earlier_output(run, sample):
     shutil.copytree(run, "out")
     arguments = *NERCLUST, "train-ner", sample / "test.conll", "-o", "out"
-    outcome = subprocess.run(arguments, preexec_fn=limit, capture_output=True, text=True)
+    outcome = on_a_full_disk(arguments, 5000, text=True)
     assert (outcome.returncode, outcome.stderr.count("\n")) == (1, 1)
     assert contents("out") == contents(run)
     assert list(Path().iterdir()) == [Path("out")]
@@ -268,13 +273,9 @@ def test_a_second_clustering_into_one_folder_is_refused_at_once(command, bitext)
 
 @pytest.mark.parametrize("words", ["convert test.conll --format spans", "inspect CLUSTERS"])
 def test_a_full_disk_behind_unbuffered_output_is_an_error(sample_here, clusters, words):
-    def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))
-
     arguments = *NERCLUST, *words.replace("CLUSTERS", str(clusters.path)).split()
-    options = {"env": os.environ | {"PYTHONUNBUFFERED": "1"}, "stderr": subprocess.PIPE}
     with Path("out").open("wb") as out:
-        outcome = subprocess.run(arguments, preexec_fn=limit, stdout=out, **options)
+        outcome = on_a_full_disk(arguments, 500, stdout=out)
     assert (outcome.returncode, outcome.stderr[:7]) == (1, b"error: ")
 
 
