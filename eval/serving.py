@@ -136,7 +136,7 @@ def load(lab):
             gc.disable()  # The client's pauses would count as the server's.
             print_header("Load", "Requests", "A second", "p99, ms", "Failed", "Unlike `tag`", "MB")
             report("500 a second", *asyncio.run(flood(port, bodies, 10_000, 500)))
-            for _ in range(2):
+            for _ in range(3):
                 report("All it takes", *asyncio.run(flood(port, bodies, 20_000, None)))
             for count, path in product((1800, 9), ("/tag", "/redact")):
                 name = f"500 a second, beside 8 MB in {count:,} documents for `{path}`"

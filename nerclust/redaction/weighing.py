@@ -158,7 +158,7 @@ def _without_parts(document: Document) -> list[Span]:
         return document.entities
     text, spans = document.text, document.entities
     whole = {text[s.start : s.end].casefold() for s in spans if (s.confidence or 0) > SURE}
-    is_unlikely = chances.inside < _PART_BAR
+    is_unlikely = (chances.inside < _PART_BAR) & np.isin(chances.starts, [s.start for s in spans])
     starts, ends = chances.starts[is_unlikely].tolist(), chances.ends[is_unlikely].tolist()
     unlikely = set(zip(starts, ends, strict=True))
     return [

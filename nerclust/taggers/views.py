@@ -11,9 +11,10 @@ from nerclust.tokenization.markup import HIDDEN, without_markup
 from nerclust.tokenization.tidy import COVERED, tidy_characters, tidy_text
 
 _SYNTAX = re.compile(
+    rf"(?![ {BETWEEN}])(?:"  # Nearly all of a long text is blank.
     r"""</?[\w:-]++|<!--|-->|mailto:|\x1b\[[\d;?]*+[A-Za-z]"""
     r"""|(?<![\w:-])(?:class|style|rel|target|type|width|height)\s*=\s*(?:"[^"<>]*+"|'[^'<>]*+')"""
-    r"""|(?<![\w:-])[\w:-]++(?=\s*=)|[<>"=()\[\]{}|*`~#!]|(?<!\w)'|'(?!\w)"""
+    r"""|(?<![\w:-])[\w:-]++(?=\s*=)|[<>"=()\[\]{}|*`~#!]|(?<!\w)'|'(?!\w))"""
 )
 _BYTE = r"(?:%|(?:=\r?\n)?=|\\x)"  # in an address, in quoted-printable mail, in a program's string
 _NEXT = rf"{_BYTE}[89AB][\dA-F]"

@@ -74,7 +74,7 @@ def train_ner(
         seed: The first seed.
         seeds: How many models to train; by default three if they are scored, and else one. The
             run keeps the first, and everyone's predictions.
-        threads: How many models train at once; by default one on each core.
+        threads: How many cores to use; by default all.
         **reading: As for `read_documents`.
 
     >>> run = train_ner("train.conll", "baseline", test="test.conll")
