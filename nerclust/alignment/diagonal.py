@@ -4,7 +4,7 @@ import numpy as np
 
 from nerclust.alignment.batches import MAX_LENGTH, Batch, pair_at
 from nerclust.compiled.arrays import Singles
-from nerclust.compiled.jit import helper, vector_kernel
+from nerclust.compiled.jit import vector_helper, vector_kernel
 
 TENSION = 4.0
 NULL_PROBABILITY = 0.08
@@ -67,7 +67,7 @@ def infer(batch: Batch, scratch: Singles) -> None:
                 forward[j] *= sums[j]
 
 
-@helper
+@vector_helper
 def _fill(values: Singles, value: float) -> None:
     for index in range(len(values)):
         values[index] = value

@@ -12,7 +12,7 @@ import numpy as np
 
 from nerclust.alignment.batches import TINY, Batch, pair_at
 from nerclust.compiled.arrays import Floats, Singles
-from nerclust.compiled.jit import helper, vector_kernel
+from nerclust.compiled.jit import vector_helper, vector_kernel
 
 REACH = 7
 NULL_PROBABILITY = 0.2
@@ -58,7 +58,7 @@ def estimate_jumps(statistics: Floats) -> Singles:
     return (jumps / jumps.max(axis=1, keepdims=True)).astype(np.float32)  # type: ignore[no-any-return]
 
 
-@helper
+@vector_helper
 def _convolve(source: Singles, taps: Singles, base: np.float32, out: Singles, size: int) -> None:
     for at in range(size):
         total = base
@@ -67,7 +67,7 @@ def _convolve(source: Singles, taps: Singles, base: np.float32, out: Singles, si
         out[at] = total
 
 
-@helper
+@vector_helper
 def _forward_backward(
     nulls: Singles, positions: int, jumps: Singles, scratch: Scratch, statistics: Floats
 ) -> None:
@@ -135,7 +135,7 @@ def _forward_backward(
         _count_jumps(len(nulls) * stride, positions, linked, jumps, scratch, statistics)
 
 
-@helper
+@vector_helper
 def _count_jumps(
     cells: int,
     positions: int,

@@ -40,6 +40,18 @@ def _cached(function: Function, **options: Any) -> Function:
     return cast(Function, compiled)
 
 
+def _inlined(function: Function, **options: Any) -> Function:
+    compiled: Any = _compile(function, forceinline=True, no_cpython_wrapper=True, **options)
+    template = compiled.get_call_template
+
+    def for_any_value(arguments: Any, keywords: Any) -> Any:
+        """numba would compile it once more for each constant that it is called with."""
+        return template(tuple(map(types.unliteral, arguments)), keywords)
+
+    compiled.get_call_template = for_any_value
+    return cast(Function, compiled)
+
+
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls."""
     return _cached(function, fastmath=False)
@@ -51,13 +63,13 @@ def vector_kernel(function: Function) -> Function:
 
 
 def helper(function: Function) -> Function:
-    """Compile a function that only kernels call. It is inlined, and has its caller's arithmetic."""
-    compiled: Any = _compile(function, forceinline=True, no_cpython_wrapper=True)
-    template = compiled.get_call_template
+    """Compile a function that only kernels call, and inline it.
 
-    def for_any_value(arguments: Any, keywords: Any) -> Any:
-        """numba would compile it once more for each constant that it is called with."""
-        return template(tuple(map(types.unliteral, arguments)), keywords)
+    Left to itself, numba would give it the arithmetic of whichever caller it compiled first.
+    """
+    return _inlined(function, fastmath=False)
 
-    compiled.get_call_template = for_any_value
-    return cast(Function, compiled)
+
+def vector_helper(function: Function) -> Function:
+    """Compile a `helper`, and let it reorder floating-point arithmetic."""
+    return _inlined(function, fastmath=_REORDER)

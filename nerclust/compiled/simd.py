@@ -15,7 +15,7 @@ from numba import config, types
 from numba.extending import intrinsic, models, overload, register_model
 
 from nerclust.compiled.arrays import Singles
-from nerclust.compiled.jit import helper
+from nerclust.compiled.jit import helper, vector_helper
 
 LANES = 16  # 64 bytes, which is one cache line
 
@@ -157,13 +157,20 @@ lane_max: Callable[[Vector], np.float32] = _across_lanes(_larger)
 
 
 @helper
-def _checked_load(matrix: Any, row: int, column: int) -> Vector:
-    return _load(matrix, row, column) + 0 * matrix[np.uint64(row), column + LANES - 1]  # type: ignore[call-arg]
+def _check_bounds(matrix: Singles, row: int, column: int) -> None:
+    if not (0 <= row < matrix.shape[0] and 0 <= column <= matrix.shape[1] - LANES):
+        raise IndexError("vector is out of bounds")
 
 
 @helper
-def _checked_store(matrix: Any, row: int, column: int, vector: Vector) -> None:
-    matrix[np.uint64(row), column + LANES - 1] = 0
+def _checked_load(matrix: Singles, row: int, column: int) -> Vector:
+    _check_bounds(matrix, row, column)
+    return _load(matrix, row, column)  # type: ignore[call-arg]
+
+
+@helper
+def _checked_store(matrix: Singles, row: int, column: int, vector: Vector) -> None:
+    _check_bounds(matrix, row, column)
     _store(matrix, row, column, vector)  # type: ignore[call-arg]
 
 
@@ -184,9 +191,9 @@ def exp(x: Vector) -> Vector:
     return power
 
 
-@helper
+@vector_helper
 def log(x: Vector) -> Vector:
-    """For x > 0, to within 2e-5."""
+    """For x > 0, to within 2e-5. Its last bits may depend on the processor."""
     mantissa, exponent = _mantissa_and_exponent(x)
     t = mantissa - 1
     series = (((t * 0.17513261 - 0.27350282) * t + 0.33734574) * t - 0.49923333) * t + 0.99991885

@@ -10,7 +10,7 @@ import pytest
 from numba.core.errors import NumbaError
 
 from nerclust.compiled.intrinsics import atomic_add, prefetch
-from nerclust.compiled.jit import kernel
+from nerclust.compiled.jit import helper, kernel, vector_kernel
 from nerclust.io.executors import ThreadPool
 from tests.helpers import write
 
@@ -44,6 +44,15 @@ def test_a_cache_that_names_a_class_which_has_since_moved_is_made_again():
 def test_kernels_run_without_reference_counting_and_so_cannot_allocate():
     with pytest.raises((NumbaError, RuntimeError), match="NRT"):
         kernel(lambda size: np.empty(size).size)(3)
+
+
+def test_a_helper_rounds_alike_whichever_kernel_calls_it_first():
+    @helper
+    def rounded(small, large):
+        return small + large - large
+
+    vector_kernel(lambda small, large: rounded(small, large))(1.0, 1e20)
+    assert kernel(lambda small, large: rounded(small, large))(1.0, 1e20) == 0
 
 
 def test_threads_lose_no_atomic_addition_and_a_prefetch_may_lie_outside():

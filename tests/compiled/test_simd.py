@@ -4,6 +4,8 @@ import pytest
 from nerclust.compiled.jit import kernel
 from nerclust.compiled.simd import (
     LANES,
+    _checked_load,
+    _checked_store,
     aligned_zeros,
     exp,
     fill,
@@ -37,3 +39,22 @@ def test_vectors_compute_as_numpy_does():
     assert out[2] == pytest.approx(np.exp(a), rel=1e-4, abs=0)
     assert (out[3, 5], out[4, 5]) == (pytest.approx(a.sum()), b.max())
     assert out[5] == pytest.approx(np.log(a / b), abs=2e-5)
+
+
+@kernel
+def _checked_copy(rows, source, target):
+    _checked_store(rows, *target, _checked_load(rows, *source))
+
+
+def test_a_check_of_bounds_changes_no_lane():
+    rows = aligned_zeros(2, LANES)
+    rows[0] = [*range(LANES - 1), np.nan]
+    _checked_copy(rows, (0, 0), (1, 0))
+    assert rows[1].tobytes() == rows[0].tobytes()
+
+
+@pytest.mark.parametrize("outside", [(-1, 0), (2, 0), (0, -1), (0, 1)])
+def test_a_vector_that_is_partly_outside_fails_the_check(outside):
+    for places in ((0, 0), outside), (outside, (0, 0)):
+        with pytest.raises(IndexError):
+            _checked_copy(aligned_zeros(2, LANES), *places)

@@ -2,12 +2,8 @@
 
 import numpy as np
 
-from nerclust.compiled.jit import helper
-from nerclust.compiled.simd import (
-    Vector,
-    fill,
-    log,
-)
+from nerclust.compiled.jit import helper, vector_helper
+from nerclust.compiled.simd import Vector, fill, log
 
 SMALL = 4096
 _N_LOG_N = np.arange(SMALL + 1) * np.log(np.maximum(np.arange(SMALL + 1), 1))
@@ -28,7 +24,7 @@ def n_log_n_change(old: float, new: float) -> float:
     return change * (1 + np.log(middle) - (change / middle) ** 2 / 24)  # type: ignore[no-any-return]
 
 
-@helper
+@vector_helper
 def _log(x: np.float32) -> np.float32:
     """ln x to within 2e-5, by operations that vectorise."""
     bits = _f32(x).view(np.int32)
@@ -39,7 +35,7 @@ def _log(x: np.float32) -> np.float32:
     return _f32(t * series + _f32(exponent) * _f32(0.69314718))
 
 
-@helper
+@vector_helper
 def growth(count: float, added: float) -> np.float32:
     """f(n + c) - f(n) for c > 0, to within 0.004 c, with one logarithm and no cancellation.
 
@@ -51,7 +47,7 @@ def growth(count: float, added: float) -> np.float32:
     return c + _f32(0.5) * c * _log(n * (n + c) + w * c * c)
 
 
-@helper
+@vector_helper
 def growths(n: Vector, c: np.float32) -> Vector:
     """`growth` for many counts."""
     w = fill(c * c * _f32(1 / 6)) - fill(c * c * c * _f32(0.03133138)) / (n * 20 + c)

@@ -10,7 +10,7 @@ import numpy as np
 from nerclust.clustering.exchange.growth import growth, growths, n_log_n
 from nerclust.clustering.exchange.state import Graph, Scratch, State, gather, mirror_of
 from nerclust.compiled.arrays import Floats, Ids, Singles
-from nerclust.compiled.jit import helper, vector_kernel
+from nerclust.compiled.jit import vector_helper, vector_kernel
 from nerclust.compiled.simd import (
     LANES,
     Vector,
@@ -30,18 +30,18 @@ _f32 = np.float32
 _NEVER = _f32(-1e30)
 
 
-@helper
+@vector_helper
 def _growth_or_zero(count: float, added: float) -> np.float32:
     return growth(count, added) if added > 0 else _f32(0)
 
 
-@helper
+@vector_helper
 def _diagonal_growth(state: State, count: float, added: float) -> np.float32:
     slope = state.diagonal_slope
     return _f32(slope * added) if slope else _growth_or_zero(count, added)
 
 
-@helper
+@vector_helper
 def _add_rows(state: State, rows: Ids, scratch: Scratch, few: int) -> None:
     """Set each class's score to what it gains from `scratch.amount` more in each of `rows`.
 
@@ -66,7 +66,7 @@ def _add_rows(state: State, rows: Ids, scratch: Scratch, few: int) -> None:
             store(scores, 0, column, load(scores, 0, column) + gains)
 
 
-@helper
+@vector_helper
 def _light_row(state: State, scratch: Scratch, index: int, count: int) -> tuple[Any, ...]:
     """A row, its factor, and its amount's curve. From `count` on, the factor is 0."""
     row = np.uint32(scratch.light[np.uint64(min(index, count - 1))])
@@ -74,7 +74,7 @@ def _light_row(state: State, scratch: Scratch, index: int, count: int) -> tuple[
     return row, _f32(state.weights[row] * added * (index < count)), _HEIGHT[added], _SLOPE[added]
 
 
-@helper
+@vector_helper
 def _light_gains(state: State, light: tuple[Any, ...], column: int) -> Vector:
     row, factor, height, slope = light
     steps = load(state.steps, row, column)
@@ -82,7 +82,7 @@ def _light_gains(state: State, light: tuple[Any, ...], column: int) -> Vector:
     return (lift * lift + steps) * factor
 
 
-@helper
+@vector_helper
 def _correction(state: State, amount: Floats, self_loops: int, home: int, to: int) -> np.float32:
     """The correction to the row-by-row gain of a move from class `home` to class `to`.
 
@@ -102,7 +102,7 @@ def _correction(state: State, amount: Floats, self_loops: int, home: int, to: in
     return error
 
 
-@helper
+@vector_helper
 def _score_classes(graph: Graph, state: State, scratch: Scratch, word: int) -> np.float32:
     """Take a word out, and rate putting it into each other class. Returns the score of its own."""
     rows, self_loops = gather(graph, state, scratch, word)
@@ -127,7 +127,7 @@ def _score_classes(graph: Graph, state: State, scratch: Scratch, word: int) -> n
     return stay if home < state.k else _NEVER
 
 
-@helper
+@vector_helper
 def _highest(scores: Singles) -> np.float32:
     best = load(scores, 0, 0)
     for column in range(LANES, scores.shape[1], LANES):
@@ -135,7 +135,7 @@ def _highest(scores: Singles) -> np.float32:
     return lane_max(best)
 
 
-@helper
+@vector_helper
 def _class_with(scores: Singles, highest: np.float32) -> int:
     cluster = 0
     while lane_max(load(scores, 0, cluster)) != highest:
