@@ -147,17 +147,19 @@ class _Labels:
         """Tags in which the likeliest suspects have a tag, and the next likeliest none."""
         inside, ranks = verdict.inside, np.full(len(self._given), np.inf)
         scores = verdict.of_word + np.where(verdict.is_fair, inside, inside.clip(verdict.of_word))
+        is_unlikely = verdict.of_word < _DISBELIEVED * np.median(verdict.of_word[self.is_found])
+        # In form letters, few words are left to suspect, and `the` must not fill up their number.
+        is_grammar = self._is_frequent & ~self.may_be_hidden & is_unlikely
         is_open = np.zeros(len(ranks), bool)
         for band in bands:
-            suspects = np.flatnonzero(band.tokens & self._is_suspect)
+            suspects = np.flatnonzero(band.tokens & self._is_suspect & ~is_grammar)
             suspects = suspects[np.argsort(-scores[suspects], kind="stable")]
             ranks[suspects] = np.cumsum(self.weights[suspects]) / max(band.missing, 1e-9)
             is_open[suspects] = ranks[suspects] < np.interp(band.coverage, _COVERAGES, _OPEN)
         begins = self.is_found & self._has_prefix(self._given, "B")
         may_be_longer = begins & self._shifted(is_open, 1, False)
         is_alone = begins & ~self._has_prefix(self._shifted(self._given, -1, _O), "I")
-        least = _DISBELIEVED * np.median(verdict.of_word[self.is_found])
-        is_ordinary = is_alone & self.may_be_hidden & (verdict.of_word < least)
+        is_ordinary = is_alone & self.may_be_hidden & is_unlikely
         labels = np.where(is_open | may_be_longer | is_ordinary, UNLABELLED, self._given)
 
         surest = np.flatnonzero(ranks < _TAGGED)

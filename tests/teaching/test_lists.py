@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from random import Random
+from statistics import fmean
 
 import pytest
 
@@ -39,11 +40,17 @@ def names():
     return f"rules:{write_lines('names.tsv', rows)}"
 
 
-def test_a_quarter_of_the_names_teach_the_rest_and_the_new_ones_are_shown(command, names):
+def test_a_quarter_of_the_names_teach_the_rest_and_no_word_of_the_form(names):
+    """All names of a type have the same neighbours, so their clusters are a matter of chance."""
+    scores = [nerclust.distil(names, TEXT, seed=seed).evaluate(DEV) for seed in range(10)]
+    assert nerclust.open_tagger(names).evaluate(DEV).recall < 35
+    assert fmean(score.f1 for score in scores) > 90
+    assert min(score.precision for score in scores) > 95
+
+
+def test_the_new_names_are_shown(command, names):
     write_lines("text", (one.text for one in TEXT))
     outcome = command("distil", names, "text", "-o", "run")
-    assert nerclust.open_tagger(names).evaluate(DEV).recall < 35
-    assert nerclust.open_run("run").evaluate(DEV).f1 > 90
     shown = [line.split()[:2] for line in outcome.out.split("commonest new")[1].splitlines()[1:]]
     assert len(shown) == 20
     new = {"PER": {*PEOPLE} - {*PEOPLE[::4]}, "LOC": {*TOWNS} - {*TOWNS[::4]}}
