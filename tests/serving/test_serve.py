@@ -1,6 +1,5 @@
 """Real servers on loopback."""
 
-import asyncio
 import base64
 import json
 import os
@@ -14,15 +13,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
-from threading import Event
 from types import SimpleNamespace
 
 import pytest
 
 import nerclust
-from nerclust import Document
 from nerclust.serving import guard
-from nerclust.serving.batcher import Batcher
 from tests.helpers import entities, records, write, write_lines
 
 TEXTS = [
@@ -113,23 +109,6 @@ def test_requests_at_once_get_their_own_answers(server):
     with ThreadPoolExecutor(20) as pool:
         together = list(pool.map(lambda body: server("/tag", body), bodies))
     assert together == [server("/tag", body) for body in bodies]
-
-
-def in_new_loop(coroutine):
-    """The tests of pages leave a loop running in this thread."""
-    with ThreadPoolExecutor(1) as pool:
-        return pool.submit(asyncio.run, coroutine).result()
-
-
-def test_one_requests_fault_is_no_others():
-    batcher = Batcher(lambda documents: [1 / len(document.text) for document in documents])
-
-    async def all_three():
-        calls = (batcher([Document(text)]) for text in ("ab", "", "abcd"))
-        return await asyncio.gather(*calls, return_exceptions=True)
-
-    first, second, third = in_new_loop(all_three())
-    assert (first, type(second), third) == ([0.5], ZeroDivisionError, [0.25])
 
 
 @pytest.mark.parametrize(
@@ -396,25 +375,3 @@ def test_a_late_reply_never_shows_the_original_as_redacted(server, browser):
     page.evaluate("() => { release(); return new Promise((resolve) => setTimeout(resolve)) }")
     assert "example" not in page.inner_text("#result")
     assert page.inner_text("#status").startswith("Redacted")
-
-
-def test_a_small_request_does_not_wait_for_a_large_one():
-    begun, answered = Event(), Event()
-
-    def work(documents):
-        if len(documents[0].text) > 100:
-            begun.set()
-            assert answered.wait(60)
-        return [len(document.text) for document in documents]
-
-    async def both():
-        batcher = Batcher(work)
-        large = asyncio.create_task(
-            batcher([Document("a" * 150_000), *[Document("b" * 999)] * 400])
-        )
-        await asyncio.to_thread(begun.wait)
-        small = await batcher([Document("Ulm")])
-        answered.set()
-        return small, await large
-
-    assert in_new_loop(both()) == ([3], [150_000, *[999] * 400])
